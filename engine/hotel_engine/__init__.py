@@ -1,0 +1,93 @@
+"""The board game Hotel: rulesets, states, actions, dice and replays."""
+
+from hotel_engine.actions import (
+    Action,
+    Bid,
+    Build,
+    Buy,
+    Claim,
+    Decision,
+    Die,
+    Entrance,
+    Facilities,
+    HotelAction,
+    Pass,
+    Plan,
+    Roll,
+    Sell,
+    Step,
+    parse_action,
+    parse_step,
+)
+from hotel_engine.dice import Dice
+from hotel_engine.errors import (
+    HotelError,
+    IllegalStepError,
+    NotationError,
+    ReplayError,
+    RulesetError,
+    SnapshotError,
+)
+from hotel_engine.records import Auction, EndReason, Line, Project, Result, Site, Snapshot, Stay
+from hotel_engine.replay import Fault, FaultKind, Replay, stand_in_action
+from hotel_engine.replay_format import load_replay, replay_from_dict, replay_to_dict, save_replay
+from hotel_engine.ruleset import Claims, Hotel, Permit, Phase, Ruleset, Space, SpaceKind
+from hotel_engine.ruleset_files import BUILT_IN_RULESETS, load_ruleset, parse_ruleset
+from hotel_engine.ruleset_format import ruleset_from_dict, ruleset_to_dict
+from hotel_engine.state import State
+
+__all__ = [
+    "BUILT_IN_RULESETS",
+    "Action",
+    "Auction",
+    "Bid",
+    "Build",
+    "Buy",
+    "Claim",
+    "Claims",
+    "Decision",
+    "Dice",
+    "Die",
+    "EndReason",
+    "Entrance",
+    "Facilities",
+    "Fault",
+    "FaultKind",
+    "Hotel",
+    "HotelAction",
+    "HotelError",
+    "IllegalStepError",
+    "Line",
+    "NotationError",
+    "Pass",
+    "Permit",
+    "Phase",
+    "Plan",
+    "Project",
+    "Replay",
+    "ReplayError",
+    "Result",
+    "Roll",
+    "Ruleset",
+    "RulesetError",
+    "Sell",
+    "Site",
+    "Snapshot",
+    "SnapshotError",
+    "Space",
+    "SpaceKind",
+    "State",
+    "Stay",
+    "Step",
+    "load_replay",
+    "load_ruleset",
+    "parse_action",
+    "parse_ruleset",
+    "parse_step",
+    "replay_from_dict",
+    "replay_to_dict",
+    "ruleset_from_dict",
+    "ruleset_to_dict",
+    "save_replay",
+    "stand_in_action",
+]

@@ -1,0 +1,75 @@
+"""Typed reading of parsed TOML and JSON, with errors that name the key."""
+
+import reprlib
+from collections.abc import Iterable, Mapping
+from enum import StrEnum
+from typing import NoReturn, TypeVar
+
+from hotel_engine.errors import HotelError
+
+Choice = TypeVar("Choice", bound=StrEnum)
+
+
+class Field:
+    """A value in a document, and the path that leads to it."""
+
+    def __init__(self, value: object, error: type[HotelError], path: str = "") -> None:
+        self.value = value
+        self.path = path
+        self._error = error
+
+    def fail(self, complaint: str) -> NoReturn:
+        raise self._error(f"{self.path or 'The top level'} {complaint}.")
+
+    def expected(self, wanted: str) -> NoReturn:
+        self.fail(f"must be {wanted}, not {reprlib.repr(self.value)}")
+
+    def table(self) -> Mapping[str, object]:
+        if not isinstance(self.value, Mapping):
+            self.expected("a table of keys and values")
+        return self.value
+
+    def _child(self, key: str) -> "Field":
+        return Field(self.table().get(key), self._error, f"{self.path}.{key}" if self.path else key)
+
+    def __getitem__(self, key: str) -> "Field":
+        child = self._child(key)
+        if child.value is None:
+            child.fail("is missing")
+        return child
+
+    def get(self, key: str) -> "Field | None":
+        child = self._child(key)
+        return None if child.value is None else child
+
+    def allow_only(self, keys: Iterable[str]) -> None:
+        """Refuse any other key: a misspelt optional key would otherwise be dropped in silence."""
+        known = list(keys)
+        for key in self.table():
+            if key not in known:
+                self.fail(f"has the unknown key {reprlib.repr(key)}. Its keys are: {', '.join(known)}")
+
+    def items(self, least: int, most: int, *, first: int = 0) -> list["Field"]:
+        """The entries of a list, numbered in messages from `first`."""
+        if not isinstance(self.value, list | tuple):
+            self.expected("a list")
+        if not least <= len(self.value) <= most:
+            size = f"{least}" if least == most else f"{least} to {most:,}"
+            self.fail(f"must have {size} entries, not {len(self.value):,}")
+        return [Field(item, self._error, f"{self.path}[{n}]") for n, item in enumerate(self.value, first)]
+
+    def integer(self, least: int, most: int) -> int:
+        value = self.value
+        if isinstance(value, bool) or not isinstance(value, int) or not least <= value <= most:
+            self.expected(f"a whole number from {least:,} to {most:,}")
+        return value
+
+    def text(self, longest: int) -> str:
+        if not isinstance(self.value, str) or not 1 <= len(self.value) <= longest:
+            self.expected(f"text of 1 to {longest} characters")
+        return self.value
+
+    def choice(self, options: type[Choice]) -> Choice:
+        if not isinstance(self.value, str) or self.value not in list(options):
+            self.expected("one of " + ", ".join(f'"{option}"' for option in options))
+        return options(self.value)

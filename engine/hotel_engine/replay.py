@@ -1,0 +1,114 @@
+"""The record of one game, and the check that it follows from its seed."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, fields
+from enum import StrEnum
+
+from hotel_engine.actions import Action, Claim, Decision, Pass, Roll, Step
+from hotel_engine.dice import Dice
+from hotel_engine.errors import IllegalStepError, ReplayError
+from hotel_engine.events import Event
+from hotel_engine.records import Result
+from hotel_engine.ruleset import Ruleset
+from hotel_engine.state import State
+
+
+class FaultKind(StrEnum):
+    """The ways in which a bot fails."""
+
+    CRASH = "crash"
+    TIMEOUT = "timeout"
+    ILLEGAL = "illegal"
+    MEMORY = "memory"
+    NO_START = "no_start"
+
+
+@dataclass(frozen=True)
+class Fault:
+    """A seat's bot failed when `step` steps had been played. The stand-in plays the seat from there."""
+
+    seat: int
+    step: int
+    kind: FaultKind
+
+
+def stand_in_action(state: State) -> Action:
+    """How a seat is played after its bot's fault: it claims, and otherwise takes the first legal action."""
+    if state.decision is Decision.CLAIM:
+        return Claim()
+    return state.legal_actions()[0] if state.decision is Decision.SELL else Pass()
+
+
+@dataclass(frozen=True)
+class Replay:
+    """A whole game. `players` are names by seat. `result` is the rules' own, and ignores `faults`."""
+
+    ruleset: Ruleset
+    seed: str
+    players: tuple[str, ...]
+    steps: tuple[Step, ...]
+    result: Result
+    faults: tuple[Fault, ...] = ()
+
+    @staticmethod
+    def of_steps(
+        ruleset: Ruleset,
+        seed: str,
+        players: Iterable[str],
+        steps: Iterable[Step],
+        faults: Iterable[Fault] = (),
+    ) -> "Replay":
+        """Play the steps and take the result from the rules. Raises `ReplayError` unless they hold."""
+        players, steps, faults = tuple(players), tuple(steps), tuple(faults)
+        state = State(ruleset, len(players))
+        for _ in _follow(state, seed, steps, faults):
+            pass
+        if state.result is None:
+            raise ReplayError(f"The steps stop after {len(steps)}, but the game is not over.")
+        return Replay(ruleset, seed, players, steps, state.result, faults)
+
+    def verify(self) -> None:
+        """Play the game again from its seed. Raises `ReplayError` that names the first thing that differs."""
+        true = Replay.of_steps(self.ruleset, self.seed, self.players, self.steps, self.faults).result
+        for field in fields(Result):
+            stated, found = getattr(self.result, field.name), getattr(true, field.name)
+            if stated != found:
+                raise ReplayError(f"result.{field.name} is {stated}, but the steps give {found}.")
+
+    def walk(self) -> Iterator[tuple[Step, list[Event], State]]:
+        """Each step, its events, and the state after it. The state is reused: copy it to keep it."""
+        state = State(self.ruleset, len(self.players))
+        for step, events in _follow(state, self.seed, self.steps, self.faults):
+            yield step, events, state
+
+
+def _follow(
+    state: State, seed: str, steps: tuple[Step, ...], faults: tuple[Fault, ...]
+) -> Iterator[tuple[Step, list[Event]]]:
+    dice = Dice(seed)
+    stand_in_from = {fault.seat: fault.step for fault in faults}
+    if len(stand_in_from) < len(faults):
+        raise ReplayError("A seat has more than one fault.")
+    if any(not (0 <= fault.seat < state.seats and 0 <= fault.step <= len(steps)) for fault in faults):
+        raise ReplayError("A fault names a seat or a step that the game does not have.")
+    for index, step in enumerate(steps):
+        due: Action | Roll = step.what
+        if state.is_over:
+            raise _wrong(index, step, "the game is already over")
+        if state.is_chance:
+            due = dice.roll(state)
+            if step != Step(state.seat, due):
+                raise _wrong(index, step, f"the seed gives '{Step(state.seat, due)}'")
+        elif step.seat != state.seat:
+            raise _wrong(index, step, f"seat {state.seat} is to decide")
+        elif index >= stand_in_from.get(step.seat, len(steps)) and due != stand_in_action(state):
+            raise _wrong(index, step, f"after the seat's fault the stand-in plays '{stand_in_action(state)}'")
+        try:
+            events = state.trace(due)
+        except IllegalStepError as error:
+            raise ReplayError(f"steps[{index}]: {error}") from None
+        yield step, events
+
+
+def _wrong(index: int, step: Step, truth: str) -> ReplayError:
+    return ReplayError(f"steps[{index}] is {str(step)!r}, but {truth}.")

@@ -1,0 +1,1 @@
+"""Seatings, scores and ratings: pure functions over the results of games."""

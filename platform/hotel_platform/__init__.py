@@ -1,0 +1,1 @@
+"""The Django platform: accounts, bots, matches and ladders, as pages and as an API."""

@@ -1,0 +1,1 @@
+"""The referee protocol: generated gRPC code, and conversion to and from the engine."""

@@ -1,0 +1,3 @@
+from hotel_cli.main import main
+
+main()

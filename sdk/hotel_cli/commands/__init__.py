@@ -1,0 +1,9 @@
+"""One module per command, each with `register(app)`.
+
+All of them are imported for `hotel --help`, so each imports Django, gRPC and Celery inside its command.
+"""
+
+from typing import Final
+
+FOR_AUTHORS: Final = "Write a bot"
+FOR_OPERATORS: Final = "Run an arena"

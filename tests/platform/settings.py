@@ -1,0 +1,1 @@
+"""The platform's settings under test."""

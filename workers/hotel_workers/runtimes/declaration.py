@@ -1,0 +1,48 @@
+"""Reading runtime declarations: the built-in ones, and an operator's in the folder HOTEL_RUNTIMES."""
+
+import os
+import re
+import tomllib
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+
+from hotel_engine import HotelError
+from hotel_engine.text import decode_text
+
+_BUILT_IN = Path(__file__).parent / "declarations"
+_NAME = re.compile(r"[a-z][a-z0-9_-]{0,29}")
+
+
+class Runtime(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    name: str
+    """The declaration's file name, and the `language` of a bot.toml."""
+    title: str
+    run: Annotated[tuple[str, ...], msgspec.Meta(min_length=1)]
+    suffixes: tuple[str, ...] = ()
+    """Of the source files that can be a bot's entry."""
+    magic: str = ""
+    """In hex, how a file starts that can be a bot's entry whatever its name."""
+    build: tuple[str, ...] = ()
+    libraries: str = ""
+    env: dict[str, str] = {}
+
+
+def known_runtimes() -> dict[str, Runtime]:
+    """Every declared runtime by name, whether or not this machine can run it."""
+    folders = [_BUILT_IN]
+    if extra := os.environ.get("HOTEL_RUNTIMES"):
+        if not Path(extra).is_dir():
+            raise HotelError(f"HOTEL_RUNTIMES must be a folder of runtime declarations, and {extra} is not.")
+        folders.append(Path(extra))
+    return {path.stem: _read(path) for folder in folders for path in sorted(folder.glob("*.toml"))}
+
+
+def _read(path: Path) -> Runtime:
+    if not _NAME.fullmatch(path.stem):
+        raise HotelError(f"{path}: name a runtime's file with lower-case letters, digits, _ and -.")
+    try:
+        return msgspec.convert(tomllib.loads(decode_text(path.read_bytes())) | {"name": path.stem}, Runtime)
+    except (OSError, ValueError, msgspec.ValidationError) as error:
+        raise HotelError(f"{path} is not a runtime declaration: {error}.") from None
