@@ -1,0 +1,182 @@
+"""Ratings with error bars, fitted afresh from all of a season's results, and the board they give.
+
+    ratings = fit_ratings(matches, reference=house_random, players=active)
+    for standing in rank(ratings, active):
+        print(standing.rank, standing.player, standing.rating.low, standing.rating.high)
+
+A lead of 400 points means ten times as many wins at a shared table. docs/ratings.md has the method.
+"""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Final
+
+import numpy as np
+
+from hotel_scoring.ratings_fit import Fit, fit_strengths
+from hotel_scoring.ratings_tally import tally
+
+__all__ = [
+    "NEW_MARGIN",
+    "PLACEMENT_MATCHES",
+    "REFERENCE_RATING",
+    "SETTLED_MARGIN",
+    "Difference",
+    "MatchResult",
+    "Rating",
+    "Ratings",
+    "Standing",
+    "fit_ratings",
+    "rank",
+]
+
+_POINTS: Final = 400 / math.log(10)
+_Z95: Final = 1.959964
+_PRIOR_DEVIATION: Final = 400.0
+
+REFERENCE_RATING: Final = 1000.0
+"""The reference player's rating, always."""
+SETTLED_MARGIN: Final = 50.0
+"""A player is provisional while its interval reaches further than this on either side."""
+PLACEMENT_MATCHES: Final = 3
+"""With fewer matches a player is provisional, is ranked below all who have them, and is matched first."""
+NEW_MARGIN: Final = _Z95 * _PRIOR_DEVIATION
+"""About the margin of a player without results."""
+
+
+@dataclass(frozen=True, slots=True)
+class MatchResult:
+    """Two to four entrants and, for each deal, each entrant's points summed over the sittings.
+
+    Points may be split, and a deal's may all be 0. An id may stand twice among the entrants.
+    """
+
+    entrants: Sequence[int]
+    deals: Sequence[Sequence[float]]
+
+
+@dataclass(frozen=True, slots=True)
+class Rating:
+    """`low` to `high` is a 95% interval against the field: see `Ratings.scale_margin`. All are finite."""
+
+    rating: float
+    low: float
+    high: float
+    provisional: bool
+    matches: int
+
+    @property
+    def margin(self) -> float:
+        """Half the width of the interval."""
+        return (self.high - self.low) / 2
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    """One rating minus another, and the half-width of its 95% interval."""
+
+    points: float
+    margin: float
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether the two players can be told apart."""
+        return abs(self.points) > self.margin
+
+
+class Ratings(Mapping[int, Rating]):
+    """Each player's `Rating`, by id. Made by `fit_ratings`."""
+
+    def __init__(self, players: Sequence[int], matches: Sequence[int], fit: Fit, reference: int) -> None:
+        self._index = {player: index for index, player in enumerate(players)}
+        self._fit = fit
+        self._reference = reference
+        points = REFERENCE_RATING + _POINTS * (fit.strengths - fit.strengths[self._index[reference]])
+        margins = _Z95 * _POINTS * np.sqrt(np.maximum(fit.covariance.diagonal(), 0))
+        self._ratings = [
+            Rating(
+                rating=rating,
+                low=rating - margin,
+                high=rating + margin,
+                provisional=margin > SETTLED_MARGIN or played < PLACEMENT_MATCHES,
+                matches=played,
+            )
+            for rating, margin, played in zip(points.tolist(), margins.tolist(), matches, strict=True)
+        ]
+
+    def __getitem__(self, player: int) -> Rating:
+        return self._ratings[self._index[player]]
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._index)
+
+    def __len__(self) -> int:
+        return len(self._index)
+
+    @property
+    def scale_margin(self) -> float:
+        """How far the whole board may yet move, as one, against the reference (95%).
+
+        A weak reference seldom wins, so the distance to it is poorly known. That doubt is the same for
+        everyone and says nothing about their order, so it is stated here once, and not in each interval.
+        """
+        return self[self._reference].margin
+
+    def field_weight(self, player: int) -> float:
+        """The player's share in "the field": the weighted mean that intervals are measured against."""
+        return float(self._fit.field[self._index[player]])
+
+    def difference(self, player: int, other: int) -> Difference:
+        """How far `player` is above `other`. With the reference as `other`, the margin on the fixed scale."""
+        one, two, covariance = self._index[player], self._index[other], self._fit.covariance
+        variance = covariance[one, one] + covariance[two, two] - 2 * covariance[one, two]
+        margin = _Z95 * _POINTS * math.sqrt(max(variance, 0))
+        return Difference(self[player].rating - self[other].rating, margin)
+
+
+def fit_ratings(matches: Iterable[MatchResult], reference: int, players: Iterable[int] = ()) -> Ratings:
+    """Rate everyone in `matches`, the `reference`, and any further `players`, who may have no results yet.
+
+    `matches` is read once and not kept, so it may stream from a database. Its order makes no difference,
+    nor does the order of deals or entrants. Raises `ValueError` for a malformed match.
+    """
+    tables = tally(((match.entrants, match.deals) for match in matches), also=[reference, *players])
+    fit = fit_strengths(tables, tables.players.index(reference), _PRIOR_DEVIATION / _POINTS)
+    return Ratings(tables.players, tables.matches, fit, reference)
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """A row of the board. Ranks count from 1 and are never shared."""
+
+    rank: int
+    player: int
+    rating: Rating
+    tied_with_next: bool
+    """Whether this player and the one in the next row cannot be told apart."""
+
+
+def rank(ratings: Ratings, players: Iterable[int] | None = None) -> list[Standing]:
+    """The board of these players (by default all), best first. Each must be in `ratings`.
+
+    A settled player is placed by its rating and a provisional one by the low end of its interval. Those
+    with fewer than `PLACEMENT_MATCHES` come after all others, and those with none come last.
+    """
+
+    def place(player: int) -> tuple[bool, bool, float, int]:
+        own = ratings[player]
+        proven = own.low if own.provisional else own.rating
+        # Rounded, so that players with the same results are ordered by id and not by rounding error.
+        return own.matches == 0, own.matches < PLACEMENT_MATCHES, -round(proven, 6), player
+
+    order = sorted(set(ratings if players is None else players), key=place)
+    return [
+        Standing(
+            rank=row,
+            player=player,
+            rating=ratings[player],
+            tied_with_next=row < len(order) and not ratings.difference(player, order[row]).is_clear,
+        )
+        for row, player in enumerate(order, start=1)
+    ]
