@@ -4,7 +4,7 @@ import os
 import re
 import tomllib
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 
@@ -20,13 +20,34 @@ class Runtime(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """The declaration's file name, and the `language` of a bot.toml."""
     title: str
     run: Annotated[tuple[str, ...], msgspec.Meta(min_length=1)]
+    """The command that starts a bot. Like `build` and `env`, it may hold {entry} and {libraries}."""
+    aliases: tuple[str, ...] = ()
+    """Other names that a bot.toml may use."""
     suffixes: tuple[str, ...] = ()
     """Of the source files that can be a bot's entry."""
     magic: str = ""
     """In hex, how a file starts that can be a bot's entry whatever its name."""
-    build: tuple[str, ...] = ()
-    libraries: str = ""
+    marker: str = ""
+    """A regular expression, found in a source file that starts a bot and not in its helper modules."""
+    build: str = ""
+    """A shell command, run in a writable copy of the bot's folder."""
+    built: str = ""
+    """The file that the build makes, which becomes the entry."""
+    libraries: Literal["", "python", "javascript", "cpp"] = ""
+    """The built-in kit that its bots get."""
+    folders: tuple[str, ...] = ()
+    """What a sandbox must show of a language that is installed outside /usr."""
     env: dict[str, str] = {}
+
+    def __post_init__(self) -> None:
+        bytes.fromhex(self.magic)
+        re.compile(self.marker.encode())
+
+    def has_magic(self, data: bytes) -> bool:
+        return bool(self.magic) and data.startswith(bytes.fromhex(self.magic))
+
+    def starts_a_bot(self, source: bytes) -> bool:
+        return bool(self.marker) and re.search(self.marker.encode(), source, re.MULTILINE) is not None
 
 
 def known_runtimes() -> dict[str, Runtime]:
@@ -44,5 +65,5 @@ def _read(path: Path) -> Runtime:
         raise HotelError(f"{path}: name a runtime's file with lower-case letters, digits, _ and -.")
     try:
         return msgspec.convert(tomllib.loads(decode_text(path.read_bytes())) | {"name": path.stem}, Runtime)
-    except (OSError, ValueError, msgspec.ValidationError) as error:
+    except (OSError, ValueError, re.error, msgspec.ValidationError) as error:
         raise HotelError(f"{path} is not a runtime declaration: {error}.") from None

@@ -1,0 +1,92 @@
+"""The one path of checks from an upload, or from what a build made, to a package."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+from typing import BinaryIO
+
+from hotel_workers.limits import Limits
+from hotel_workers.packages.canonical import Package, write_package
+from hotel_workers.packages.entries import resolve, suffix_by_content, usual_name
+from hotel_workers.packages.errors import PackageError, listed, shown
+from hotel_workers.packages.manifest import MANIFEST, Manifest, read_manifest
+from hotel_workers.packages.members import Member, check_members
+from hotel_workers.packages.node_packages import check_dependencies
+from hotel_workers.packages.sources import archive_members, members_of
+from hotel_workers.packages.text import tidy_content
+from hotel_workers.runtimes import Runtime, known_runtimes
+
+# Notepad adds .txt, and Explorer hides it.
+_MANIFEST_NAMES = (MANIFEST, f"{MANIFEST}.txt")
+
+
+def pack(
+    source: Path, destination: Path, limits: Limits, *, name: str | None = None, any_language: bool = False
+) -> Package:
+    """Check a source file, folder, zip or tar.gz, and write it to `destination` as a canonical zip.
+
+    `name` is what the user called it, if not `source`. With `any_language`, a bot.toml that gives both
+    language and entry may name a runtime that only another machine declares. Raises `PackageError`.
+    """
+    name = (name or source.resolve().name).replace("\\", "/").rpartition("/")[2]
+    runtimes = known_runtimes()
+    with members_of(source, name, limits) as members:
+        written, rest = _take_manifest(_unwrapped(members))
+        if not rest:
+            raise PackageError(
+                f"{shown(name)} holds no files of a bot. Pack the folder that holds its source."
+            )
+        check_members(rest, limits)
+        files = {member.path: member.read() for member in rest}
+    if len(files) == 1 and written == Manifest():
+        files = {_lone_name(path, data, runtimes): data for path, data in files.items()}
+    for path in files:
+        files[path] = tidy_content(path, files[path])
+    try:
+        manifest = resolve(written, files, runtimes, name)
+    except PackageError:
+        if not (any_language and written.language and written.entry in files):
+            raise
+        return write_package(files, written, destination, limits)
+    if manifest.language == "javascript" and "package.json" in files:
+        check_dependencies(files["package.json"])
+    if (entry := usual_name(manifest, files)) != manifest.entry:
+        files[entry] = files.pop(manifest.entry)
+    return write_package(files, replace(manifest, entry=entry), destination, limits)
+
+
+def pack_program(archive: BinaryIO, manifest: Manifest, destination: Path, limits: Limits) -> Package:
+    """Check the tar of a folder that a build left, as an upload is checked, and make it a package."""
+    members = [member for member in archive_members(archive, limits) or [] if member.path != MANIFEST]
+    check_members(members, limits)
+    files = {member.path: member.read() for member in members}
+    if manifest.entry not in files:
+        raise PackageError(
+            f"The build did not make {shown(manifest.entry)}. It left: {listed(files) or 'nothing'}."
+        )
+    return write_package(files, manifest, destination, limits)
+
+
+def _unwrapped(members: list[Member]) -> list[Member]:
+    """The members without the folders that hold them all."""
+    while len({member.path.partition("/")[0] for member in members}) == 1:
+        if not all("/" in member.path for member in members):
+            break
+        members = [replace(member, path=member.path.partition("/")[2]) for member in members]
+    return members
+
+
+def _take_manifest(members: list[Member]) -> tuple[Manifest, list[Member]]:
+    manifests = [member for member in members if member.path.lower() in _MANIFEST_NAMES]
+    if len(manifests) > 1:
+        raise PackageError(f"There are two manifests: {listed(each.path for each in manifests)}. Remove one.")
+    rest = [member for member in members if member.path.lower() not in _MANIFEST_NAMES]
+    return (read_manifest(manifests[0]) if manifests else Manifest()), rest
+
+
+def _lone_name(path: str, data: bytes, runtimes: Mapping[str, Runtime]) -> str:
+    """A name for a bot's only file, whose own may have lost its suffix or gained `.txt`."""
+    if any(PurePosixPath(path).suffix.lower() in runtime.suffixes for runtime in runtimes.values()):
+        return path
+    suffix = suffix_by_content(data, runtimes)
+    return path if suffix is None else "bot" + suffix
