@@ -130,8 +130,12 @@ def _check_players(board: Board, saved: Snapshot) -> None:
     _require(len(set(on_track)) == len(on_track), "two cars share a space")
     _require(all(0 <= seat < seats for seat in (saved.mover, saved.seat, *saved.out)), "no such seat")
     _require(len(set(saved.out)) == len(saved.out) < seats, "a seat is out twice, or all are")
+    _require(
+        not any(saved.cash[n] or saved.positions[n] for n in saved.out), "a seat is out but has cash or a car"
+    )
     _require(0 <= saved.turns <= board.max_turns, "the turn is past the limit")
     _require(saved.decision is None or saved.die is None, "both a decision and a roll come next")
+    _require((saved.decision or saved.die) in _STAGES, "there is no such decision or die")
     _require(len(saved.lines) <= 6, "too many lines were crossed")
     _require(len({site.hotel for site in saved.sites}) == len(saved.sites), "a hotel is listed twice")
 
@@ -164,7 +168,7 @@ def _restore_business(game: Machine, saved: Snapshot) -> None:
         room = board.deeds[game.planned].buildings - game.built[game.planned]
         _require(game.owner[game.planned] == game.mover, "the planned site is not the mover's")
         _require(1 <= project.buildings <= room, "the planned site has no room for the buildings")
-    _require(game.owed >= 0, "a debt is negative")
+    _require(0 <= game.owed < 1 << 60, "a debt is negative or too large")
     if auction := saved.auction:
         game.lot, game.high_bid = _index(board, auction.hotel), auction.high_bid
         _require(game.owner[game.lot] == game.mover, "the lot is not the mover's")
@@ -190,6 +194,8 @@ def _check_next_step(game: Machine) -> None:
         return
     _require(not ended and (waiting != stages.MOVE or game.turns < game.board.max_turns), "the game is over")
     _require(_is_playing(game, game.mover), "the mover is out")
+    at_a_line = waiting == stages.TOWN_HALL or (waiting == stages.CLAIM and game.host == NOBODY)
+    _require(at_a_line or not game.lines, "lines are left to settle, but the turn is past them")
     _require((waiting == stages.BID) == (game.lot != NOBODY), "bids and auctions go together")
     if waiting in (stages.SELL, stages.BID):
         _require(game.owed > game.cash[game.mover] and game.mover in game.owner, "nothing forces the sale")

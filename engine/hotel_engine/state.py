@@ -254,10 +254,11 @@ class State:
             if waiting == stages.PERMIT:
                 permitted = isinstance(step.face, Permit) and step.face in game.board.ruleset.planning_die
                 return permitted and step.die == Die.PERMIT
-            return step.die == snapshots.DICE.get(waiting) and type(step.face) is int and 1 <= step.face <= 6
+            pips = type(step.face) is int and 1 <= step.face <= 6
+            return pips and waiting < stages.PERMIT and step.die == snapshots.DICE[waiting]
         if isinstance(step, Pass):
             return stages.PERMIT < waiting < stages.OVER and waiting != stages.SELL
-        if isinstance(step, HotelAction):
+        if isinstance(step, HotelAction) and isinstance(step.hotel, str):
             hotel, number = game.board.index.get(step.hotel, NOBODY), _number_of(step)
             return (
                 hotel != NOBODY
