@@ -1,5 +1,6 @@
 """States, legal actions and results as messages."""
 
+from dataclasses import asdict
 from functools import lru_cache
 from typing import Final
 
@@ -28,7 +29,6 @@ _LINES: Final = {number: line for line, number in _LINE_NUMBERS.items()}
 def state_message(state: State) -> pb.State:
     """Of a state at a decision or at the end: bots never see one that waits for a die."""
     saved = state.save()
-    stay, project, auction = saved.stay, saved.project, saved.auction
     return pb.State(
         cash=saved.cash,
         positions=saved.positions,
@@ -42,12 +42,9 @@ def state_message(state: State) -> pb.State:
         lines=[_LINE_NUMBERS[line] for line in saved.lines],
         served=saved.served,
         just_built=saved.just_built,
-        stay=stay and pb.Stay(hotel=stay.hotel, owed=stay.owed),
-        project=project and pb.Project(hotel=project.hotel, buildings=project.buildings, bill=project.bill),
-        auction=auction
-        and pb.Auction(
-            hotel=auction.hotel, bidders=auction.bidders, leader=auction.leader, high_bid=auction.high_bid
-        ),
+        stay=None if saved.stay is None else pb.Stay(**asdict(saved.stay)),
+        project=None if saved.project is None else pb.Project(**asdict(saved.project)),
+        auction=None if saved.auction is None else pb.Auction(**asdict(saved.auction)),
     )
 
 

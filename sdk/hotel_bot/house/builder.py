@@ -87,7 +87,7 @@ class Builder(Bot):
         limit = min(int(self.temper.bid_share * state.site_worth(lot)), self.spare_cash(state))
         if bids[0] > limit:
             return Pass()
-        # An eighth of the way to its limit, as the least raise would drag an auction out for hundreds of bids.
+        # An eighth of the way to its limit: the least raise would drag an auction out for hundreds of bids.
         return Bid(bids[0] + (limit - bids[0]) // 8 // bids.step * bids.step)
 
 

@@ -1,0 +1,68 @@
+"""A bot's time. Budgets are cumulative over a game, since CPU counters move in steps of milliseconds."""
+
+import time
+from typing import Final
+
+from hotel_proto.v1 import referee_pb2 as pb
+from hotel_workers.limits import Limits
+
+_LONGEST_GAP: Final = 0.25
+
+
+class Stopwatch:
+    """Wall time, less any time for which the referee itself stood still.
+
+    The referee reads it many times a second, so a long gap between readings is a frozen worker or a
+    sleeping laptop, which must not cost a bot its game.
+    """
+
+    def __init__(self) -> None:
+        self._read_at = time.monotonic()
+        self._elapsed = 0.0
+
+    def now(self) -> float:
+        previous, self._read_at = self._read_at, time.monotonic()
+        self._elapsed += min(self._read_at - previous, _LONGEST_GAP)
+        return self._elapsed
+
+
+class GameClock:
+    """One bot's allowance for one game, counted from a reading of its CPU time."""
+
+    def __init__(self, limits: Limits, cpu_at_start: float) -> None:
+        self._limits = limits
+        self._cpu_at_start = cpu_at_start
+        self.decisions = 0
+        self.waited = 0.0
+        """For the decisions that have been answered."""
+
+    @property
+    def cpu_allowed(self) -> float:
+        return self._limits.game_seconds + self.decisions * self._limits.decision_seconds
+
+    @property
+    def wall_allowed(self) -> float:
+        return self.cpu_allowed * self._limits.wall_factor + self._limits.wall_slack_seconds
+
+    def message(self, cpu: float) -> pb.Clock:
+        return pb.Clock(
+            cpu_seconds_left=self.cpu_allowed - (cpu - self._cpu_at_start),
+            cpu_seconds_per_decision=self._limits.decision_seconds,
+            wall_seconds_left=self.wall_allowed - self.waited,
+        )
+
+    def overrun(self, cpu: float, waiting: float) -> str | None:
+        """What the bot has used too much of, in words for its author. `waiting` is for an open decision."""
+        used = cpu - self._cpu_at_start
+        if used > self.cpu_allowed:
+            return (
+                f"The bot used {used:.2f} s of CPU time in this game, and had {self.cpu_allowed:.2f} s: "
+                f"{self._limits.game_seconds:g} s, plus {self._limits.decision_seconds * 1000:g} ms for each "
+                f"of its {self.decisions} decisions so far. Time used on others' turns counts too."
+            )
+        if self.waited + waiting > self.wall_allowed:
+            return (
+                f"The bot kept the referee waiting for more than its {self.wall_allowed:.1f} s in this game, "
+                f"while using {used:.2f} s of CPU time. Is it asleep, or waiting for input?"
+            )
+        return None

@@ -1,0 +1,117 @@
+"""Bots as plain processes, on an author's machine. Nothing confines them, and the clock is approximate."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from queue import Empty, Queue
+from typing import Final
+
+import psutil
+
+from hotel_proto import ADDRESS_VARIABLE
+from hotel_workers.launching import Command, LaunchError
+from hotel_workers.limits import MIB, Limits
+
+_SURVEY_SECONDS: Final = 0.25
+"""Finding a process's children reads every process of the machine, so it is done only this often."""
+
+
+def is_portable() -> bool:
+    """Whether to use only what every system has: loopback TCP, and no process groups."""
+    return sys.platform == "win32" or os.environ.get("HOTEL_PORTABLE") == "1"
+
+
+class LocalLauncher:
+    sandboxed = False
+
+    def start(self, command: Command, referee: Path | str, limits: Limits) -> "LocalProcess":
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith("HOTEL_")}
+        address = f"unix:{referee}" if isinstance(referee, Path) else referee
+        try:
+            process = subprocess.Popen(
+                command.argv,
+                cwd=command.folder,
+                env={**inherited, **command.env, ADDRESS_VARIABLE: address},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                bufsize=0,
+                start_new_session=not is_portable(),
+            )
+        except OSError as error:
+            raise LaunchError(f"Cannot start {command.argv[0]}: {error.strerror}.") from None
+        return LocalProcess(process, limits.memory_mib * MIB)
+
+
+class LocalProcess:
+    def __init__(self, process: "subprocess.Popen[bytes]", memory: int) -> None:
+        self._process = process
+        self._memory = memory
+        self._family = [psutil.Process(process.pid)]
+        self._surveyed_at = time.monotonic()
+        self._cpu: dict[int, float] = {}
+        self._too_big = False
+        self._killed = False
+        # A thread, since Windows cannot ask whether a pipe has anything to read.
+        self._output: Queue[bytes] = Queue(maxsize=32)
+        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader.start()
+
+    def _read(self) -> None:
+        assert self._process.stdout is not None
+        with self._process.stdout as pipe:
+            while output := pipe.read(65536):
+                self._output.put(output)
+
+    def read_output(self) -> bytes:
+        try:
+            return self._output.get_nowait()
+        except Empty:
+            return b""
+
+    def cpu_seconds(self) -> float:
+        for member in self._family:
+            with suppress(psutil.Error):
+                times = member.cpu_times()
+                self._cpu[member.pid] = times.user + times.system
+        return sum(self._cpu.values())
+
+    def out_of_memory(self) -> bool:
+        if time.monotonic() - self._surveyed_at > _SURVEY_SECONDS:
+            self._survey()
+            with suppress(psutil.Error):
+                self._too_big |= sum(member.memory_info().rss for member in self._family) > self._memory
+        return self._too_big
+
+    def _survey(self) -> None:
+        self._surveyed_at = time.monotonic()
+        with suppress(psutil.Error):
+            self._family = [self._family[0], *self._family[0].children(recursive=True)]
+
+    def exit_status(self) -> int | None:
+        return self._process.poll()
+
+    def kill(self) -> None:
+        if self._killed:
+            return
+        self._killed = True
+        self.cpu_seconds()
+        self._survey()
+        for member in self._family:
+            with suppress(psutil.Error):
+                member.kill()
+        if sys.platform != "win32" and not is_portable():
+            with suppress(OSError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.wait()
+        self._reader.join(0.2)
+
+    def close(self) -> None:
+        self.kill()
+        while self.read_output():
+            pass  # Lets a reader that waits for room finish.
