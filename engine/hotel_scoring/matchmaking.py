@@ -165,7 +165,7 @@ class _Field:
                 if wants_guest and len(table) == 1:
                     chosen = self._longest_waiting(free)
                 else:
-                    chosen = self._draw(appeal * free if attempt == 0 else 1.0 * free)
+                    chosen = self._draw(np.where(free, appeal if attempt == 0 else 1.0, 0.0))
                 table.append(chosen)
                 free &= self._may_meet(chosen)
             if len(table) == seats:

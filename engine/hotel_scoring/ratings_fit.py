@@ -110,7 +110,7 @@ def _field(information: Floats, reference: int) -> Floats:
     linked = information < 0
     np.fill_diagonal(linked, False)
     if not linked.any():
-        return np.eye(1, len(known), reference).ravel()
+        return np.full(len(known), 1 / len(known))
     _, groups = connected_components(linked, directed=False)
     main = groups[reference] if linked[reference].any() else np.bincount(groups, known).argmax()
     weights: Floats = known * (groups == main)
