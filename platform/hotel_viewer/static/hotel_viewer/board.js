@@ -1,0 +1,247 @@
+// The board, drawn from a table and one frame. It knows nothing of replays, and nothing of the rules.
+
+import { bank, bayOf, canopy, car, carPark, placed, townHall, tree } from "./art.js";
+import { animate, fill, money, pathThrough, range, svg } from "./dom.js";
+import { layOut } from "./layout.js";
+import { glyph, shape } from "./marks.js";
+import { Plot } from "./plot.js";
+import { HEIGHT, ROAD, WIDTH, distance } from "./track.js";
+
+export const SPACE_NAMES = {
+  buying: "Buy land",
+  planning: "Ask to build",
+  free_entrance: "Free entrance",
+  free_phase: "Free building phase",
+  plain: "Nothing happens",
+};
+
+const moved = ({ x, y }) => ({ transform: `translate(${x}px, ${y}px)` });
+
+export class Board {
+  /** `onHotel` is given the index of a hotel that is clicked, and `onSpace` the number of a space. */
+  constructor(table, { onHotel, onSpace } = {}) {
+    this.table = table;
+    this.layout = layOut(table);
+    this.track = this.layout.track;
+    this.plots = table.hotels.map((deed, index) => new Plot(deed, index, this.layout.plots[index]));
+    this.spaces = table.spaces.map((space, index) => this.#space(space, index + 1));
+    this.cars = table.players.map((_, seat) => this.#car(seat));
+    this.entrances = svg("g", { class: "hv-entrances" });
+    this.trail = svg("path");
+    this.payments = svg("g", { class: "hv-payments" });
+    this.element = this.#draw();
+    this.element.classList.toggle("hv-pick-hotels", Boolean(onHotel));
+    this.element.addEventListener("click", ({ target }) => {
+      const { hotel, land, tile } = target.closest("[data-hotel], [data-land], [data-tile]")?.dataset ?? {};
+      if (tile) onSpace?.(Number(tile));
+      else if (hotel ?? land) onHotel?.(Number(hotel ?? land));
+    });
+  }
+
+  /** Show a frame. With a duration in milliseconds, its last step is acted out. */
+  show(frame, duration = 0) {
+    for (const animation of this.element.getAnimations({ subtree: true })) animation.cancel();
+    this.plots.forEach((plot, index) => plot.show(frame.sites[index], duration));
+    this.#showEntrances(frame, duration);
+    this.cars.forEach((_, seat) => this.#park(frame, seat));
+    this.#showDrive(frame.last, duration);
+    const payments = frame.last?.payments ?? [];
+    fill(this.payments, payments.map((payment, order) => this.#payment(frame, payment, order)));
+    this.#moveMoney(frame.last?.drive ? duration / 2 : 0, duration);
+    const busy = (frame.auction ?? frame.project ?? frame.stay)?.hotel;
+    this.plots.forEach((plot, index) => plot.plate.classList.toggle("hv-busy", index === busy));
+    this.frame = frame;
+  }
+
+  /** Mark the hotels and spaces that these legal actions name, in place of those marked before. */
+  highlight(actions = []) {
+    const offered = (key, value) => actions.some((action) => action[key] === value);
+    this.plots.forEach((plot, index) => plot.plate.classList.toggle("hv-offered", offered("hotel", index)));
+    this.spaces.forEach((space, index) => space.classList.toggle("hv-offered", offered("space", index + 1)));
+  }
+
+  #draw() {
+    const { table, track, layout } = this;
+    const road = `${pathThrough(track.stretch(0, track.spaces))}Z`;
+    const lines = [
+      ["bank", table.bank_line_after, layout.bank],
+      ["hall", table.town_hall_line_after, layout.townHall],
+    ];
+    const label = `The ${table.name} board. The players and deeds are also listed as text.`;
+    return svg(
+      "svg",
+      { class: "hv-board", viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": label },
+      this.plots.map((plot) => plot.land),
+      lines.map(([name, after, place]) =>
+        svg("path", { class: `hv-footpath hv-line-${name}`, d: pathThrough([track.at(after), place]) }),
+      ),
+      svg("path", { class: "hv-driveway", d: pathThrough([layout.carPark, track.at(0.1)]) }),
+      layout.trees.map(tree),
+      carPark(layout.carPark),
+      svg("path", { class: "hv-kerb", d: road, "stroke-width": ROAD + 10 }),
+      svg("path", { class: "hv-road", d: road, "stroke-width": ROAD }),
+      this.spaces,
+      this.trail,
+      bank(layout.bank),
+      townHall(layout.townHall),
+      this.plots.map((plot) => plot.element),
+      this.entrances,
+      lines.map(([name, after], index) => this.#line(name, after, index && after === table.bank_line_after)),
+      this.cars,
+      this.payments,
+    );
+  }
+
+  #space({ kind }, number) {
+    const { track } = this;
+    const gap = 3 / track.spaceLength;
+    const edge = (aside) => track.stretch(number - 1 + gap, number - gap, aside);
+    const outline = pathThrough([...edge(ROAD / 2 - 6), ...edge(6 - ROAD / 2).reverse()]);
+    const { x, y } = track.middle(number);
+    return svg(
+      "g",
+      { class: `hv-space hv-kind-${kind}`, "data-tile": number },
+      svg("title", {}, `Space ${number}: ${SPACE_NAMES[kind]}`),
+      svg("path", { class: "hv-tile", d: `${outline}Z` }),
+      placed(
+        { x, y, scale: Math.min(1, track.spaceLength / 56) },
+        {},
+        kind !== "plain" && glyph(kind, { transform: "translate(0 -8) scale(1.15)" }),
+        svg("text", { y: kind === "plain" ? 6 : 20 }, String(number)),
+      ),
+    );
+  }
+
+  #line(name, after, isSecond) {
+    const place = this.track.at(after + (isSecond ? 9 / this.track.spaceLength : 0));
+    const d = `M0 ${-ROAD / 2 - 9}V${ROAD / 2 + 9}`;
+    return placed(place, { class: `hv-line hv-line-${name}` }, svg("path", { d }), svg("path", { d }));
+  }
+
+  #car(seat) {
+    return svg(
+      "g",
+      { class: `hv-car hv-seat-${seat}`, "data-car": seat },
+      svg("circle", { class: "hv-halo", r: 41 }),
+      svg("g", {}, car()),
+      shape(seat, { transform: "scale(.85)" }),
+    );
+  }
+
+  #spot(seat, position) {
+    return position ? this.track.middle(position) : bayOf(this.layout.carPark, seat);
+  }
+
+  #park(frame, seat) {
+    const element = this.cars[seat];
+    const spot = this.#spot(seat, frame.positions[seat]);
+    element.classList.toggle("hv-gone", frame.out.includes(seat));
+    element.classList.toggle("hv-active", seat === (frame.last?.seat ?? frame.mover));
+    element.style.transform = moved(spot).transform;
+    element.children[1].style.transform = `rotate(${spot.angle}deg)`;
+  }
+
+  #showDrive(last, duration) {
+    this.trail.setAttribute("class", last?.drive ? `hv-trail hv-seat-${last.seat}` : "hv-gone");
+    if (!last?.drive) return;
+    const { seat, drive } = last;
+    const first = drive[0] - 0.5;
+    const fromCarPark = drive[0] === 1 && this.frame?.positions[seat] === 0;
+    const way = this.track.stretch(first - (drive[0] === 1 ? 0.5 : 1), first + drive.length - 1);
+    this.trail.setAttribute("d", pathThrough(way));
+    if (drive[0] === 1) way.unshift(...this.#wayIn(seat, fromCarPark));
+    let angle = way[0].angle;
+    const turns = way.map((point) => {
+      angle += ((((point.angle - angle) % 360) + 540) % 360) - 180;
+      return { transform: `rotate(${angle}deg)` };
+    });
+    animate(this.cars[seat], way.map(moved), duration);
+    animate(this.cars[seat].children[1], turns, duration);
+    animate(this.trail, [{ opacity: 0 }, { opacity: 0, offset: 0.6 }, {}], duration);
+  }
+
+  /** The way to the start of space 1: from the car park, or from the last space. */
+  #wayIn(seat, fromCarPark) {
+    if (!fromCarPark) return this.track.stretch(-0.5, 0);
+    const [from, to] = [this.#spot(seat, 0), this.track.at(0)];
+    const along = (key, n) => from[key] + ((to[key] - from[key]) * n) / 10;
+    return range(10).map((n) => ({ x: along("x", n), y: along("y", n), angle: along("angle", n) }));
+  }
+
+  #showEntrances(frame, duration) {
+    const key = (sites) => JSON.stringify(sites?.map(({ owner, entrances }) => [owner, entrances]));
+    if (key(frame.sites) === key(this.frame?.sites)) return;
+    const drawn = frame.sites.map(({ owner, entrances }, hotel) =>
+      entrances.map((space) => {
+        const element = this.#entrance(hotel, owner, space);
+        if (this.frame?.sites[hotel].entrances.includes(space)) return element;
+        const popping = [{ transform: "scale(0)" }, { transform: "scale(1.7)" }, { transform: "none" }];
+        animate(element.querySelector(".hv-porch"), popping, duration);
+        return element;
+      }),
+    );
+    fill(this.entrances, drawn);
+  }
+
+  #entrance(hotel, owner, space) {
+    const { track } = this;
+    const side = this.table.spaces[space - 1].left === hotel ? 1 : -1;
+    const kerb = track.middle(space, side * (ROAD / 2));
+    const place = { ...kerb, angle: kerb.angle + (side > 0 ? 0 : 180), scale: Math.min(1, track.spaceLength / 46) };
+    const [carpet, cover, sign] = canopy(owner);
+    // The seat's shape stays upright, or a square would pass for a diamond.
+    sign.setAttribute("transform", `${sign.getAttribute("transform")} rotate(${-place.angle})`);
+    return svg(
+      "g",
+      { class: `hv-entrance hv-seat-${owner}`, "data-entrance": space, "data-of": hotel },
+      svg("path", { class: "hv-claimed", d: this.spaces[space - 1].querySelector(".hv-tile").getAttribute("d") }),
+      placed(place, {}, svg("g", { class: "hv-porch" }, carpet, cover, sign)),
+    );
+  }
+
+  /** An arc from payer to payee with the amount on it. It stays while the frame does. */
+  #payment(frame, { payer, payee, amount }, order) {
+    const where = (seat) => {
+      if (seat === null) return this.layout.bank;
+      // A bankrupt's car is gone: its money leaves from where it stood.
+      return this.#spot(seat, frame.positions[seat] || (this.frame?.positions[seat] ?? 0));
+    };
+    const [from, to] = [where(payer), where(payee)];
+    const lift = 70 + distance(from, to) * 0.12 + order * 85;
+    const middle = { x: (from.x + to.x) / 2, y: (from.y + to.y) / 2 };
+    const bend = { x: middle.x, y: middle.y + (middle.y > 150 ? -lift : lift) * 1.4 };
+    const arc = range(25).map((n) => {
+      const t = n / 24;
+      const mix = (axis) => (1 - t) ** 2 * from[axis] + 2 * t * (1 - t) * bend[axis] + t ** 2 * to[axis];
+      return { x: mix("x"), y: mix("y") };
+    });
+    const tip = arc.findLastIndex((point, n) => n === 13 || distance(point, to) > 40);
+    const angle = (Math.atan2(arc[tip].y - arc[tip - 1].y, arc[tip].x - arc[tip - 1].x) * 180) / Math.PI;
+    const text = money(amount);
+    const half = 26 + text.length * 7.5;
+    const element = svg(
+      "g",
+      {},
+      ["hv-arc-edge", "hv-arc"].map((kind) => svg("path", { class: kind, d: pathThrough(arc.slice(1, tip + 1)) })),
+      placed({ ...arc[tip], angle }, {}, svg("path", { class: "hv-coin", d: "M-9-11L13 0L-9 11Z" })),
+      range(5).map(() => svg("circle", { class: "hv-coin hv-flying", r: 11 })),
+      placed(
+        arc[12],
+        { class: "hv-amount" },
+        svg("rect", { x: -half, y: -19, width: 2 * half, height: 38, rx: 19 }),
+        svg("circle", { class: "hv-coin", cx: 20 - half, r: 10 }),
+        svg("text", { x: 12, y: 9 }, text),
+      ),
+    );
+    return Object.assign(element, { flight: arc.map((point) => ({ ...moved(point), opacity: 1 })) });
+  }
+
+  #moveMoney(delay, duration) {
+    for (const payment of this.payments.children) {
+      animate(payment, [{ opacity: 0 }, { opacity: 1 }], duration / 5, { delay });
+      payment.querySelectorAll(".hv-flying").forEach((coin, n) => {
+        animate(coin, payment.flight, duration * 0.7, { delay: delay + n * duration * 0.08, fill: "none" });
+      });
+    }
+  }
+}

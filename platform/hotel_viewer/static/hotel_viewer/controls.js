@@ -1,0 +1,118 @@
+// The timeline, the buttons under it, and the keys that do the same.
+
+import { fill, html } from "./dom.js";
+import { icon } from "./marks.js";
+import { SPEEDS } from "./playback.js";
+
+export const KEYS = [
+  ["Space", "Play or pause"],
+  ["← →", "A step back or forward"],
+  ["Shift ← →", "A turn back or forward"],
+  ["P N", "The previous or next key moment"],
+  ["Home End", "The start or the end"],
+  ["− +", "Slower or faster"],
+  ["F", "Full screen"],
+];
+
+export const iconButton = (name, label, onclick) =>
+  html("button", { type: "button", class: "hv-button", "aria-label": label, title: label, onclick }, icon(name));
+
+export class Controls {
+  constructor(root, data, playback) {
+    Object.assign(this, { root, data, playback });
+    this.play = iconButton("play", "Play", () => playback.toggle());
+    this.play.classList.add("hv-play");
+    this.slider = html("input", {
+      type: "range",
+      min: 0,
+      max: playback.last,
+      "aria-label": "Step",
+      oninput: () => playback.seek(this.slider.valueAsNumber),
+    });
+    this.speed = html(
+      "select",
+      { "aria-label": "Speed", onchange: () => playback.setSpeed(Number(this.speed.value)) },
+      SPEEDS.map((speed) => html("option", { value: speed }, `${speed}×`)),
+    );
+    this.counter = html("span", { class: "hv-counter" });
+    this.tools = html("div", { class: "hv-tools" }, this.speed);
+    if (document.fullscreenEnabled) this.tools.append(iconButton("full", "Full screen", () => this.#fullScreen()));
+    this.element = html(
+      "div",
+      { class: "hv-controls" },
+      html("div", { class: "hv-timeline" }, this.#flags(), this.slider),
+      this.counter,
+      html(
+        "div",
+        { class: "hv-transport" },
+        iconButton("start", "Go to the start", () => playback.seek(0)),
+        iconButton("turnBack", "Turn back", () => playback.turnBy(-1)),
+        iconButton("back", "Step back", () => playback.stepBy(-1)),
+        this.play,
+        iconButton("forward", "Step forward", () => playback.stepBy(1)),
+        iconButton("turnForward", "Turn forward", () => playback.turnBy(1)),
+        iconButton("end", "Go to the end", () => playback.seek(playback.last)),
+      ),
+      this.tools,
+    );
+  }
+
+  show(frame) {
+    const { step, last, playing, speed } = this.playback;
+    const label = playing ? "Pause" : "Play";
+    if (this.play.title !== label) {
+      this.play.title = label;
+      this.play.setAttribute("aria-label", label);
+      fill(this.play, icon(label.toLowerCase()));
+    }
+    this.speed.value = speed;
+    this.slider.value = step;
+    this.slider.style.setProperty("--played", `${(100 * step) / last}%`);
+    this.slider.setAttribute("aria-valuetext", `Step ${step} of ${last}, turn ${frame.turn}`);
+    fill(this.counter, html("b", {}, `Turn ${frame.turn}`), ` step ${step} of ${last}`);
+  }
+
+  /** Act on a key, unless it belongs to the browser or to the control that has the focus. */
+  press(event) {
+    const { playback } = this;
+    const { key, target, shiftKey } = event;
+    if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (target.matches("select") || (key === " " && target.matches("button, summary"))) return;
+    const move = (direction) => () => (shiftKey ? playback.turnBy(direction) : playback.stepBy(direction));
+    const faster = () => playback.setSpeed(playback.speed * 2);
+    const action = {
+      " ": () => playback.toggle(),
+      arrowleft: move(-1),
+      arrowright: move(1),
+      p: () => playback.momentBy(-1),
+      n: () => playback.momentBy(1),
+      home: () => playback.seek(0),
+      end: () => playback.seek(playback.last),
+      "-": () => playback.setSpeed(playback.speed / 2),
+      "+": faster,
+      "=": faster,
+      f: () => this.#fullScreen(),
+    }[key.toLowerCase()];
+    if (!action) return;
+    event.preventDefault();
+    action();
+  }
+
+  #fullScreen() {
+    if (document.fullscreenElement) document.exitFullscreen();
+    else if (document.fullscreenEnabled) this.root.requestFullscreen();
+  }
+
+  /** Shortcuts for the pointer. The Moments tab offers the same to keyboards and screen readers. */
+  #flags() {
+    const { data, playback } = this;
+    const flags = data.moments.map(({ step, kind, parts }) => {
+      const title = parts.map((part) => (typeof part === "number" ? data.table.players[part] : part)).join("");
+      const attributes = { class: `hv-flag hv-flag-${kind} hv-seat-${parts[0]}`, title };
+      const flag = html("span", { ...attributes, onclick: () => playback.seek(step) }, icon(kind));
+      flag.style.left = `${(100 * step) / playback.last}%`;
+      return flag;
+    });
+    return html("div", { class: "hv-flags", "aria-hidden": "true" }, flags);
+  }
+}

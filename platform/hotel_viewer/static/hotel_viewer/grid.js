@@ -1,0 +1,105 @@
+// The board as a grid of small cells: finding room on it, and drawing round a set of cells.
+
+import { pathThrough } from "./dom.js";
+import { HEIGHT, WIDTH } from "./track.js";
+
+export const CELL = 8;
+const COLUMNS = WIDTH / CELL;
+const ROWS = HEIGHT / CELL;
+export const CELLS = COLUMNS * ROWS;
+
+export const centreOf = (cell) => ({
+  x: ((cell % COLUMNS) + 0.5) * CELL,
+  y: (Math.floor(cell / COLUMNS) + 0.5) * CELL,
+});
+
+export function field(valueOf) {
+  const values = new Float32Array(CELLS);
+  for (let cell = 0; cell < CELLS; cell++) values[cell] = valueOf(cell);
+  return values;
+}
+
+/** A function that gives the mean of a field over any box, in constant time. */
+export function meansOf(values) {
+  const stride = COLUMNS + 1;
+  const sums = new Float32Array(stride * (ROWS + 1));
+  for (let row = 0; row < ROWS; row++) {
+    for (let column = 0, line = 0; column < COLUMNS; column++) {
+      line += values[row * COLUMNS + column];
+      sums[(row + 1) * stride + column + 1] = sums[row * stride + column + 1] + line;
+    }
+  }
+  return (column, row, columns, rows) => {
+    const [top, bottom] = [row * stride + column, (row + rows) * stride + column];
+    return (sums[bottom + columns] - sums[bottom] - sums[top + columns] + sums[top]) / (columns * rows);
+  };
+}
+
+/** Every box of this size that lies wholly on cells of value 1. `x` and `y` are its centre. */
+export function boxesIn(means, width, height) {
+  const [columns, rows] = [Math.ceil(width / CELL), Math.ceil(height / CELL)];
+  const boxes = [];
+  for (let row = 0; row + rows <= ROWS; row++) {
+    for (let column = 0; column + columns <= COLUMNS; column++) {
+      if (means(column, row, columns, rows) < 1) continue;
+      boxes.push({ column, row, columns, rows, x: (column + columns / 2) * CELL, y: (row + rows / 2) * CELL });
+    }
+  }
+  return boxes;
+}
+
+export function cellsOf({ column, row, columns, rows }) {
+  return Array.from(
+    { length: columns * rows },
+    (_, n) => (row + Math.floor(n / columns)) * COLUMNS + column + (n % columns),
+  );
+}
+
+function blurred(values) {
+  const means = meansOf(values);
+  const result = new Float32Array(CELLS);
+  for (let row = 1; row < ROWS - 1; row++) {
+    for (let column = 1; column < COLUMNS - 1; column++) {
+      result[row * COLUMNS + column] = means(column - 1, row - 1, 3, 3);
+    }
+  }
+  return result;
+}
+
+/** A smooth path a little inside the cells of value 1, by marching squares. */
+export function outlineOf(mask) {
+  const LEVEL = 0.66;
+  const values = blurred(blurred(blurred(mask)));
+  const links = new Map();
+  const edge = (a, b) => Math.min(a, b) * CELLS + Math.max(a, b);
+  for (let cell = 0; cell < CELLS - COLUMNS - 1; cell++) {
+    if (Math.abs(values[cell] - LEVEL) > 0.6) continue;
+    const corners = [cell, cell + 1, cell + COLUMNS + 1, cell + COLUMNS];
+    const inside = (side) => values[corners[side % 4]] > LEVEL;
+    const sideAt = (side) => edge(corners[side % 4], corners[(side + 1) % 4]);
+    for (let side = 0; side < 4; side++) {
+      if (inside(side) || !inside(side + 1)) continue;
+      let exit = side + 1;
+      while (inside(exit + 1)) exit++;
+      links.set(sideAt(side), sideAt(exit));
+    }
+  }
+  const crossing = (key) => {
+    const [a, b] = [Math.floor(key / CELLS), key % CELLS];
+    const share = (LEVEL - values[a]) / (values[b] - values[a]);
+    const [from, to] = [centreOf(a), centreOf(b)];
+    return { x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share };
+  };
+  let path = "";
+  for (const first of links.keys()) {
+    const loop = [];
+    for (let key = first; links.has(key); ) {
+      const next = links.get(key);
+      loop.push(crossing(key));
+      links.delete(key);
+      key = next;
+    }
+    path += `${pathThrough(loop)}Z`;
+  }
+  return path;
+}

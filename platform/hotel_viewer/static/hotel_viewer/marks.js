@@ -1,0 +1,58 @@
+// Small signs used everywhere: each seat's shape, icons, and sentences with names in them.
+
+import { html, svg } from "./dom.js";
+
+const SHAPES = [
+  "M0-8.5a8.5 8.5 0 1 0 .01 0Z",
+  "M-7.5-7.5h15v15h-15Z",
+  "M0-9.5L9.5 7.5h-19Z",
+  "M0-10L9.5 0L0 10L-9.5 0Z",
+];
+
+const ICONS = {
+  play: "M-5-8L8 0L-5 8Z",
+  pause: "M-6-7h3v14h-3ZM3-7h3v14h-3Z",
+  forward: "M-3-7L4 0L-3 7",
+  back: "M3-7L-4 0L3 7",
+  turnForward: "M-7-7L0 0L-7 7M1-7L8 0L1 7",
+  turnBack: "M7-7L0 0L7 7M-1-7L-8 0L-1 7",
+  start: "M6-7L-1 0L6 7M-6-7V7",
+  end: "M-6-7L1 0L-6 7M6-7V7",
+  full: "M-8-3V-8H-3M3-8H8V-3M8 3V8H3M-3 8H-8V3",
+  link: "M-3 3L3-3M-1-5l2-2a4.2 4.2 0 0 1 6 6l-2 2M1 5l-2 2a4.2 4.2 0 0 1-6-6l2-2",
+  copy: "M-3-3H8V8H-3ZM-7 4V-7H4",
+  buying: "M-8-8H0L9 1L1 9L-8 0ZM-3.6-3.6h.1",
+  planning: "M-4 9V-9M-8 9H0M-9-5H9M-4-9L9-5M6-5V0M3.5 0h5v4h-5Z",
+  free_entrance: "M-6 8V-2a6 6 0 0 1 12 0V8M-9 8H9M2.5 2h.1",
+  free_phase: "M-8-4H8V0H-8ZM-6 0V8H6V0M0-4V8M0-4C-8-5-4-13 0-4C4-13 8-5 0-4",
+  plain: "M0 0h.1",
+  stay: "M-9-6V7M-9 3H9V7M-2 3V-3H6a3 3 0 0 1 3 3V3M-5.5-1h.1",
+  auction: "M0-8L8 0M-4-4L4 4M-2.5-5.5L1.5-9.5M5.5 2.5L9.5-1.5M0 0L-8 8M2 9H9",
+  bankrupt: "M-6-6L6 6M6-6L-6 6",
+  fault: "M0-8V2M0 7.5h.1",
+  bank: "M-9-3L0-9L9-3ZM-6 0V5M0 0V5M6 0V5M-9 8H9",
+  hall: "M-8 8V0H-3V-5L0-9L3-5V0H8V8ZM0 8V4",
+};
+
+/** A seat's shape, 20 units wide, for use inside a drawing. */
+export const shape = (seat, attributes = {}) =>
+  svg("path", { d: SHAPES[seat], class: `hv-shape hv-seat-${seat}`, ...attributes });
+
+/** An icon, 20 units wide, for use inside a drawing. */
+export const glyph = (name, attributes = {}) =>
+  svg("path", { d: ICONS[name], class: "hv-glyph", ...attributes });
+
+const inline = (kind, child) =>
+  svg("svg", { class: kind, viewBox: "-11 -11 22 22", "aria-hidden": "true" }, child);
+
+export const mark = (seat) => inline("hv-mark", shape(seat));
+export const icon = (name) => inline(`hv-icon hv-icon-${name}`, glyph(name));
+
+export const player = (table, seat) =>
+  html("span", { class: "hv-player" }, mark(seat), html("bdi", {}, table.players[seat]));
+
+/** The engine's sentence: its numbers are seats. */
+export const words = (table, parts) =>
+  parts.map((part) => (typeof part === "number" ? player(table, part) : part));
+
+export const stars = (count) => (count > 5 ? `${count}★` : "★".repeat(count));

@@ -1,0 +1,71 @@
+// Which step is on show, and the clock that moves it on.
+
+export const SPEEDS = [0.5, 1, 2, 4, 8, 16];
+
+/** Milliseconds for which a frame stays at normal speed: time enough to read it. */
+function readingTime({ story }) {
+  const letters = story.flatMap(({ parts }) => parts).reduce((sum, part) => sum + (part.length ?? 8), 0);
+  return Math.min(3600, 350 + 15 * letters);
+}
+
+export class Playback {
+  step = 0;
+  speed = 1;
+  playing = false;
+  #timer = null;
+
+  /** `onChange` is called after every change, with the milliseconds in which to act the step out. */
+  constructor({ frames, moments }, onChange) {
+    this.frames = frames;
+    this.last = frames.length - 1;
+    this.onChange = onChange;
+    this.turnEnds = frames.flatMap(({ next }, step) => (!next || next.die === "move" ? [step] : []));
+    this.momentSteps = moments.map(({ step }) => step);
+  }
+
+  /** Go to a step. Whoever seeks wants to look, so the game stops there. */
+  seek(step) {
+    this.playing = false;
+    this.#go(step);
+  }
+
+  stepBy(direction) {
+    this.seek(this.step + direction);
+  }
+
+  turnBy(direction) {
+    this.#jump(this.turnEnds, direction);
+  }
+
+  momentBy(direction) {
+    this.#jump(this.momentSteps, direction);
+  }
+
+  toggle() {
+    this.playing = !this.playing;
+    if (!this.playing) this.#go(this.step);
+    else this.#go(this.step === this.last ? 0 : this.step + 1);
+  }
+
+  setSpeed(speed) {
+    if (!SPEEDS.includes(speed)) return;
+    this.speed = speed;
+    this.#go(this.step);
+  }
+
+  #jump(steps, direction) {
+    if (direction > 0) this.seek(steps.find((step) => step > this.step) ?? this.last);
+    else this.seek(steps.findLast((step) => step < this.step) ?? 0);
+  }
+
+  #go(wanted) {
+    clearTimeout(this.#timer);
+    const step = Math.max(0, Math.min(this.last, wanted));
+    const stay = readingTime(this.frames[step]) / this.speed;
+    const duration = step === this.step + 1 ? Math.min(stay * 0.75, 1100) : 0;
+    this.step = step;
+    this.playing &&= step < this.last;
+    if (this.playing) this.#timer = setTimeout(() => this.#go(step + 1), stay);
+    this.onChange(duration);
+  }
+}

@@ -1,0 +1,73 @@
+// The road: one winding loop, driven clockwise so that left is outside, cut into any number of spaces.
+
+export const WIDTH = 1280;
+export const HEIGHT = 840;
+export const ROAD = 64;
+
+// Its bays leave room for the plots outside.
+const BENDS = [
+  [150, 470], [150, 330], [265, 285], [345, 235], [385, 105], [535, 90], [610, 205], [715, 275],
+  [860, 255], [1010, 215], [1160, 265], [1195, 415], [1095, 520], [1005, 580], [965, 720], [820, 735],
+  [745, 620], [610, 590], [480, 630], [350, 650], [250, 610], [160, 570],
+];
+const GRAIN = 4;
+
+const between = (a, b, share) => ({ x: a.x + (b.x - a.x) * share, y: a.y + (b.y - a.y) * share });
+export const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
+
+function rounded(corners) {
+  return corners.flatMap((corner, index) => {
+    const next = corners[(index + 1) % corners.length];
+    return [between(corner, next, 0.25), between(corner, next, 0.75)];
+  });
+}
+
+function evenlySpaced(loop) {
+  const points = [];
+  let ahead = 0;
+  loop.forEach((from, index) => {
+    const to = loop[(index + 1) % loop.length];
+    const length = distance(from, to);
+    for (; ahead < length; ahead += GRAIN) points.push(between(from, to, ahead / length));
+    ahead -= length;
+  });
+  return points;
+}
+
+/** Places along the road are measured in spaces: space n runs from n - 1 to n. */
+export class Track {
+  constructor(spaces) {
+    let loop = BENDS.map(([x, y]) => ({ x, y }));
+    for (let pass = 0; pass < 5; pass++) loop = rounded(loop);
+    const points = evenlySpaced(loop);
+    // Space 1 begins level with the middle of the board, on the left.
+    const start = points.length - 6;
+    this.points = [...points.slice(start), ...points.slice(0, start)];
+    this.spaces = spaces;
+    this.spaceLength = (this.points.length * GRAIN) / spaces;
+  }
+
+  /** The point this far along and `aside` units to the left, with the heading there in degrees. */
+  at(along, aside = 0) {
+    const count = this.points.length;
+    const place = (along / this.spaces) * count;
+    const point = (offset) => this.points[(((Math.floor(place) + offset) % count) + count) % count];
+    const { x, y } = between(point(0), point(1), place - Math.floor(place));
+    const heading = Math.atan2(point(3).y - point(-2).y, point(3).x - point(-2).x);
+    return {
+      x: x + Math.sin(heading) * aside,
+      y: y - Math.cos(heading) * aside,
+      angle: (heading * 180) / Math.PI,
+    };
+  }
+
+  middle(space, aside = 0) {
+    return this.at(space - 0.5, aside);
+  }
+
+  /** Points from one place to another, close enough to pass for a curve. */
+  stretch(from, to, aside = 0) {
+    const count = Math.max(2, Math.ceil(((to - from) * this.spaceLength) / 8));
+    return Array.from({ length: count + 1 }, (_, n) => this.at(from + ((to - from) * n) / count, aside));
+  }
+}
