@@ -1,0 +1,80 @@
+"""`hotel play`."""
+
+import re
+import secrets
+from pathlib import Path
+from typing import Annotated, Final
+
+import typer
+
+from hotel_cli.commands import FOR_AUTHORS
+from hotel_engine import HotelError, load_ruleset
+from hotel_engine.ruleset import MAX_SEATS, MIN_SEATS
+from hotel_scoring.seatings import deal_seeds
+
+_DEALS: Final = 8
+
+
+def register(app: typer.Typer) -> None:
+    app.command(rich_help_panel=FOR_AUTHORS, no_args_is_help=True)(play)
+
+
+def play(
+    bots: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="BOT BOT [BOT BOT]",
+            help="A file, folder or archive; house:NAME; or debug:NAME for a bot that you start by hand.",
+        ),
+    ],
+    deals: Annotated[
+        int | None,
+        typer.Option(min=1, max=100_000, help="Each is played once per seat.", show_default=str(_DEALS)),
+    ] = None,
+    seed: Annotated[str | None, typer.Option(metavar="HEX", help="Fixes the dice of every deal.")] = None,
+    ruleset: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME|FILE", help="classic, le-grand, eyes-open or a TOML file.", show_default="classic"
+        ),
+    ] = None,
+    sandbox: Annotated[bool, typer.Option("--sandbox", help="Confine the bots as a worker does.")] = False,
+    replays: Annotated[Path | None, typer.Option(metavar="DIR", help="Write each game there.")] = None,
+    resume: Annotated[
+        str | None,
+        typer.Option("--from", metavar="REPLAY", help="Play one game on from a replay's file or address."),
+    ] = None,
+    step: Annotated[
+        int | None, typer.Option(min=0, help="With --from: how many of its steps to keep.")
+    ] = None,
+    logs: Annotated[bool, typer.Option("--logs", help="Show what the bots print.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+) -> None:
+    """Play a match on this machine: every bot gets every seat's dice once."""
+    if not MIN_SEATS <= len(bots) <= MAX_SEATS:
+        raise HotelError(f"A table has {MIN_SEATS} to {MAX_SEATS} bots, not {len(bots)}. Try house:builder.")
+    if resume is None and step is not None:
+        raise HotelError("--step counts the steps of a replay: give that with --from.")
+    if resume is not None and (deals, seed, ruleset) != (None, None, None):
+        raise HotelError(
+            "--from takes the dice and rules of its replay: leave out --deals, --seed and --ruleset."
+        )
+    seed = secrets.token_hex(16) if seed is None else seed.lower()
+    if not re.fullmatch(r"[0-9a-f]{1,64}", seed):
+        raise HotelError(f"--seed takes 1 to 64 hex digits, such as 5eed, not {seed[:70]!r}.")
+
+    from hotel_cli.playing import LocalMatch, Output, play_locally
+    from hotel_cli.replays import open_replay
+
+    if resume is None:
+        match = LocalMatch(bots, load_ruleset(ruleset or "classic"), seed, deal_seeds(seed, deals or _DEALS))
+    else:
+        replay = open_replay(resume)
+        if len(bots) != len(replay.players):
+            raise HotelError(
+                f"That game has {len(replay.players)} seats: give a bot for each, in their order."
+            )
+        if (step or 0) > len(replay.steps):
+            raise HotelError(f"That game has {len(replay.steps)} steps, so --step cannot be {step}.")
+        match = LocalMatch(bots, replay.ruleset, replay.seed, [replay.seed], replay.steps[: step or 0])
+    play_locally(match, Output(replays, logs, as_json), sandboxed=sandbox)

@@ -1,0 +1,118 @@
+"""The worker's side of the routes in `hotel_workers.jobs`."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Final
+
+import httpx
+import msgspec
+
+from hotel_engine import HotelError
+from hotel_workers.jobs import Claim, GiveUp, Heartbeat, Hello, Order, Report
+
+_PAUSES: Final = (0.2, 0.5, 1, 2, 4, 8, 15, 15, 15, 15, 15, 15, 15, 15)
+"""Between tries. About two minutes in all, which outlasts a restart of the web server or the database."""
+
+
+class PlatformError(HotelError):
+    """The platform refused a request, or could not be reached."""
+
+
+class UnreachableError(PlatformError):
+    """Trying again later may help."""
+
+
+class LeaseLostError(PlatformError):
+    """The job is not, or is no longer, this attempt's."""
+
+
+@dataclass(frozen=True)
+class Platform:
+    url: str
+    token: str = field(repr=False)
+    worker: str
+
+    def connect(self, should_stop: Callable[[], bool] = lambda: False) -> "PlatformClient":
+        return PlatformClient(self, should_stop)
+
+
+class PlatformClient:
+    def __init__(self, platform: Platform, should_stop: Callable[[], bool]) -> None:
+        self._platform = platform
+        self._should_stop = should_stop
+        self._http = httpx.Client(
+            base_url=f"{platform.url.rstrip('/')}/api/v1/worker/",
+            headers={"Authorization": f"Worker {platform.token}"},
+            timeout=httpx.Timeout(60, connect=5),
+            # Loading the certificate store takes longer than a short match, and plain HTTP has no use for it.
+            verify=platform.url.startswith("https:"),
+            mounts={f"all://{host}": None for host in ("localhost", "127.0.0.1", "[::1]")},
+        )
+
+    def close(self) -> None:
+        self._http.close()
+
+    def hello(self, runtimes: list[str], slots: int) -> None:
+        self._post("hello/", Hello(self._platform.worker, runtimes, slots))
+
+    def claim(self, job: int) -> Order:
+        answer = self._patiently(lambda: self._post(f"jobs/{job}/claim/", Claim(self._platform.worker)))
+        try:
+            order: Order = msgspec.json.decode(answer.content, type=Order)
+        except msgspec.DecodeError as error:
+            raise PlatformError(f"Job {job} is not one that this release can run: {error}.") from None
+        return order
+
+    def heartbeat(self, job: int, attempt: int, games_done: int) -> None:
+        self._post(f"jobs/{job}/{attempt}/heartbeat/", Heartbeat(games_done))
+
+    def download(self, job: int, attempt: int, digest: str, destination: Path) -> None:
+        answer = self._patiently(lambda: self._send("GET", f"jobs/{job}/{attempt}/packages/{digest}/"))
+        destination.write_bytes(answer.content)
+
+    def upload_program(self, job: int, attempt: int, program: Path) -> None:
+        route, data = f"jobs/{job}/{attempt}/program/", program.read_bytes()
+        self._patiently(lambda: self._send("PUT", route, data, "application/zip"))
+
+    def report(self, job: int, attempt: int, report: Report) -> None:
+        self._patiently(lambda: self._post(f"jobs/{job}/{attempt}/report/", report))
+
+    def give_up(self, job: int, attempt: int, reason: str, *, stopping: bool) -> None:
+        """Tried once: if it is lost, the lease runs out."""
+        self._post(f"jobs/{job}/{attempt}/give-up/", GiveUp(reason, stopping))
+
+    def _patiently(self, request: Callable[[], httpx.Response]) -> httpx.Response:
+        for pause in _PAUSES:
+            try:
+                return request()
+            except UnreachableError:
+                until = time.monotonic() + pause
+                while time.monotonic() < until:
+                    if self._should_stop():
+                        raise
+                    time.sleep(0.1)
+        return request()
+
+    def _post(self, route: str, body: msgspec.Struct) -> httpx.Response:
+        return self._send("POST", route, msgspec.json.encode(body))
+
+    def _send(
+        self, method: str, route: str, content: bytes | None = None, kind: str = "application/json"
+    ) -> httpx.Response:
+        url = self._platform.url
+        try:
+            answer = self._http.request(method, route, content=content, headers={"Content-Type": kind})
+        except httpx.HTTPError as error:
+            raise UnreachableError(f"The platform at {url} does not answer: {error}") from None
+        if answer.is_success:
+            return answer
+        said = f"{answer.status_code} to {route}: {answer.text[:300]}"
+        if answer.status_code == httpx.codes.CONFLICT:
+            raise LeaseLostError(said)
+        if answer.status_code in (httpx.codes.UNAUTHORIZED, httpx.codes.FORBIDDEN):
+            raise PlatformError(f"{url} refuses HOTEL_WORKER_TOKEN. Make one: hotel admin worker-token NAME")
+        if answer.is_server_error or answer.status_code == httpx.codes.TOO_MANY_REQUESTS:
+            raise UnreachableError(f"The platform at {url} answered {said}")
+        raise PlatformError(f"The platform at {url} answered {said}")

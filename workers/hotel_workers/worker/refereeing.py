@@ -1,0 +1,75 @@
+"""The process that referees one attempt. It is freshly executed, since gRPC does not survive a fork.
+
+It reads its `Assignment` as one line of standard input, and stops if that pipe closes.
+"""
+
+import os
+import signal
+import sys
+import threading
+from pathlib import Path
+
+import msgspec
+
+from hotel_engine import HotelError, ruleset_from_dict
+from hotel_workers.jobs import BuildOrder, GameReport, HouseEntrant, MatchOrder, MatchReport, Report
+from hotel_workers.packages import open_package
+from hotel_workers.referee import Entrant, PlayedGame, Referee
+from hotel_workers.sandbox import Sandbox
+from hotel_workers.seats import house_entrant, packaged_entrant
+from hotel_workers.worker.assignment import GAME_DONE, Assignment
+
+
+def carry_out(assignment: Assignment) -> Report:
+    order = assignment.order
+    sandbox = Sandbox.open(hidden=[Path(folder) for folder in assignment.hidden])
+    if isinstance(order, BuildOrder):
+        from hotel_workers.trial import try_out
+
+        package = open_package(assignment.package(order.digest), order.limits)
+        return try_out(package, assignment.program, order.limits, sandbox)
+    return _play(order, assignment, sandbox)
+
+
+def _play(order: MatchOrder, assignment: Assignment, sandbox: Sandbox) -> MatchReport:
+    entrants: list[Entrant] = [
+        house_entrant(entrant.house)
+        if isinstance(entrant, HouseEntrant)
+        else packaged_entrant(
+            entrant.digest, open_package(assignment.package(entrant.digest), order.limits), sandboxed=True
+        )
+        for entrant in order.entrants
+    ]
+    games: list[GameReport] = []
+
+    def keep(game: PlayedGame) -> None:
+        games.append(game.report())
+        os.write(sys.stdout.fileno(), GAME_DONE)
+
+    Referee(sandbox, order.limits, ruleset_from_dict(order.ruleset), keep).play_match(entrants, order.seeds)
+    return MatchReport(games)
+
+
+def _stop_with_the_worker() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    # Interrupted first, so that it takes its sandboxes down in order. They die with it in any case.
+    os.kill(os.getpid(), signal.SIGINT)
+    threading.Event().wait(3)
+    os._exit(1)
+
+
+def main() -> None:
+    # A worker started in the background inherits an order to ignore the signal.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    assignment = msgspec.json.decode(sys.stdin.buffer.readline(), type=Assignment)
+    threading.Thread(target=_stop_with_the_worker, daemon=True).start()
+    try:
+        assignment.report.write_bytes(msgspec.json.encode(carry_out(assignment)))
+    except (HotelError, OSError) as error:
+        sys.exit(str(error))
+    except KeyboardInterrupt:
+        sys.exit("The referee was told to stop.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,103 @@
+"""The Celery worker."""
+
+import logging
+import threading
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from itertools import combinations
+from pathlib import Path
+
+from celery import Celery, signals
+
+from hotel_engine.ruleset import MAX_SEATS
+from hotel_workers.jobs import HELLO_SECONDS, RUN_JOB, queue_for
+from hotel_workers.runtimes import available_runtimes, warm_up
+from hotel_workers.sandbox import Sandbox, clear_leftovers
+from hotel_workers.worker.attempts import attempt_job, log
+from hotel_workers.worker.platform_client import Platform, PlatformError, UnreachableError
+from hotel_workers.worker.workspace import Workspace, open_workspace
+
+
+def queues_of(runtimes: Iterable[str]) -> list[str]:
+    """The queue of every job that needs none but these runtimes."""
+    names = sorted(runtimes)
+    tables = (table for size in range(MAX_SEATS + 1) for table in combinations(names, size))
+    return [queue_for("build", [name]) for name in names] + [queue_for("match", table) for table in tables]
+
+
+def run_worker(platform: Platform, broker: str, slots: int, scratch: Path, hidden: Sequence[Path]) -> int:
+    """Work until told to stop, and give the exit status. Raises `LaunchError` if no sandbox can be made."""
+    Sandbox.open(hidden=hidden)
+    clear_leftovers()
+    warm_up()
+    runtimes = sorted(available_runtimes())
+    _say_hello(platform, runtimes, slots, first=True)
+    with open_workspace(scratch) as workspace:
+        app = _make_app(broker)
+
+        @app.task(name=RUN_JOB)
+        def run_job(job: int) -> None:
+            attempt_job(int(job), platform, workspace, hidden)
+
+        def begin(**_: object) -> None:
+            log.info("Ready, with %d slots and the runtimes %s.", slots, ", ".join(runtimes))
+            threading.Thread(
+                target=_stay_known, args=(platform, runtimes, slots, workspace), daemon=True
+            ).start()
+
+        def hand_back(**_: object) -> None:
+            workspace.stop()
+
+        signals.worker_ready.connect(begin)
+        signals.worker_shutting_down.connect(hand_back)
+        worker = app.Worker(
+            hostname=f"hotel@{platform.worker}",
+            concurrency=slots,
+            queues=queues_of(runtimes),
+            quiet=True,
+            without_gossip=True,
+            without_mingle=True,
+            without_heartbeat=True,
+        )
+        worker.start()
+        return int(worker.exitcode or 0)
+
+
+def _make_app(broker: str) -> Celery:
+    # With a receiver connected, Celery leaves logging as the command has set it up.
+    signals.setup_logging.connect(lambda **_: None, weak=False)
+    logging.getLogger("celery").setLevel(logging.WARNING)
+    app = Celery("hotel", broker=broker, set_as_current=True, fixups=[])
+    app.conf.update(
+        accept_content=["json"],
+        task_ignore_result=True,
+        # A message that comes twice does no harm, as only one claim can succeed.
+        task_acks_late=True,
+        task_reject_on_worker_lost=True,
+        worker_prefetch_multiplier=1,
+        worker_enable_remote_control=False,
+        worker_cancel_long_running_tasks_on_connection_loss=False,
+        worker_proc_alive_timeout=60,
+        broker_connection_retry_on_startup=True,
+        broker_connection_max_retries=None,
+        broker_channel_error_retry=True,
+        # Queues are tried in the order of their names, so a build never waits behind the ladder.
+        broker_transport_options={"queue_order_strategy": "sorted", "health_check_interval": 10},
+    )
+    return app
+
+
+def _say_hello(platform: Platform, runtimes: list[str], slots: int, *, first: bool = False) -> None:
+    """A wrong token stops the start. A platform that is down is waited for."""
+    try:
+        with closing(platform.connect()) as client:
+            client.hello(runtimes, slots)
+    except PlatformError as error:
+        if first and not isinstance(error, UnreachableError):
+            raise
+        log.warning("%s", error)
+
+
+def _stay_known(platform: Platform, runtimes: list[str], slots: int, workspace: Workspace) -> None:
+    while not threading.Event().wait(HELLO_SECONDS) and not workspace.stopping:
+        _say_hello(platform, runtimes, slots)

@@ -1,0 +1,94 @@
+"""A worker's private folder: its cache of packages, and the scratch space of its attempts."""
+
+import fcntl
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Final
+
+from hotel_workers.launching import LaunchError
+from hotel_workers.limits import MIB
+
+_PREFIX: Final = "hotel-worker-"
+_CACHE_BYTES: Final = 2048 * MIB
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+
+    @property
+    def _packages(self) -> Path:
+        return self.root / "packages"
+
+    @property
+    def stopping(self) -> bool:
+        """A file, so that the pool's processes see what the main one was told."""
+        return (self.root / "stopping").exists()
+
+    def stop(self) -> None:
+        (self.root / "stopping").touch()
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        with tempfile.TemporaryDirectory(prefix="", dir=self.root, ignore_cleanup_errors=True) as folder:
+            yield Path(folder)
+
+    def fetch(self, digest: str, destination: Path, download: Callable[[Path], None]) -> None:
+        """Put the package at `destination`, as a link that outlives the cache's own."""
+        cached = self._packages / digest
+        try:
+            destination.hardlink_to(cached)
+            destination.touch()
+        except FileNotFoundError:
+            download(destination)
+            with suppress(FileExistsError):
+                cached.hardlink_to(destination)
+            self._trim()
+
+    def _trim(self) -> None:
+        """Drop the packages that have gone unused longest. Another slot may be doing the same."""
+        with suppress(FileNotFoundError):
+            packages = [(path.stat(), path) for path in self._packages.iterdir()]
+            size = 0
+            for status, path in sorted(packages, key=lambda package: -package[0].st_mtime):
+                size += status.st_size
+                if size > _CACHE_BYTES:
+                    path.unlink()
+
+
+@contextmanager
+def open_workspace(within: Path) -> Iterator[Workspace]:
+    """A new workspace, locked for as long as any process of this worker lives. Dead workers' are removed."""
+    try:
+        within.mkdir(parents=True, exist_ok=True)
+        for other in within.glob(f"{_PREFIX}*"):
+            _remove_if_abandoned(other)
+        root = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=within.absolute()))
+    except OSError as error:
+        raise LaunchError(f"Cannot work in {within}: {error.strerror}. Set HOTEL_SCRATCH.") from None
+    lock, owner = os.open(root, os.O_RDONLY), os.getpid()
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        (root / "packages").mkdir()
+        yield Workspace(root)
+    finally:
+        if os.getpid() == owner:
+            shutil.rmtree(root, ignore_errors=True)
+        os.close(lock)
+
+
+def _remove_if_abandoned(root: Path) -> None:
+    with suppress(OSError):
+        lock = os.open(root, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
+        try:
+            # Without `packages` it is a moment old, and its worker has yet to take the lock.
+            if os.fstat(lock).st_uid == os.geteuid() and (root / "packages").is_dir():
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                shutil.rmtree(root, ignore_errors=True)
+        finally:
+            os.close(lock)
