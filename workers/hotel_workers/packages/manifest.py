@@ -44,7 +44,7 @@ def read_manifest(member: Member) -> Manifest:
         keys = tomllib.loads(decode_text(data))
     except ValueError as error:
         raise PackageError(
-            f'{MANIFEST} is not valid TOML: {shown(str(error))}. Write each line like this: entry = "src/bot.py"'
+            f'{MANIFEST} is not valid TOML: {shown(str(error))}. Write lines like: entry = "src/bot.py"'
         ) from None
     except RecursionError:
         raise PackageError(

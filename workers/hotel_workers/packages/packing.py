@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
-from typing import BinaryIO
 
 from hotel_workers.limits import Limits
 from hotel_workers.packages.canonical import Package, write_package
@@ -12,7 +11,7 @@ from hotel_workers.packages.errors import PackageError, listed, shown
 from hotel_workers.packages.manifest import MANIFEST, Manifest, read_manifest
 from hotel_workers.packages.members import Member, check_members
 from hotel_workers.packages.node_packages import check_dependencies
-from hotel_workers.packages.sources import archive_members, members_of
+from hotel_workers.packages.sources import members_of
 from hotel_workers.packages.text import tidy_content
 from hotel_workers.runtimes import Runtime, known_runtimes
 
@@ -55,11 +54,12 @@ def pack(
     return write_package(files, replace(manifest, entry=entry), destination, limits)
 
 
-def pack_program(archive: BinaryIO, manifest: Manifest, destination: Path, limits: Limits) -> Package:
-    """Check the tar of a folder that a build left, as an upload is checked, and make it a package."""
-    members = [member for member in archive_members(archive, limits) or [] if member.path != MANIFEST]
-    check_members(members, limits)
-    files = {member.path: member.read() for member in members}
+def pack_program(source: Path, manifest: Manifest, destination: Path, limits: Limits) -> Package:
+    """Check what a build left, as a folder or an archive, as an upload is checked, and make it a package."""
+    with members_of(source, "What the build left", limits) as members:
+        rest = [member for member in members if member.path != MANIFEST]
+        check_members(rest, limits)
+        files = {member.path: member.read() for member in rest}
     if manifest.entry not in files:
         raise PackageError(
             f"The build did not make {shown(manifest.entry)}. It left: {listed(files) or 'nothing'}."

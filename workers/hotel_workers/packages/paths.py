@@ -20,7 +20,7 @@ def tidy_path(name: str) -> str:
     parts = [part for part in spelt.split("/") if part not in ("", ".")]
     if spelt.startswith("/") or any(part == ".." or _DRIVE.match(part) for part in parts):
         raise PackageError(
-            f"The path {shown(name)} leaves the bot's folder. Put every file inside one folder, and pack that."
+            f"The path {shown(name)} leaves the bot's folder. Put every file in one folder, and pack that."
         )
     if len(parts) > _MAX_DEPTH:
         raise _too_long(name)

@@ -43,7 +43,7 @@ def members_of(source: Path, name: str, limits: Limits) -> Iterator[list[Member]
         raise PackageError(f"Cannot read {shown(str(error.filename or name))}: {error.strerror}.") from None
 
 
-def archive_members(file: BinaryIO, limits: Limits) -> list[Member] | None:
+def _archive_members(file: BinaryIO, limits: Limits) -> list[Member] | None:
     """The bot's files in a zip or tar, or None if the file is neither."""
     head = file.read(512)
     file.seek(0)
@@ -61,7 +61,7 @@ def archive_members(file: BinaryIO, limits: Limits) -> list[Member] | None:
 
 
 def _file_members(file: BinaryIO, name: str, limits: Limits) -> list[Member]:
-    if (members := archive_members(file, limits)) is not None:
+    if (members := _archive_members(file, limits)) is not None:
         return members
     data = file.read()
     if not data:

@@ -20,7 +20,7 @@ class Runtime(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """The declaration's file name, and the `language` of a bot.toml."""
     title: str
     run: Annotated[tuple[str, ...], msgspec.Meta(min_length=1)]
-    """The command that starts a bot. Like `build` and `env`, it may hold {entry} and {libraries}."""
+    """The command that starts a bot. It may hold {entry}, and {python} for the worker's own Python."""
     aliases: tuple[str, ...] = ()
     """Other names that a bot.toml may use."""
     suffixes: tuple[str, ...] = ()
@@ -30,11 +30,13 @@ class Runtime(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     marker: str = ""
     """A regular expression, found in a source file that starts a bot and not in its helper modules."""
     build: str = ""
-    """A shell command, run in a writable copy of the bot's folder."""
+    """A shell command, run in a writable copy of the bot's folder. It may hold {entry} and {sources}."""
     built: str = ""
     """The file that the build makes, which becomes the entry."""
     libraries: Literal["", "python", "javascript", "cpp"] = ""
     """The built-in kit that its bots get."""
+    needs: tuple[str, ...] = ()
+    """Programs that a machine must have, beside the one that `run` names."""
     folders: tuple[str, ...] = ()
     """What a sandbox must show of a language that is installed outside /usr."""
     env: dict[str, str] = {}

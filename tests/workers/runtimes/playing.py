@@ -1,0 +1,49 @@
+"""A bot's whole way: packed, built, and played against house:random by the real referee."""
+
+from functools import cache
+from pathlib import Path
+
+import hotel_cli
+from hotel_bot.house import house_bot
+from hotel_engine import load_ruleset
+from hotel_workers.builds import build
+from hotel_workers.limits import Limits
+from hotel_workers.packages import pack, unpack
+from hotel_workers.referee import InProcess, LocalLauncher, Program, Referee
+from hotel_workers.runtimes import run_command
+from hotel_workers.sandbox import Sandbox
+
+STARTERS = Path(hotel_cli.__file__).parent / "starters"
+# The machine may be busy, and no test here is about the clock.
+PATIENT = Limits(startup_seconds=120, game_seconds=30, wall_slack_seconds=60)
+
+
+@cache
+def real_sandbox():
+    return Sandbox.open()
+
+
+def write_files(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return folder
+
+
+def built_from(source, scratch, sandbox, limits=PATIENT):
+    return build(pack(source, scratch / "source.zip", limits), scratch / "program.zip", limits, sandbox)
+
+
+def play(built, sandbox, deals=1):
+    """The games of one sitting, with the bot at seat 0."""
+    assert built.program, built.error + built.log
+
+    def install(folder):
+        unpack(built.program, folder)
+        return run_command(built.program.manifest, folder, sandboxed=sandbox is not None)
+
+    games = []
+    referee = Referee(sandbox or LocalLauncher(), PATIENT, load_ruleset(), games.append)
+    entrants = [Program("bot", install), InProcess("random", house_bot("random").make)]
+    referee.play_sitting(entrants, [f"{deal:032x}" for deal in range(deals)])
+    return games

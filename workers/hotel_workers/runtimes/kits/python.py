@@ -1,0 +1,80 @@
+"""Python bots get the worker's own interpreter, with only the packages that a bot needs."""
+
+import compileall
+import importlib.util
+import site
+import sys
+from pathlib import Path
+from typing import Final
+
+from hotel_workers.launching import LaunchError, Mount
+from hotel_workers.runtimes.kits.kit import Kit, Supplies, outside_system
+
+_LIBRARIES: Final = "/opt/hotel/python"
+_MODULES = (
+    "google.protobuf",
+    "grpc",
+    "hotel_bot",
+    "hotel_engine",
+    "hotel_proto",
+    "mypy_extensions",
+    "numpy",
+    "typing_extensions",
+)
+# Protobuf's parser in C, and what an engine compiled by mypyc runs on.
+_OPTIONAL_MODULES = ("google._upb", "librt")
+
+
+def interpreter(*, sandboxed: bool) -> str:
+    """In a sandbox, the Python that the virtual environment was made from."""
+    if not sandboxed:
+        return sys.executable
+    return str(Path(getattr(sys, "_base_executable", sys.executable)).resolve())
+
+
+class PythonKit(Kit):
+    def warm_up(self) -> None:
+        # A sandbox cannot write bytecode, so it would compile the SDK afresh for each bot.
+        for path in _libraries().values():
+            if path.is_dir():
+                compileall.compile_dir(path, quiet=2)
+            else:
+                compileall.compile_file(path, quiet=2)
+
+    def for_running(self, *, sandboxed: bool) -> Supplies:
+        if not sandboxed:
+            return Supplies()
+        prefix = Path(sys.base_prefix).resolve()
+        # Not the whole prefix, which can be a folder of other things too, such as ~/.local.
+        own = outside_system(
+            Path(interpreter(sandboxed=True)), *sorted({prefix / "lib", prefix / sys.platlibdir})
+        )
+        installed = {Path(folder).resolve() for folder in site.getsitepackages([str(prefix)])}
+        masks = [Mount(None, str(folder)) for folder in sorted(installed) if folder.is_dir()]
+        shown = [Mount(path, f"{_LIBRARIES}/{name}") for name, path in _libraries().items()]
+        return Supplies({"PYTHONPATH": _LIBRARIES}, (*own, *masks, *shown))
+
+
+def _libraries() -> dict[str, Path]:
+    """Each file and folder by its place on PYTHONPATH. One by one, to leave out an editable checkout."""
+    found: dict[str, Path] = {}
+    for module in (*_MODULES, *_OPTIONAL_MODULES):
+        spec = importlib.util.find_spec(module)
+        if spec is None:
+            if module in _MODULES:
+                raise LaunchError(
+                    f"Python bots need {module}, which is not installed. Reinstall hotel-arena."
+                )
+        elif spec.submodule_search_locations:
+            found[module.replace(".", "/")] = Path(next(iter(spec.submodule_search_locations)))
+        elif spec.origin:
+            found[Path(spec.origin).name] = Path(spec.origin)
+            if spec.cached and Path(spec.cached).is_file():
+                found[f"__pycache__/{Path(spec.cached).name}"] = Path(spec.cached)
+    for module, pattern in (
+        ("numpy", "numpy.libs"),
+        ("grpc", "grpcio.libs"),
+        ("hotel_engine", "*__mypyc*.so"),
+    ):
+        found |= {path.name: path for path in sorted(found[module].parent.glob(pattern))}
+    return {name: path.resolve() for name, path in found.items()}
