@@ -1,0 +1,1 @@
+"""A whole arena on one machine: what `hotel up` starts and looks after."""
