@@ -34,7 +34,7 @@ echo 1000 > /proc/self/oom_score_adj
 while [ "$1" != -- ]; do echo 0 > "$1" || exit; shift; done
 shift; unset PWD; exec "$@"
 """
-_ANNOUNCE: Final = r"unset PWD OLDPWD SHLVL; printf '\0' >&2 || exit; "
+_ANNOUNCE: Final = r"exec </dev/null; unset PWD OLDPWD SHLVL; printf '\0' >&2 || exit; "
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,8 @@ def entering(programs: Programs, allowance: Allowance, *, processes: bool, count
     import resource
 
     wanted = [
-        ("core", resource.RLIMIT_CORE, 0),
+        # Unlike 0, a limit of 1 also keeps a crash from the host's core-dump handler.
+        ("core", resource.RLIMIT_CORE, 1),
         ("nofile", resource.RLIMIT_NOFILE, 1024),
         ("sigpending", resource.RLIMIT_SIGPENDING, 1024),
         ("stack", resource.RLIMIT_STACK, _STACK_BYTES),

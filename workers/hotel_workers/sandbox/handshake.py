@@ -48,7 +48,9 @@ class Handshake:
             argv,
             cwd="/",
             env={},
-            stdin=subprocess.DEVNULL,
+            # With a reader of its own, bubblewrap survives its report even if we have died. Dying there
+            # would leave its child waiting for ever.
+            stdin=self._info,
             stdout=stdout,
             stderr=self.their_log,
             pass_fds=[file.fileno() for file in passed],

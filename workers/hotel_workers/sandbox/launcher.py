@@ -155,7 +155,7 @@ class Sandbox:
 
     def _view(self, command: Command, allowance: Allowance, referee: Path | None) -> View:
         view = View(self._hidden, staging=self._as_root)
-        view.add_system(allowance.scratch_bytes)
+        view.add_system(allowance.scratch_bytes, counted=bool(self._hierarchies))
         for mount in (Mount(command.folder, BOT_FOLDER), *command.mounts):
             view.add(mount)
         if referee:

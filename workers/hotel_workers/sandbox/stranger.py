@@ -38,8 +38,8 @@ def readable_folder(folder: Path, held: contextlib.ExitStack) -> Path:
     folder = folder.resolve(strict=True)
     if all(anyone_can_read(path) for path in (folder, *folder.rglob("*"))):
         return folder
-    # Beside the original, so that it goes with the worker's temporary folder even after a hard kill.
-    private = held.enter_context(tempfile.TemporaryDirectory(dir=folder.parent))
+    # Beside the original, so that whatever clears that away after a hard kill clears this too.
+    private = held.enter_context(tempfile.TemporaryDirectory(prefix="hotel-", dir=folder.parent))
     copy = shutil.copytree(folder, Path(private, "bot"), symlinks=True, ignore=_special_files)
     for path in (copy, *copy.rglob("*")):
         if not path.is_symlink():

@@ -11,7 +11,7 @@ from hotel_workers.launching import LaunchError
 
 _FILES: Final = """
     access chdir chmod chown close close_range copy_file_range creat dup dup2 dup3 faccessat faccessat2
-    fadvise64 fallocate fchdir fchmod fchmodat fchmodat2 fchown fchownat fcntl fdatasync fgetxattr flistxattr
+    fadvise64 fallocate fchdir fchmod fchmodat fchmodat2 fchown fchownat fdatasync fgetxattr flistxattr
     flock fstat fstatfs fsync ftruncate futimesat getcwd getdents getdents64 getxattr ioctl lchown lgetxattr
     link linkat listxattr llistxattr lseek lstat mkdir mkdirat mknod mknodat newfstatat open openat pipe pipe2
     pread64 preadv preadv2 pwrite64 pwritev pwritev2 read readlink readlinkat readv rename renameat renameat2
@@ -41,6 +41,9 @@ _SOCKETS: Final = """
     sendmsg sendto setsockopt shutdown
 """
 
+_F_SETLEASE: Final = 1024
+# Duplicating a descriptor, a pipe's size, and seals.
+_HARMLESS_LINUX_FCNTLS: Final = range(1030, 1035)
 _CLONE_THREAD: Final = 0x0001_0000
 _CLONE_ANY_NAMESPACE: Final = 0x7E02_0000
 
@@ -64,6 +67,10 @@ def compile_filter(*, processes: bool, counted: bool) -> bytes:
                 rules.add_rule(seccomp.ALLOW, number, *conditions)
 
     allow(_FILES + _MEMORY + _WAITING + _SIGNALS + _ITSELF + _SOCKETS)
+    # A lease on a library that all bots share would stall an opponent that opens it.
+    allow("fcntl", seccomp.Arg(1, seccomp.LT, _F_SETLEASE))
+    for command in _HARMLESS_LINUX_FCNTLS:
+        allow("fcntl", seccomp.Arg(1, seccomp.EQ, command))
     # Some families, such as vsock, reach past a network namespace.
     allow("socket socketpair", seccomp.Arg(0, seccomp.EQ, socket.AF_UNIX))
     if processes:

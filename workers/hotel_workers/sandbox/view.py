@@ -32,7 +32,7 @@ class View:
         self._arguments: list[str] = []
         self._empty_folders: list[str] = []
 
-    def add_system(self, scratch_bytes: int) -> None:
+    def add_system(self, scratch_bytes: int, *, counted: bool) -> None:
         for name in _SYSTEM:
             path = Path(name)
             if path.is_symlink() and str(path.resolve()) in _SYSTEM:
@@ -43,14 +43,14 @@ class View:
         for name in _TELLING:
             if Path(name).exists():
                 self._arguments += ["--ro-bind", "/dev/null", name]
-        self._add_devices()
+        self._add_devices(counted=counted)
         self._arguments += ["--size", str(scratch_bytes), "--tmpfs", SCRATCH]
 
-    def _add_devices(self) -> None:
+    def _add_devices(self, *, counted: bool) -> None:
         for name in ("null", "full", "random", "urandom"):
             self._arguments += ["--dev-bind", f"/dev/{name}", f"/dev/{name}"]
-        # It reads as zeros too, but cannot be mapped as shared memory that polling would miss.
-        self._arguments += ["--symlink", "full", "/dev/zero"]
+        # /dev/full reads as zeros too, but cannot be mapped as shared memory that polling would miss.
+        self._arguments += ["--dev-bind", "/dev/zero" if counted else "/dev/full", "/dev/zero"]
         self._arguments += ["--symlink", SCRATCH, "/dev/shm", "--symlink", "/proc/self/fd", "/dev/fd"]
         for number, name in enumerate(("stdin", "stdout", "stderr")):
             self._arguments += ["--symlink", f"/proc/self/fd/{number}", f"/dev/{name}"]

@@ -1,0 +1,191 @@
+"""A worker's side of a sandbox, for tests: its private folder, its bots, and ways to take a guard away.
+
+The product has no switch for a guard. Tests take one away by editing bubblewrap's command line.
+"""
+
+import contextlib
+import json
+import os
+import socket
+import tempfile
+import textwrap
+import time
+from pathlib import Path
+
+import psutil
+
+from hotel_workers.launching import Command
+from hotel_workers.limits import Limits
+from hotel_workers.sandbox import Sandbox
+from hotel_workers.sandbox.handshake import Handshake
+from hotel_workers.sandbox.syscalls import compile_filter
+
+IS_ROOT = os.geteuid() == 0
+ORDINARY_USER = 61234
+PYTHON = ("/usr/bin/python3", "-I", "-S", "-u")
+
+PRELUDE = """
+import os, sys, time
+
+def works(action, *arguments):
+    try:
+        action(*arguments)
+    except (OSError, RuntimeError):
+        return False
+    return True
+
+def report(value):
+    print(__import__("json").dumps(value))
+"""
+
+
+def eventually(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (outcome := condition()):
+        assert time.monotonic() < deadline, "It never happened."
+        time.sleep(0.005)
+    return outcome
+
+
+def processes_under(pid, marker):
+    """The living descendants of a process that have `marker` among their arguments."""
+    found = []
+    for child in psutil.Process(pid).children(recursive=True):
+        with contextlib.suppress(psutil.Error):
+            if marker in child.cmdline():
+                found.append(child)
+    return found
+
+
+def is_alive(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def output_of(bot):
+    """All that a bot prints until it ends, or is ended for its memory."""
+    chunks = []
+
+    def ended():
+        bot.out_of_memory()
+        status = bot.exit_status()
+        chunks.extend(iter(bot.read_output, b""))
+        return status is not None
+
+    eventually(ended)
+    return b"".join(chunks).decode()
+
+
+@contextlib.contextmanager
+def as_ordinary_user():
+    """Root stays only as the saved id, which no program that we start inherits."""
+    # What the sandbox imports late may lie under root's home.
+    compile_filter(processes=True, counted=True)
+    groups = os.getgroups()
+    os.setgroups([])
+    os.setresgid(ORDINARY_USER, ORDINARY_USER, 0)
+    os.setresuid(ORDINARY_USER, ORDINARY_USER, 0)
+    try:
+        yield
+    finally:
+        os.setresuid(0, 0, 0)
+        os.setresgid(0, 0, 0)
+        os.setgroups(groups)
+
+
+class Bench:
+    def __init__(self, held, monkeypatch, *, cgroups, leave_root):
+        self.cgroups = cgroups
+        self.held = held
+        self.monkeypatch = monkeypatch
+        self.acting = as_ordinary_user if leave_root else contextlib.nullcontext
+        with self.acting():
+            self.private = Path(held.enter_context(tempfile.TemporaryDirectory()))
+        self.hide()
+
+    def hide(self, *hidden):
+        with self.acting():
+            self.sandbox = Sandbox.open(hidden=hidden) if self.cgroups else Sandbox(hidden, (), "a test")
+        if self.cgroups:
+            assert [guard.mend for guard in self.sandbox.guards if not guard.enforced] == []
+
+    def write(self, name, text="canary"):
+        """A file of the worker's that only the private folder around it protects."""
+        path = self.private / name
+        with self.acting():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text)
+            for place in (path, *path.parents[: name.count("/")]):
+                place.chmod(place.stat().st_mode | 0o755)
+        return path
+
+    def listen(self, name):
+        listener = self.held.enter_context(socket.socket(socket.AF_UNIX))
+        with self.acting():
+            listener.bind(str(self.private / name))
+        listener.listen()
+        listener.settimeout(60)
+        return listener
+
+    def command(self, source, *arguments, name="bot", **options):
+        entry = self.write(f"{name}/bot.py", PRELUDE + textwrap.dedent(source))
+        return Command((*PYTHON, "bot.py", *map(str, arguments)), entry.parent, **options)
+
+    def start(self, command, **limits):
+        name = f"{os.urandom(4).hex()}.sock"
+        self.referee = self.listen(name)
+        with self.acting():
+            bot = self.sandbox.start(command, self.private / name, Limits(**limits))
+        self.held.callback(bot.close)
+        return bot
+
+    def start_ready(self, command, **limits):
+        """Start a bot, and wait until it prints "ready"."""
+        bot = self.start(command, **limits)
+        said = bytearray()
+        eventually(lambda: said.extend(bot.read_output()) or b"\n" in said)
+        assert said == b"ready\n"
+        return bot
+
+    def ask(self, source, *arguments, limits=None, **options):
+        """What a small bot reports."""
+        said = output_of(self.start(self.command(source, *arguments, **options), **(limits or {})))
+        assert "Traceback" not in said, said
+        return json.loads(said)
+
+    def build(self, line, *, limits=None, **options):
+        command = Command(("sh", "-c", line), self.write("source/README").parent)
+        with self.acting():
+            return self.sandbox.run(command, Limits(**(limits or {})), **options)
+
+    def rewrite(self, edit):
+        """From now on, `edit` changes each sandbox's command line in place before it runs."""
+        spawn = Handshake.spawn
+
+        def edited(handshake, argv, stdout):
+            edit(argv)
+            return spawn(handshake, argv, stdout)
+
+        self.monkeypatch.setattr(Handshake, "spawn", edited)
+
+    def drop(self, option, values=0):
+        def edit(argv):
+            start = next(at for at, word in enumerate(argv) if word.partition("=")[0] == option)
+            del argv[start : start + 1 + values]
+
+        self.rewrite(edit)
+
+    def drop_cgroups(self):
+        self.rewrite(lambda argv: argv.__delitem__(slice(4, argv.index("--"))))
+
+    def make_writable(self, target):
+        def edit(argv):
+            source = argv[argv.index(target) - 1]
+            # Under root the source is itself a mount, made by the outer bubblewrap.
+            for at in range(len(argv) - 2):
+                if argv[at] == "--ro-bind" and argv[at + 2] in (source, target):
+                    argv[at] = "--bind"
+
+        self.rewrite(edit)

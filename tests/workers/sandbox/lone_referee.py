@@ -1,0 +1,57 @@
+"""A process that starts one bot and waits to be killed. Its arguments: FOLDER MODE [CGROUP_PROCS...]"""
+
+import json
+import os
+import signal
+import socket
+import sys
+import time
+from pathlib import Path
+
+from hotel_workers.launching import Command
+from hotel_workers.limits import Limits
+from hotel_workers.sandbox import Sandbox, handshake, lifeline
+from hotel_workers.sandbox.syscalls import compile_filter
+from tests.workers.sandbox.bench import ORDINARY_USER, PYTHON, eventually
+
+
+def say(value):
+    print(json.dumps(value), flush=True)
+
+
+def stall(_handshake):
+    say("stalled")
+    time.sleep(300)
+
+
+def die(_handshake):
+    say("dying")
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+def main(folder, mode, *cgroups):
+    for procs in cgroups:
+        Path(procs).write_text("0")
+    if "ordinary" in mode and os.geteuid() == 0:
+        compile_filter(processes=True, counted=True)
+        os.setgroups([])
+        os.setgid(ORDINARY_USER)
+        os.setuid(ORDINARY_USER)
+    sandbox = Sandbox((), (), "a test") if "fallback" in mode else Sandbox.open()
+    if "no-lifeline" in mode:
+        lifeline._WATCH = "read -r _"
+    if "half-started" in mode:
+        handshake.Handshake.first_process = stall
+    if "just-spawned" in mode:
+        handshake.Handshake.first_process = die
+    with socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(f"{folder}/lone.sock")
+        command = Command((*PYTHON, "bot.py"), Path(folder, "bot"))
+        bot = sandbox.start(command, listener.getsockname(), Limits(memory_mib=64))
+        eventually(lambda: bot.read_output() or bot.out_of_memory())
+        say({"enforced": all(guard.enforced for guard in sandbox.guards), "memory": bot.out_of_memory()})
+        time.sleep(300)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,123 @@
+"""Machines unlike the one that runs the tests, as folders that stand in for /proc and /sys."""
+
+import errno
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from hotel_workers.launching import LaunchError
+from hotel_workers.sandbox import Sandbox, launcher
+from hotel_workers.sandbox.guards import how_to_mend
+from hotel_workers.sandbox.hierarchies import WORKERS_LEAF, Hierarchy, NoCgroupsError, claim, own_hierarchies
+
+
+def plant(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    return folder
+
+
+def unified(folder, offered="cpu io memory pids", **options):
+    files = {"cgroup.controllers": offered, "cgroup.subtree_control": "", "cgroup.procs": "41\n"}
+    return Hierarchy(2, plant(folder, files), frozenset(), **options)
+
+
+def test_v1_trees_are_found_when_a_container_mounts_only_its_own_part(tmp_path):
+    files = {
+        "cgroup": "3:cpu,cpuacct:/docker/a\n2:memory:/docker/a/b\n1:pids:/elsewhere\n4:name=systemd:/\n",
+        "mountinfo": "1 0 0:1 /docker/a /sys/cpu\\040time rw - cgroup cgroup rw,cpu,cpuacct\n"
+        "2 0 0:2 /docker/a /sys/memory rw shared:4 - cgroup cgroup rw,memory\n"
+        "3 0 0:3 /docker/a /sys/pids rw - cgroup cgroup rw,pids\n",
+    }
+    assert own_hierarchies(plant(tmp_path, files)) == [
+        Hierarchy(1, Path("/sys/cpu time"), frozenset({"cpu", "cpuacct"})),
+        Hierarchy(1, Path("/sys/memory/b"), frozenset({"memory"})),
+    ]
+
+
+@pytest.mark.parametrize("own", ["/hotel.service", f"/hotel.service/{WORKERS_LEAF}"])
+def test_a_worker_that_has_moved_to_the_leaf_finds_the_same_v2_cgroup(tmp_path, own):
+    files = {"cgroup": f"0::{own}\n", "mountinfo": "1 0 0:1 / /sys/fs/cgroup rw - cgroup2 cgroup2 rw\n"}
+    assert [tree.folder for tree in own_hierarchies(plant(tmp_path, files))] == [
+        Path("/sys/fs/cgroup/hotel.service")
+    ]
+
+
+def test_processes_move_to_a_leaf_before_v2_controllers_are_handed_down(tmp_path, monkeypatch):
+    tree = unified(tmp_path, is_top=True)
+    moved, write_text = tmp_path / WORKERS_LEAF / "cgroup.procs", Path.write_text
+
+    def as_the_kernel(path, text):
+        if path.name == "cgroup.subtree_control" and not moved.exists():
+            raise OSError(errno.EBUSY, "busy")
+        write_text(path, text)
+
+    monkeypatch.setattr(Path, "write_text", as_the_kernel)
+    assert claim([tree])[0].controllers == {"cpu", "memory", "pids"}
+    assert moved.read_text() == "41"
+    assert (tmp_path / "cgroup.subtree_control").read_text() == "+cpu +memory +pids"
+
+
+def test_root_leaves_alone_a_v2_cgroup_that_is_not_delegated(tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "geteuid", lambda: 0)
+    with pytest.raises(NoCgroupsError, match="not delegated"):
+        claim([unified(tmp_path)])
+    assert (tmp_path / "cgroup.subtree_control").read_text() == ""
+    monkeypatch.setattr(os, "getxattr", lambda path, name: b"1")
+    assert claim([unified(tmp_path)])[0].folder == tmp_path
+
+
+def test_missing_v2_controllers_are_named(tmp_path):
+    with pytest.raises(NoCgroupsError, match="controllers memory"):
+        claim([unified(tmp_path, offered="cpu pids", is_top=True)])
+
+
+def test_a_cgroup_that_refuses_children_means_the_fallback(tmp_path, monkeypatch):
+    gone = Hierarchy(2, tmp_path / "gone", frozenset({"memory", "pids"}))
+    monkeypatch.setattr(launcher, "claim", lambda trees: (gone,))
+    weak = [guard for guard in Sandbox.open().guards if not guard.enforced]
+    assert [guard.name for guard in weak] == ["memory", "tasks", "CPU share"]
+    assert all("gone" in guard.mend and "Delegate=yes" in guard.mend for guard in weak)
+
+
+@pytest.mark.parametrize(
+    ("said", "files", "advice"),
+    [
+        ("bwrap: Unknown option --disable-userns", {}, "0.8 or later"),
+        ("No space", {"proc/sys/user/max_user_namespaces": "0\n"}, "user.max_user_namespaces=15000"),
+        ("No permissions", {"proc/sys/kernel/unprivileged_userns_clone": "0\n"}, "userns_clone=1"),
+        ("uid map", {"proc/sys/kernel/apparmor_restrict_unprivileged_userns": "1\n"}, "apparmor_parser"),
+        ("No permissions", {"proc/self/status": "Name:\tpython\nSeccomp:\t2\n"}, "seccomp=unconfined"),
+        ("Failed to make / slave", {".dockerenv": ""}, "apparmor=unconfined"),
+        ("bwrap: Can't mount proc on /newroot/proc", {}, "systempaths=unconfined"),
+        ("Something new", {}, "Linux 5.14"),
+    ],
+)
+def test_each_known_obstacle_has_its_advice(tmp_path, said, files, advice):
+    assert advice in how_to_mend(said, plant(tmp_path, files))
+
+
+def test_a_failing_bubblewrap_is_quoted_with_the_way_out(tmp_path, monkeypatch):
+    plant(tmp_path, {"bwrap": "#!/bin/sh\necho 'bwrap: Unknown option --size' >&2; exit 1"})
+    (tmp_path / "bwrap").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(LaunchError, match=r"Unknown option --size.*too old"):
+        Sandbox.open()
+
+
+def test_elsewhere_than_linux_it_imports_and_says_what_it_needs():
+    source = """
+import sys, hotel_workers.launching
+sys.modules.update(resource=None, fcntl=None, pyseccomp=None, psutil=None)
+from hotel_workers.sandbox import Sandbox, clear_leftovers
+sys.platform = "darwin"
+print(clear_leftovers())
+Sandbox.open()
+"""
+    result = subprocess.run([sys.executable, "-c", source], capture_output=True, text=True)
+    assert result.stdout == "0\n"
+    assert "LaunchError: The sandbox needs Linux" in result.stderr
