@@ -1,5 +1,12 @@
 """The board game Hotel: rulesets, states, actions, dice and replays."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+# First, because it decides which form of the other modules is found.
+from hotel_engine.forms import COMPILED
+
+# isort: split
 from hotel_engine.actions import (
     Action,
     Bid,
@@ -19,7 +26,6 @@ from hotel_engine.actions import (
     parse_action,
     parse_step,
 )
-from hotel_engine.dice import Dice
 from hotel_engine.errors import (
     HotelError,
     IllegalStepError,
@@ -28,16 +34,40 @@ from hotel_engine.errors import (
     RulesetError,
     SnapshotError,
 )
-from hotel_engine.records import Auction, EndReason, Line, Project, Result, Site, Snapshot, Stay
-from hotel_engine.replay import Fault, FaultKind, Replay, stand_in_action
-from hotel_engine.replay_format import load_replay, replay_from_dict, replay_to_dict, save_replay
+from hotel_engine.records import Auction, EndReason, Line, Policy, Project, Result, Site, Snapshot, Stay
 from hotel_engine.ruleset import Claims, Hotel, Permit, Phase, Ruleset, Space, SpaceKind
-from hotel_engine.ruleset_files import BUILT_IN_RULESETS, load_ruleset, parse_ruleset
-from hotel_engine.ruleset_format import ruleset_from_dict, ruleset_to_dict
 from hotel_engine.state import State
+
+if TYPE_CHECKING:
+    from hotel_engine.dice import Dice
+    from hotel_engine.replay import Fault, FaultKind, Replay, stand_in_action
+    from hotel_engine.replay_format import load_replay, replay_from_dict, replay_to_dict, save_replay
+    from hotel_engine.ruleset_files import BUILT_IN_RULESETS, load_ruleset, parse_ruleset
+    from hotel_engine.ruleset_format import ruleset_from_dict, ruleset_to_dict
+else:
+    # Every bot's start pays for this import, and few bots need hashes, files, JSON or TOML.
+    _ON_FIRST_USE = {
+        "dice": ("Dice",),
+        "replay": ("Fault", "FaultKind", "Replay", "stand_in_action"),
+        "replay_format": ("load_replay", "replay_from_dict", "replay_to_dict", "save_replay"),
+        "ruleset_files": ("BUILT_IN_RULESETS", "load_ruleset", "parse_ruleset"),
+        "ruleset_format": ("ruleset_from_dict", "ruleset_to_dict"),
+    }
+
+    def __getattr__(name):
+        for module, names in _ON_FIRST_USE.items():
+            if name in names:
+                globals()[name] = getattr(import_module(f"{__name__}.{module}"), name)
+                return globals()[name]
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__():
+        return __all__
+
 
 __all__ = [
     "BUILT_IN_RULESETS",
+    "COMPILED",
     "Action",
     "Auction",
     "Bid",
@@ -63,6 +93,7 @@ __all__ = [
     "Permit",
     "Phase",
     "Plan",
+    "Policy",
     "Project",
     "Replay",
     "ReplayError",

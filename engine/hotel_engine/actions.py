@@ -1,9 +1,9 @@
 """What can happen next: a seat's action, or a roll of a die. Each prints as the notation."""
 
-import re
 import reprlib
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
 
 from hotel_engine.errors import NotationError
 from hotel_engine.ruleset import Permit
@@ -141,7 +141,8 @@ class Step:
         return f"{self.seat} {self.what}"
 
 
-_NUMBER = re.compile(r"0|[1-9][0-9]{0,17}")
+def _is_number(word: str) -> bool:
+    return len(word) <= 18 and word.isascii() and word.isdigit() and (word == "0" or word[0] != "0")
 
 
 def parse_action(text: str) -> Action:
@@ -151,13 +152,13 @@ def parse_action(text: str) -> Action:
             return Pass()
         case ["claim"]:
             return Claim()
-        case ["bid", amount] if _NUMBER.fullmatch(amount):
+        case ["bid", amount] if _is_number(amount):
             return Bid(int(amount))
         case ["buy", hotel]:
             return Buy(hotel)
-        case ["plan", hotel, buildings] if _NUMBER.fullmatch(buildings):
+        case ["plan", hotel, buildings] if _is_number(buildings):
             return Plan(hotel, int(buildings))
-        case ["entrance", hotel, space] if _NUMBER.fullmatch(space):
+        case ["entrance", hotel, space] if _is_number(space):
             return Entrance(hotel, int(space))
         case ["build", hotel]:
             return Build(hotel)
@@ -168,6 +169,8 @@ def parse_action(text: str) -> Action:
     raise NotationError(f"{reprlib.repr(text)} is not an action. Examples: pass, buy royal, bid 350.")
 
 
+# Games repeat a few thousand steps, and a step is immutable.
+@lru_cache(maxsize=8192)
 def parse_step(text: str) -> Step:
     """Read a step such as `0 move 4` or `2 bid 350`."""
     match text.split():

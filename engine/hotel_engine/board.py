@@ -1,30 +1,37 @@
-"""A ruleset laid out for speed: hotels by index, sets as bit masks, and every action made once."""
+"""A ruleset laid out for speed: hotels by index, sets as bit masks, and every action and roll made once."""
 
-from collections.abc import Iterable
 from functools import lru_cache
 from typing import Final, final
 
-from mypy_extensions import i64
+from hotel_engine import codes
+from hotel_engine.actions import Action, Bid, Build, Buy, Die, Entrance, Facilities, Pass, Plan, Roll, Sell
+from hotel_engine.codes import NOBODY
+from hotel_engine.errors import RulesetError
+from hotel_engine.masks import mask_of
+from hotel_engine.ruleset import (
+    MAX_BID_STEPS,
+    MAX_BUILDINGS,
+    MAX_HOTELS,
+    MAX_SPACES,
+    MIN_SPACES,
+    Claims,
+    Hotel,
+    Permit,
+    Ruleset,
+    SpaceKind,
+)
+from hotel_engine.words import i64, vec
 
-from hotel_engine.actions import Action, Bid, Build, Buy, Entrance, Facilities, Plan, Sell
-from hotel_engine.ruleset import MAX_BID_STEPS, Claims, Hotel, Ruleset, SpaceKind
-
-NOBODY: Final = -1
-"""No seat, or no hotel. As a payer, payee or owner it is the bank. The public API says None instead."""
-
-
-def mask_of(members: Iterable[int]) -> int:
-    return sum(1 << member for member in set(members))
-
-
-def members_of(mask: int) -> list[int]:
-    """The set bits of a mask, lowest first."""
-    members = []
-    while mask:
-        lowest = mask & -mask
-        members.append(lowest.bit_length() - 1)
-        mask ^= lowest
-    return members
+REFUSED: Final = -1
+_TIMES_THE_PRICE: Final = {Permit.RED: REFUSED, Permit.FREE: 0, Permit.GREEN: 1, Permit.DOUBLE: 2}
+_SPACE_DECISIONS: Final = {
+    SpaceKind.PLAIN: NOBODY,
+    SpaceKind.BUYING: codes.BUY,
+    SpaceKind.PLANNING: codes.PLAN,
+    SpaceKind.FREE_ENTRANCE: codes.FREE_ENTRANCE,
+    SpaceKind.FREE_PHASE: codes.FREE_PHASE,
+}
+_PASS: Final = Pass()
 
 
 @final
@@ -32,6 +39,7 @@ class Deed:
     """One hotel's figures and actions."""
 
     def __init__(self, ruleset: Ruleset, hotel: Hotel) -> None:
+        phases = hotel.phases
         self.id: Final = hotel.id
         self.land: Final[i64] = hotel.land
         self.compulsory: Final[i64] = hotel.compulsory
@@ -39,25 +47,29 @@ class Deed:
         self.buildings: Final[i64] = len(hotel.buildings)
         self.facilities: Final[i64] = hotel.facilities.cost
         # Both are indexed by the number of phases built.
-        self.night: Final[list[i64]] = [0, *(phase.night for phase in hotel.phases)]
-        self.cost_of: Final[list[i64]] = [
-            sum(phase.cost for phase in hotel.phases[:built]) for built in range(len(hotel.phases) + 1)
-        ]
+        self.night: Final = vec[i64]([0] + [phase.night for phase in phases])
+        costs = [phase.cost for phase in phases]
+        self.cost_of: Final = vec[i64]([sum(costs[:built]) for built in range(len(costs) + 1)])
 
-        beside = {n for n, space in enumerate(ruleset.spaces, 1) if hotel.id in (space.left, space.right)}
+        beside = [n for n, space in enumerate(ruleset.spaces, 1) if hotel.id in (space.left, space.right)]
         reserved = {other.first_entrance for other in ruleset.hotels if other.id != hotel.id}
-        self.frontage: Final[i64] = mask_of(space for space in beside if space not in reserved)
+        frontage = mask_of([space for space in beside if space not in reserved])
+        self.frontage: Final[i64] = frontage
         self.first_frontage: Final[i64] = (
-            self.frontage if hotel.first_entrance is None else 1 << hotel.first_entrance
+            mask_of([hotel.first_entrance]) if hotel.first_entrance else frontage
         )
 
-        # Indexed by the action's number, which is 0 for an action that has none.
-        self.buy: Final[list[Action]] = [Buy(hotel.id)]
-        self.build: Final[list[Action]] = [Build(hotel.id)]
-        self.add_facilities: Final[list[Action]] = [Facilities(hotel.id)]
-        self.sell: Final[list[Action]] = [Sell(hotel.id)]
-        self.plans: Final[list[Action]] = [Plan(hotel.id, n) for n in range(len(hotel.buildings) + 1)]
-        self.entrances: Final[list[Action]] = [Entrance(hotel.id, n) for n in range(len(ruleset.spaces) + 1)]
+        entrances: dict[int, Action] = {space: Entrance(hotel.id, space) for space in beside}
+        # By decision, then by the action's number.
+        self.actions: Final[dict[int, dict[int, Action]]] = {
+            codes.TOWN_HALL: entrances,
+            codes.BUY: {0: Buy(hotel.id)},
+            codes.PLAN: {count: Plan(hotel.id, count) for count in range(1, len(phases))},
+            codes.FREE_ENTRANCE: entrances,
+            codes.FREE_PHASE: {0: Build(hotel.id)},
+            codes.FACILITIES: {0: Facilities(hotel.id)},
+            codes.SELL: {0: Sell(hotel.id)},
+        }
 
 
 @final
@@ -65,36 +77,86 @@ class Board:
     """The tables that all states of one ruleset share."""
 
     def __init__(self, ruleset: Ruleset) -> None:
+        _check_size(ruleset)
+        index = {hotel.id: number for number, hotel in enumerate(ruleset.hotels)}
         self.ruleset: Final = ruleset
         self.length: Final[i64] = len(ruleset.spaces)
+        self.starting_cash: Final[i64] = ruleset.starting_cash
         self.salary: Final[i64] = ruleset.salary
         self.bid_step: Final[i64] = ruleset.bid_step
         self.max_turns: Final[i64] = ruleset.max_turns
         self.bank_line_after: Final[i64] = ruleset.bank_line_after
         self.town_hall_line_after: Final[i64] = ruleset.town_hall_line_after
-        self.explicit_claims: Final = ruleset.claims is Claims.EXPLICIT
-        self.deeds: Final = [Deed(ruleset, hotel) for hotel in ruleset.hotels]
-        self.index: Final = {hotel.id: index for index, hotel in enumerate(ruleset.hotels)}
+        self.explicit_claims: Final[bool] = ruleset.claims == Claims.EXPLICIT
+        self.deeds: Final = vec[Deed]([Deed(ruleset, hotel) for hotel in ruleset.hotels])
+        self.index: Final = index
+        # The spaces for which two hotels compete.
+        self.shared: Final[i64] = mask_of([n for n, s in enumerate(ruleset.spaces, 1) if s.left and s.right])
         # Both are indexed by position; 0 is the car park.
-        self.kinds: Final = [SpaceKind.PLAIN, *(space.kind for space in ruleset.spaces)]
-        self.beside: Final[list[i64]] = [
-            0,
-            *(mask_of(self.index[h] for h in (space.left, space.right) if h) for space in ruleset.spaces),
+        self.decisions: Final = vec[i64]([NOBODY] + [_SPACE_DECISIONS[s.kind] for s in ruleset.spaces])
+        self.beside: Final = vec[i64](
+            [0] + [mask_of([index[side] for side in (s.left, s.right) if side]) for s in ruleset.spaces]
+        )
+        # What each face of the permit die makes of a bill.
+        self.permits: Final = vec[i64]([_TIMES_THE_PRICE[permit] for permit in ruleset.planning_die])
+        # Indexed by stage.
+        self.faces: Final[list[list[Roll]]] = [
+            [Roll(Die.MOVE, pips) for pips in range(1, 7)],
+            [Roll(Die.NIGHTS, pips) for pips in range(1, 7)],
+            [Roll(Die.PERMIT, permit) for permit in ruleset.planning_die],
         ]
         self._bids: list[Action] = []
 
-    def bids(self, least: int, most: int) -> list[Action]:
-        """Every bid from `least`, a multiple of the bid step, up to `most`."""
-        first, end = least // self.bid_step, most // self.bid_step + 1
+    def pass_or_bids(self, high_bid: i64, cash: i64) -> list[Action]:
+        """A pass, then every bid above `high_bid` that `cash` covers."""
+        step = self.bid_step
+        first = high_bid // step
+        end = max(cash // step, first) + 1
         if end > MAX_BID_STEPS:
-            return [Bid(steps * self.bid_step) for steps in range(first, end)]
-        bids = self._bids
-        if len(bids) < end:
-            # Replaced, never grown in place: threads share a board.
-            bids = self._bids = bids + [Bid(steps * self.bid_step) for steps in range(len(bids), end)]
-        return bids[first:end]
+            actions = _bids(first, end, step)
+        else:
+            bids = self._bids
+            if len(bids) < end:
+                # Replaced, never grown in place: threads share a board.
+                bids = self._bids = bids + _bids(len(bids), end, step)
+            actions = bids[first:end]
+        # The pass takes the place of the standing bid, which saves copying a long list twice.
+        actions[0] = _PASS
+        return actions
 
 
-@lru_cache(maxsize=32)
+def _bids(first: int, end: int, step: int) -> list[Action]:
+    return [Bid(steps * step) for steps in range(first, end)]
+
+
+def _check_size(ruleset: Ruleset) -> None:
+    """A ruleset that was made by hand has had no checks, and too many bits would wrap round in silence."""
+    if not (
+        MIN_SPACES <= len(ruleset.spaces) <= MAX_SPACES
+        and len(ruleset.hotels) <= MAX_HOTELS
+        and all(len(hotel.buildings) <= MAX_BUILDINGS for hotel in ruleset.hotels)
+    ):
+        raise RulesetError(
+            f"A ruleset has {MIN_SPACES} to {MAX_SPACES} spaces, and at most {MAX_HOTELS} hotels "
+            f"of {MAX_BUILDINGS} buildings. ruleset_from_dict() says what is wrong with {ruleset.name}."
+        )
+
+
+_KEPT: Final = 32
+# Each entry holds its ruleset, so that the id cannot pass to another.
+_BY_IDENTITY: Final[dict[int, tuple[Ruleset, Board]]] = {}
+
+
 def board_of(ruleset: Ruleset) -> Board:
+    """Found by identity first: comparing two equal rulesets costs more than restoring a state."""
+    known = _BY_IDENTITY.get(id(ruleset))
+    if known is None:
+        if len(_BY_IDENTITY) >= _KEPT:
+            _BY_IDENTITY.clear()
+        known = _BY_IDENTITY[id(ruleset)] = ruleset, _by_value(ruleset)
+    return known[1]
+
+
+@lru_cache(maxsize=_KEPT)
+def _by_value(ruleset: Ruleset) -> Board:
     return Board(ruleset)

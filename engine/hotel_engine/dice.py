@@ -3,7 +3,6 @@
 import hashlib
 import re
 import reprlib
-from collections import Counter
 
 from hotel_engine.actions import Die, Roll
 from hotel_engine.errors import HotelError
@@ -23,15 +22,14 @@ class Dice:
         if not is_seed(seed):
             raise HotelError(f"A seed is 32 lower-case hex digits, not {reprlib.repr(seed)}.")
         self._seed = seed
-        self._rolled: Counter[tuple[int, Die]] = Counter()
+        self._rolled: dict[tuple[int, Die], int] = {}
 
     def roll(self, state: State) -> Roll:
         """The next roll of the die that `state` waits for. It is not applied."""
         seat, die = state.seat, state.die
         if die is None:
             raise HotelError("No die is to be rolled in this position.")
-        digest = hashlib.sha256(
-            f"hotel:{self._seed}:{seat}:{die}:{self._rolled[seat, die]}".encode()
-        ).digest()
-        self._rolled[seat, die] += 1
+        count = self._rolled.get((seat, die), 0)
+        self._rolled[seat, die] = count + 1
+        digest = hashlib.sha256(f"hotel:{self._seed}:{seat}:{die!s}:{count}".encode()).digest()
         return state.faces()[int.from_bytes(digest[:8], "big") % 6]

@@ -1,167 +1,60 @@
 """The rules of Hotel, as a machine that runs from one decision or roll to the next.
 
-Everything here is a machine word or a short list of them, so that a copy is cheap and the module can be
-compiled. Hotels are indexes, sets are bit masks, and nothing is checked: `State` is the public face.
 The methods follow the order of a turn. Each stage either stops to wait, or calls the next.
 """
 
-from typing import Final
-
-from mypy_extensions import i64
+from typing import Final, final
 
 from hotel_engine import events
-from hotel_engine.board import NOBODY, Board
-from hotel_engine.events import Event, Reason
-from hotel_engine.ruleset import Permit, SpaceKind
+from hotel_engine.board import REFUSED
+from hotel_engine.codes import (
+    BANK_LINE,
+    BID,
+    BUY,
+    CLAIM,
+    FACILITIES,
+    FREE_ENTRANCE,
+    MOVE,
+    NIGHTS,
+    NOBODY,
+    OVER,
+    PASS,
+    PERMIT,
+    PLAN,
+    SELL,
+    TOWN_HALL,
+    TOWN_HALL_LINE,
+    hotel_in,
+    number_in,
+)
+from hotel_engine.events import Reason
+from hotel_engine.masks import lowest, size_of
+from hotel_engine.position import Position
+from hotel_engine.words import i64
 
-# What the machine waits for: a roll, a decision, or nothing more.
-MOVE: Final = 0
-NIGHTS: Final = 1
-PERMIT: Final = 2
-TOWN_HALL: Final = 3
-BUY: Final = 4
-PLAN: Final = 5
-FREE_ENTRANCE: Final = 6
-FREE_PHASE: Final = 7
-FACILITIES: Final = 8
-SELL: Final = 9
-BID: Final = 10
-CLAIM: Final = 11
-OVER: Final = 12
-
-# The lines still to settle are a queue of two-bit entries, the next one lowest.
-BANK_LINE: Final = 1
-TOWN_HALL_LINE: Final = 2
-
-_SPACE_DECISIONS: Final = {
-    SpaceKind.BUYING: BUY,
-    SpaceKind.PLANNING: PLAN,
-    SpaceKind.FREE_ENTRANCE: FREE_ENTRANCE,
-    SpaceKind.FREE_PHASE: FREE_PHASE,
-}
+# Looking up an enum's member takes longer than making the payment.
+_FOR_SALARY: Final = Reason.SALARY
+_FOR_RENT: Final = Reason.RENT
+_FOR_LAND: Final = Reason.LAND
+_FOR_BUILDING: Final = Reason.BUILDING
+_FOR_ENTRANCE: Final = Reason.ENTRANCE
+_FOR_FACILITIES: Final = Reason.FACILITIES
+_FOR_AUCTION: Final = Reason.AUCTION
 
 
-class Machine:
-    def __init__(self, board: Board, seats: i64, original: "Machine | None" = None) -> None:
-        """A new game, or a copy of `original`."""
-        self.board: Board = board
-        self.seats: i64 = seats
-        self.journal: list[Event] | None = None
-        if original is None:
-            hotels = len(board.deeds)
-            self.cash: list[i64] = [board.ruleset.starting_cash] * seats
-            self.position: list[i64] = [0] * seats
-            self.owner: list[i64] = [NOBODY] * hotels
-            self.built: list[i64] = [0] * hotels
-            self.entrances: list[i64] = [0] * hotels
-            self.out: tuple[int, ...] = ()
-            self.playing: i64 = (1 << seats) - 1
-            self.taken: i64 = 0  # spaces with an entrance
-            self.turns: i64 = 0
-            self.waiting: i64 = MOVE
-            self.mover: i64 = 0
-            self.seat: i64 = 0
-            self.rolled_six: bool = False
-            self.lines: i64 = 0
-            self.served: i64 = 0
-            self.just_built: i64 = NOBODY
-            self.host: i64 = NOBODY  # the hotel where the mover stays
-            self.planned: i64 = NOBODY
-            self.planned_buildings: i64 = 0
-            self.owed: i64 = 0  # for the stay or the plan
-            self.lot: i64 = NOBODY
-            self.bidders: i64 = 0
-            self.leader: i64 = NOBODY
-            self.high_bid: i64 = 0
-        else:
-            self.cash = original.cash.copy()
-            self.position = original.position.copy()
-            self.owner = original.owner.copy()
-            self.built = original.built.copy()
-            self.entrances = original.entrances.copy()
-            self.out = original.out
-            self.playing = original.playing
-            self.taken = original.taken
-            self.turns = original.turns
-            self.waiting = original.waiting
-            self.mover = original.mover
-            self.seat = original.seat
-            self.rolled_six = original.rolled_six
-            self.lines = original.lines
-            self.served = original.served
-            self.just_built = original.just_built
-            self.host = original.host
-            self.planned = original.planned
-            self.planned_buildings = original.planned_buildings
-            self.owed = original.owed
-            self.lot = original.lot
-            self.bidders = original.bidders
-            self.leader = original.leader
-            self.high_bid = original.high_bid
-
-    # What may be done
-
-    def options(self, decision: i64, hotel: i64) -> i64:
-        """The numbers that the mover may choose with this hotel, as a mask. Bit 0 stands for no number."""
-        if decision == BUY:
-            return 1 if self.may_buy(hotel) else 0
-        if self.owner[hotel] != self.mover:
-            return 0
-        deed, built, cash = self.board.deeds[hotel], self.built[hotel], self.cash[self.mover]
-        if decision == FACILITIES:
-            ready = built == deed.buildings and hotel != self.just_built
-            return 1 if ready and deed.facilities <= cash else 0
-        if decision == PLAN:
-            return self.declarable(hotel)
-        if decision == TOWN_HALL:
-            return 0 if self.served >> hotel & 1 or deed.entrance > cash else self.free_frontage(hotel)
-        if decision == FREE_ENTRANCE:
-            return self.free_frontage(hotel)
-        if decision == FREE_PHASE:
-            return 1 if built <= deed.buildings else 0
-        return 1 if decision == SELL else 0
-
-    def may_buy(self, hotel: i64) -> bool:
-        """Land is for sale until something is built on it, even an opponent's."""
-        return (
-            self.board.beside[self.position[self.mover]] >> hotel & 1 == 1
-            and self.owner[hotel] != self.mover
-            and self.built[hotel] == 0
-            and self.land_price(hotel) <= self.cash[self.mover]
-        )
-
-    def land_price(self, hotel: i64) -> i64:
-        deed = self.board.deeds[hotel]
-        return deed.land if self.owner[hotel] == NOBODY else deed.compulsory
-
-    def declarable(self, hotel: i64) -> i64:
-        """One building may always be declared; more only if cash covers their printed total."""
-        counts: i64 = 0
-        for count in range(1, self.board.deeds[hotel].buildings - self.built[hotel] + 1):
-            if count == 1 or self.building_price(hotel, count) <= self.cash[self.mover]:
-                counts |= 1 << count
-        return counts
-
-    def building_price(self, hotel: i64, count: i64) -> i64:
-        cost_of, built = self.board.deeds[hotel].cost_of, self.built[hotel]
-        return cost_of[built + count] - cost_of[built]
-
-    def free_frontage(self, hotel: i64) -> i64:
-        """An entrance needs the main building, and a space that holds no entrance on either side."""
-        if self.built[hotel] == 0:
-            return 0
-        deed = self.board.deeds[hotel]
-        return (deed.frontage if self.entrances[hotel] else deed.first_frontage) & ~self.taken
-
-    def least_bid(self) -> i64:
-        return self.high_bid + self.board.bid_step
+@final
+class Machine(Position):
+    def copy(self) -> "Machine":
+        return Machine(self.board, self.seats, self)
 
     def ask(self, decision: i64) -> bool:
         """Wait for the mover, unless passing is all that it could do."""
-        for hotel in range(len(self.owner)):
-            if (decision == BUY or self.owner[hotel] == self.mover) and self.options(decision, hotel):
+        hotels = self.candidates(decision)
+        while hotels:
+            if self.options(decision, lowest(hotels)):
                 self.wait(decision, self.mover)
                 return True
+            hotels &= hotels - 1
         return False
 
     def wait(self, waiting: i64, seat: i64) -> None:
@@ -169,6 +62,24 @@ class Machine:
         self.seat = seat
 
     # Answers
+
+    def take(self, answer: i64) -> None:
+        """Run from a legal answer to the next decision or roll."""
+        waiting = self.waiting
+        if waiting == MOVE:
+            self.drive(answer)
+        elif waiting == NIGHTS:
+            self.stay(answer)
+        elif waiting == PERMIT:
+            self.rule_on_plan(self.board.permits[answer - 1])
+        elif answer == PASS:
+            self.decline()
+        elif waiting == BID:
+            self.bid(answer)
+        elif waiting == CLAIM:
+            self.claim()
+        else:
+            self.choose(hotel_in(answer), number_in(answer))
 
     def decline(self) -> None:
         """The waiting seat passes."""
@@ -206,8 +117,8 @@ class Machine:
             self.open_auction(hotel)
         else:
             if decision == BUY:
-                self.pay(self.mover, self.owner[hotel], self.land_price(hotel), Reason.LAND, hotel)
-                self.owner[hotel] = self.mover
+                self.pay(self.mover, self.owner[hotel], self.land_price(hotel), _FOR_LAND, hotel)
+                self.hand_over(hotel, self.mover)
             elif decision == FREE_ENTRANCE:
                 self.add_entrance(hotel, number)
             else:
@@ -216,14 +127,15 @@ class Machine:
 
     # 1. Move
 
-    def drive(self, face: i64) -> None:
+    def drive(self, pips: i64) -> None:
         board = self.board
         self.turns += 1
-        self.rolled_six = face == 6
-        space = self.position[self.mover]
-        self.position[self.mover] = 0
+        self.rolled_six = pips == 6
+        space, goal = self.cars[self.mover], self.destination(self.mover, pips)
+        self.cars[self.mover] = goal
         queued: i64 = 0
-        while face > 0 or space in self.position:
+        # On a very short track the car passes its goal before the pips are used up.
+        while pips > 0 or space != goal:
             if space == board.bank_line_after:
                 self.lines |= BANK_LINE << queued
                 queued += 2
@@ -231,8 +143,7 @@ class Machine:
                 self.lines |= TOWN_HALL_LINE << queued
                 queued += 2
             space = 1 if space == board.length else space + 1
-            face -= 1
-        self.position[self.mover] = space
+            pips -= 1
         self.settle_lines()
 
     # 2. Lines
@@ -257,10 +168,10 @@ class Machine:
         return self.board.salary > 0 and (self.seats == 2 or self.seats - len(self.out) > 2)
 
     def pay_salary(self) -> None:
-        self.pay(NOBODY, self.mover, self.board.salary, Reason.SALARY, NOBODY)
+        self.pay(NOBODY, self.mover, self.board.salary, _FOR_SALARY, NOBODY)
 
     def buy_entrance(self, hotel: i64, space: i64) -> None:
-        self.pay(self.mover, NOBODY, self.board.deeds[hotel].entrance, Reason.ENTRANCE, hotel)
+        self.pay(self.mover, NOBODY, self.board.deeds[hotel].entrance, _FOR_ENTRANCE, hotel)
         self.add_entrance(hotel, space)
         self.served |= 1 << hotel
         if not self.ask(TOWN_HALL):
@@ -272,17 +183,9 @@ class Machine:
 
     # 3. Stay
 
-    def entrance_at(self, space: i64) -> i64:
-        """The hotel that has an entrance on this space."""
-        if self.taken >> space & 1:
-            for hotel in range(len(self.entrances)):
-                if self.entrances[hotel] >> space & 1:
-                    return hotel
-        return NOBODY
-
     def arrive(self) -> None:
-        hotel = self.entrance_at(self.position[self.mover])
-        if hotel == NOBODY or self.owner[hotel] == self.mover:
+        hotel = self.host_at(self.cars[self.mover], self.mover)
+        if hotel == NOBODY:
             self.offer_space()
             return
         self.host = hotel
@@ -292,18 +195,17 @@ class Machine:
             self.wait(NIGHTS, self.mover)
 
     def stay(self, nights: i64) -> None:
-        deed = self.board.deeds[self.host]
-        self.owed = nights * deed.night[self.built[self.host]]
+        self.owed = nights * self.night_price(self.host)
         if self.journal is not None:
-            self.journal.append(events.Stayed(self.mover, deed.id, nights, self.owed))
+            self.journal.append(events.Stayed(self.mover, self.board.deeds[self.host].id, nights, self.owed))
         self.pay_for_stay()
 
     def pay_for_stay(self) -> None:
         """Pay all that cash allows, sell while something is owed, and write off the rest."""
         amount = min(self.owed, self.cash[self.mover])
-        self.pay(self.mover, self.owner[self.host], amount, Reason.RENT, self.host)
+        self.pay(self.mover, self.owner[self.host], amount, _FOR_RENT, self.host)
         self.owed -= amount
-        if self.owed and self.mover in self.owner:
+        if self.owed and self.holdings[self.mover]:
             self.raise_money()
             return
         if self.owed and self.journal is not None:
@@ -321,15 +223,14 @@ class Machine:
     # 4. The space's action
 
     def offer_space(self) -> None:
-        decision = _SPACE_DECISIONS.get(self.board.kinds[self.position[self.mover]])
-        if decision is None or not self.ask(decision):
+        decision = self.board.decisions[self.cars[self.mover]]
+        if decision == NOBODY or not self.ask(decision):
             self.finish_space()
 
-    def rule_on_plan(self, permit: Permit) -> None:
-        if permit is Permit.RED:
+    def rule_on_plan(self, times: i64) -> None:
+        if times == REFUSED:
             self.finish_space()
             return
-        times: i64 = 0 if permit is Permit.FREE else 2 if permit is Permit.DOUBLE else 1
         self.owed = times * self.building_price(self.planned, self.planned_buildings)
         self.pay_for_plan()
 
@@ -342,7 +243,7 @@ class Machine:
             self.raise_money()
             return
         else:
-            self.pay(self.mover, NOBODY, self.owed, Reason.BUILDING, self.planned)
+            self.pay(self.mover, NOBODY, self.owed, _FOR_BUILDING, self.planned)
             self.build(self.planned, self.planned_buildings)
         self.finish_space()
 
@@ -369,7 +270,7 @@ class Machine:
             self.end_turn()
 
     def buy_facilities(self, hotel: i64) -> None:
-        self.pay(self.mover, NOBODY, self.board.deeds[hotel].facilities, Reason.FACILITIES, hotel)
+        self.pay(self.mover, NOBODY, self.board.deeds[hotel].facilities, _FOR_FACILITIES, hotel)
         self.build(hotel, 1)
         self.offer_facilities()
 
@@ -412,10 +313,19 @@ class Machine:
                 )
             )
 
+    def hand_over(self, hotel: i64, owner: i64) -> None:
+        """The only place where a deed moves."""
+        if self.owner[hotel] != NOBODY:
+            self.holdings[self.owner[hotel]] &= ~(1 << hotel)
+        if owner != NOBODY:
+            self.holdings[owner] |= 1 << hotel
+        self.owner[hotel] = owner
+
     def raise_money(self) -> None:
         """The debtor picks a deed to auction, if it has more than one."""
-        if self.owner.count(self.mover) == 1:
-            self.open_auction(self.owner.index(self.mover))
+        hotels = self.holdings[self.mover]
+        if size_of(hotels) == 1:
+            self.open_auction(lowest(hotels))
         else:
             self.wait(SELL, self.mover)
 
@@ -447,8 +357,8 @@ class Machine:
         if self.leader == NOBODY:
             self.knock_down(self.lot)
         else:
-            self.pay(self.leader, self.mover, self.high_bid, Reason.AUCTION, self.lot)
-        self.owner[self.lot] = self.leader
+            self.pay(self.leader, self.mover, self.high_bid, _FOR_AUCTION, self.lot)
+        self.hand_over(self.lot, self.leader)
         self.lot = NOBODY
         self.leader = NOBODY
         self.bidders = 0
@@ -466,12 +376,12 @@ class Machine:
             self.journal.append(events.KnockedDown(self.board.deeds[hotel].id))
 
     def is_broke(self) -> bool:
-        return self.cash[self.mover] == 0 and self.mover not in self.owner
+        return self.cash[self.mover] == 0 and self.holdings[self.mover] == 0
 
     def go_bankrupt(self) -> None:
         self.out = (*self.out, self.mover)
         self.playing &= ~(1 << self.mover)
-        self.position[self.mover] = 0
+        self.cars[self.mover] = 0
         self.rolled_six = False
         if self.journal is not None:
             self.journal.append(events.Bankrupt(self.mover))

@@ -16,6 +16,15 @@ class Line(StrEnum):
     TOWN_HALL = "town_hall"
 
 
+class Policy(StrEnum):
+    """How every seat decides in a playout."""
+
+    RANDOM = "random"
+    """Any legal action, each as likely as the next."""
+    SENSIBLE = "sensible"
+    """Fixed rules of thumb: build early, keep cash for rent, and bid up to printed worth."""
+
+
 @dataclass(frozen=True)
 class Result:
     """How a game ended. The tuples have one entry per seat; equal worth shares the better place."""

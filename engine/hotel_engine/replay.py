@@ -1,8 +1,9 @@
 """The record of one game, and the check that it follows from its seed."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, fields
 from enum import StrEnum
+from typing import TypeVar
 
 from hotel_engine.actions import Action, Claim, Decision, Pass, Roll, Step
 from hotel_engine.dice import Dice
@@ -11,6 +12,8 @@ from hotel_engine.events import Event
 from hotel_engine.records import Result
 from hotel_engine.ruleset import Ruleset
 from hotel_engine.state import State
+
+Told = TypeVar("Told")
 
 
 class FaultKind(StrEnum):
@@ -61,11 +64,12 @@ class Replay:
         """Play the steps and take the result from the rules. Raises `ReplayError` unless they hold."""
         players, steps, faults = tuple(players), tuple(steps), tuple(faults)
         state = State(ruleset, len(players))
-        for _ in _follow(state, seed, steps, faults):
+        for _ in _follow(state, state.apply, seed, steps, faults):
             pass
-        if state.result is None:
+        result = state.result
+        if result is None:
             raise ReplayError(f"The steps stop after {len(steps)}, but the game is not over.")
-        return Replay(ruleset, seed, players, steps, state.result, faults)
+        return Replay(ruleset, seed, players, steps, result, faults)
 
     def verify(self) -> None:
         """Play the game again from its seed. Raises `ReplayError` that names the first thing that differs."""
@@ -78,13 +82,18 @@ class Replay:
     def walk(self) -> Iterator[tuple[Step, list[Event], State]]:
         """Each step, its events, and the state after it. The state is reused: copy it to keep it."""
         state = State(self.ruleset, len(self.players))
-        for step, events in _follow(state, self.seed, self.steps, self.faults):
+        for step, events in _follow(state, state.trace, self.seed, self.steps, self.faults):
             yield step, events, state
 
 
 def _follow(
-    state: State, seed: str, steps: tuple[Step, ...], faults: tuple[Fault, ...]
-) -> Iterator[tuple[Step, list[Event]]]:
+    state: State,
+    take: Callable[[Action | Roll], Told],
+    seed: str,
+    steps: tuple[Step, ...],
+    faults: tuple[Fault, ...],
+) -> Iterator[tuple[Step, Told]]:
+    """Check each step and `take` it, which is the state's `apply` or `trace`."""
     dice = Dice(seed)
     stand_in_from = {fault.seat: fault.step for fault in faults}
     if len(stand_in_from) < len(faults):
@@ -97,17 +106,17 @@ def _follow(
             raise _wrong(index, step, "the game is already over")
         if state.is_chance:
             due = dice.roll(state)
-            if step != Step(state.seat, due):
+            if step.seat != state.seat or step.what != due:
                 raise _wrong(index, step, f"the seed gives '{Step(state.seat, due)}'")
         elif step.seat != state.seat:
             raise _wrong(index, step, f"seat {state.seat} is to decide")
         elif index >= stand_in_from.get(step.seat, len(steps)) and due != stand_in_action(state):
             raise _wrong(index, step, f"after the seat's fault the stand-in plays '{stand_in_action(state)}'")
         try:
-            events = state.trace(due)
+            told = take(due)
         except IllegalStepError as error:
             raise ReplayError(f"steps[{index}]: {error}") from None
-        yield step, events
+        yield step, told
 
 
 def _wrong(index: int, step: Step, truth: str) -> ReplayError:

@@ -1,42 +1,53 @@
 """Between the machine's words and a snapshot's named values."""
 
+from functools import lru_cache
 from typing import Final
 
-from hotel_engine import machine as stages
+from hotel_engine import codes
 from hotel_engine.actions import Decision, Die
-from hotel_engine.board import NOBODY, Board, mask_of, members_of
+from hotel_engine.board import Board
+from hotel_engine.codes import NOBODY
 from hotel_engine.errors import SnapshotError
 from hotel_engine.machine import Machine
-from hotel_engine.records import Auction, Line, Project, Site, Snapshot, Stay
-from hotel_engine.ruleset import MAX_SEATS, MIN_SEATS
+from hotel_engine.masks import mask_of, members_of
+from hotel_engine.records import Auction, EndReason, Line, Project, Result, Site, Snapshot, Stay
+from hotel_engine.ruleset import MAX_SEATS, MAX_SPACES, MIN_SEATS
+from hotel_engine.words import i64
 
-DICE: Final = {stages.MOVE: Die.MOVE, stages.NIGHTS: Die.NIGHTS, stages.PERMIT: Die.PERMIT}
+# Four fortunes of this size, with all the deeds, still fit one word.
+_TOO_MUCH: Final = 1 << 60
+
+DICE: Final = {codes.MOVE: Die.MOVE, codes.NIGHTS: Die.NIGHTS, codes.PERMIT: Die.PERMIT}
 DECISIONS: Final = {
-    stages.TOWN_HALL: Decision.TOWN_HALL,
-    stages.BUY: Decision.BUY,
-    stages.PLAN: Decision.PLAN,
-    stages.FREE_ENTRANCE: Decision.FREE_ENTRANCE,
-    stages.FREE_PHASE: Decision.FREE_PHASE,
-    stages.FACILITIES: Decision.FACILITIES,
-    stages.SELL: Decision.SELL,
-    stages.BID: Decision.BID,
-    stages.CLAIM: Decision.CLAIM,
+    codes.TOWN_HALL: Decision.TOWN_HALL,
+    codes.BUY: Decision.BUY,
+    codes.PLAN: Decision.PLAN,
+    codes.FREE_ENTRANCE: Decision.FREE_ENTRANCE,
+    codes.FREE_PHASE: Decision.FREE_PHASE,
+    codes.FACILITIES: Decision.FACILITIES,
+    codes.SELL: Decision.SELL,
+    codes.BID: Decision.BID,
+    codes.CLAIM: Decision.CLAIM,
 }
 _STAGES: Final[dict[Die | Decision | None, int]] = {
-    None: stages.OVER,
+    None: codes.OVER,
     **{die: stage for stage, die in DICE.items()},
     **{decision: stage for stage, decision in DECISIONS.items()},
 }
 
 
-def site_of(game: Machine, hotel: int) -> Site:
-    owner = game.owner[hotel]
-    return Site(
-        game.board.deeds[hotel].id,
-        None if owner == NOBODY else owner,
-        game.built[hotel],
-        tuple(members_of(game.entrances[hotel])),
-    )
+def site_of(game: Machine, hotel: i64) -> Site:
+    return _site(game.board.deeds[hotel].id, game.owner[hotel], game.built[hotel], game.entrances[hotel])
+
+
+# Sites seldom change, and finding one is several times quicker than making one.
+@lru_cache(maxsize=2048)
+def _site(hotel: str, owner: int, built: int, entrances: int) -> Site:
+    return Site(hotel, None if owner == NOBODY else owner, built, members_of(entrances))
+
+
+def sites_of(game: Machine) -> tuple[Site, ...]:
+    return tuple([site_of(game, hotel) for hotel in range(len(game.owner))])
 
 
 def stay_of(game: Machine) -> Stay | None:
@@ -53,19 +64,26 @@ def auction_of(game: Machine) -> Auction | None:
     if game.lot == NOBODY:
         return None
     leader = None if game.leader == NOBODY else game.leader
-    return Auction(game.board.deeds[game.lot].id, tuple(members_of(game.bidders)), leader, game.high_bid)
+    return Auction(game.board.deeds[game.lot].id, members_of(game.bidders), leader, game.high_bid)
+
+
+def result_of(game: Machine) -> Result:
+    seats = range(game.seats)
+    reason = EndReason.LAST_STANDING if len(game.out) == game.seats - 1 else EndReason.TURN_LIMIT
+    places, worth = [game.place(seat) for seat in seats], [game.worth(seat) for seat in seats]
+    return Result(reason, game.turns, tuple(places), tuple(game.cash), tuple(worth))
 
 
 def save(game: Machine) -> Snapshot:
     deeds = game.board.deeds
     lines, queue = [], game.lines
     while queue:
-        lines.append(Line.BANK if queue & 3 == stages.BANK_LINE else Line.TOWN_HALL)
+        lines.append(Line.BANK if queue & 3 == codes.BANK_LINE else Line.TOWN_HALL)
         queue >>= 2
     return Snapshot(
         cash=tuple(game.cash),
-        positions=tuple(game.position),
-        sites=tuple([site_of(game, hotel) for hotel in range(len(deeds))]),
+        positions=tuple(game.cars),
+        sites=sites_of(game),
         mover=game.mover,
         seat=game.seat,
         decision=DECISIONS.get(game.waiting),
@@ -86,8 +104,9 @@ def restore(board: Board, saved: Snapshot) -> Machine:
     """Raises `SnapshotError` unless the rules can go on from the snapshot."""
     _check_players(board, saved)
     game = Machine(board, len(saved.cash))
-    game.cash = list(saved.cash)
-    game.position = list(saved.positions)
+    for seat in range(game.seats):
+        game.cash[seat] = saved.cash[seat]
+        game.cars[seat] = saved.positions[seat]
     game.out = tuple(saved.out)
     game.playing &= ~mask_of(saved.out)
     game.turns = saved.turns
@@ -95,8 +114,8 @@ def restore(board: Board, saved: Snapshot) -> Machine:
     game.wait(_STAGES[saved.decision or saved.die], saved.seat)
     game.rolled_six = saved.rolled_six
     for line in reversed(saved.lines):
-        game.lines = game.lines << 2 | (stages.BANK_LINE if line == Line.BANK else stages.TOWN_HALL_LINE)
-    game.served = mask_of(_index(board, hotel) for hotel in saved.served)
+        game.lines = game.lines << 2 | (codes.BANK_LINE if line == Line.BANK else codes.TOWN_HALL_LINE)
+    game.served = mask_of([_index(board, hotel) for hotel in saved.served])
     if saved.just_built is not None:
         game.just_built = _index(board, saved.just_built)
     for site in saved.sites:
@@ -106,26 +125,29 @@ def restore(board: Board, saved: Snapshot) -> Machine:
     return game
 
 
-def _require(holds: bool, complaint: str) -> None:
+def _require(holds: bool, complaint: str, hotel: str = "", space: int = 0) -> None:
+    """The complaint is filled in only when it is made, as a bot restores a state at every decision."""
     if not holds:
-        raise SnapshotError(f"Not a position of this ruleset: {complaint}.")
+        raise SnapshotError(f"Not a position of this ruleset: {complaint.format(hotel=hotel, space=space)}.")
 
 
 def _index(board: Board, hotel: str) -> int:
-    _require(hotel in board.index, f"there is no hotel {hotel!r}")
+    _require(hotel in board.index, "there is no hotel {hotel!r}", hotel)
     return board.index[hotel]
 
 
 def _is_playing(game: Machine, seat: int) -> bool:
-    return 0 <= seat < game.seats and seat not in game.out
+    return 0 <= seat < MAX_SEATS and game.playing >> seat & 1 == 1
 
 
 def _check_players(board: Board, saved: Snapshot) -> None:
     seats = len(saved.cash)
-    _require(MIN_SEATS <= seats <= MAX_SEATS, f"it has {seats} seats")
+    length: int = board.length
+    max_turns: int = board.max_turns
+    _require(MIN_SEATS <= seats <= MAX_SEATS, "it has too few or too many seats")
     _require(len(saved.positions) == seats, "cash and positions differ in length")
-    _require(all(0 <= cash < 1 << 60 for cash in saved.cash), "cash is negative or too large")
-    _require(all(0 <= space <= board.length for space in saved.positions), "a car is off the board")
+    _require(all(0 <= cash < _TOO_MUCH for cash in saved.cash), "cash is negative or too large")
+    _require(all(0 <= space <= length for space in saved.positions), "a car is off the board")
     on_track = [space for space in saved.positions if space]
     _require(len(set(on_track)) == len(on_track), "two cars share a space")
     _require(all(0 <= seat < seats for seat in (saved.mover, saved.seat, *saved.out)), "no such seat")
@@ -133,7 +155,7 @@ def _check_players(board: Board, saved: Snapshot) -> None:
     _require(
         not any(saved.cash[n] or saved.positions[n] for n in saved.out), "a seat is out but has cash or a car"
     )
-    _require(0 <= saved.turns <= board.max_turns, "the turn is past the limit")
+    _require(0 <= saved.turns <= max_turns, "the turn is past the limit")
     _require(saved.decision is None or saved.die is None, "both a decision and a roll come next")
     _require((saved.decision or saved.die) in _STAGES, "there is no such decision or die")
     _require(len(saved.lines) <= 6, "too many lines were crossed")
@@ -141,18 +163,19 @@ def _check_players(board: Board, saved: Snapshot) -> None:
 
 
 def _restore_site(game: Machine, site: Site) -> None:
-    hotel = _index(game.board, site.hotel)
+    name, owner, built = site.hotel, site.owner, site.built
+    hotel = _index(game.board, name)
     deed = game.board.deeds[hotel]
-    if site.owner is None:
-        _require(site.built == 0, f"{site.hotel} is built but has no owner")
+    if owner is None:
+        _require(built == 0, "{hotel} is built but has no owner", name)
     else:
-        _require(_is_playing(game, site.owner), f"the owner of {site.hotel} is not in the game")
-        game.owner[hotel] = site.owner
-    _require(0 <= site.built <= deed.buildings + 1, f"{site.hotel} does not have that many phases")
-    game.built[hotel] = site.built
+        _require(_is_playing(game, owner), "the owner of {hotel} is not in the game", name)
+        game.hand_over(hotel, owner)
+    _require(0 <= built <= int(deed.buildings) + 1, "{hotel} does not have that many phases", name)
+    game.built[hotel] = built
     for space in site.entrances:
-        free = 0 < space <= game.board.length and (deed.frontage & ~game.taken) >> space & 1 == 1
-        _require(free and site.built > 0, f"{site.hotel} cannot have an entrance on space {space}")
+        free = 0 < space <= MAX_SPACES and (deed.frontage & ~game.taken) >> space & 1 == 1
+        _require(free and built > 0, "{hotel} cannot have an entrance on space {space}", name, space)
         game.add_entrance(hotel, space)
 
 
@@ -160,52 +183,59 @@ def _restore_business(game: Machine, saved: Snapshot) -> None:
     board = game.board
     _require(saved.stay is None or saved.project is None, "the mover is both staying and building")
     if stay := saved.stay:
-        game.host, game.owed = _index(board, stay.hotel), stay.owed
+        game.host, game.owed = _index(board, stay.hotel), _debt(stay.owed)
         _require(game.owner[game.host] not in (NOBODY, game.mover), "the stay is not at an opponent's hotel")
     if project := saved.project:
-        game.planned, game.owed = _index(board, project.hotel), project.bill
-        game.planned_buildings = project.buildings
-        room = board.deeds[game.planned].buildings - game.built[game.planned]
+        game.planned, game.owed = _index(board, project.hotel), _debt(project.bill)
+        room: int = board.deeds[game.planned].buildings - game.built[game.planned]
         _require(game.owner[game.planned] == game.mover, "the planned site is not the mover's")
         _require(1 <= project.buildings <= room, "the planned site has no room for the buildings")
-    _require(0 <= game.owed < 1 << 60, "a debt is negative or too large")
+        game.planned_buildings = project.buildings
     if auction := saved.auction:
-        game.lot, game.high_bid = _index(board, auction.hotel), auction.high_bid
-        _require(game.owner[game.lot] == game.mover, "the lot is not the mover's")
-        rivals = all(_is_playing(game, seat) and seat != game.mover for seat in auction.bidders)
-        _require(rivals and game.seat in auction.bidders, "the wrong seats are bidding")
-        game.bidders = mask_of(auction.bidders)
-        if auction.leader is None:
-            _require(auction.high_bid == 0, "nobody made the highest bid")
-        else:
-            _require(
-                auction.leader in auction.bidders and auction.leader != game.seat, "the wrong seat leads"
-            )
-            covered = 0 < auction.high_bid <= game.cash[auction.leader]
-            _require(covered and auction.high_bid % board.bid_step == 0, "the highest bid is not a legal one")
-            game.leader = auction.leader
+        _restore_auction(game, auction)
+
+
+def _debt(amount: int) -> i64:
+    _require(0 <= amount < _TOO_MUCH, "a debt is negative or too large")
+    return amount
+
+
+def _restore_auction(game: Machine, auction: Auction) -> None:
+    game.lot = _index(game.board, auction.hotel)
+    _require(game.owner[game.lot] == game.mover, "the lot is not the mover's")
+    rivals = all(_is_playing(game, seat) and seat != game.mover for seat in auction.bidders)
+    _require(rivals and game.seat in auction.bidders, "the wrong seats are bidding")
+    game.bidders = mask_of(auction.bidders)
+    leader, high_bid = auction.leader, auction.high_bid
+    if leader is None:
+        _require(high_bid == 0, "nobody made the highest bid")
+        return
+    _require(leader in auction.bidders and leader != game.seat, "the wrong seat leads")
+    covered = 0 < high_bid <= int(game.cash[leader])
+    _require(covered and high_bid % game.board.bid_step == 0, "the highest bid is not a legal one")
+    game.leader, game.high_bid = leader, high_bid
 
 
 def _check_next_step(game: Machine) -> None:
     waiting = game.waiting
     ended = game.seats - len(game.out) == 1
-    if waiting == stages.OVER:
+    if waiting == codes.OVER:
         _require(ended or game.turns == game.board.max_turns, "nothing comes next, but the game is not over")
         return
-    _require(not ended and (waiting != stages.MOVE or game.turns < game.board.max_turns), "the game is over")
+    _require(not ended and (waiting != codes.MOVE or game.turns < game.board.max_turns), "the game is over")
     _require(_is_playing(game, game.mover), "the mover is out")
-    at_a_line = waiting == stages.TOWN_HALL or (waiting == stages.CLAIM and game.host == NOBODY)
+    at_a_line = waiting == codes.TOWN_HALL or (waiting == codes.CLAIM and game.host == NOBODY)
     _require(at_a_line or not game.lines, "lines are left to settle, but the turn is past them")
-    _require((waiting == stages.BID) == (game.lot != NOBODY), "bids and auctions go together")
-    if waiting in (stages.SELL, stages.BID):
+    _require((waiting == codes.BID) == (game.lot != NOBODY), "bids and auctions go together")
+    if waiting in (codes.SELL, codes.BID):
         _require(game.owed > game.cash[game.mover] and game.mover in game.owner, "nothing forces the sale")
-    elif waiting == stages.CLAIM:
+    elif waiting == codes.CLAIM:
         _require(game.planned == NOBODY, "a claim comes before any plan")
     else:
-        _require((waiting == stages.NIGHTS) == (game.host != NOBODY), "nights and stays go together")
-        _require((waiting == stages.PERMIT) == (game.planned != NOBODY), "permits and plans go together")
-    if waiting != stages.BID:
-        host_claims = waiting == stages.CLAIM and game.host != NOBODY
+        _require((waiting == codes.NIGHTS) == (game.host != NOBODY), "nights and stays go together")
+        _require((waiting == codes.PERMIT) == (game.planned != NOBODY), "permits and plans go together")
+    if waiting != codes.BID:
+        host_claims = waiting == codes.CLAIM and game.host != NOBODY
         _require(
             game.seat == (game.owner[game.host] if host_claims else game.mover), "the wrong seat is next"
         )

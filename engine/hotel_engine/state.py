@@ -1,36 +1,23 @@
 """A game in progress, as authors and the referee see it."""
 
-from typing import Final, final
+from typing import TYPE_CHECKING, final
 
-from hotel_engine import machine as stages
-from hotel_engine import snapshots
-from hotel_engine.actions import (
-    Action,
-    Bid,
-    Buy,
-    Claim,
-    Decision,
-    Die,
-    Entrance,
-    Facilities,
-    HotelAction,
-    Pass,
-    Plan,
-    Roll,
-)
-from hotel_engine.board import NOBODY, board_of, members_of
+from hotel_engine import answers, codes, playouts, policies, snapshots
+from hotel_engine.actions import Action, Decision, Die, Roll
+from hotel_engine.board import board_of
 from hotel_engine.errors import HotelError, IllegalStepError
 from hotel_engine.events import Event
 from hotel_engine.machine import Machine
-from hotel_engine.records import Auction, EndReason, Project, Result, Site, Snapshot, Stay
-from hotel_engine.ruleset import MAX_SEATS, MIN_SEATS, Permit, Ruleset
+from hotel_engine.records import Auction, Policy, Project, Result, Site, Snapshot, Stay
+from hotel_engine.ruleset import MAX_SEATS, MIN_SEATS, Ruleset
+from hotel_engine.words import i64, mypyc_attr
 
-_PASS: Final = Pass()
-_CLAIM: Final = Claim()
-_PIPS: Final = {die: [Roll(die, face) for face in range(1, 7)] for die in (Die.MOVE, Die.NIGHTS)}
+if TYPE_CHECKING:
+    from random import Random
 
 
 @final
+@mypyc_attr(serializable=True)  # Lets `__new__` make a state without running `__init__`.
 class State:
     """A position, and whatever comes next in it: a decision, a roll, or the end.
 
@@ -48,16 +35,9 @@ class State:
 
     # Copying and saving
 
-    @staticmethod
-    def _of(game: Machine) -> "State":
-        state = State.__new__(State)
-        state._game = game
-        return state
-
     def copy(self) -> "State":
         """An independent state in the same position."""
-        game = self._game
-        return State._of(Machine(game.board, game.seats, game))
+        return _state_of(self._game.copy())
 
     def save(self) -> Snapshot:
         """The position as plain values, for `restore`."""
@@ -66,7 +46,7 @@ class State:
     @staticmethod
     def restore(ruleset: Ruleset, snapshot: Snapshot) -> "State":
         """The saved position. Hotels that it does not list are the bank's. Raises `SnapshotError`."""
-        return State._of(snapshots.restore(board_of(ruleset), snapshot))
+        return _restored(ruleset, snapshot)
 
     def __copy__(self) -> "State":
         return self.copy()
@@ -75,7 +55,7 @@ class State:
         return self.copy()
 
     def __reduce__(self) -> tuple[object, ...]:
-        return State.restore, (self.ruleset, self.save())
+        return _restored, (self.ruleset, self.save())
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, State) and self.ruleset == other.ruleset and self.save() == other.save()
@@ -116,7 +96,7 @@ class State:
     @property
     def positions(self) -> tuple[int, ...]:
         """Each seat's space, or 0 for a car in the car park or out of the game."""
-        return tuple(self._game.position)
+        return tuple(self._game.cars)
 
     @property
     def out(self) -> tuple[int, ...]:
@@ -126,7 +106,7 @@ class State:
     @property
     def sites(self) -> tuple[Site, ...]:
         """Every hotel as it stands, in the ruleset's order."""
-        return tuple([snapshots.site_of(self._game, hotel) for hotel in range(len(self._game.owner))])
+        return snapshots.sites_of(self._game)
 
     def site(self, hotel: str) -> Site:
         return snapshots.site_of(self._game, self.ruleset.index_of(hotel))
@@ -147,20 +127,36 @@ class State:
 
     def night_price(self, hotel: str) -> int:
         """What one night there costs now: 0 while nothing is built."""
-        index = self.ruleset.index_of(hotel)
-        return self._game.board.deeds[index].night[self._game.built[index]]
+        return self._game.night_price(self.ruleset.index_of(hotel))
 
     def site_worth(self, hotel: str) -> int:
         """The printed cost of a site's land, phases and entrances."""
-        game, index = self._game, self.ruleset.index_of(hotel)
-        deed, entrances = game.board.deeds[index], int(game.entrances[index]).bit_count()
-        return deed.land + deed.cost_of[game.built[index]] + deed.entrance * entrances
+        return self._game.site_worth(self.ruleset.index_of(hotel))
 
     def worth(self, seat: int) -> int:
         """Cash, plus the printed cost of all that the seat owns."""
+        return self._game.worth(self._checked(seat))
+
+    def landing_odds(self, seat: int) -> dict[int, float]:
+        """The chance of each space on the seat's next move roll, if no other car moves first."""
+        stops = self._stops(seat)
+        return {space: stops.count(space) / 6 for space in stops}
+
+    def rent_exposure(self, seat: int) -> float:
+        """The rent that the seat's next move roll runs up on average, as cars and hotels stand now."""
         game = self._game
-        owned = (deed.id for hotel, deed in enumerate(game.board.deeds) if game.owner[hotel] == seat)
-        return game.cash[seat] + sum(self.site_worth(hotel) for hotel in owned)
+        hosts = [game.host_at(space, seat) for space in self._stops(seat)]
+        return sum([int(game.night_price(host)) for host in hosts if host != codes.NOBODY]) * 3.5 / 6
+
+    def _stops(self, seat: int) -> list[int]:
+        if self._checked(seat) in self.out:
+            return []
+        return [self._game.destination(seat, pips) for pips in range(1, 7)]
+
+    def _checked(self, seat: int) -> i64:
+        if not 0 <= seat < self.seats:
+            raise HotelError(f"This game has seats 0 to {self.seats - 1}, not {seat}.")
+        return seat
 
     # What comes next
 
@@ -176,118 +172,55 @@ class State:
 
     @property
     def is_chance(self) -> bool:
-        return self._game.waiting <= stages.PERMIT
+        return self._game.waiting <= codes.PERMIT
 
     @property
     def is_over(self) -> bool:
-        return self._game.waiting == stages.OVER
+        return self._game.waiting == codes.OVER
 
     @property
     def result(self) -> Result | None:
         """How the game ended, or None while it goes on."""
-        if not self.is_over:
-            return None
-        seats, out = range(self.seats), self.out
-        worth = tuple([0 if seat in out else self.worth(seat) for seat in seats])
-        places = [
-            self.seats - out.index(seat) if seat in out else 1 + sum(other > worth[seat] for other in worth)
-            for seat in seats
-        ]
-        reason = EndReason.LAST_STANDING if len(out) == self.seats - 1 else EndReason.TURN_LIMIT
-        return Result(reason, self.turns, tuple(places), self.cash, worth)
+        return snapshots.result_of(self._game) if self.is_over else None
 
     def faces(self) -> list[Roll]:
         """The six equally likely faces of the die to be rolled. Empty unless this is a chance step."""
-        die = self.die
-        if die is Die.PERMIT:
-            return [Roll(die, permit) for permit in self.ruleset.planning_die]
-        return [] if die is None else _PIPS[die].copy()
+        game = self._game
+        return game.board.faces[game.waiting].copy() if game.waiting <= codes.PERMIT else []
 
     def chance_outcomes(self) -> list[tuple[Roll, float]]:
         """Each distinct roll that can come next, with its probability."""
         faces = self.faces()
         return [(roll, faces.count(roll) / 6) for roll in dict.fromkeys(faces)]
 
+    def random_roll(self, rng: "Random") -> Roll:
+        """A fair roll of the die that comes next, drawn from the caller's source. It is not applied."""
+        game = self._game
+        if game.waiting > codes.PERMIT:
+            raise HotelError(f"No die is to be rolled: {self._next_in_words()}.")
+        return game.board.faces[game.waiting][int(rng.random() * 6)]
+
     def legal_actions(self) -> list[Action]:
         """`pass` first, then hotels in the ruleset's order, then by rising number. Empty unless deciding."""
-        game = self._game
-        waiting = game.waiting
-        if waiting <= stages.PERMIT or waiting == stages.OVER:
-            return []
-        if waiting == stages.BID:
-            return [_PASS, *game.board.bids(game.least_bid(), game.cash[game.seat])]
-        if waiting == stages.CLAIM:
-            return [_PASS, _CLAIM]
-        actions: list[Action] = [] if waiting == stages.SELL else [_PASS]
-        for hotel in range(len(game.owner)):
-            if options := game.options(waiting, hotel):
-                numbered = self._actions_for(hotel)
-                for number in members_of(options):
-                    actions.append(numbered[number])
-        return actions
+        return answers.legal_actions(self._game)
 
     def bid_range(self) -> range:
         """The amounts that may be bid now, without making an action of each. Empty outside an auction."""
         game = self._game
-        if game.waiting != stages.BID:
+        if game.waiting != codes.BID:
             return range(0)
         return range(game.least_bid(), game.cash[game.seat] + 1, game.board.bid_step)
 
-    def _actions_for(self, hotel: int) -> list[Action]:
-        """The current decision's actions for one hotel, legal or not, indexed by their number."""
-        waiting, deed = self._game.waiting, self._game.board.deeds[hotel]
-        if waiting == stages.BUY:
-            return deed.buy
-        if waiting == stages.PLAN:
-            return deed.plans
-        if waiting == stages.FREE_PHASE:
-            return deed.build
-        if waiting == stages.FACILITIES:
-            return deed.add_facilities
-        return deed.sell if waiting == stages.SELL else deed.entrances
-
     def is_legal(self, step: Action | Roll) -> bool:
         """Whether `apply` would accept it."""
-        game = self._game
-        waiting = game.waiting
-        if isinstance(step, Roll):
-            if waiting == stages.PERMIT:
-                permitted = isinstance(step.face, Permit) and step.face in game.board.ruleset.planning_die
-                return permitted and step.die == Die.PERMIT
-            pips = type(step.face) is int and 1 <= step.face <= 6
-            return pips and waiting < stages.PERMIT and step.die == snapshots.DICE[waiting]
-        if isinstance(step, Pass):
-            return stages.PERMIT < waiting < stages.OVER and waiting != stages.SELL
-        if isinstance(step, HotelAction) and isinstance(step.hotel, str):
-            hotel, number = game.board.index.get(step.hotel, NOBODY), _number_of(step)
-            return (
-                hotel != NOBODY
-                and type(number) is int
-                and number >= 0
-                and game.options(waiting, hotel) >> number & 1 == 1
-                and type(self._actions_for(hotel)[number]) is type(step)
-            )
-        if isinstance(step, Bid):
-            return type(step.amount) is int and step.amount in self.bid_range()
-        return isinstance(step, Claim) and waiting == stages.CLAIM
+        return answers.answer_of(self._game, step) != codes.ILLEGAL
 
     def price(self, action: Action) -> int:
         """What a legal action costs: for a plan its printed total, and for a bid what it pays if it wins."""
-        if not self.is_legal(action):
+        answer = answers.answer_of(self._game, action)
+        if answer == codes.ILLEGAL:
             raise self._refusal(action)
-        game = self._game
-        if isinstance(action, Bid):
-            return action.amount
-        if not isinstance(action, HotelAction):
-            return 0
-        hotel = game.board.index[action.hotel]
-        if isinstance(action, Buy):
-            return game.land_price(hotel)
-        if isinstance(action, Plan):
-            return game.building_price(hotel, action.buildings)
-        if isinstance(action, Facilities):
-            return game.board.deeds[hotel].facilities
-        return game.board.deeds[hotel].entrance if game.waiting == stages.TOWN_HALL else 0
+        return answers.price_of(self._game, answer)
 
     # Playing
 
@@ -296,24 +229,10 @@ class State:
 
         Raises `IllegalStepError`, and changes nothing, if the step is not allowed here.
         """
-        if not self.is_legal(step):
+        answer = answers.answer_of(self._game, step)
+        if answer == codes.ILLEGAL:
             raise self._refusal(step)
-        game = self._game
-        if isinstance(step, Roll):
-            if not isinstance(step.face, int):
-                game.rule_on_plan(step.face)
-            elif game.waiting == stages.MOVE:
-                game.drive(step.face)
-            else:
-                game.stay(step.face)
-        elif isinstance(step, HotelAction):
-            game.choose(game.board.index[step.hotel], _number_of(step))
-        elif isinstance(step, Pass):
-            game.decline()
-        elif isinstance(step, Bid):
-            game.bid(step.amount)
-        else:
-            game.claim()
+        self._game.take(answer)
 
     def trace(self, step: Action | Roll) -> list[Event]:
         """As `apply`, and tell what followed from the step: payments, buildings, bankruptcy."""
@@ -325,6 +244,29 @@ class State:
             self._game.journal = None
         return journal
 
+    # Looking ahead
+
+    def sensible_action(self) -> Action:
+        """What `Policy.SENSIBLE` does at this decision."""
+        if self.decision is None:
+            raise HotelError(f"There is nothing to decide: {self._next_in_words()}.")
+        return answers.action_of(self._game, policies.sensible_answer(self._game))
+
+    def playout(self, seed: int, policy: Policy = Policy.SENSIBLE) -> Result:
+        """How one imagined rest of the game ends, with all seats following `policy`. The state is unchanged.
+
+        A seed gives each seat the same coming rolls in every position, so use one seed to compare actions.
+        """
+        return snapshots.result_of(playouts.Playouts(seed, policy).finish(self._game))
+
+    def win_shares(self, count: int, seed: int, policy: Policy = Policy.SENSIBLE) -> tuple[float, ...]:
+        """Each seat's share of the wins in `count` playouts. A shared first place is split."""
+        if not 1 <= count <= playouts.MAX_PLAYOUTS:
+            raise HotelError(f"Ask for 1 to {playouts.MAX_PLAYOUTS:,} playouts, not {count}.")
+        return playouts.Playouts(seed, policy).win_shares(self._game, count)
+
+    # Words for errors
+
     def _next_in_words(self) -> str:
         if self.is_over:
             return "the game is over"
@@ -335,14 +277,21 @@ class State:
     def _refusal(self, step: object) -> IllegalStepError:
         if not isinstance(step, Action | Roll):
             return IllegalStepError(f"{step!r} is not an action or a roll. Read text with parse_action().")
-        if bids := self.bid_range():
+        bids = self.bid_range()
+        if bids:
             legal = f"pass, or a bid from {bids[0]} to {bids[-1]} in steps of {bids.step}"
         else:
-            legal = ", ".join(map(str, self.legal_actions() or dict.fromkeys(self.faces()))) or "nothing"
+            steps = [*self.legal_actions(), *dict.fromkeys(self.faces())]
+            legal = ", ".join(map(str, steps)) or "nothing"
         return IllegalStepError(f"{str(step)!r} is not legal: {self._next_in_words()}. Legal: {legal}.")
 
 
-def _number_of(action: HotelAction) -> int:
-    if isinstance(action, Plan):
-        return action.buildings
-    return action.space if isinstance(action, Entrance) else 0
+def _state_of(game: Machine) -> State:
+    state = State.__new__(State)
+    state._game = game
+    return state
+
+
+def _restored(ruleset: Ruleset, snapshot: Snapshot) -> State:
+    # Pickles name this function, because they cannot name a static method of a compiled class.
+    return _state_of(snapshots.restore(board_of(ruleset), snapshot))

@@ -10,6 +10,7 @@ from hotel_engine import (
     BUILT_IN_RULESETS,
     Claims,
     RulesetError,
+    State,
     load_ruleset,
     parse_ruleset,
     ruleset_from_dict,
@@ -117,3 +118,8 @@ def test_asking_for_a_missing_hotel_or_space_says_what_there_is():
         CLASSIC.hotel("ritz")
     with pytest.raises(RulesetError, match="spaces 1 to 31, not 0"):
         CLASSIC.space(0)
+
+
+def test_a_ruleset_made_by_hand_is_still_held_to_the_size_of_a_word():
+    with pytest.raises(RulesetError, match="4 to 62 spaces"):
+        State(replace(CLASSIC, spaces=CLASSIC.spaces * 3), 2)

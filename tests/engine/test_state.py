@@ -144,7 +144,7 @@ def at_auction():
 @pytest.mark.parametrize(
     ("changes", "complaint"),
     [
-        ({"cash": (50,), "positions": (0,)}, "1 seats"),
+        ({"cash": (50,), "positions": (0,)}, "too few or too many seats"),
         ({"positions": (0, 0)}, "differ in length"),
         ({"cash": (-1, 50, 50)}, "negative or too large"),
         ({"cash": (10**30, 50, 50)}, "negative or too large"),
