@@ -7,6 +7,7 @@ Exits with 1 unless the ladder needs at most half the games of the baseline.
 """
 
 import argparse
+import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from random import Random
@@ -17,10 +18,11 @@ from scipy.stats import kendalltau
 from benchmarks.ladder import true_order
 from benchmarks.ladder.baseline import BASELINE, CHECK_EVERY, SETTINGS, TARGET, OpenSkill
 from benchmarks.ladder.field import PLAYERS, fresh_seed, play_game, play_match
-from benchmarks.ladder.season import DEALS, Season
+from benchmarks.ladder.season import DEALS, Play, Season, simulated_play
 from hotel_scoring.ratings import MatchResult, Ratings, fit_ratings
 
 MOST_GAMES = 6400
+SIMULATED_SEEDS = 200
 REFERENCE = PLAYERS[-1]
 LADDER = "The fit, rotation and matchmaking"
 
@@ -46,8 +48,14 @@ def fresh_deals(seats: int, rng: Random) -> Run:
         yield [*(rater.strengths() for rater in raters), strengths(fit_ratings(games, REFERENCE, PLAYERS))]
 
 
-def matches(schedule: Callable[[Season, int], None], seats: int, rng: Random) -> Run:
-    season = Season(PLAYERS, REFERENCE, seats, lambda table: play_match(table, DEALS, rng), rng)
+def real_play(rng: Random) -> Play:
+    return lambda table: play_match(table, DEALS, rng)
+
+
+def matches(
+    schedule: Callable[[Season, int], None], make_play: Callable[[Random], Play], seats: int, rng: Random
+) -> Run:
+    season = Season(PLAYERS, REFERENCE, seats, make_play(rng), rng)
     while True:
         schedule(season, CHECK_EVERY // (DEALS * seats))
         yield [strengths(season.ratings())]
@@ -79,6 +87,18 @@ def first_reached(curves: np.ndarray) -> float:
     return float(CHECK_EVERY * (reached[0] + 1)) if len(reached) else np.inf
 
 
+def compare_schedules(truth: true_order.TrueOrder) -> None:
+    """Matchmaking's gain is smaller than the noise of a few real seeds, so it is also simulated on many."""
+    ratings = [400 * math.log10(rate / (1 - rate)) for rate in truth.win_rates]
+
+    def make_play(rng: Random) -> Play:
+        return simulated_play(ratings, shared_luck=0.5, seed=rng.getrandbits(64))
+
+    for name, schedule in ("random tables", Season.play_random), ("matchmaking", Season.play_chosen):
+        runs = [matches(schedule, make_play, truth.seats, Random(seed)) for seed in range(SIMULATED_SEEDS)]
+        games_needed([f"Simulated, {name}"], runs, truth.win_rates)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Games needed to find the true order of 20 strategies.")
     parser.add_argument("--seats", type=int, choices=true_order.SEATS, default=4)
@@ -91,15 +111,17 @@ def main() -> None:
 
     arms: list[tuple[list[str], Callable[[int, Random], Run]]] = [
         ([*(settings.name for settings in SETTINGS), "The fit"], fresh_deals),
-        (["The fit and rotation"], partial(matches, Season.play_random)),
-        ([LADDER], partial(matches, Season.play_chosen)),
+        (["The fit and rotation"], partial(matches, Season.play_random, real_play)),
+        ([LADDER], partial(matches, Season.play_chosen, real_play)),
     ]
     needed: dict[str, float] = {}
     for names, start in arms:
         runs = [start(options.seats, Random(f"{names[-1]} {seed}")) for seed in range(options.seeds)]
         needed |= games_needed(names, runs, truth.win_rates)
+    compare_schedules(truth)
     ratio = needed[LADDER] / min(needed[BASELINE.name], MOST_GAMES)
-    print(f"The ladder needs {ratio:.2f} of the baseline's games. The target is at most 0.5.")
+    bound = "" if needed[BASELINE.name] <= MOST_GAMES else "under "
+    print(f"The ladder needs {bound}{ratio:.2f} of the baseline's games. The target is at most 0.5.")
     raise SystemExit(ratio > 0.5)
 
 

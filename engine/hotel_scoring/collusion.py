@@ -26,7 +26,7 @@ _FALSE_ALARMS: Final = 0.025
 # Honest styles suit each other more or less, and a long season would show that as significant.
 # So a pair must clearly exceed this multiple of what is usual.
 _HONEST_OVERPAYING: Final = 2.0
-_HONEST_WINNING: Final = 1.15
+_HONEST_WINNING: Final = 1.25
 # Each finding among the results costs a refit.
 _MOST_RESULT_FINDINGS: Final = 10
 

@@ -28,7 +28,7 @@ _ENOUGH_MATCHES: Final = 30
 # The share of tables with a chair for whoever has waited longest, whatever its rating.
 _GUEST_SHARE: Final = 0.2
 # An opponent this many points away is about a third as likely as an equal.
-_NEIGHBOURHOOD: Final = 150.0
+_NEIGHBOURHOOD: Final = 75.0
 
 _Floats = NDArray[np.float64]
 _Mask = NDArray[np.bool_]
@@ -141,6 +141,7 @@ class _Field:
     def _need(self) -> _Floats:
         """What one more match would teach: after n matches it removes 1/(n + 1) of the variance."""
         gain = self._doubt * (1 + self._unsettled) / (self._booked + 1)
+        # Squared, so that the draw clearly favours the most useful match and still rules none out.
         need: _Floats = gain**2 * self._share
         return need
 

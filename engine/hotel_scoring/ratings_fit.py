@@ -15,6 +15,7 @@ _MAX_STEPS: Final = 100
 _CONVERGED: Final = 1e-8
 # The information, about one even match's worth, at which a player's observed scatter is half believed.
 _TRUST: Final = 4.0
+_REFERENCE_SLACK: Final = 2.5
 
 
 @dataclass(frozen=True)
@@ -28,8 +29,10 @@ class Fit:
 
 def fit_strengths(tables: Tables, reference: int, prior_deviation: float) -> Fit:
     """The normal prior keeps the unbeaten, the winless and the unconnected finite."""
-    precision = prior_deviation**-2
-    prior = precision * np.eye(len(tables.players))
+    precision = np.full(len(tables.players), prior_deviation**-2)
+    # The reference is expected to lie far from the field. Pulling it in would shift the whole scale.
+    precision[reference] /= _REFERENCE_SLACK**2
+    prior = np.diag(precision)
     strengths = _maximise(tables, precision)
     chances = _chances(tables, strengths)
     expected = _information(tables, chances)
@@ -43,19 +46,19 @@ def fit_strengths(tables: Tables, reference: int, prior_deviation: float) -> Fit
     return Fit(strengths, bread @ (scatter + prior) @ bread.T, field)
 
 
-def _maximise(tables: Tables, precision: float) -> Floats:
+def _maximise(tables: Tables, precision: Floats) -> Floats:
     size = len(tables.players)
     totals = tables.points.sum(axis=1, keepdims=True)
 
     def loss(strengths: Floats) -> float:
         surprise = -np.log(_chances(tables, strengths)[tables.taken])
-        return float((tables.points[tables.taken] * surprise).sum() + precision * (strengths**2).sum() / 2)
+        return float((tables.points[tables.taken] * surprise).sum() + precision @ strengths**2 / 2)
 
     strengths = np.zeros(size)
     for _ in range(_MAX_STEPS):
         chances = _chances(tables, strengths)
         excess = np.bincount(tables.chairs.ravel(), (tables.points - totals * chances).ravel(), size)
-        curvature = _assemble(tables, _information(tables, chances)) + precision * np.eye(size)
+        curvature = _assemble(tables, _information(tables, chances)) + np.diag(precision)
         step = np.linalg.solve(curvature, excess - precision * strengths).astype(np.float64)
         if np.abs(step).max() < _CONVERGED:
             break

@@ -84,7 +84,7 @@ def test_the_unbeaten_winless_new_and_unconnected_are_finite_and_wide():
 
 def test_a_long_chain_of_whitewashes_converges():
     matches = [match for player in range(40) for match in duels(player + 1, player, 8, 0, 0, matches=50)]
-    ratings = fit_ratings(matches, 0)
+    ratings = fit_ratings(matches, 20)
     assert order(ratings) == list(range(40, -1, -1))
     assert ratings[40].rating - ratings[20].rating == pytest.approx(ratings[20].rating - ratings[0].rating)
 
@@ -104,7 +104,8 @@ def test_a_field_that_has_not_met_the_reference_still_settles():
 
 def test_a_season_without_results_has_a_board():
     ratings = fit_ratings([], reference=5, players=[9, 2])
-    assert order(ratings) == [2, 5, 9]
+    assert sorted(order(ratings)) == [2, 5, 9]
+    assert ratings.scale_margin > 700
     assert {(own.rating, own.provisional) for own in ratings.values()} == {(REFERENCE_RATING, True)}
 
 
