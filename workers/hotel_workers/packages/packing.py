@@ -88,5 +88,5 @@ def _lone_name(path: str, data: bytes, runtimes: Mapping[str, Runtime]) -> str:
     """A name for a bot's only file, whose own may have lost its suffix or gained `.txt`."""
     if any(PurePosixPath(path).suffix.lower() in runtime.suffixes for runtime in runtimes.values()):
         return path
-    suffix = suffix_by_content(data, runtimes)
+    suffix = suffix_by_content(tidy_content("bot.txt", data), runtimes)
     return path if suffix is None else "bot" + suffix

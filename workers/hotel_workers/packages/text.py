@@ -22,12 +22,13 @@ def is_source(path: str) -> bool:
 
 def tidy_content(path: str, data: bytes) -> bytes:
     """Source and text without a byte-order mark, and with Unix line endings."""
-    if is_source(path) and data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        # What `>` writes in Windows PowerShell, and no compiler reads.
-        with suppress(ValueError):
-            data = decode_text(data).encode()
     marks = _MARKS.match(data)
     bare = data[marks.end() :] if marks else data
+    if bare.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        # What `>` writes in Windows PowerShell. No compiler reads it, but a bot may read its data so.
+        with suppress(ValueError):
+            return tidy_content(path, decode_text(bare).encode()) if is_source(path) else data
+        return data
     name = PurePosixPath(path.lower())
     named_as_text = is_source(path) or name.suffix in _TEXT or name.name in _TEXT_NAMES
     if b"\0" in bare or not (named_as_text or bare.startswith((b"#!/", b"#! /"))):

@@ -2,7 +2,10 @@
 
 import compileall
 import importlib.util
+import os
+import re
 import site
+import stat
 import sys
 from pathlib import Path
 from typing import Final
@@ -23,6 +26,12 @@ _MODULES = (
 )
 # Protobuf's parser in C, and what an engine compiled by mypyc runs on.
 _OPTIONAL_MODULES = ("google._upb", "librt")
+_NEVER_IMPORTED = re.compile(r"numpy[/\\].*\btests[/\\]")
+
+
+def has_module(name: str) -> bool:
+    """Whether a bot in a sandbox can import this top-level module."""
+    return name in sys.stdlib_module_names or any(name == known.partition(".")[0] for known in _MODULES)
 
 
 def interpreter(*, sandboxed: bool) -> str:
@@ -36,8 +45,10 @@ class PythonKit(Kit):
     def warm_up(self) -> None:
         # A sandbox cannot write bytecode, so it would compile the SDK afresh for each bot.
         for path in _libraries().values():
+            if not os.access(path, os.W_OK):
+                continue
             if path.is_dir():
-                compileall.compile_dir(path, quiet=2)
+                compileall.compile_dir(path, rx=_NEVER_IMPORTED, quiet=2)
             else:
                 compileall.compile_file(path, quiet=2)
 
@@ -69,7 +80,7 @@ def _libraries() -> dict[str, Path]:
             found[module.replace(".", "/")] = Path(next(iter(spec.submodule_search_locations)))
         elif spec.origin:
             found[Path(spec.origin).name] = Path(spec.origin)
-            if spec.cached and Path(spec.cached).is_file():
+            if spec.cached and _anyone_can_read(Path(spec.cached)):
                 found[f"__pycache__/{Path(spec.cached).name}"] = Path(spec.cached)
     for module, pattern in (
         ("numpy", "numpy.libs"),
@@ -78,3 +89,7 @@ def _libraries() -> dict[str, Path]:
     ):
         found |= {path.name: path for path in sorted(found[module].parent.glob(pattern))}
     return {name: path.resolve() for name, path in found.items()}
+
+
+def _anyone_can_read(bytecode: Path) -> bool:
+    return bytecode.is_file() and bool(bytecode.stat().st_mode & stat.S_IROTH)

@@ -1,0 +1,71 @@
+"""`hotel check`."""
+
+import json
+
+import pytest
+
+from tests.cli.authoring import run_hotel
+from tests.workers.packages.uploads import BOT, zipped
+from tests.workers.runtimes.playing import write_files
+
+
+@pytest.fixture
+def check(tmp_path, capfd):
+    return lambda files, *options: run_hotel(capfd, "check", write_files(tmp_path / "bot", files), *options)
+
+
+def test_a_new_bot_passes_in_the_sandbox(tmp_path, capfd):
+    run_hotel(capfd, "new", tmp_path)
+    ran = run_hotel(capfd, "check", tmp_path)
+    assert ran.status == 0
+    assert "Sandboxed" in ran.out
+    assert "Passed." in ran.out
+
+
+def test_an_exception_fails_with_its_traceback_and_output_stays_text(check):
+    ran = check({"bot.py": BOT.replace(b"return state", b"print('\\x1b[2J[red]'); return 1 / 0, state")})
+    assert ran.status == 1
+    assert 'File "/bot/bot.py", line 5, in decide' in ran.out
+    assert "ZeroDivisionError" in ran.out
+    assert r"\x1b[2J[red]" in ran.out
+    assert "crash" in ran.out
+
+
+def test_an_import_that_only_the_laptop_has_fails_as_in_the_arena(check):
+    ran = check({"bot.py": b"import scipy\n" + BOT}, "--json")
+    verdict = json.loads(ran.out)
+    assert (ran.status, verdict["passed"], verdict["sandboxed"]) == (1, False, True)
+    assert "No module named 'scipy'" in verdict["trial_log"]
+    assert "It imports scipy" in verdict["warnings"][0]
+
+
+def test_without_a_sandbox_or_any_program_it_says_so_and_names_such_imports(check, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("HOTEL_PORTABLE", "1")
+    ran = check(
+        {"bot.py": b"import odds, json\n" + BOT, "odds.py": "import msgspec", "train.py": "import torch"}
+    )
+    assert ran.status == 0
+    assert "Not sandboxed" in ran.out
+    assert "It imports msgspec, which an arena does not have" in ran.out
+
+
+def test_a_failed_build_shows_its_command_and_both_ends_of_its_log(check):
+    ran = check({"a": "", "bot.toml": 'entry = "out"\nbuild = "seq 1000; exit 4"'})
+    assert ran.status == 1
+    assert "Build: seq 1000; exit 4\n  1\n" in ran.out
+    assert "920 more lines" in ran.out
+    assert "  1000\nFailed. The build failed with status 4" in ran.out
+
+
+def test_a_refused_upload_fails_the_check_and_a_missing_one_is_a_mistake(tmp_path, capfd):
+    (tmp_path / "my-bot.zip").write_bytes(zipped({"a.py": BOT, "b.py": BOT}))
+    ran = run_hotel(capfd, "check", tmp_path / "my-bot.zip")
+    assert (ran.status, "holds two programs" in ran.out) == (1, True)
+    ran = run_hotel(capfd, "check", tmp_path / "nothing")
+    assert (ran.status, "There is no file or folder" in ran.err) == (2, True)
+
+
+def test_a_house_bot_needs_no_check(capfd):
+    assert run_hotel(capfd, "check", "house:random").status == 0
+    assert run_hotel(capfd, "check", "house:nobody").status == 2

@@ -1,0 +1,141 @@
+"""`hotel submit`, against a server that answers from a script."""
+
+import json
+import socket
+import threading
+from email import message_from_bytes
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from hotel_workers.limits import Limits
+from hotel_workers.packages import open_package, pack
+from tests.cli.authoring import run_hotel
+from tests.workers.packages.uploads import BOT
+from tests.workers.runtimes.playing import write_files
+
+
+def version(status, **fields):
+    return {"id": 7, "name": "eager", "number": 2, "status": status, "url": "/bots/eager/2/", **fields}
+
+
+class Scripted(BaseHTTPRequestHandler):
+    def answer(self):
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.server.requests.append((f"{self.command} {self.path}", self.headers, body))
+        status, content = self.server.answers.pop(0)
+        self.send_response(status)
+        self.send_header("Location", "/elsewhere/")
+        self.end_headers()
+        self.wfile.write(content if isinstance(content, bytes) else json.dumps(content).encode())
+
+    do_GET = do_POST = answer
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def arena(monkeypatch):
+    with HTTPServer(("127.0.0.1", 0), Scripted) as server:
+        server.requests, server.answers = [], []
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        monkeypatch.setenv("HOTEL_URL", f"http://127.0.0.1:{server.server_port}/api/v1/")
+        monkeypatch.setenv("HOTEL_TOKEN", "abc\r\n")
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def submit(arena, tmp_path, capfd):
+    def submitted(answers, *options):
+        arena.answers += answers
+        folder = write_files(tmp_path / "bot", {"main.py": BOT, ".env": "SECRET=1"})
+        return run_hotel(capfd, "submit", folder, "--name", "éager", *options)
+
+    return submitted
+
+
+def test_a_folder_is_sent_as_its_canonical_zip(arena, submit, tmp_path):
+    ran = submit([(201, version("queued"))])
+    assert (ran.status, ran.out) == (0, "Uploaded eager version 2: /bots/eager/2/\nVersion 2 is queued.\n")
+    [(line, headers, body)] = arena.requests
+    assert (line, headers["Authorization"]) == ("POST /api/v1/bots/", "Token abc")
+    form = message_from_bytes(f"Content-Type: {headers['Content-Type']}\n\n".encode() + body).get_payload()
+    parts = {
+        part.get_param("name", header="Content-Disposition"): part.get_payload(decode=True) for part in form
+    }
+    assert parts["name"].decode() == "éager"
+    (tmp_path / "sent").write_bytes(parts["package"])
+    sent = open_package(tmp_path / "sent", Limits())
+    assert sent.files == ("bot.py", "bot.toml")
+    assert pack(tmp_path / "sent", tmp_path / "again", Limits()).digest == sent.digest
+
+
+def test_waiting_outlasts_a_restart_and_shows_why_it_waits_and_the_logs(arena, submit):
+    ready = version(
+        "ready", build_command="make", build_log="made", run_command="./bot", trial_log="\x1b[2Jhi"
+    )
+    ran = submit([(201, version("queued", message="No worker has cpp.")), (502, b""), (200, ready)], "--wait")
+    assert ran.status == 0
+    assert "No worker has cpp." in ran.err
+    assert ran.out.endswith("Build: make\n  made\nTrial game: ./bot\n  \\x1b[2Jhi\nVersion 2 is ready.\n")
+    assert arena.requests[-1][0] == "GET /api/v1/versions/7/"
+
+
+def test_a_failed_trial_exits_with_1_and_json_is_all_of_the_output(submit):
+    ran = submit(
+        [(201, version("building")), (200, version("failed", message="It crashed."))], "--wait", "--json"
+    )
+    assert (ran.status, json.loads(ran.out)["message"]) == (1, "It crashed.")
+
+
+def test_an_unchanged_bot_is_said_to_be_so(submit):
+    assert "Nothing has changed since eager version 2" in submit([(200, version("ready"))]).out
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [
+        ((429, {"detail": "20 uploads a day at most."}), "20 uploads a day at most."),
+        ((401, {"detail": "Invalid token."}), "does not accept HOTEL_TOKEN"),
+        ((413, b"<html>"), "too large for this arena"),
+        ((404, b"<html>"), "answers 404 Not Found. Check that HOTEL_URL"),
+        ((301, b""), "redirects to /elsewhere/"),
+        ((503, b""), "Try again later"),
+        ((200, b"<html>"), "does not answer as an arena does"),
+    ],
+)
+def test_a_refusal_is_explained(submit, answer, cause):
+    ran = submit([answer])
+    assert (ran.status, cause in ran.err) == (2, True), ran
+
+
+@pytest.mark.parametrize(
+    ("variable", "value", "cause"),
+    [
+        ("HOTEL_URL", "", "Set HOTEL_URL"),
+        ("HOTEL_URL", "127.0.0.1:1", "starts with http://"),
+        ("HOTEL_TOKEN", "", "Set HOTEL_TOKEN"),
+        ("HOTEL_TOKEN", "a\nb", "is not a token"),
+    ],
+)
+def test_a_bad_setting_is_named_and_nothing_is_sent(arena, submit, monkeypatch, variable, value, cause):
+    monkeypatch.setenv(variable, value)
+    ran = submit([])
+    assert (ran.status, cause in ran.err, arena.requests) == (2, True, [])
+
+
+def test_a_bad_package_is_refused_before_anything_is_sent(arena, submit, tmp_path):
+    write_files(tmp_path / "bot", {"bot.toml": "entry ="})
+    ran = submit([])
+    assert (ran.status, "not valid TOML" in ran.err, arena.requests) == (2, True, [])
+
+
+def test_an_arena_that_is_down_is_named(submit, monkeypatch):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("HOTEL_URL", f"http://127.0.0.1:{deaf.getsockname()[1]}")
+        ran = submit([])
+    assert (ran.status, "Cannot reach the arena at http://127.0.0.1" in ran.err) == (2, True)

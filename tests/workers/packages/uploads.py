@@ -1,0 +1,60 @@
+"""Uploads in the forms that people send."""
+
+import io
+import tarfile
+import warnings
+import zipfile
+
+BOT = b"""from hotel_bot import Bot, run
+
+class Eager(Bot):
+    def decide(self, state):
+        return state.legal_actions()[-1]
+
+if __name__ == "__main__":
+    run(Eager)
+"""
+WEIGHTS = b"\xef\xbb\xbf\r\n\x00\x01\r"
+CLEAN = {
+    "bot.py": BOT,
+    "helpers/odds.py": b"SIX = 6\n",
+    "données/mes poids.bin": WEIGHTS,
+    "table.csv": b"a,b\n1,2\n",
+}
+
+
+def zipped(files, method=zipfile.ZIP_DEFLATED):
+    """`files` maps, or pairs, a name or a ZipInfo with its content."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", method) as archive, warnings.catch_warnings(action="ignore"):
+        for name, data in files.items() if isinstance(files, dict) else files:
+            archive.writestr(name, data)
+    return buffer.getvalue()
+
+
+def tarred(files, *others, mode="w:gz"):
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode=mode) as archive:
+        for name, data in files.items():
+            info = tarfile.TarInfo(name)
+            info.size = len(data)
+            archive.addfile(info, io.BytesIO(data))
+        for info in others:
+            archive.addfile(info)
+    return buffer.getvalue()
+
+
+def tar_entry(name, kind, target=""):
+    info = tarfile.TarInfo(name)
+    info.type, info.linkname = kind, target
+    return info
+
+
+def zip_entry(name, mode):
+    info = zipfile.ZipInfo(name)
+    info.external_attr = mode << 16
+    return info
+
+
+def inside(folder, files):
+    return {f"{folder}/{name}": data for name, data in files.items()}

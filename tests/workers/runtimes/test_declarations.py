@@ -1,0 +1,85 @@
+"""An operator's runtimes, and what a machine lacks."""
+
+import pytest
+
+from hotel_engine import HotelError
+from hotel_workers.launching import LaunchError
+from hotel_workers.packages import Manifest
+from hotel_workers.runtimes import available_runtimes, known_runtimes, run_command
+from tests.workers.packages.uploads import BOT
+from tests.workers.runtimes.playing import built_from, play, real_sandbox, write_files
+
+
+@pytest.fixture
+def declare(tmp_path, monkeypatch):
+    def declared(name, text):
+        monkeypatch.setenv("HOTEL_RUNTIMES", str(write_files(tmp_path / "runtimes", {name: text})))
+
+    return declared
+
+
+def test_this_machine_has_every_built_in_runtime():
+    assert set(available_runtimes()) == {"cpp", "executable", "javascript", "python"}
+
+
+def test_an_operator_adds_a_language_in_a_few_lines(declare, tmp_path):
+    tools = write_files(tmp_path / "tools", {"greeting": "hello"})
+    declare(
+        "shell.toml",
+        f'title = "Shell"\nsuffixes = [".sh"]\nrun = ["sh", "{{entry}}"]\n'
+        f'folders = ["{tools}"]\nenv = {{ A = "b" }}',
+    )
+    folder = write_files(tmp_path / "bot", {"a.sh": f"cat {tools}/greeting; echo $A"})
+    built = built_from(folder, tmp_path, real_sandbox())
+    assert built.program.manifest == Manifest("shell", "bot.sh")
+    assert play(built, real_sandbox())[0].logs[0].output == "hellob\n"
+
+
+def test_an_operator_can_replace_a_built_in_runtime(declare, tmp_path):
+    declare(
+        "python.toml",
+        'title = "P"\nsuffixes = [".py"]\nrun = ["{python}", "-O", "{entry}"]\nlibraries = "python"',
+    )
+    folder = write_files(tmp_path / "bot", {"bot.py": b"assert False\n" + BOT})
+    assert play(built_from(folder, tmp_path, real_sandbox()), real_sandbox())[0].faults == []
+
+
+def test_a_runtime_whose_program_is_missing_is_known_and_not_available(declare, tmp_path):
+    declare("rare.toml", 'title = "Rare"\nrun = ["no-such-interpreter", "{entry}"]')
+    assert "rare" in known_runtimes().keys() - available_runtimes().keys()
+    with pytest.raises(LaunchError, match=r"cannot run Rare bots\. It lacks no-such-interpreter"):
+        run_command(Manifest("rare", "bot"), tmp_path, sandboxed=False)
+
+
+def test_javascript_without_its_libraries_names_the_command_that_installs_them(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOTEL_CACHE", str(tmp_path))
+    assert "javascript" not in available_runtimes()
+    with pytest.raises(LaunchError, match="hotel runtime install javascript"):
+        run_command(Manifest("javascript", "bot.js"), tmp_path, sandboxed=False)
+
+
+def test_python_needs_no_other_program(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert set(available_runtimes()) == {"python", "executable"}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('title = "X"', "run"),
+        ('title = "X"\nrun = ["x"]\nsufixes = []', "sufixes"),
+        ('title = "X"\nrun = ["x"]\nmarker = "("', "unterminated"),
+        ('title = "X"\nrun = ["x"]\nmagic = "zz"', "hexadecimal"),
+    ],
+)
+def test_a_bad_declaration_is_named_with_its_cause(declare, text, cause):
+    declare("x.toml", text)
+    with pytest.raises(HotelError, match=rf"x\.toml is not a runtime declaration: .*{cause}"):
+        known_runtimes()
+
+
+def test_an_entry_is_never_taken_for_an_option_or_a_placeholder(tmp_path):
+    assert (
+        run_command(Manifest("python", "-c{python}.py"), tmp_path, sandboxed=False).argv[1]
+        == "./-c{python}.py"
+    )
