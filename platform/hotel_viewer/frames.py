@@ -9,7 +9,8 @@ A frame names hotels by their index in the table's `hotels`, and the bank by Non
     auction   hotel, bidders, leader and high_bid, while a lot is for sale
     next      seat, prompt, and either die or decision; None at the end. A decision has `actions` (action,
               label, price, hotel, space), and in an auction also `bids` (least, most, step)
-    last      the step that led here: seat, notation, die, face, drive, payments. None if not known
+    last      the step that led here: seat, notation, payments, origin (where the mover stood), and for
+              a roll its die and face, and the spaces of a `drive`. None if not known
     story     sentences about that step: a tone, and parts that are either text or a seat's number
 """
 
@@ -87,7 +88,7 @@ def play_step(state: State, what: Action | Roll) -> Json:
 def frame_after(before: State, step: Step, events: Sequence[Event], after: State) -> Json:
     """The frame of `after`, with the step that led to it."""
     what = step.what
-    last: Json = {"seat": step.seat, "notation": str(what)}
+    last: Json = {"seat": step.seat, "notation": str(what), "origin": before.positions[before.mover]}
     drive: list[int] = []
     if isinstance(what, Roll):
         last |= {"die": what.die.value, "face": what.face if isinstance(what.face, int) else what.face.value}

@@ -109,7 +109,11 @@ _FAULTS: Final = {
 
 def prompt(state: State) -> str:
     """What the seat to act is about to do, to follow its name."""
-    return _PROMPTS[state.die or state.decision]
+    text = _PROMPTS[state.die or state.decision]
+    if state.decision is not Decision.SELL:
+        return text
+    short = state.project.bill - state.cash[state.seat] if state.project else 0
+    return f"is {state.stay.owed if state.stay else short:,} short and {text}"
 
 
 def label(state: State, action: Action) -> str:
@@ -203,8 +207,8 @@ class _Telling:
             case Entrance(hotel, space):
                 cost = f" for {price:,}" if price else ", free"
                 yield Sentence(seat, f" opens an entrance to {_name(before, hotel)} on space {space}{cost}.")
-            case Build(hotel):
-                yield Sentence(seat, f" takes the free phase at {_name(before, hotel)}.")
+            case Build():
+                yield Sentence(seat, " takes the free phase.")
             case Facilities(hotel):
                 yield Sentence(seat, f" buys the facilities of {_name(before, hotel)} for {price:,}.")
 
@@ -215,9 +219,11 @@ class _Telling:
                 yield from self._payment(event)
             case Stayed(seat, hotel, nights, bill):
                 stay = f"{_count(nights, 'night')} at {_name(before, hotel)}"
-                yield Sentence(seat, f" stays {stay}, at {before.night_price(hotel):,} a night: {bill:,}.")
+                yield Sentence(seat, f" stays {stay} and owes {bill:,}.")
             case Built(hotel, phases):
                 yield self._built(hotel, phases)
+            case AuctionOpened(seller, hotel) if before.decision is Decision.SELL:
+                yield Sentence(seller, f" puts {_name(before, hotel)} up for auction.")
             case AuctionOpened(seller, hotel):
                 yield Sentence(seller, f" is short of cash and must auction {_name(before, hotel)}.")
             case KnockedDown(hotel):
@@ -235,6 +241,8 @@ class _Telling:
         match paid:
             case Paid(None, int(payee), reason=Reason.SALARY):
                 yield Sentence(payee, f" passes the bank and collects {amount}.")
+            case Paid(_, int(payee), reason=Reason.RENT) if self.before.die is Die.NIGHTS:
+                yield Sentence(payee, f" collects {amount}.")
             case Paid(int(payer), int(payee), reason=Reason.RENT):
                 yield Sentence(payer, f" pays {amount} to ", payee, ".")
             case Paid(int(payer), reason=Reason.BUILDING):

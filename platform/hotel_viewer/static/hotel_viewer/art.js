@@ -75,12 +75,16 @@ export function pool(place) {
   return placed(place, { class: "hv-phase" }, box("unbuilt", -32, -15, 64, 32, 13), standing);
 }
 
-/** A canopy over a red carpet, which runs up from the kerb at the origin. */
-export const canopy = (seat) => [
-  box("carpet", -7, -8, 14, 16),
-  path("canopy", "M-17-27q0-3 3-3h28q3 0 3 3V-6q-4.25 6-8.5 0q-4.25 6-8.5 0q-4.25 6-8.5 0q-4.25 6-8.5 0Z"),
-  shape(seat, { transform: "translate(0 -17) scale(.78)" }),
-];
+/** An entrance: a door under a striped awning, with its owner's shape on it. */
+export const porch = (seat) =>
+  svg(
+    "g",
+    { class: "hv-porch" },
+    box("gate", -13, -8, 26, 24, 2),
+    path("awning", "M-13-19H13L18-8q-3.6 6-7.2 0q-3.6 6-7.2 0q-3.6 6-7.2 0q-3.6 6-7.2 0q-3.6 6-7.2 0Z"),
+    path("stripes", "M-12.5-18.3H-7.8L-10.8-8q-3.3 5-6.4 0ZM-2.6-18.3H2.6L3.6-8q-3.6 5-7.2 0ZM7.8-18.3H12.5L17.2-8q-3.1 5-6.4 0Z"),
+    shape(seat, { transform: "translate(0 6) scale(.76)" }),
+  );
 
 /** Seen from above, heading right. */
 export const car = () => [
@@ -103,7 +107,7 @@ const TREES = [
 export const tree = (place) =>
   placed(place, {}, svg("ellipse", { class: "hv-cast", cx: 3, cy: 14, rx: 11, ry: 4 }), TREES[place.kind]());
 
-const caption = (text, y = 44) => svg("text", { class: "hv-caption", y }, text);
+const caption = (text, y = 42) => svg("text", { class: "hv-caption", y }, text);
 
 export const bank = (place) =>
   placed(
@@ -140,5 +144,5 @@ export const carPark = (place) =>
     {},
     box("tarmac", -40, -94, 80, 168, 10),
     path("bays", range(3).map((n) => `M-33 ${n * 40 - 50}H25`).join("")),
-    caption("Start", 94),
+    caption("Start", 92),
   );

@@ -1,6 +1,6 @@
 // The board, drawn from a table and one frame. It knows nothing of replays, and nothing of the rules.
 
-import { bank, bayOf, canopy, car, carPark, placed, townHall, tree } from "./art.js";
+import { bank, bayOf, car, carPark, placed, porch, townHall, tree } from "./art.js";
 import { animate, fill, money, pathThrough, range, svg } from "./dom.js";
 import { layOut } from "./layout.js";
 import { glyph, shape } from "./marks.js";
@@ -67,6 +67,7 @@ export class Board {
       ["bank", table.bank_line_after, layout.bank],
       ["hall", table.town_hall_line_after, layout.townHall],
     ];
+    const gate = track.at(0);
     const label = `The ${table.name} board. The players and deeds are also listed as text.`;
     return svg(
       "svg",
@@ -75,10 +76,10 @@ export class Board {
       lines.map(([name, after, place]) =>
         svg("path", { class: `hv-footpath hv-line-${name}`, d: pathThrough([track.at(after), place]) }),
       ),
-      svg("path", { class: "hv-driveway", d: pathThrough([layout.carPark, track.at(0.1)]) }),
       layout.trees.map(tree),
-      carPark(layout.carPark),
       svg("path", { class: "hv-kerb", d: road, "stroke-width": ROAD + 10 }),
+      carPark(layout.carPark),
+      svg("path", { class: "hv-driveway", d: `M${layout.carPark.x + 34} ${gate.y}H${gate.x}` }),
       svg("path", { class: "hv-road", d: road, "stroke-width": ROAD }),
       this.spaces,
       this.trail,
@@ -144,12 +145,10 @@ export class Board {
   #showDrive(last, duration) {
     this.trail.setAttribute("class", last?.drive ? `hv-trail hv-seat-${last.seat}` : "hv-gone");
     if (!last?.drive) return;
-    const { seat, drive } = last;
-    const first = drive[0] - 0.5;
-    const fromCarPark = drive[0] === 1 && this.frame?.positions[seat] === 0;
-    const way = this.track.stretch(first - (drive[0] === 1 ? 0.5 : 1), first + drive.length - 1);
+    const { seat, drive, origin } = last;
+    const way = this.track.stretch(Math.max(0, origin - 0.5), origin - 0.5 + drive.length);
     this.trail.setAttribute("d", pathThrough(way));
-    if (drive[0] === 1) way.unshift(...this.#wayIn(seat, fromCarPark));
+    if (origin === 0) way.unshift(...this.#wayIn(seat));
     let angle = way[0].angle;
     const turns = way.map((point) => {
       angle += ((((point.angle - angle) % 360) + 540) % 360) - 180;
@@ -160,9 +159,8 @@ export class Board {
     animate(this.trail, [{ opacity: 0 }, { opacity: 0, offset: 0.6 }, {}], duration);
   }
 
-  /** The way to the start of space 1: from the car park, or from the last space. */
-  #wayIn(seat, fromCarPark) {
-    if (!fromCarPark) return this.track.stretch(-0.5, 0);
+  /** From the car park to the start of space 1. */
+  #wayIn(seat) {
     const [from, to] = [this.#spot(seat, 0), this.track.at(0)];
     const along = (key, n) => from[key] + ((to[key] - from[key]) * n) / 10;
     return range(10).map((n) => ({ x: along("x", n), y: along("y", n), angle: along("angle", n) }));
@@ -186,16 +184,13 @@ export class Board {
   #entrance(hotel, owner, space) {
     const { track } = this;
     const side = this.table.spaces[space - 1].left === hotel ? 1 : -1;
-    const kerb = track.middle(space, side * (ROAD / 2));
-    const place = { ...kerb, angle: kerb.angle + (side > 0 ? 0 : 180), scale: Math.min(1, track.spaceLength / 46) };
-    const [carpet, cover, sign] = canopy(owner);
-    // The seat's shape stays upright, or a square would pass for a diamond.
-    sign.setAttribute("transform", `${sign.getAttribute("transform")} rotate(${-place.angle})`);
+    const [kerb, door] = [-6, 19].map((aside) => track.middle(space, side * (ROAD / 2 + aside)));
     return svg(
       "g",
       { class: `hv-entrance hv-seat-${owner}`, "data-entrance": space, "data-of": hotel },
       svg("path", { class: "hv-claimed", d: this.spaces[space - 1].querySelector(".hv-tile").getAttribute("d") }),
-      placed(place, {}, svg("g", { class: "hv-porch" }, carpet, cover, sign)),
+      svg("path", { class: "hv-carpet", d: pathThrough([kerb, door]) }),
+      placed({ x: door.x, y: door.y, scale: Math.min(1.05, track.spaceLength / 50) }, {}, porch(owner)),
     );
   }
 
@@ -204,7 +199,7 @@ export class Board {
     const where = (seat) => {
       if (seat === null) return this.layout.bank;
       // A bankrupt's car is gone: its money leaves from where it stood.
-      return this.#spot(seat, frame.positions[seat] || (this.frame?.positions[seat] ?? 0));
+      return this.#spot(seat, frame.positions[seat] || frame.last.origin);
     };
     const [from, to] = [where(payer), where(payee)];
     const lift = 70 + distance(from, to) * 0.12 + order * 85;

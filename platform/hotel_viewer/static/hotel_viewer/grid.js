@@ -29,7 +29,7 @@ export function meansOf(values) {
       sums[(row + 1) * stride + column + 1] = sums[row * stride + column + 1] + line;
     }
   }
-  return (column, row, columns, rows) => {
+  return ({ column, row, columns, rows }) => {
     const [top, bottom] = [row * stride + column, (row + rows) * stride + column];
     return (sums[bottom + columns] - sums[bottom] - sums[top + columns] + sums[top]) / (columns * rows);
   };
@@ -41,7 +41,7 @@ export function boxesIn(means, width, height) {
   const boxes = [];
   for (let row = 0; row + rows <= ROWS; row++) {
     for (let column = 0; column + columns <= COLUMNS; column++) {
-      if (means(column, row, columns, rows) < 1) continue;
+      if (means({ column, row, columns, rows }) < 1) continue;
       boxes.push({ column, row, columns, rows, x: (column + columns / 2) * CELL, y: (row + rows / 2) * CELL });
     }
   }
@@ -60,16 +60,18 @@ function blurred(values) {
   const result = new Float32Array(CELLS);
   for (let row = 1; row < ROWS - 1; row++) {
     for (let column = 1; column < COLUMNS - 1; column++) {
-      result[row * COLUMNS + column] = means(column - 1, row - 1, 3, 3);
+      result[row * COLUMNS + column] = means({ column: column - 1, row: row - 1, columns: 3, rows: 3 });
     }
   }
   return result;
 }
 
-/** A smooth path a little inside the cells of value 1, by marching squares. */
-export function outlineOf(mask) {
+/** A mask of cells as a field that falls off smoothly at its edge. */
+export const softened = (mask) => blurred(blurred(blurred(mask)));
+
+/** A path a little inside the edge of a softened mask, by marching squares. */
+export function outlineOf(values) {
   const LEVEL = 0.66;
-  const values = blurred(blurred(blurred(mask)));
   const links = new Map();
   const edge = (a, b) => Math.min(a, b) * CELLS + Math.max(a, b);
   for (let cell = 0; cell < CELLS - COLUMNS - 1; cell++) {
@@ -99,7 +101,7 @@ export function outlineOf(mask) {
       links.delete(key);
       key = next;
     }
-    path += `${pathThrough(loop)}Z`;
+    if (loop.length > 28) path += `${pathThrough(loop)}Z`;
   }
   return path;
 }

@@ -22,7 +22,7 @@ export function guide(table) {
     html(
       "p",
       {},
-      "Cars drive clockwise. Players buy land, build hotels and open entrances, the canopies by the road. ",
+      "Cars drive clockwise. Players buy land, build hotels and open entrances, the striped awnings by the road. ",
       "Stop at a rival's entrance, and you roll for the nights that you must pay. ",
       "Whoever cannot pay must auction a hotel. The last player left wins.",
     ),

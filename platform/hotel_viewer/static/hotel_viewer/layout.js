@@ -1,7 +1,7 @@
 // Where things stand, for any ruleset: land goes to the hotel whose stretch of road is nearest.
 
 import { range } from "./dom.js";
-import { CELLS, boxesIn, cellsOf, centreOf, field, meansOf, outlineOf } from "./grid.js";
+import { CELLS, boxesIn, cellsOf, centreOf, field, meansOf, outlineOf, softened } from "./grid.js";
 import { HEIGHT, ROAD, Track, WIDTH, distance } from "./track.js";
 
 const NOBODY = -1;
@@ -9,11 +9,13 @@ const KERB = ROAD / 2 + 6;
 const FRONTAGE = KERB + 52;
 const DEEPEST = 290;
 const MARGIN = 16;
-const COMPOUND = { width: 184, height: 148 };
-const POOL = { width: 84, height: 52 };
+// `share` of each must be on its hotel's land: the corners of a skyline are empty, and may stick out.
+const COMPOUND = { width: 184, height: 132, share: 0.88 };
+const CAR_PARK_GROUND = { column: 0, row: 38, columns: 13, rows: 25 };
+const POOL = { width: 84, height: 52, share: 0.99 };
 
 const cheapest = (options, cost) =>
-  options.reduce((best, option) => (cost(option) < cost(best) ? option : best), options[0]);
+  options.reduce((best, option) => (cost(option) < cost(best) ? option : best));
 
 /** For each cell, how far it is from the road's middle and which hotel's land it is. */
 function survey(table, track) {
@@ -24,7 +26,7 @@ function survey(table, track) {
     const heading = (angle * Math.PI) / 180;
     return { x, y, dx: Math.cos(heading), dy: Math.sin(heading), left, right };
   });
-  const built = { left: posts.filter((p) => p.left !== null), right: posts.filter((p) => p.right !== null) };
+  const fronting = { left: posts.filter((p) => p.left !== null), right: posts.filter((p) => p.right !== null) };
   const nearest = (among, x, y) => {
     let [post, least] = [null, Infinity];
     for (const other of among) {
@@ -48,36 +50,38 @@ function survey(table, track) {
     if (post[side] !== null) owner[cell] = post[side];
     else if (away > FRONTAGE) {
       // Behind a vacant frontage the neighbours spread out, which joins up the parts of one hotel.
-      const neighbour = nearest(built[side], x, y);
-      if (neighbour.away < away + (side === "right" ? 90 : 30)) owner[cell] = neighbour.post[side];
+      const neighbour = nearest(fronting[side], x, y);
+      if (neighbour.away < away + (side === "right" ? 90 : 45)) owner[cell] = neighbour.post[side];
     }
   }
-  return { depth, owner, taken: new Uint8Array(CELLS) };
+  return { depth, owner, taken: new Uint8Array(CELLS), garden: new Uint8Array(CELLS) };
+}
+
+function clear({ owner, taken }, box) {
+  for (const cell of cellsOf(box)) [taken[cell], owner[cell]] = [1, NOBODY];
 }
 
 /** Room near a point for a public building, on nobody's land if there is any, and never on a frontage. */
 function reserve(land, near, width, height) {
   const { depth, owner, taken } = land;
-  const open = (cell) => !taken[cell] && depth[cell] > (owner[cell] === NOBODY ? KERB : FRONTAGE);
+  const open = (cell) => !taken[cell] && depth[cell] > (owner[cell] === NOBODY ? KERB + 4 : FRONTAGE);
   const owned = meansOf(field((cell) => owner[cell] !== NOBODY));
   const box = cheapest(
     boxesIn(meansOf(field(open)), width, height),
-    (box) => distance(box, near) + 80 * owned(box.column, box.row, box.columns, box.rows),
+    (box) => distance(box, near) + 80 * owned(box),
   );
-  for (const cell of cellsOf(box)) [taken[cell], owner[cell]] = [1, NOBODY];
+  clear(land, box);
   return box;
 }
 
 /** The largest copy of `size` that fits on a hotel's free land, as near as can be to a point. */
-function settle(land, hotel, size, scales, near) {
-  const { depth, owner, taken } = land;
-  const free = meansOf(field((cell) => owner[cell] === hotel && depth[cell] > KERB + 10 && !taken[cell]));
+function settle({ depth, taken }, interior, size, scales, near) {
+  const free = meansOf(field((cell) => interior[cell] > 0.02 && depth[cell] > KERB + 30 && !taken[cell]));
+  const own = meansOf(field((cell) => interior[cell] > 0.75));
   for (const scale of scales) {
-    const boxes = boxesIn(free, size.width * scale, size.height * scale);
+    const boxes = boxesIn(free, size.width * scale, size.height * scale).filter((box) => own(box) > size.share);
     if (!boxes.length) continue;
-    const mean = (axis) => boxes.reduce((sum, box) => sum + box[axis], 0) / boxes.length;
-    const target = near ?? { x: mean("x"), y: mean("y") };
-    const box = cheapest(boxes, (box) => distance(box, target));
+    const box = cheapest(boxes, (box) => distance(box, near));
     for (const cell of cellsOf(box)) taken[cell] = 1;
     return { x: box.x, y: box.y, scale };
   }
@@ -85,27 +89,37 @@ function settle(land, hotel, size, scales, near) {
 }
 
 function plotOf(table, track, land, hotel) {
-  const outline = outlineOf(field((cell) => land.owner[cell] === hotel));
+  const cells = range(CELLS).filter((cell) => land.owner[cell] === hotel).map(centreOf);
+  const mean = (axis) => cells.reduce((sum, cell) => sum + cell[axis], 0) / cells.length;
+  const interior = softened(field((cell) => land.owner[cell] === hotel));
   const space = table.spaces.findIndex(({ left, right }) => left === hotel || right === hotel);
   const roadside = track.middle(space + 1, (table.spaces[space].left === hotel ? 1 : -1) * (KERB + 34));
-  const scales = [1.2, 1.1, 1, 0.92, 0.84, 0.76, 0.68, 0.6, 0.5, 0.4, 0.3];
-  const compound = settle(land, hotel, COMPOUND, scales) ?? { ...roadside, scale: 0.3 };
+  const middle = { x: mean("x"), y: mean("y") + 12 };
+  const scales = [1.15, 1.07, 1, 0.92, 0.84, 0.76, 0.68, 0.6, 0.5, 0.4, 0.3];
+  const compound = settle(land, interior, COMPOUND, scales, middle) ?? { x: roadside.x, y: roadside.y, scale: 0.3 };
   const { x, y, scale } = compound;
-  const beside = settle(land, hotel, POOL, [scale, scale * 0.8, scale * 0.65], { x, y: y + 10 * scale });
-  const inFront = { x: x + 60 * scale, y: y + 12 * scale, scale: scale * 0.65 };
-  return { outline, compound, pool: beside && distance(beside, compound) < 230 * scale ? beside : inFront };
+  const beside = settle(land, interior, POOL, [scale, scale * 0.8, scale * 0.65], { x, y: y + 60 * scale });
+  const inFront = { x: x + 64 * scale, y: y + 4 * scale, scale: scale * 0.65 };
+  const pool = beside && distance(beside, compound) < 230 * scale ? beside : inFront;
+  // The roofs rise above the room that was found for them, and no tree may grow through one.
+  for (const cell of range(CELLS)) {
+    if (distance(centreOf(cell), { x, y: y - 50 * scale }) < 60 * scale) land.taken[cell] = 1;
+    land.garden[cell] ||= interior[cell] > 0.9;
+  }
+  return { outline: outlineOf(interior), compound, pool };
 }
 
 /** Trees wherever nothing else stands, the same ones every time. */
-function treesOf({ depth, owner, taken }) {
-  const free = field((cell) => !taken[cell] && depth[cell] > KERB + (owner[cell] === NOBODY ? 4 : 26));
+function treesOf({ depth, owner, taken, garden }) {
+  const suits = (cell) => (owner[cell] === NOBODY ? depth[cell] > KERB + 4 : garden[cell] && depth[cell] > KERB + 26);
+  const free = field((cell) => !taken[cell] && suits(cell));
   const owned = meansOf(field((cell) => owner[cell] !== NOBODY));
   const trees = [];
   let luck = 7;
   for (const box of boxesIn(meansOf(free), 40, 40)) {
     luck = (luck * 48271) % 2147483647;
-    const share = owned(box.column, box.row, box.columns, box.rows);
-    const chance = share === 0 ? 12 : share === 1 ? 0.9 : 0;
+    const share = owned(box);
+    const chance = share === 0 ? 12 : share === 1 ? 1.3 : 0;
     if ((luck % 1000) / 10 >= chance || trees.some((tree) => distance(tree, box) < 32)) continue;
     trees.push({ x: box.x, y: box.y, kind: share ? 2 : (luck >> 10) % 2, scale: 0.8 + ((luck >> 4) % 5) / 12 });
   }
@@ -115,9 +129,10 @@ function treesOf({ depth, owner, taken }) {
 export function layOut(table) {
   const track = new Track(table.spaces.length);
   const land = survey(table, track);
-  const carPark = reserve(land, track.at(0, KERB + 40), 88, 184);
-  const bank = reserve(land, track.at(table.bank_line_after), 96, 96);
-  const townHall = reserve(land, track.at(table.town_hall_line_after), 104, 96);
+  clear(land, CAR_PARK_GROUND);
+  const carPark = { x: 62, y: 404 };
+  const bank = reserve(land, track.at(table.bank_line_after), 96, 104);
+  const townHall = reserve(land, track.at(table.town_hall_line_after), 104, 104);
   const plots = table.hotels.map((_, hotel) => plotOf(table, track, land, hotel));
   return { track, carPark, bank, townHall, plots, trees: treesOf(land) };
 }

@@ -18,13 +18,15 @@ function drawnFace(face) {
   return svg("text", { y: 10 }, face === "free" ? "H" : "2");
 }
 
-function die(name, face, isRolled, duration) {
+/** A die that this step did not roll lies blank. */
+function die(name, face, duration) {
+  const isRolled = Boolean(face);
   const label = isRolled ? `${name} die: ${face}` : `${name} die, not rolled`;
   const cube = svg(
     "svg",
     { viewBox: "-24 -24 48 48", role: "img", "aria-label": label },
     svg("rect", { x: -22, y: -22, width: 44, height: 44, rx: 10 }),
-    drawnFace(face),
+    isRolled && drawnFace(face),
   );
   const tumbling = [{ transform: "rotate(-250deg) scale(.4)" }, { transform: "none" }];
   if (isRolled) animate(cube, tumbling, duration / 2, { easing: "ease-out" });
@@ -42,11 +44,10 @@ export class Narrator {
 
   show({ last, story, next }, duration = 0) {
     const isPermit = last?.die === "permit";
-    const isNumber = Boolean(last?.die) && !isPermit;
     fill(
       this.dice,
-      die(last?.die === "nights" ? "Nights" : "Drive", isNumber ? last.face : 5, isNumber, duration),
-      die("Permit", isPermit ? last.face : "free", isPermit, duration),
+      die(last?.die === "nights" ? "Nights" : "Drive", !isPermit && last?.face, duration),
+      die("Permit", isPermit && last.face, duration),
     );
     const told = story.map(({ tone, parts }) => html("span", { class: `hv-${tone}` }, words(this.table, parts), " "));
     const asked = next && (next.decision || !story.length);

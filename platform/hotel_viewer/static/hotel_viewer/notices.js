@@ -2,9 +2,15 @@
 
 import { fill, html, money, ordinal } from "./dom.js";
 import { icon, player } from "./marks.js";
-import { WIDTH } from "./track.js";
+import { HEIGHT, WIDTH, distance } from "./track.js";
 
-const CALLS_SHOWN = 5;
+const CALLS_SHOWN = 4;
+const CORNERS = [
+  { name: "hv-north-west", x: WIDTH * 0.15, y: HEIGHT * 0.2 },
+  { name: "hv-north-east", x: WIDTH * 0.85, y: HEIGHT * 0.2 },
+  { name: "hv-south-west", x: WIDTH * 0.15, y: HEIGHT * 0.8 },
+  { name: "hv-south-east", x: WIDTH * 0.85, y: HEIGHT * 0.8 },
+];
 
 export class Notices {
   constructor(data, board) {
@@ -17,7 +23,7 @@ export class Notices {
     fill(this.element, frame.next ? sale && this.#auction(sale, step) : this.#result(frame));
   }
 
-  #auction({ hotel, seller, worth, closed, buyer, price, calls }, step) {
+  #auction({ hotel, seller, worth, opened, closed, buyer, price, calls }, step) {
     const { table } = this.data;
     const made = calls.filter((call) => call.step <= step);
     const earlier = made.length - CALLS_SHOWN;
@@ -28,17 +34,23 @@ export class Notices {
       return html("li", { class: `hv-seat-${seat}` }, player(table, seat), call, bar);
     });
     const outcome = buyer === null ? "No bid: back to the bank" : ["Sold to ", player(table, buyer), ` for ${money(price)}`];
-    // The card keeps to the other side of the board, so that the lot stays in view.
-    const side = this.board.plots[hotel].centre.x > WIDTH / 2 ? "hv-left" : "hv-right";
     return html(
       "div",
-      { class: `hv-notice hv-auction ${side}` },
+      { class: `hv-notice hv-auction ${this.#freeCorner(hotel, opened)}` },
       html("div", { class: "hv-headline" }, icon("auction"), `Auction: ${table.hotels[hotel].name}`),
       html("p", {}, player(table, seller), ` must sell. Its printed worth is ${money(worth)}.`),
       earlier > 0 && html("small", {}, `After ${earlier} earlier ${earlier === 1 ? "call" : "calls"}`),
       rows.length > 0 && html("ol", {}, rows),
       step === closed && html("p", { class: "hv-outcome" }, outcome),
     );
+  }
+
+  /** The corner that hides neither the lot nor the seller's car. */
+  #freeCorner(hotel, step) {
+    const { board } = this;
+    const sights = [board.plots[hotel].centre, board.track.middle(this.data.frames[step].last.origin)];
+    const room = (corner) => Math.min(...sights.map((sight) => distance(sight, corner)));
+    return CORNERS.reduce((best, corner) => (room(corner) > room(best) ? corner : best)).name;
   }
 
   #result(frame) {

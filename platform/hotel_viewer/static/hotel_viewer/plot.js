@@ -8,8 +8,12 @@ const shortened = (name) => ([...name].length > 18 ? `${[...name].slice(0, 17).j
 
 /** Text that is squeezed if it would be wider than its plate. */
 function fitted(attributes, text, fits, width) {
-  const squeeze = text.length > fits ? { textLength: width, lengthAdjust: "spacingAndGlyphs" } : {};
-  return svg("text", { ...attributes, ...squeeze }, text);
+  const element = svg("text", attributes, text);
+  if (element.textContent.length > fits) {
+    element.setAttribute("textLength", width);
+    element.setAttribute("lengthAdjust", "spacingAndGlyphs");
+  }
+  return element;
 }
 
 export class Plot {
@@ -19,12 +23,12 @@ export class Plot {
     this.style = index % STYLES;
     const buildings = deed.buildings.map((_, n) => building(this.style, n, deed.buildings.length));
     this.phases = [...buildings, pool(poolPlace)];
-    this.plate = placed({ x: 0, y: 50 }, { class: "hv-plate" });
+    this.plate = placed({ x: 0, y: 42 }, { class: "hv-plate" });
     this.land = svg("path", { d: outline, "data-land": index });
     this.element = svg(
       "g",
       { "data-hotel": index },
-      placed(compound, {}, placed({ x: 0, y: 27 }, {}, buildings.toReversed()), this.plate),
+      placed(compound, {}, placed({ x: 0, y: 19 }, {}, buildings.toReversed()), this.plate),
       this.phases.at(-1),
     );
   }
@@ -32,7 +36,7 @@ export class Plot {
   show(site, duration) {
     const before = this.site;
     this.site = site;
-    if (before && before.owner === site.owner && before.built === site.built) return;
+    if (before?.owner === site.owner && before.built === site.built) return;
     const seat = site.owner === null ? "hv-unowned" : `hv-seat-${site.owner}`;
     this.land.setAttribute("class", `hv-land ${seat}`);
     this.element.setAttribute("class", `hv-hotel hv-style-${this.style} ${seat}`);
@@ -48,12 +52,12 @@ export class Plot {
 
   #letter({ owner, built, stars: count, night }) {
     const empty = owner === null ? `For sale: ${money(this.deed.land)}` : "Empty land";
-    const terms = built ? `${stars(count)} ${money(night)} a night` : empty;
+    const terms = built ? [svg("tspan", {}, stars(count)), ` ${money(night)} a night`] : empty;
     fill(
       this.plate,
       svg("rect", { x: -92, y: -23, width: 184, height: 48, rx: 9 }),
       fitted({ class: "hv-plate-name", x: owner === null ? 0 : 8, y: -1 }, shortened(this.deed.name), 11, 136),
-      fitted({ class: "hv-plate-terms", y: 18 }, terms, 17, 168),
+      fitted({ class: "hv-plate-terms", y: 18 }, terms, 16, 168),
       owner !== null && shape(owner, { transform: "translate(-76 -8) scale(.9)" }),
     );
   }
