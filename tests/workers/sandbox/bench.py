@@ -6,6 +6,7 @@ The product has no switch for a guard. Tests take one away by editing bubblewrap
 import contextlib
 import json
 import os
+import resource  # noqa: F401 (the sandbox imports it late, when a test may have left root)
 import socket
 import tempfile
 import textwrap
@@ -102,7 +103,7 @@ class Bench:
         self.monkeypatch = monkeypatch
         self.acting = as_ordinary_user if leave_root else contextlib.nullcontext
         with self.acting():
-            self.private = Path(held.enter_context(tempfile.TemporaryDirectory()))
+            self.private = Path(held.enter_context(tempfile.TemporaryDirectory(dir="/tmp")))
         self.hide()
 
     def hide(self, *hidden):

@@ -12,7 +12,7 @@ from typing import Final
 from hotel_workers.launching import LaunchError
 from hotel_workers.sandbox.view import anyone_can_read
 
-# Above what distributions, directories and container tools hand out: see systemd's "UIDS-GIDS".
+# Far above the ids that distributions hand out, and below 2**31, which some programs take for negative.
 _UNUSED_IDS: Final = range(0x7000_0000, 0x7F00_0000)
 _NOBODY: Final = 65534
 
