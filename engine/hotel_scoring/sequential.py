@@ -86,9 +86,9 @@ class SequentialTest:
         self._squares += difference**2
         self._for_gain += float(evidence_above(0, difference, bet))
         self._against_margin += float(evidence_above(-self.margin, -difference, bet))
-        if self._for_gain >= -log(self.error):
+        if self._for_gain >= threshold(self.error):
             self.verdict = Verdict.STRONGER
-        elif self._against_margin >= -log(self.error):
+        elif self._against_margin >= threshold(self.error):
             self.verdict = Verdict.NO_GAIN
         elif len(self._differences) >= self.max_deals:
             self.verdict = Verdict.UNDECIDED
@@ -103,10 +103,16 @@ class SequentialTest:
         return Comparison(self.verdict, len(differences), mean, low, high, 1 - 2 * self.error)
 
 
+def threshold(error: float) -> float:
+    """The log ratio that settles a claim. The bound is nearly tight, so a tenth of `error` is held back."""
+    return -log(0.9 * error)
+
+
 def stake(deals: Numbers, total: Numbers, squares: Numbers, margin: float) -> Numbers:
     """Wald's slope for the next deal, from the count, sum and sum of squares of the earlier ones."""
     variance = (_PRIOR_VARIANCE + squares - total**2 / np.maximum(deals, 1)) / (deals + 1)
-    slope: Numbers = margin / (variance + margin**2)
+    # A little under Wald's: where big differences are rare, his would stake far too much on there being none.
+    slope: Numbers = margin / (variance + margin / 2)
     return slope
 
 
@@ -121,7 +127,7 @@ def _lower_bound(differences: NDArray[Any], stakes: NDArray[Any], error: float) 
     refuted, possible = -1.0, 1.0
     for _ in range(40):
         middle = (refuted + possible) / 2
-        if np.sum(evidence_above(middle, differences, stakes)) >= -log(error):
+        if np.sum(evidence_above(middle, differences, stakes)) >= threshold(error):
             refuted = middle
         else:
             possible = middle

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import lru_cache
 from typing import Final
 
 import numpy as np
 
-from hotel_scoring.tournaments.packing import Costs, Tables, nearest, snake
+from hotel_scoring.tournaments.packing import Tables, nearest, same_label, snake
 
-OWNER: Final = 1 << 12
+_OWNER: Final = 1 << 12
 """The weight of a shared owner in a draw. A shared group weighs 1."""
 _AT_ONCE: Final = 1 << 30
 
@@ -66,12 +67,15 @@ def first_tables(entrants: int, size: int) -> Tables:
     return [tables[leader] for leader in leaders]
 
 
-def draw(size: int, kinship: Costs, bands: Sequence[int]) -> Tables:
-    """`first_tables`, with seeds swapped so that kin meet late. Byes never change hands.
+@lru_cache(maxsize=64)
+def draw(
+    size: int, owners: tuple[str | None, ...], groups: tuple[int | None, ...], bands: tuple[int, ...]
+) -> Sequence[Sequence[int]]:
+    """`first_tables`, with seeds swapped so that owners and groups meet late. Byes never change hands.
 
     A swap stays within a band of seeds, unless it parts one owner's bots at a first table.
     """
-    seeds = len(kinship)
+    seeds, kinship = len(owners), _OWNER * same_label(owners) + same_label(groups)
     tables = first_tables(seeds, size)
     if len(tables) == 1 or not kinship.any():
         return tables
@@ -89,9 +93,11 @@ def draw(size: int, kinship: Costs, bands: Sequence[int]) -> Tables:
     while swapped:
         swapped = False
         for a in reversed(range(seeds)):
+            if not at[a, home[a]]:
+                continue
             change = at[a, home] + at[:, home[a]] - at[everyone, home] - at[a, home[a]]
             change += 2 * kinship[a] * (closeness[home[a], home] - closeness[0, 0])
-            urgent = change < -_AT_ONCE * OWNER // 2
+            urgent = change < -_AT_ONCE * _OWNER // 2
             allowed = (change < 0) & (has_bye == has_bye[a]) & ((band == band[a]) | urgent)
             if allowed.any():
                 b = nearest(allowed, a)
@@ -101,7 +107,8 @@ def draw(size: int, kinship: Costs, bands: Sequence[int]) -> Tables:
     return [np.flatnonzero(home == index).tolist() for index in boxes]
 
 
-def shape(entrants: int, size: int, *, double: bool) -> list[Node]:
+@lru_cache(maxsize=64)
+def shape(entrants: int, size: int, *, double: bool) -> Sequence[Node]:
     """Empty nodes, each after those that feed it. Column 0 comes first, as in `first_tables`."""
     nodes: list[Node] = []
 

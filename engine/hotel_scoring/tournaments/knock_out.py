@@ -3,11 +3,11 @@
 from collections import Counter
 from dataclasses import replace
 
-from hotel_scoring.tournaments.brackets import OWNER, Node, Side, draw, shape
+from hotel_scoring.tournaments.brackets import Node, Side, draw, shape
 from hotel_scoring.tournaments.history import History, Round, Table
 from hotel_scoring.tournaments.league import league_rows
 from hotel_scoring.tournaments.outcomes import outcome_of
-from hotel_scoring.tournaments.packing import Tables, same_label
+from hotel_scoring.tournaments.packing import Tables
 from hotel_scoring.tournaments.plan import Format, Stage
 from hotel_scoring.tournaments.round_robin import groups_of
 
@@ -24,7 +24,7 @@ class KnockOut:
         self._losers: dict[int, int] = {}
 
         self.entrants = {entrant for table in first for entrant in table}
-        self.nodes = shape(len(self.entrants), history.plan.table_size, double=double)
+        self.nodes = list(shape(len(self.entrants), history.plan.table_size, double=double))
         self.next_round: Round | None = None
         self.fell: dict[int, tuple[int, int]] = {}
         """For each who is out: the column, and in a final minus the rank. Higher is better."""
@@ -58,7 +58,8 @@ class KnockOut:
         self.nodes[slot] = Node(node.side, node.column, node.feeds, entrants, reached, winner=winner)
 
     def _round_of(self, slots: list[int]) -> Round:
-        tables, byes = [], []
+        tables: list[Table] = []
+        byes: list[int] = []
         for slot in slots:
             node = self.nodes[slot]
             if len(node.entrants) > 1:
@@ -99,5 +100,6 @@ def _first_tables(history: History) -> Tables:
         gone = history.gone_before(1)
         seeds = [entrant for entrant in range(len(history.entrants)) if entrant not in gone]
         bands, groups = [seed.bit_length() for seed in range(len(seeds))], [None] * len(seeds)
-    kinship = OWNER * same_label([history.entrants[seed].owner for seed in seeds]) + same_label(groups)
-    return [[seeds[index] for index in table] for table in draw(plan.table_size, kinship, bands)]
+    owners = tuple(history.entrants[seed].owner for seed in seeds)
+    tables = draw(plan.table_size, owners, tuple(groups), tuple(bands))
+    return [[seeds[index] for index in table] for table in tables]

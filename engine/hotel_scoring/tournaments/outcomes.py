@@ -110,7 +110,8 @@ def outcome_of(history: History, number: int, table: Table) -> Outcome:
 
     by_seeding = needs_winner and decided_by is not None
     ranked = [(key, entrant if by_seeding else 0) for key, entrant in zip(keys, entrants, strict=True)]
-    ranks = tuple([1 + sum([other < own for other in ranked]) for own in ranked])
+    best_first = sorted(ranked)
+    ranks = tuple([1 + best_first.index(own) for own in ranked])
     return Outcome(table, decided_by, deals_due, ranks, tuple(twelfths.values()))
 
 

@@ -127,11 +127,12 @@ class Entrant(msgspec.Struct, frozen=True):
 
 
 def check_entrants(entrants: Sequence[Entrant]) -> None:
-    for name, count in Counter(entrant.name for entrant in entrants).items():
-        if not 1 <= len(name) <= 1000:
-            raise TournamentError(f"An entrant's name has 1 to 1,000 characters, not {len(name):,}.")
-        if count > 1:
-            raise TournamentError(f"{count} entrants are called {reprlib.repr(name)}. Names must differ.")
+    names = {entrant.name for entrant in entrants}
+    if "" in names or max(map(len, names)) > 1000:
+        raise TournamentError("An entrant's name has 1 to 1,000 characters.")
+    if len(names) < len(entrants):
+        [(name, count)] = Counter(entrant.name for entrant in entrants).most_common(1)
+        raise TournamentError(f"{count} entrants are called {reprlib.repr(name)}. Names must differ.")
 
 
 def draw_lot(entrants: Iterable[Entrant], lot: str) -> tuple[Entrant, ...]:

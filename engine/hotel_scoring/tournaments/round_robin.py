@@ -15,14 +15,18 @@ Schedule = tuple[tuple[tuple[int, ...], ...], ...]
 """For each round, its tables."""
 
 ALL_TABLES_UP_TO: Final = 8
-_MET: Final = 1 << 20
 
 
 def groups_of(history: History) -> tuple[tuple[int, ...], ...]:
-    everyone = len(history.entrants)
-    groups = snake(everyone, history.plan.group_count(everyone))
-    if len(groups) > 1:
-        groups = improve(same_label([entrant.owner for entrant in history.entrants]), groups)
+    owners = tuple(entrant.owner for entrant in history.entrants)
+    return _draw_groups(owners, history.plan.group_count(len(owners)))
+
+
+@lru_cache(maxsize=64)
+def _draw_groups(owners: tuple[str | None, ...], count: int) -> tuple[tuple[int, ...], ...]:
+    groups = snake(len(owners), count)
+    if count > 1:
+        groups = improve(same_label(owners), groups)
     return tuple(map(tuple, groups))
 
 
@@ -89,13 +93,17 @@ def _all_tables(entrants: int, size: int) -> Schedule:
 
 
 def _covering(entrants: int, size: int) -> Schedule:
-    """Each round brings together as many new pairs as it can find, and else those who have met least."""
+    """Each round brings together those who have met least, until every pair has met."""
     met = np.zeros((entrants, entrants), dtype=np.int64)
     sizes, rounds = table_sizes(entrants, size), []
     while (strangers := (met == 0).sum(axis=1) - 1).any():
         order = np.argsort(-strangers, kind="stable")
-        cost = ((met > 0) * _MET + met**3)[order][:, order]
-        tables = [sorted(order[table].tolist()) for table in improve(cost, fill(cost, sizes), passes=2)]
+        cost = met[order][:, order] ** 2
+        filled = fill(cost, sizes)
+        improved = improve(cost, filled, passes=2)
+        # The first table as filled has a new pair, so the schedule ends.
+        has_new = any(cost[pair] == 0 for table in improved for pair in combinations(table, 2))
+        tables = [sorted(order[table].tolist()) for table in (improved if has_new else filled)]
         first, second = np.array([pair for table in tables for pair in combinations(table, 2)]).T
         met[first, second] += 1
         met[second, first] += 1

@@ -1,0 +1,109 @@
+"""The sequential test's error rates, and the games that it saves against a test of fixed length.
+
+    python -m benchmarks.compare.error_rates [TRIALS]
+
+Many tests run at once, on the functions that `SequentialTest` uses. Exits with 1 if a rate is over the limit.
+"""
+
+import sys
+from dataclasses import dataclass
+from math import ceil
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.stats import norm
+
+from hotel_scoring.sequential import SequentialTest, evidence_above, stake, threshold
+
+Floats = NDArray[np.float64]
+DEFAULTS = SequentialTest()
+MARGIN, ERROR = DEFAULTS.margin, DEFAULTS.error
+
+
+@dataclass(frozen=True)
+class Shape:
+    """A distribution of a deal's difference, before it is tilted to a given mean."""
+
+    name: str
+    values: tuple[float, ...]
+    weights: tuple[float, ...]
+
+    def odds(self, mean: float) -> Floats:
+        values, low, high = np.array(self.values), -50.0, 50.0
+        for _ in range(60):
+            tilt = (low + high) / 2
+            odds: Floats = np.array(self.weights) * np.exp(tilt * values)
+            odds /= odds.sum()
+            low, high = (tilt, high) if odds @ values < mean else (low, tilt)
+        return odds
+
+
+SHAPES = (
+    Shape("Head to head, unrelated bots", (-1, 0, 1), (0.25, 0.5, 0.25)),
+    Shape("Head to head, similar bots", (-1, 0, 1), (0.1, 0.8, 0.1)),
+    Shape("Head to head, rarely different", (-1, 0, 1), (0.005, 0.99, 0.005)),
+    Shape("Four seats, fixed field", (-0.75, -0.5, -0.25, 0, 0.25, 0.5, 0.75), (1, 6, 22, 42, 22, 6, 1)),
+    Shape("Small gains, rare disasters", (-1, 0, 0.25), (0.05, 0.75, 0.2)),
+    Shape("Small losses, rare triumphs", (-0.25, 0, 1), (0.2, 0.75, 0.05)),
+)
+
+
+@dataclass(frozen=True)
+class Rates:
+    stronger: float
+    no_gain: float
+    covered: float
+    """How often the interval at the stop holds the true difference."""
+    deals: float
+
+
+def simulate(shape: Shape, mean: float, trials: int, rng: np.random.Generator) -> Rates:
+    odds, bar = shape.odds(mean), threshold(ERROR)
+    total, squares, gain, no_gain, above, below = np.zeros((6, trials))
+    deals, running = np.zeros(trials), np.arange(trials)
+    for deal in range(DEFAULTS.max_deals):
+        difference = rng.choice(shape.values, len(running), p=odds)
+        bet = stake(deal, total[running], squares[running], MARGIN)
+        total[running] += difference
+        squares[running] += difference**2
+        gain[running] += evidence_above(0, difference, bet)
+        no_gain[running] += evidence_above(-MARGIN, -difference, bet)
+        above[running] += evidence_above(mean, difference, bet)
+        below[running] += evidence_above(-mean, -difference, bet)
+        deals[running] += 1
+        running = running[(gain[running] < bar) & (no_gain[running] < bar)]
+        if not len(running):
+            break
+    stronger, covered = gain >= bar, (above < bar) & (below < bar)
+    return Rates(stronger.mean(), ((no_gain >= bar) & ~stronger).mean(), covered.mean(), deals.mean())
+
+
+def fixed_length(shape: Shape) -> int:
+    """The deals of a z-test with the same error rates. It is told the true variances, as no real test is."""
+    values = np.array(shape.values)
+    spread = sum(np.sqrt(shape.odds(mean) @ (values - mean) ** 2) for mean in (0, MARGIN))
+    return ceil(float(norm.isf(ERROR) * spread / MARGIN) ** 2)
+
+
+def main(trials: int) -> int:
+    rng, worst = np.random.default_rng(1), 0.0
+    means = (-2 * MARGIN, 0, MARGIN / 2, MARGIN, 2 * MARGIN)
+    print(f"{trials:,} trials each. Mean deals, and the saving on the fixed length, by true difference.\n")
+    print("| Deals | False `stronger` | False `no_gain` | Least coverage | Fixed | ", end="")
+    print(" | ".join(f"{mean:g}" for mean in means) + " |\n" + "|---" * (5 + len(means)) + "|")
+    for shape in SHAPES:
+        rates, fixed = {mean: simulate(shape, mean, trials, rng) for mean in means}, fixed_length(shape)
+        errors = rates[0].stronger, rates[MARGIN].no_gain
+        worst = max(worst, *errors)
+        cells = [f"{share:.1%}" for share in (*errors, min(rate.covered for rate in rates.values()))]
+        cells += [f"{fixed:,}", *(f"{r.deals:,.0f} ({1 - r.deals / fixed:.0%})" for r in rates.values())]
+        print(f"| {shape.name} | {' | '.join(cells)} |")
+    identical = SequentialTest()
+    while not identical.add(0):
+        pass
+    print(f"\nIdentical bots: {identical.verdict} after {identical.summary().deals} deals.")
+    return int(worst > ERROR)
+
+
+if __name__ == "__main__":
+    sys.exit(main(int(sys.argv[1]) if sys.argv[1:] else 20_000))
