@@ -1,0 +1,30 @@
+"""Who is asking."""
+
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest
+from drf_spectacular.contrib.knox_auth_token import KnoxTokenScheme
+from knox import auth
+from rest_framework.exceptions import AuthenticationFailed
+
+from hotel_platform.accounts.models import User
+
+
+class TokenAuthentication(auth.TokenAuthentication):  # type: ignore[misc]
+    def authenticate_credentials(self, token: bytes) -> Any:
+        # Knox fails with a server error on bytes that are not UTF-8.
+        if not token.isalnum():
+            raise AuthenticationFailed("Invalid token.")
+        return super().authenticate_credentials(token)
+
+
+class TokenScheme(KnoxTokenScheme):  # type: ignore[no-untyped-call]
+    target_class = TokenAuthentication
+
+
+def user_of(request: HttpRequest) -> User:
+    """The user of a request to a view that needs one."""
+    if not isinstance(request.user, User):
+        raise PermissionDenied
+    return request.user

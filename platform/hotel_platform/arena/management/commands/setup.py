@@ -1,0 +1,37 @@
+import json
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management import BaseCommand, call_command
+
+from hotel_platform.accounts.services import first_organiser_link
+from hotel_platform.arena.services import furnish
+from hotel_platform.jobs.workers import issue_worker_token
+
+LOCAL_TOKEN = "local"
+
+
+class Command(BaseCommand):
+    help = (
+        "Make the data folder and secret, migrate, and enter the house bots and the ladder main. "
+        f"Safe to repeat; each run replaces the worker token named {LOCAL_TOKEN}."
+    )
+    requires_system_checks: list[str] = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--json", action="store_true", help="Print worker_token and organiser_link as JSON."
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+        # First, so that matches which were being played are queued when `furnish` looks for obsolete ones.
+        token = issue_worker_token(LOCAL_TOKEN)
+        furnish()
+        link = first_organiser_link()
+        if options["json"]:
+            self.stdout.write(json.dumps({"worker_token": token, "organiser_link": link}))
+            return
+        self.stdout.write(f"The arena is set up.\nToken for this machine's workers: {token}")
+        if link:
+            self.stdout.write(f"The first organiser signs up, once, at: {link}")

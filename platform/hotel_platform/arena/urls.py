@@ -1,0 +1,11 @@
+from django.urls import path
+from drf_spectacular.views import SpectacularAPIView
+
+from hotel_platform.arena import views
+
+pages = [
+    path("", views.home, name="home"),
+    path("healthz", views.health, name="health"),
+    path("metrics", views.metrics, name="metrics"),
+]
+api = [path("schema/", SpectacularAPIView.as_view(), name="schema")]

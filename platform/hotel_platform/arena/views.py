@@ -1,0 +1,36 @@
+from django.db import DatabaseError
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.cache import never_cache
+from prometheus_client import generate_latest
+
+from hotel_platform.arena.metrics import ArenaCollector
+from hotel_platform.ladders.models import MAIN, Ladder
+from hotel_platform.matches.models import Game
+
+
+def home(request: HttpRequest) -> HttpResponse:
+    ladder = get_object_or_404(Ladder, slug=MAIN)
+    context = {
+        "ladder": ladder,
+        "leaders": ladder.latest_season().standings.board()[:10],
+        "latest_game": Game.objects.only("pk").order_by("pk").last(),
+    }
+    return render(request, "arena/home.html", context)
+
+
+@never_cache
+def health(request: HttpRequest) -> JsonResponse:
+    """Redis is not asked: without it the site still works, and nothing is lost."""
+    try:
+        Ladder.objects.exists()
+    except DatabaseError:
+        return JsonResponse({"status": "The database does not answer."}, status=503)
+    return JsonResponse({"status": "ok"})
+
+
+@never_cache
+def metrics(request: HttpRequest) -> HttpResponse:
+    return HttpResponse(
+        generate_latest(ArenaCollector()), content_type="text/plain; version=0.0.4; charset=utf-8"
+    )

@@ -1,0 +1,1 @@
+"""Bots and their versions: uploads, builds and trial games."""

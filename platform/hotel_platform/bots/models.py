@@ -1,0 +1,135 @@
+from typing import Self
+
+from django.db import models
+from django.db.models.functions import Lower
+from django.urls import reverse
+from django.utils import timezone
+
+from hotel_platform.accounts.models import User, Visitor
+from hotel_platform.jobs.models import Job, JobState
+
+MAX_NAME_LENGTH = 40
+
+
+class StoredPackage(models.Model):
+    """A canonical zip. The row is made once the whole file is in storage."""
+
+    digest = models.CharField(max_length=64, primary_key=True)
+    file = models.FileField(upload_to="packages", max_length=200)
+    size = models.PositiveBigIntegerField()
+
+    def __str__(self) -> str:
+        return self.digest
+
+
+class Bot(models.Model):
+    name = models.CharField(max_length=MAX_NAME_LENGTH)
+    owner = models.ForeignKey(User, models.PROTECT, null=True, related_name="bots")
+    house = models.CharField(max_length=30, blank=True, help_text="A house bot's key in HOUSE_BOTS.")
+    summary = models.CharField(max_length=300, blank=True)
+    current = models.OneToOneField(
+        "Version", models.SET_NULL, null=True, related_name="current_of", help_text="The version that plays."
+    )
+    on_ladder = models.BooleanField(default=True, help_text="Whether open ladders enter it.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint("owner", Lower("name"), name="one_bot_per_owner_and_name"),
+            models.UniqueConstraint(fields=["house"], condition=~models.Q(house=""), name="one_house_bot"),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("bot", args=[self.pk])
+
+
+class VersionStatus(models.TextChoices):
+    QUEUED = "queued"
+    BUILDING = "building"
+    READY = "ready"
+    FAILED = "failed"
+
+
+class VersionQuerySet(models.QuerySet["Version"]):
+    def for_display(self) -> Self:
+        return self.select_related("bot__owner", "job")
+
+    def playing(self) -> Self:
+        return self.filter(current_of__isnull=False, benched_at=None)
+
+    def managed_by(self, user: Visitor) -> Self:
+        """Those over which the user has an organiser's powers."""
+        return self.all() if isinstance(user, User) and user.is_organiser else self.none()
+
+    def inspectable_by(self, user: Visitor) -> Self:
+        """Those whose source, logs and think times the user may see."""
+        return self.filter(bot__owner=user) | self.managed_by(user) if isinstance(user, User) else self.none()
+
+
+class Version(models.Model):
+    """One upload of a bot, or one revision of a house bot. Results belong to a version."""
+
+    bot = models.ForeignKey(Bot, models.PROTECT, related_name="versions")
+    number = models.PositiveIntegerField()
+    package = models.ForeignKey(StoredPackage, models.PROTECT, null=True, related_name="+")
+    program = models.ForeignKey(
+        StoredPackage, models.PROTECT, null=True, related_name="+", help_text="What is run in matches."
+    )
+    language = models.CharField(max_length=30, blank=True, help_text="Its runtime. A house bot needs none.")
+    job = models.OneToOneField(Job, models.PROTECT, null=True, related_name="version")
+    is_ready = models.BooleanField(default=False)
+    failure = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    submitted_at = models.DateTimeField(
+        default=timezone.now, help_text="When this content was last uploaded."
+    )
+    benched_at = models.DateTimeField(null=True)
+    bench_reason = models.TextField(blank=True)
+    released_at = models.DateTimeField(null=True, help_text="What happened before this is forgiven.")
+
+    objects = VersionQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["bot", "number"], name="one_version_per_number"),
+            models.UniqueConstraint(fields=["bot", "package"], name="one_version_per_content"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.bot} v{self.number}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("version", args=[self.pk])
+
+    @property
+    def status(self) -> VersionStatus:
+        if self.is_ready:
+            return VersionStatus.READY
+        if self.job is None or self.job.is_finished:
+            return VersionStatus.FAILED
+        return VersionStatus.BUILDING if self.job.state == JobState.RUNNING else VersionStatus.QUEUED
+
+    @property
+    def is_current(self) -> bool:
+        return self.bot.current_id == self.pk
+
+    @property
+    def record(self) -> "BuildRecord":
+        """Blank until the build has been reported."""
+        return getattr(self, "build", None) or BuildRecord()
+
+
+class BuildRecord(models.Model):
+    """What a build and its trial game printed. It is apart from the version, which every list reads."""
+
+    version = models.OneToOneField(Version, models.CASCADE, primary_key=True, related_name="build")
+    build_command = models.TextField(blank=True)
+    build_log = models.TextField(blank=True)
+    run_command = models.TextField(blank=True)
+    trial_log = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return f"build of version {self.pk}"

@@ -1,0 +1,68 @@
+from typing import Any
+
+from rest_framework import serializers
+
+from hotel_platform.bots.models import Bot, Version, VersionStatus
+from hotel_platform.bots.services import message_for_author
+from hotel_platform.core.serializers import PageField
+
+
+class BotSerializer(serializers.ModelSerializer[Bot]):
+    owner = serializers.CharField(source="owner.username", allow_null=True, help_text="Null for a house bot.")
+    url = PageField()
+
+    class Meta:
+        model = Bot
+        fields = ["id", "name", "owner", "summary", "current", "created_at", "url"]
+
+
+class VersionSerializer(serializers.ModelSerializer[Version]):
+    """What anyone may see."""
+
+    name = serializers.CharField(source="bot.name")
+    digest = serializers.CharField(source="package_id", allow_null=True)
+    status = serializers.ChoiceField(VersionStatus.choices)
+    url = PageField()
+
+    class Meta:
+        model = Version
+        fields = [
+            "id",
+            "bot",
+            "name",
+            "number",
+            "digest",
+            "language",
+            "status",
+            "benched_at",
+            "created_at",
+            "url",
+        ]
+
+
+class OwnVersionSerializer(VersionSerializer):
+    """What the owner and organisers see."""
+
+    message = serializers.SerializerMethodField(help_text="Why it failed, or why it waits.")
+    build_command = serializers.CharField(source="record.build_command", allow_blank=True)
+    build_log = serializers.CharField(source="record.build_log", allow_blank=True)
+    run_command = serializers.CharField(source="record.run_command", allow_blank=True)
+    trial_log = serializers.CharField(source="record.trial_log", allow_blank=True)
+
+    class Meta(VersionSerializer.Meta):
+        fields = [
+            *VersionSerializer.Meta.fields,
+            "message",
+            "build_command",
+            "build_log",
+            "run_command",
+            "trial_log",
+        ]
+
+    def get_message(self, version: Version) -> str:
+        return message_for_author(version)
+
+
+class UploadSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    package = serializers.FileField(allow_empty_file=True)

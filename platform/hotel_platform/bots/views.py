@@ -1,0 +1,88 @@
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.db.models import Prefetch
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from hotel_platform.accounts.authentication import user_of
+from hotel_platform.bots import services
+from hotel_platform.bots.forms import UploadForm
+from hotel_platform.bots.models import Bot, Version
+from hotel_platform.bots.uploads import submit_version, upload_body_bytes
+from hotel_platform.core.errors import RefusedError
+from hotel_platform.core.middleware import accepts_body
+from hotel_platform.core.paging import page_of
+from hotel_workers.limits import MIB
+
+
+@login_required
+def my_bots(request: HttpRequest) -> HttpResponse:
+    user = user_of(request)
+    newest = Version.objects.select_related("job").order_by("-submitted_at")[:1]
+    bots = user.bots.select_related("current").prefetch_related(Prefetch("versions", newest, "newest"))
+    benched = Version.objects.managed_by(user).filter(benched_at__isnull=False).for_display()
+    return render(request, "bots/mine.html", {"page": page_of(bots, request), "benched": benched})
+
+
+@accepts_body(upload_body_bytes)
+@login_required
+def upload(request: HttpRequest) -> HttpResponse:
+    user = user_of(request)
+    form = UploadForm(initial={"name": request.GET.get("name")})
+    if request.method == "POST":
+        form = UploadForm(request.POST, request.FILES)
+    if form.is_valid():
+        try:
+            submission = submit_version(form.cleaned_data["name"], form.cleaned_data["package"], by=user)
+        except RefusedError as error:
+            form.add_error(None, str(error))
+        else:
+            if not submission.is_new:
+                messages.info(request, f"That content is already {submission.version}.")
+            return redirect(submission.version)
+    limits = settings.HOTEL_LIMITS
+    form.fields[
+        "package"
+    ].help_text = f"One source file, a .zip or a .tar.gz, up to {limits.upload_packed_mib} MiB."
+    form.fields["package"].widget.attrs["data-max-bytes"] = limits.upload_packed_mib * MIB
+    context = {"form": form, "limits": limits, "own_bots": user.bots.order_by("name")}
+    return render(request, "bots/upload.html", context)
+
+
+def bot(request: HttpRequest, pk: int) -> HttpResponse:
+    bot = get_object_or_404(Bot.objects.select_related("owner", "current"), pk=pk)
+    page = page_of(bot.versions.select_related("job"), request, "-number", size=20)
+    return render(request, "bots/bot.html", {"bot": bot, "page": page})
+
+
+def version(request: HttpRequest, pk: int) -> HttpResponse:
+    version = get_object_or_404(Version.objects.for_display(), pk=pk)
+    context: dict[str, object] = {"version": version}
+    if not services.may_inspect(version, request.user):
+        return render(request, "bots/version.html", context)
+    context["message"] = services.message_for_author(version)
+    context["may_manage"] = services.may_manage(version, request.user)
+    return render(request, "bots/own_version.html", context)
+
+
+@login_required
+def package(request: HttpRequest, pk: int) -> FileResponse:
+    return package_response(get_object_or_404(Version.objects.inspectable_by(request.user), pk=pk))
+
+
+def package_response(version: Version) -> FileResponse:
+    if version.package is None:
+        raise Http404
+    name = f"{version.bot}-v{version.number}.zip"
+    return FileResponse(version.package.file.open("rb"), as_attachment=True, filename=name)
+
+
+@require_POST
+@login_required
+def release(request: HttpRequest, pk: int) -> HttpResponse:
+    version = get_object_or_404(Version, pk=pk)
+    services.release(version, by=request.user)
+    messages.success(request, f"{version} is released.")
+    return redirect(version)

@@ -1,0 +1,1 @@
+"""What every app shares: the look, refusals, paging and the scheduler's loop."""

@@ -1,0 +1,63 @@
+"""The scheduler's loop. An app lists its background work as `DUTIES` in its module `duties`."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from django.conf import settings
+from django.db import InterfaceError, OperationalError, close_old_connections, connection
+
+from hotel_engine import HotelError
+from hotel_platform.core.discovery import gather
+
+log = logging.getLogger(__name__)
+
+_GRACE_SECONDS = 2.0
+
+
+@dataclass(frozen=True)
+class Duty:
+    """`run` must be safe to cut short, and to run in two schedulers at once."""
+
+    name: str
+    run: Callable[[], object]
+    every_seconds: float = 0.0
+    """The pause between runs, if it is to be longer than a tick."""
+
+
+def all_duties() -> list[Duty]:
+    return gather("duties", "DUTIES")
+
+
+def run_duties(duties: Sequence[Duty], stop: threading.Event) -> None:
+    """Repeat the duties until `stop` is set. Each has a thread, so a long refit holds up nothing else."""
+    threads = [threading.Thread(target=_repeat, args=(d, stop), name=d.name, daemon=True) for d in duties]
+    for thread in threads:
+        thread.start()
+    # Polled, because a signal handler sets the event, and would deadlock if this thread held its lock.
+    while not stop.is_set():
+        time.sleep(0.1)
+    deadline = time.monotonic() + _GRACE_SECONDS
+    for thread in threads:
+        thread.join(max(0.0, deadline - time.monotonic()))
+
+
+def _repeat(duty: Duty, stop: threading.Event) -> None:
+    last_failure = ""
+    while not stop.is_set():
+        started = time.monotonic()
+        try:
+            close_old_connections()
+            duty.run()
+            last_failure = ""
+        except Exception as error:
+            # An outage is logged once, not at every tick, and needs no traceback.
+            if repr(error) != last_failure:
+                outage = isinstance(error, OperationalError | InterfaceError | HotelError)
+                log.error("Cannot %s, and will keep trying: %s", duty.name, error, exc_info=not outage)
+            last_failure = repr(error)
+        # A slow duty rests as long as it ran, and so takes half a core at most.
+        stop.wait(max(settings.HOTEL_TICK_SECONDS, duty.every_seconds, time.monotonic() - started))
+    connection.close()

@@ -1,0 +1,77 @@
+"""Reading settings from environment variables. A bad value stops the start, with its name."""
+
+import os
+from pathlib import Path
+from typing import Any, TypeVar
+from urllib.parse import SplitResult, urlsplit
+
+import environ
+from django.core.exceptions import ImproperlyConfigured
+
+from hotel_engine import HotelError
+
+Number = TypeVar("Number", int, float)
+
+
+def text(name: str, default: str = "") -> str:
+    """An empty variable counts as unset, as Compose files and systemd units leave them."""
+    return os.environ.get(name, "").strip() or default
+
+
+def number(name: str, default: Number, low: Number, high: Number) -> Number:
+    try:
+        value = type(default)(text(name, str(default)))
+        if low <= value <= high:
+            return value
+    except ValueError:
+        pass
+    kind = "a whole number" if isinstance(default, int) else "a number"
+    raise HotelError(f"{name} must be {kind} from {low:g} to {high:g}, not {text(name)!r}.")
+
+
+def data_folder() -> Path:
+    return Path(text("HOTEL_DATA", "data")).expanduser().absolute()
+
+
+def public_address() -> SplitResult:
+    """HOTEL_URL, spelt as a browser spells an origin."""
+    given = text("HOTEL_URL", "http://127.0.0.1:8000")
+    try:
+        url = urlsplit(given.rstrip("/").lower())
+        usual_port = {"http": 80, "https": 443}[url.scheme]
+        if url.hostname and not (url.path or url.query or url.fragment or url.username) and url.port != 0:
+            return url._replace(netloc=url.netloc.removesuffix(f":{usual_port}"))
+    except (KeyError, ValueError):
+        pass
+    raise HotelError(
+        f"HOTEL_URL must be an address with no path, such as https://arena.example, not {given!r}."
+    )
+
+
+def broker_url() -> str:
+    url = text("HOTEL_BROKER_URL")
+    if url and not url.startswith(("redis://", "rediss://", "redis+socket://")):
+        raise HotelError("HOTEL_BROKER_URL must start with redis://, rediss:// or redis+socket://.")
+    return url
+
+
+def database(url: str, sqlite_file: Path) -> dict[str, Any]:
+    """Django's settings for the database at `url`, or without one for the SQLite file."""
+    sqlite = "django.db.backends.sqlite3"
+    config: dict[str, Any] = {"ENGINE": sqlite, "NAME": str(sqlite_file)}
+    if url:
+        try:
+            if not url.startswith(("postgres://", "postgresql://", "sqlite://")):
+                raise ValueError
+            config = environ.Env.db_url_config(url)
+        except (ValueError, ImproperlyConfigured):
+            raise HotelError(
+                "HOTEL_DATABASE_URL must look like postgres://USER:PASSWORD@HOST/NAME."
+            ) from None
+    if config["ENGINE"] == sqlite:
+        # A transaction that read first could not wait for the write lock: it would fail at once.
+        options: dict[str, object] = {"transaction_mode": "IMMEDIATE", "timeout": 30}
+    else:
+        options = {"connect_timeout": 5}
+    config["OPTIONS"] = options | config.get("OPTIONS", {})
+    return config | {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}

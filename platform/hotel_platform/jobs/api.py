@@ -1,0 +1,110 @@
+"""The routes that workers call. `hotel_workers.jobs` is their contract."""
+
+import shutil
+import tempfile
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from django.conf import settings
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_http_methods
+
+from hotel_engine.ruleset import MAX_SEATS
+from hotel_platform.core.errors import RefusedError
+from hotel_platform.core.middleware import accepts_body
+from hotel_platform.core.views import refuse
+from hotel_platform.jobs import services, workers
+from hotel_platform.jobs.models import WorkerToken
+from hotel_platform.jobs.services import Attempt
+from hotel_platform.jobs.work import work_of
+from hotel_workers.jobs import Claim, GiveUp, Heartbeat, Hello, Report
+from hotel_workers.limits import MIB
+
+View = Callable[..., HttpResponseBase]
+
+
+def worker_route(method: str) -> Callable[[Callable[..., HttpResponseBase | None]], View]:
+    """Pass a view the caller's token, or its `Attempt` if the path names one. No response means 204."""
+
+    def decorate(view: Callable[..., HttpResponseBase | None]) -> View:
+        @wraps(view)
+        def respond(request: HttpRequest, **path: Any) -> HttpResponseBase:
+            scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
+            token = workers.find_worker_token(secret.strip()) if scheme == "Worker" else None
+            if token is None:
+                refusal = refuse(
+                    request, 401, "Unknown or revoked worker token: see `hotel admin worker-token`."
+                )
+                refusal["WWW-Authenticate"] = "Worker"
+                return refusal
+            caller = Attempt(path.pop("job_id"), path.pop("attempt"), token) if "attempt" in path else token
+            return view(request, caller, **path) or HttpResponse(status=204)
+
+        return csrf_exempt(require_http_methods([method])(respond))
+
+    return decorate
+
+
+def _read(request: HttpRequest, shape: Any) -> Any:
+    try:
+        return msgspec.json.decode(request.read(), type=shape)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise RefusedError(f"The message is malformed: {error}.") from None
+
+
+def _report_bytes() -> int:
+    # Every seat of every sitting may fill its log with characters that JSON spells in six bytes.
+    return int(MAX_SEATS * MAX_SEATS * settings.HOTEL_LIMITS.log_kib * 1024 * 6 + 64 * MIB)
+
+
+def _program_bytes() -> int:
+    return int((settings.HOTEL_LIMITS.upload_unpacked_mib + 8) * MIB)
+
+
+@worker_route("POST")
+def hello(request: HttpRequest, token: WorkerToken) -> None:
+    workers.greet(token, _read(request, Hello))
+
+
+@worker_route("POST")
+def claim(request: HttpRequest, token: WorkerToken, job_id: int) -> HttpResponse:
+    order = services.claim(job_id, token, _read(request, Claim).worker)
+    return HttpResponse(msgspec.json.encode(order), content_type="application/json")
+
+
+@worker_route("POST")
+def heartbeat(request: HttpRequest, attempt: Attempt) -> None:
+    services.heartbeat(attempt, _read(request, Heartbeat).games_done)
+
+
+@worker_route("GET")
+def package(request: HttpRequest, attempt: Attempt, digest: str) -> FileResponse:
+    file = work_of(attempt.job()).open_package(digest)
+    if file is None:
+        raise Http404
+    return FileResponse(file, content_type="application/zip")
+
+
+@accepts_body(_program_bytes)
+@worker_route("PUT")
+def program(request: HttpRequest, attempt: Attempt) -> None:
+    attempt.job()
+    with tempfile.NamedTemporaryFile(prefix="hotel-program-", suffix=".zip") as file:
+        shutil.copyfileobj(request, file)
+        file.flush()
+        services.accept_program(attempt, Path(file.name))
+
+
+@accepts_body(_report_bytes)
+@worker_route("POST")
+def report(request: HttpRequest, attempt: Attempt) -> None:
+    services.accept_report(attempt, _read(request, Report))
+
+
+@worker_route("POST")
+def give_up(request: HttpRequest, attempt: Attempt) -> None:
+    services.give_up(attempt, _read(request, GiveUp))

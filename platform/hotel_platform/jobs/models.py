@@ -1,0 +1,103 @@
+from datetime import timedelta
+from typing import Self
+
+from django.db import models
+from django.utils import timezone
+
+from hotel_workers.jobs import HELLO_SECONDS
+
+
+class WorkerToken(models.Model):
+    name = models.CharField(max_length=100)
+    digest = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    revoked_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["name"], condition=models.Q(revoked_at=None), name="one_live_token"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class WorkerQuerySet(models.QuerySet["Worker"]):
+    def live(self) -> Self:
+        return self.filter(seen_at__gt=timezone.now() - timedelta(seconds=3 * HELLO_SECONDS))
+
+
+class Worker(models.Model):
+    """A worker as it last described itself."""
+
+    token = models.ForeignKey(WorkerToken, models.CASCADE, related_name="workers")
+    name = models.CharField(max_length=200)
+    runtimes = models.JSONField(default=list)
+    slots = models.PositiveIntegerField()
+    seen_at = models.DateTimeField()
+
+    objects = WorkerQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["token", "name"], name="one_worker_per_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class JobState(models.TextChoices):
+    QUEUED = "queued"
+    RUNNING = "running"
+    DONE = "done"
+    ABANDONED = "abandoned"
+    CANCELLED = "cancelled"
+
+
+UNFINISHED = (JobState.QUEUED, JobState.RUNNING)
+
+
+class JobQuerySet(models.QuerySet["Job"]):
+    def queued(self) -> Self:
+        return self.filter(state=JobState.QUEUED)
+
+    def running(self) -> Self:
+        return self.filter(state=JobState.RUNNING)
+
+    def leased(self) -> Self:
+        return self.running().filter(lease_ends_at__gt=timezone.now())
+
+    def expired(self) -> Self:
+        return self.running().filter(lease_ends_at__lte=timezone.now())
+
+
+class Job(models.Model):
+    """A build or a match. Only `hotel_platform.jobs.services` changes its state."""
+
+    kind = models.CharField(max_length=20, help_text="A key of the setting HOTEL_JOB_KINDS.")
+    queue = models.CharField(max_length=200)
+    state = models.CharField(max_length=20, choices=JobState, default=JobState.QUEUED)
+    attempt = models.PositiveIntegerField(default=0, help_text="The number of claims so far.")
+    failures = models.PositiveIntegerField(default=0, help_text="Attempts that count towards giving up.")
+    last_error = models.TextField(blank=True, help_text="For organisers: it may describe a worker's machine.")
+    token = models.ForeignKey(WorkerToken, models.PROTECT, null=True, related_name="jobs", db_index=False)
+    worker = models.CharField(max_length=200, blank=True)
+    games_done = models.PositiveIntegerField(default=0)
+    queued_at = models.DateTimeField(default=timezone.now)
+    sent_at = models.DateTimeField(null=True, help_text="When the broker last took its message.")
+    started_at = models.DateTimeField(null=True)
+    lease_ends_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+
+    objects = JobQuerySet.as_manager()
+
+    class Meta:
+        indexes = [models.Index(fields=["state", "kind"])]
+
+    def __str__(self) -> str:
+        return f"{self.kind} job {self.pk}"
+
+    @property
+    def is_finished(self) -> bool:
+        return self.state not in UNFINISHED

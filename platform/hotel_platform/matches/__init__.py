@@ -1,0 +1,1 @@
+"""Matches and their games: making them, checking what workers report, and showing replays."""

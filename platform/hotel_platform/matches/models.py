@@ -1,0 +1,183 @@
+from functools import cached_property
+from typing import Self
+
+from django.db import models
+from django.urls import reverse
+
+from hotel_engine import Ruleset, ruleset_from_dict
+from hotel_platform.bots.models import Version
+from hotel_platform.jobs.models import UNFINISHED, Job, JobState
+from hotel_scoring.seatings import seating, seed_commitment
+
+
+class StoredRuleset(models.Model):
+    """A ruleset as it was played, kept once. It never changes, whatever a later release ships."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    name = models.CharField(max_length=200)
+    data = models.JSONField()
+
+    def __str__(self) -> str:
+        return self.name
+
+    @cached_property
+    def rules(self) -> Ruleset:
+        return ruleset_from_dict(self.data, ignore_unknown=True)
+
+
+class Contest(models.Model):
+    """What a match counts towards, such as a ladder's season. The app that runs it points here."""
+
+    kind = models.CharField(max_length=20, help_text="The name of its page's route, which takes the slug.")
+    slug = models.SlugField()
+    title = models.CharField(max_length=200)
+    revision = models.PositiveBigIntegerField(
+        default=0, help_text="Goes up whenever its standings may change."
+    )
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse(self.kind, args=[self.slug])
+
+
+class MatchQuerySet(models.QuerySet["Match"]):
+    def for_display(self) -> Self:
+        entrants = Entrant.objects.select_related("version__bot__owner")
+        rows = self.select_related("job", "contest", "ruleset").defer("ruleset__data")
+        return rows.prefetch_related(models.Prefetch("entrants", entrants))
+
+    def done(self) -> Self:
+        return self.filter(job__state=JobState.DONE)
+
+    def unfinished(self) -> Self:
+        return self.filter(job__state__in=UNFINISHED)
+
+    def not_cancelled(self) -> Self:
+        return self.exclude(job__state=JobState.CANCELLED)
+
+    def of_version(self, version_id: int) -> Self:
+        return self.filter(pk__in=Entrant.objects.filter(version=version_id).values("match"))
+
+    def of_bot(self, bot_id: int) -> Self:
+        return self.filter(pk__in=Entrant.objects.filter(version__bot=bot_id).values("match"))
+
+
+class Match(models.Model):
+    job = models.OneToOneField(Job, models.PROTECT, related_name="match")
+    contest = models.ForeignKey(Contest, models.PROTECT, null=True, related_name="matches")
+    ruleset = models.ForeignKey(StoredRuleset, models.PROTECT, related_name="+")
+    seats = models.PositiveSmallIntegerField()
+    secret_seeds = models.JSONField(help_text="One for each deal. Show `public_seeds`.")
+    limits = models.JSONField(default=dict, help_text="The limits in which it differs from the arena.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = MatchQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return f"Match {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("match", args=[self.pk])
+
+    @property
+    def is_done(self) -> bool:
+        return self.job.state == JobState.DONE
+
+    @property
+    def deals(self) -> int:
+        return len(self.secret_seeds)
+
+    @property
+    def game_count(self) -> int:
+        return self.deals * self.seats
+
+    @property
+    def games_done(self) -> int:
+        return self.game_count if self.is_done else min(self.job.games_done, self.game_count)
+
+    @property
+    def commitment(self) -> str:
+        return seed_commitment(self.secret_seeds)
+
+    @property
+    def public_seeds(self) -> list[str] | None:
+        """Only with a result: an abandoned match may yet be tried again."""
+        return self.secret_seeds if self.is_done else None
+
+    @property
+    def ranking(self) -> list["Entrant"]:
+        return sorted(self.entrants.all(), key=lambda entrant: (entrant.rank or 0, entrant.position))
+
+    def seated(self, sitting: int) -> list["Entrant"]:
+        """The entrant at each seat."""
+        entrants = list(self.entrants.all())
+        return [entrants[position] for position in seating(self.seats, sitting)]
+
+
+class Entrant(models.Model):
+    """A version's part in a match. It holds all that standings need, so that a refit reads no game."""
+
+    match = models.ForeignKey(Match, models.CASCADE, related_name="entrants", db_index=False)
+    position = models.PositiveSmallIntegerField(help_text="In the order round the table, from 0.")
+    version = models.ForeignKey(Version, models.PROTECT, related_name="entrants")
+    rank = models.PositiveSmallIntegerField(null=True, help_text="Null until the match has a result.")
+    points = models.FloatField(default=0)
+    games = models.PositiveIntegerField(default=0)
+    mean_place = models.FloatField(null=True)
+    faults = models.PositiveIntegerField(default=0)
+    deal_points = models.JSONField(default=list, help_text="For each deal, summed over the sittings.")
+
+    class Meta:
+        ordering = ["position"]
+        constraints = [models.UniqueConstraint(fields=["match", "position"], name="one_entrant_per_position")]
+
+    def __str__(self) -> str:
+        return str(self.version)
+
+
+class Game(models.Model):
+    """`places` and `points` are by seat, as scored: with faults counted."""
+
+    match = models.ForeignKey(Match, models.CASCADE, related_name="games", db_index=False)
+    deal = models.PositiveSmallIntegerField()
+    sitting = models.PositiveSmallIntegerField()
+    turns = models.PositiveIntegerField()
+    places = models.JSONField()
+    points = models.JSONField()
+    faults = models.JSONField(default=list, help_text="Each has seat, step and kind, as in a replay.")
+    decisions = models.BinaryField(help_text="See hotel_platform.matches.packing.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["match", "deal", "sitting"], name="one_result_per_game")
+        ]
+
+    def __str__(self) -> str:
+        return f"Deal {self.deal + 1}, sitting {self.sitting + 1}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("game", args=[self.pk])
+
+    @property
+    def seated(self) -> list[Entrant]:
+        return self.match.seated(self.sitting)
+
+    @property
+    def winners(self) -> list[Entrant]:
+        return [entrant for entrant, points in zip(self.seated, self.points, strict=True) if points]
+
+
+class SeatRecord(models.Model):
+    """A bot's output, notes and think times in one game: for its owner and organisers alone."""
+
+    game = models.ForeignKey(Game, models.CASCADE, related_name="records", db_index=False)
+    seat = models.PositiveSmallIntegerField()
+    data = models.BinaryField(help_text="See hotel_platform.matches.packing.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["game", "seat"], name="one_record_per_seat")]
+
+    def __str__(self) -> str:
+        return f"seat {self.seat} of game {self.game_id}"

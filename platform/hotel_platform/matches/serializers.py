@@ -1,0 +1,92 @@
+from typing import Any
+
+from rest_framework import serializers
+
+from hotel_engine import FaultKind
+from hotel_platform.core.serializers import PageField
+from hotel_platform.jobs.models import JobState
+from hotel_platform.matches.models import Contest, Entrant, Game, Match
+
+
+class PlayerSerializer(serializers.ModelSerializer[Entrant]):
+    bot = serializers.IntegerField(source="version.bot_id")
+    name = serializers.CharField(source="version.bot.name")
+
+    class Meta:
+        model = Entrant
+        fields = ["version", "bot", "name"]
+
+
+class EntrantSerializer(PlayerSerializer):
+    deal_points = serializers.ListField(child=serializers.FloatField())
+
+    class Meta(PlayerSerializer.Meta):
+        fields = [
+            *PlayerSerializer.Meta.fields,
+            "rank",
+            "points",
+            "games",
+            "mean_place",
+            "faults",
+            "deal_points",
+        ]
+
+
+class ContestSerializer(serializers.ModelSerializer[Contest]):
+    class Meta:
+        model = Contest
+        fields = ["kind", "slug"]
+
+
+class MatchSerializer(serializers.ModelSerializer[Match]):
+    status = serializers.ChoiceField(JobState.choices, source="job.state")
+    contest = ContestSerializer(allow_null=True)
+    ruleset = serializers.CharField(source="ruleset.name")
+    entrants = EntrantSerializer(many=True, help_text="In their order round the table.")
+    seeds = serializers.ListField(child=serializers.CharField(), source="public_seeds", allow_null=True)
+    finished_at = serializers.DateTimeField(source="job.finished_at", allow_null=True)
+    url = PageField()
+
+    class Meta:
+        model = Match
+        fields = [
+            *("id", "status", "contest", "ruleset", "deals", "games_done", "entrants"),
+            *("commitment", "seeds", "created_at", "finished_at", "url"),
+        ]
+
+
+class FaultSerializer(serializers.Serializer[Any]):
+    seat = serializers.IntegerField()
+    step = serializers.IntegerField()
+    kind = serializers.ChoiceField([kind.value for kind in FaultKind])
+
+
+class GameSerializer(serializers.ModelSerializer[Game]):
+    players = PlayerSerializer(source="seated", many=True, help_text="By seat, as are places and points.")
+    places = serializers.ListField(child=serializers.IntegerField())
+    points = serializers.ListField(child=serializers.FloatField())
+    faults = FaultSerializer(many=True)
+    url = PageField()
+
+    class Meta:
+        model = Game
+        fields = ["id", "match", "deal", "sitting", "players", "places", "points", "faults", "turns", "url"]
+
+
+class ThoughtSerializer(serializers.Serializer[Any]):
+    step = serializers.IntegerField()
+    cpu_ms = serializers.FloatField()
+    wall_ms = serializers.FloatField()
+    note = serializers.CharField(allow_blank=True)
+    output = serializers.CharField(allow_blank=True)
+
+
+class SeatLogSerializer(serializers.Serializer[Any]):
+    seat = serializers.IntegerField()
+    thoughts = ThoughtSerializer(many=True)
+    tail = serializers.CharField(allow_blank=True, help_text="Printed after the last decision.")
+    fault_detail = serializers.CharField(allow_blank=True)
+
+
+class GameLogsSerializer(serializers.Serializer[Any]):
+    seats = SeatLogSerializer(many=True)

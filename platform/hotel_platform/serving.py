@@ -1,0 +1,58 @@
+"""The web server: Gunicorn, with threads."""
+
+import socket
+
+from django.core.handlers.wsgi import WSGIHandler
+from django.db import connections
+from django.urls import get_resolver
+from gunicorn.app.base import BaseApplication
+
+from hotel_engine import HotelError
+
+_THREADS = 8
+
+
+def listen(host: str, port: int) -> int:
+    """The descriptor of a new listening socket. Gunicorn itself would retry a taken port for seconds."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host.strip("[]"), port), family=family).detach()
+    except OSError as error:
+        raise HotelError(
+            f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another --host or --port."
+        ) from None
+
+
+def serve(descriptor: int, processes: int) -> None:
+    """Serve on a listening socket until SIGTERM or SIGINT."""
+    try:
+        socket.socket(fileno=descriptor).detach()
+    except OSError:
+        raise HotelError(f"--fd {descriptor} is not an open socket.") from None
+    _Server(descriptor, processes).run()
+
+
+class _Server(BaseApplication):  # type: ignore[misc]
+    def __init__(self, descriptor: int, processes: int) -> None:
+        self._descriptor = descriptor
+        self._processes = processes
+        super().__init__()
+
+    def load_config(self) -> None:
+        self.cfg.set("bind", f"fd://{self._descriptor}")
+        self.cfg.set("workers", self._processes)
+        self.cfg.set("worker_class", "gthread")
+        self.cfg.set("threads", _THREADS)
+        self.cfg.set("preload_app", True)
+        self.cfg.set("timeout", 120)
+        self.cfg.set("graceful_timeout", 3)
+        self.cfg.set("loglevel", "warning")
+        # Newer releases open a control socket in the user's home, which two arenas would fight over.
+        if "control_socket_disable" in self.cfg.settings:
+            self.cfg.set("control_socket_disable", True)
+
+    def load(self) -> WSGIHandler:
+        # Views are imported before the fork, to share their memory; a database connection must not be shared.
+        get_resolver().check()
+        connections.close_all()
+        return WSGIHandler()

@@ -1,0 +1,173 @@
+"""Django's settings, all from the environment. docs/settings.md lists the variables."""
+
+import secrets
+from datetime import timedelta
+
+import hotel_viewer
+from hotel_platform import environment
+from hotel_platform.data_folder import stored_secret
+from hotel_workers.limits import Limits
+
+# Each app may import those above it. Its `urls.pages`, `urls.api` and `duties.DUTIES` are found by name.
+HOTEL_APPS = [
+    "hotel_platform.core",
+    "hotel_platform.accounts",
+    "hotel_platform.jobs",
+    "hotel_platform.bots",
+    "hotel_platform.matches",
+    "hotel_platform.ladders",
+    "hotel_platform.arena",
+]
+HOTEL_JOB_KINDS = {
+    "build": "hotel_platform.bots.builds.BuildWork",
+    "match": "hotel_platform.matches.work.MatchWork",
+}
+
+_address = environment.public_address()
+_https = _address.scheme == "https"
+
+HOTEL_URL = _address.geturl()
+HOTEL_DATA = environment.data_folder()
+HOTEL_BROKER_URL = environment.broker_url()
+HOTEL_LIMITS = Limits.from_environment()
+HOTEL_UPLOADS_PER_DAY = environment.number("HOTEL_UPLOADS_PER_DAY", 20, 1, 100_000)
+HOTEL_DEALS = environment.number("HOTEL_DEALS", 8, 1, 100)
+HOTEL_LADDER_QUEUE = environment.number("HOTEL_LADDER_QUEUE", 2, 1, 10_000)
+HOTEL_LEASE_SECONDS = environment.number("HOTEL_LEASE_SECONDS", 60.0, 1.0, 86_400.0)
+HOTEL_RESEND_SECONDS = environment.number("HOTEL_RESEND_SECONDS", 10.0, 0.1, 86_400.0)
+HOTEL_TICK_SECONDS = environment.number("HOTEL_TICK_SECONDS", 1.0, 0.05, 3600.0)
+
+HOTEL_SECRET_KEY = environment.text("HOTEL_SECRET_KEY") or stored_secret(HOTEL_DATA)
+# Before set-up there is no key. Commands such as `check` get one that dies with them; `hotel web` refuses.
+SECRET_KEY = HOTEL_SECRET_KEY or secrets.token_urlsafe(50)
+
+DEBUG = False
+ALLOWED_HOSTS = [_address.hostname, f"[{_address.hostname}]", "localhost", "127.0.0.1", "[::1]"]
+CSRF_TRUSTED_ORIGINS = [HOTEL_URL]
+CSRF_FAILURE_VIEW = "hotel_platform.core.views.stale_form"
+CSRF_COOKIE_NAME = "hotel_csrf"
+SESSION_COOKIE_NAME = "hotel_session"
+CSRF_COOKIE_SECURE = SESSION_COOKIE_SECURE = _https
+# Over plain HTTP, browsers ignore this header and log an error for it.
+SECURE_CROSS_ORIGIN_OPENER_POLICY = "same-origin" if _https else None
+
+INSTALLED_APPS = [
+    *HOTEL_APPS,
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "axes",
+    "django_filters",
+    "drf_spectacular",
+    "knox",
+    "rest_framework",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "hotel_platform.core.middleware.content_security_policy",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    # Before the CSRF check, which reads the body.
+    "hotel_platform.core.middleware.Refusals",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
+]
+ROOT_URLCONF = "hotel_platform.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "builtins": ["hotel_platform.core.formatting", "django.templatetags.static"],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    }
+]
+
+DATABASES = {
+    "default": environment.database(environment.text("HOTEL_DATABASE_URL"), HOTEL_DATA / "arena.sqlite3")
+}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+MEDIA_ROOT = HOTEL_DATA / "files"
+FILE_UPLOAD_PERMISSIONS = 0o600
+FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
+DATA_UPLOAD_MAX_NUMBER_FILES = 4
+
+# Served from where they are installed, so nothing is collected and site-packages may be read-only.
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [hotel_viewer.STATIC_DIR]
+WHITENOISE_USE_FINDERS = True
+
+USE_I18N = False
+TIME_ZONE = "UTC"
+
+AUTH_USER_MODEL = "accounts.User"
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_URL = "log-in"
+LOGIN_REDIRECT_URL = "my-bots"
+LOGOUT_REDIRECT_URL = "home"
+
+# By name and address together: a whole class may share one address.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_USERNAME_CALLABLE = "hotel_platform.accounts.services.name_tried"
+AXES_FAILURE_LIMIT = 10
+AXES_COOLOFF_TIME = timedelta(minutes=10)
+AXES_RESET_ON_SUCCESS = True
+AXES_DISABLE_ACCESS_LOG = True
+AXES_LOCKOUT_TEMPLATE = "accounts/locked_out.html"
+
+REST_KNOX = {"TOKEN_TTL": None}
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "hotel_platform.accounts.authentication.TokenAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticatedOrReadOnly"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
+    "DEFAULT_PAGINATION_CLASS": "hotel_platform.core.paging.ApiPaging",
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "hotel_platform.core.api_errors.explain",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Hotel Arena",
+    "DESCRIPTION": "Upload bots that play Hotel, and read ladders, matches and replays.",
+    "VERSION": "1",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "ENUM_NAME_OVERRIDES": {
+        "VersionStatus": "hotel_platform.bots.models.VersionStatus",
+        "MatchStatus": "hotel_platform.jobs.models.JobState",
+    },
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        # A 404, or a worker's 409, is an ordinary answer.
+        "django.request": {"level": "ERROR"},
+        "django.security.DisallowedHost": {"level": "CRITICAL"},
+        "kombu": {"level": "ERROR"},
+    },
+}

@@ -1,0 +1,88 @@
+"""An arena for tests, driven through the services that pages and the API use."""
+
+from dataclasses import replace
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
+
+from hotel_engine import load_ruleset
+from hotel_platform.accounts.services import ensure_user, make_token
+from hotel_platform.arena.services import furnish
+from hotel_platform.bots.models import Version
+from hotel_platform.bots.uploads import submit_version
+from hotel_platform.jobs.models import Job
+from hotel_platform.jobs.workers import issue_worker_token
+from hotel_platform.ladders.duties import make_matches, refit_ratings
+from hotel_platform.ladders.models import Ladder
+from hotel_platform.matches.services import create_match, store_ruleset
+from tests.platform.playing import Worker
+
+SOURCE = """from hotel_bot import Bot, run
+
+class Eager(Bot):
+    def decide(self, state):
+        return state.legal_actions()[-1]
+
+if __name__ == "__main__":
+    run(Eager)
+"""
+
+
+def bot_file(mark="", name="bot.py"):
+    return SimpleUploadedFile(name, f"{SOURCE}# {mark}\n".encode())
+
+
+def new_worker(name="test"):
+    def send(method, path, body, headers):
+        return Client().generic(method, path, body, "application/json", headers=headers)
+
+    return Worker(send, issue_worker_token(name))
+
+
+class Arena:
+    """Its ladder plays two short deals a match, to keep tests quick."""
+
+    def __init__(self):
+        furnish()
+        self.short_rules = store_ruleset(replace(load_ruleset(), name="short", max_turns=40))
+        Ladder.objects.update(deals=2, ruleset=self.short_rules)
+        self.worker = new_worker()
+
+    @property
+    def season(self):
+        return Ladder.objects.get().latest_season()
+
+    def user(self, name):
+        return ensure_user(name, organiser=name == "organiser")
+
+    def browser(self, name=None):
+        client = Client()
+        if name:
+            client.force_login(self.user(name), backend="django.contrib.auth.backends.ModelBackend")
+        return client
+
+    def api(self, name=None):
+        return Client(headers={"Authorization": f"Token {make_token(self.user(name))}"} if name else {})
+
+    def upload(self, owner="ann", name="eager", mark=""):
+        return submit_version(name, bot_file(f"{owner} {name} {mark}"), by=self.user(owner)).version
+
+    def ready(self, owner="ann", name="eager", mark=""):
+        version = self.upload(owner, name, mark)
+        self.worker.run(version.job_id)
+        return Version.objects.get(pk=version.pk)
+
+    def house(self, *names):
+        return [Version.objects.get(current_of__house=name) for name in names]
+
+    def match(self, *versions, deals=2, rated=False):
+        contest = self.season.contest if rated else None
+        versions = versions or self.house("random", "builder")
+        return create_match(versions, ruleset=self.short_rules, deals=deals, contest=contest)
+
+    def play_ladder(self, rounds=1):
+        for _ in range(rounds):
+            make_matches()
+            for job in Job.objects.queued().filter(kind="match"):
+                self.worker.run(job.pk)
+            refit_ratings()

@@ -1,0 +1,46 @@
+import subprocess
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+import redis
+
+from tests.platform.waiting import wait_until
+
+
+@pytest.fixture
+def arena(db, settings, tmp_path):
+    from tests.platform.arena import Arena
+
+    settings.MEDIA_ROOT = tmp_path / "files"
+    return Arena()
+
+
+@pytest.fixture
+def committed_arena(transactional_db, arena):
+    """For tests that need real commits: threads, a live server, or messages sent on commit."""
+    return arena
+
+
+@pytest.fixture
+def socket_folder():
+    # pytest's own folders can be too long for a socket's path.
+    with tempfile.TemporaryDirectory(prefix="hotel-") as folder:
+        yield Path(folder)
+
+
+@pytest.fixture
+def start_redis(socket_folder):
+    """Starts a Redis of the test's own at `socket_folder`/redis.sock, and gives a client of it."""
+    path = socket_folder / "redis.sock"
+
+    def start():
+        command = ["redis-server", "--port", "0", "--unixsocket", path, "--save", "", "--dir", socket_folder]
+        server = stack.enter_context(subprocess.Popen(command, stdout=subprocess.DEVNULL))
+        stack.callback(server.kill)
+        wait_until(path.exists)
+        return stack.enter_context(redis.Redis(unix_socket_path=str(path)))
+
+    with ExitStack() as stack:
+        yield start

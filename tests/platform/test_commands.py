@@ -1,0 +1,115 @@
+"""The commands as real processes, with a real Redis."""
+
+import base64
+import json
+import os
+import signal
+import socket
+import stat
+import subprocess
+import sys
+from contextlib import ExitStack
+
+import httpx
+import pytest
+
+from tests.platform.arena import SOURCE
+from tests.platform.playing import Worker
+from tests.platform.waiting import wait_until
+
+HOTEL = [sys.executable, "-m", "hotel_cli"]
+
+
+@pytest.fixture
+def environment(tmp_path, socket_folder):
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("HOTEL_")}
+    return inherited | {
+        "HOTEL_DATA": str(tmp_path / "my arena"),
+        "HOTEL_BROKER_URL": f"redis+socket://{socket_folder}/redis.sock",
+        "HOTEL_DEALS": "1",
+        "HOTEL_TICK_SECONDS": "0.1",
+        "HOTEL_RESEND_SECONDS": "0.2",
+    }
+
+
+@pytest.fixture
+def hotel(environment, tmp_path):
+    def run(*arguments):
+        return subprocess.run(
+            [*HOTEL, *arguments], env=environment, cwd=tmp_path, capture_output=True, text=True
+        )
+
+    return run
+
+
+@pytest.fixture
+def start(environment, tmp_path):
+    def start(*arguments, **options):
+        log = stack.enter_context((tmp_path / f"{arguments[0]}.log").open("w"))
+        process = subprocess.Popen([*HOTEL, *arguments], env=environment, cwd=tmp_path, stderr=log, **options)
+        stack.enter_context(process)
+        stack.callback(process.terminate)
+        return process
+
+    with ExitStack() as stack:
+        yield start
+
+
+def next_job(broker, queue):
+    message = json.loads(wait_until(lambda: broker.rpop(queue)))
+    assert message["headers"]["task"] == "hotel.run_job"
+    assert message["content-type"] == "application/json"
+    [job_id], _, _ = json.loads(base64.b64decode(message["body"]))
+    return job_id
+
+
+def test_an_arena_is_set_up_takes_an_upload_and_ranks_a_match(hotel, start, start_redis, tmp_path):
+    setup = json.loads(hotel("admin", "setup", "--json").stdout)
+    assert setup["organiser_link"].startswith("http://127.0.0.1:8000/accounts/signup/")
+    assert stat.S_IMODE((tmp_path / "my arena").stat().st_mode) == 0o700
+    scheduler = start("scheduler")
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        port = listener.getsockname()[1]
+        web = start("web", "--fd", str(listener.fileno()), pass_fds=[listener.fileno()])
+    [token] = hotel("admin", "token", "ann").stdout.splitlines()
+
+    with httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=60, trust_env=False) as http:
+        assert http.get("/healthz").json() == {"status": "ok"}
+        assert http.get("/static/hotel_viewer/viewer.css").status_code == 200
+        # Redis is not there yet: the upload is taken all the same, and the scheduler keeps trying.
+        upload = {"data": {"name": "eager"}, "files": {"package": ("bot.py", SOURCE)}}
+        assert (
+            http.post("/api/v1/bots/", headers={"Authorization": f"Token {token}"}, **upload).status_code
+            == 201
+        )
+        wait_until(lambda: "Redis does not answer" in (tmp_path / "scheduler.log").read_text())
+        broker = start_redis()
+
+        def send(method, path, body, headers):
+            return http.request(method, path, content=body, headers=headers)
+
+        worker = Worker(send, setup["worker_token"])
+        worker.run(next_job(broker, "build.python"))
+        worker.run(next_job(broker, "match"))
+        rows = wait_until(lambda: http.get("/api/v1/ladders/main/standings/").json()["results"])
+        assert [row["games"] for row in rows] == [4, 4, 4, 4]
+
+        taken = hotel("web", "--port", str(port))
+        assert (taken.returncode, "Address already in use" in taken.stderr) == (2, True)
+        for process in (web, scheduler):
+            process.send_signal(signal.SIGTERM)
+        assert [web.wait(30), scheduler.wait(30)] == [0, 0]
+    assert (tmp_path / "web.log").read_text() == ""
+    assert "Traceback" not in (tmp_path / "scheduler.log").read_text()
+
+
+def test_a_command_without_an_arena_says_how_to_make_one(hotel, tmp_path):
+    refused = hotel("admin", "worker-token", "rack")
+    assert refused.returncode == 2
+    assert "There is no arena in" in refused.stderr
+    assert not (tmp_path / "my arena").exists()
+
+
+def test_help_is_passed_through_to_a_management_command(hotel, tmp_path):
+    assert "--json" in hotel("admin", "setup", "--help").stdout
+    assert not (tmp_path / "my arena").exists()
