@@ -161,3 +161,15 @@ def test_a_language_that_only_the_arena_declares_can_be_packed_for_it(tmp_path):
     assert pack(folder, tmp_path / "out.zip", Limits(), any_language=True).manifest == Manifest(
         "ruby", "a.rb"
     )
+
+
+def test_a_manifest_pasted_from_a_web_page_means_what_it_shows(upload):
+    pasted = 'build\xa0=\xa0"make\xa0cafe\u0301"'.encode()
+    assert upload(zipped(CLEAN | {"bot.toml": pasted})).manifest.build == "make café"
+
+
+def test_an_entry_is_found_though_data_is_embedded_in_it(upload):
+    files = {"clever.py": b"WEIGHTS = '" + b"0" * 100_000 + b"'\n" + BOT} | {
+        f"{n}.py": b"" for n in range(400)
+    }
+    assert upload(zipped(files)).manifest.entry == "clever.py"

@@ -76,6 +76,7 @@ REFUSALS = {
     "two folders": (zipped({"v1/bot.py": BOT, "v2/bot.py": BOT}), "two programs (v1/bot.py, v2/bot.py). "),
     "two languages": (zipped({"bot.py": BOT, "bot.js": b"run(Eager);"}), "two programs (bot.js, bot.py)"),
     "two manifests": (zipped(ONE | {"bot.toml": b"", "bot.toml.txt": b""}), "two manifests"),
+    "buried manifest": (zipped({"a.txt": b"", "b/bot.toml": b"", "b/bot.py": BOT}), "belongs at the top"),
     "bare word": (with_manifest(b"\nentry = bot.py"), "line 2"),
     "unknown key": (with_manifest(b'entyr = "bot.py"'), "the key entyr"),
     "number": (with_manifest(b"entry = 3"), "entry must be text"),

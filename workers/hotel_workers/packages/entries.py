@@ -12,6 +12,7 @@ from hotel_workers.runtimes import Runtime
 
 Files = Mapping[str, bytes]
 
+_SEARCHED_BYTES = 16 * 1024 * 1024
 _USUAL_STEMS = ("bot", "main")
 _NEVER_AN_ENTRY = re.compile(
     r"(^|/)(tests?/|test_|conftest\.|setup\.py|__init__\.)|[._]test\.\w+$|\.so(\.|$)"
@@ -60,7 +61,9 @@ def usual_name(manifest: Manifest, files: Files) -> str:
     )
     for path, data in files.items():
         in_the_way = any(f"{path.casefold()}/".startswith(f"{name}/") for name in taken)
-        if path != manifest.entry and (in_the_way or (is_source(path) and mention.search(data))):
+        if path != manifest.entry and (
+            in_the_way or (is_source(path) and mention.search(_ends(data, len(files))))
+        ):
             return manifest.entry
     return str(usual)
 
@@ -70,8 +73,15 @@ def suffix_by_content(data: bytes, runtimes: Mapping[str, Runtime]) -> str | Non
     for runtime in runtimes.values():
         if runtime.has_magic(data):
             return ""
-    matches = [runtime for runtime in runtimes.values() if runtime.suffixes and runtime.starts_a_bot(data)]
+    source = _ends(data, 1)
+    matches = [runtime for runtime in runtimes.values() if runtime.suffixes and runtime.starts_a_bot(source)]
     return matches[0].suffixes[0] if len(matches) == 1 else None
+
+
+def _ends(source: bytes, files: int) -> bytes:
+    """As much of a file as is searched. Imports and `main` lie at its ends, and embedded data between."""
+    share = _SEARCHED_BYTES // files // 2
+    return source if len(source) <= 2 * share else source[:share] + b"\n" + source[-share:]
 
 
 def _runtime_called(language: str, runtimes: Mapping[str, Runtime]) -> Runtime:
@@ -102,7 +112,7 @@ def _named_entry(written: Manifest, files: Files) -> str:
 
 def _find_entry(files: Files, runtimes: list[Runtime], name: str) -> _Candidate:
     candidates = [
-        _Candidate(path, runtime, runtime.has_magic(data) or runtime.starts_a_bot(data))
+        _Candidate(path, runtime, runtime.has_magic(data) or runtime.starts_a_bot(_ends(data, len(files))))
         for path, data in files.items()
         if (runtime := _runtime_of(path, data, runtimes))
     ]

@@ -3,6 +3,7 @@
 import json
 import shlex
 import tomllib
+import unicodedata
 from dataclasses import dataclass
 from typing import Final
 
@@ -13,6 +14,8 @@ from hotel_workers.packages.paths import check_paths, tidy_path
 
 MANIFEST: Final = "bot.toml"
 _MAX_BYTES = 16 * 1024
+_PASTED_SPACE = "\N{NO-BREAK SPACE}"
+"""What a line that was copied from a web page may have for a space."""
 _EXAMPLES = {"language": "python", "entry": "bot.py", "build": "make"}
 
 
@@ -41,7 +44,7 @@ def read_manifest(member: Member) -> Manifest:
         raise PackageError(f"{MANIFEST} must be a plain file of {_MAX_BYTES // 1024} KiB at most.")
     data = member.read()
     try:
-        keys = tomllib.loads(decode_text(data))
+        keys = _parse(decode_text(data))
     except ValueError as error:
         raise PackageError(
             f'{MANIFEST} is not valid TOML: {shown(str(error))}. Write lines like: entry = "src/bot.py"'
@@ -61,7 +64,16 @@ def read_manifest(member: Member) -> Manifest:
     entry = tidy_path(values.get("entry", ""))
     if entry:
         check_paths([entry])
-    return Manifest(values.get("language", "").lower(), entry, values.get("build", ""))
+    # Composed, as the names of the files that it mentions are.
+    build = unicodedata.normalize("NFC", values.get("build", "")).replace(_PASTED_SPACE, " ")
+    return Manifest(values.get("language", "").lower(), entry, build)
+
+
+def _parse(text: str) -> dict[str, object]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError:
+        return tomllib.loads(text.replace(_PASTED_SPACE, " "))
 
 
 def _text(key: str, value: object) -> str:

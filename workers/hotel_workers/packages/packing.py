@@ -12,7 +12,7 @@ from hotel_workers.packages.manifest import MANIFEST, Manifest, read_manifest
 from hotel_workers.packages.members import Member, check_members
 from hotel_workers.packages.node_packages import check_dependencies
 from hotel_workers.packages.sources import members_of
-from hotel_workers.packages.text import tidy_content
+from hotel_workers.packages.text import is_source, tidy_content
 from hotel_workers.runtimes import Runtime, known_runtimes
 
 # Notepad adds .txt, and Explorer hides it.
@@ -81,7 +81,15 @@ def _take_manifest(members: list[Member]) -> tuple[Manifest, list[Member]]:
     if len(manifests) > 1:
         raise PackageError(f"There are two manifests: {listed(each.path for each in manifests)}. Remove one.")
     rest = [member for member in members if member.path.lower() not in _MANIFEST_NAMES]
-    return (read_manifest(manifests[0]) if manifests else Manifest()), rest
+    if manifests:
+        return read_manifest(manifests[0]), rest
+    # A stray file beside a wrapping folder must not have the author's bot.toml ignored in silence.
+    nested = [member.path for member in rest if member.path.lower().endswith(f"/{MANIFEST}")]
+    if nested and not any(is_source(member.path) and "/" not in member.path for member in rest):
+        raise PackageError(
+            f"{listed(nested)}: a {MANIFEST} belongs at the top. Pack only the bot's own folder."
+        )
+    return Manifest(), rest
 
 
 def _lone_name(path: str, data: bytes, runtimes: Mapping[str, Runtime]) -> str:

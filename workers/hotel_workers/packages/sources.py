@@ -16,6 +16,8 @@ from hotel_workers.packages.paths import tidy_path
 from hotel_workers.packages.tars import tar_members
 from hotel_workers.packages.zips import open_zip, zip_members
 
+_USUAL_DEPTH = 8
+"""Deeper paths take longer to sort out, so they count as several."""
 _OTHER_ARCHIVES = {
     b"7z\xbc\xaf": "7z",
     b"Rar!\x1a": "RAR",
@@ -56,6 +58,7 @@ def _archive_members(file: BinaryIO, limits: Limits) -> list[Member] | None:
         members = tar_members(file, limits, gzipped=False)
     else:
         return None
+    check_listing(sum(member.path.count("/") for member in members) // _USUAL_DEPTH, limits)
     kept = without_clutter([member.path for member in members if member.path])
     return [member for member in members if member.path in kept]
 
