@@ -22,10 +22,17 @@ PACKAGE = Path(__file__).parent / "engine" / "hotel_engine"
 
 # The group's name puts the shared library inside the package, which is all that a sandbox mounts.
 _SETUP = """
+import sys
+
 from mypyc.build import mypycify
 from setuptools import setup
 
-setup(packages=[], ext_modules=mypycify({sources!r}, group_name="hotel_engine.native", debug_level="0"))
+extensions = mypycify({sources!r}, group_name="hotel_engine.native", debug_level="0")
+if sys.platform != "win32":
+    for extension in extensions:
+        # The compiler does not inline a function that a shared library exports.
+        extension.extra_compile_args = [*extension.extra_compile_args, "-fvisibility=hidden"]
+setup(packages=[], ext_modules=extensions)
 """
 
 
@@ -41,15 +48,15 @@ def build(package: Path) -> Path | None:
         folder = package / Path(forms["build_folder"](str(copy))).relative_to(copy)
         if folder.is_dir():
             return folder
-        print("Compiling the engine, which takes about a minute.", file=sys.stderr)
+        print("Compiling the engine, which takes up to a minute.", file=sys.stderr)
         try:
             _install(_compile(copy, forms["COMPILED_MODULES"]), folder)
         except subprocess.CalledProcessError as error:
             print("\n".join(error.output.splitlines()[-20:]), file=sys.stderr)
-            advice = "Compiling the engine failed. It needs a C compiler and Python's headers."
+            advice = "Compiling the engine failed as shown above. It needs a C compiler and Python's headers."
             if wanted == "compiled":
                 raise SystemExit(advice) from None
-            print(advice, "It will run uncompiled, and slower.", file=sys.stderr)
+            print(advice, "The engine will run uncompiled, and slower.", file=sys.stderr)
             return None
     return folder
 

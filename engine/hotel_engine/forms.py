@@ -40,19 +40,21 @@ def build_folder(package: str) -> str:
 
 def _use_build() -> str | None:
     """Put the build ahead of the source on the package's path, or say why that cannot be done."""
-    path = sys.modules["hotel_engine"].__path__
+    package = sys.modules["hotel_engine"]
+    path = package.__path__
     folder = build_folder(path[0])
     if not os.path.isdir(folder):  # noqa: PTH112
         return "there is no build of this source. In a checkout, run: python hatch_build.py"
-    path.insert(0, folder)
+    # A new list: the old one is also the spec's, by which others find the package's folder.
+    package.__path__ = [folder, *path]
     try:
         import_module("librt.vecs")
         import_module("hotel_engine.board")
     except (ImportError, ValueError) as error:  # A librt of another ABI raises ValueError.
-        path.remove(folder)
+        package.__path__ = path
         for module in COMPILED_MODULES:
             sys.modules.pop(f"hotel_engine.{module}", None)
-            vars(sys.modules["hotel_engine"]).pop(module, None)
+            vars(package).pop(module, None)
         return f"its build does not load ({error}). Install hotel-arena again"
     return None
 

@@ -142,7 +142,9 @@ class Machine(Position):
             if space == board.town_hall_line_after:
                 self.lines |= TOWN_HALL_LINE << queued
                 queued += 2
-            space = 1 if space == board.length else space + 1
+            if space == board.length:
+                space = 0
+            space += 1
             pips -= 1
         self.settle_lines()
 
@@ -289,10 +291,8 @@ class Machine(Position):
 
     def next_of(self, seats: i64, after: i64) -> i64:
         """The first of these seats round the table. There must be one."""
-        while True:
-            after = 0 if after + 1 == self.seats else after + 1
-            if seats >> after & 1:
-                return after
+        later = seats >> (after + 1) << (after + 1)
+        return lowest(later or seats)
 
     # Debts
 

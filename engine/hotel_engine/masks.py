@@ -14,7 +14,7 @@ def mask_of(members: Iterable[int]) -> i64:
 
 def lowest(mask: i64) -> i64:
     """The smallest member. There must be one. `mask &= mask - 1` removes it."""
-    return int(mask & -mask).bit_length() - 1
+    return int((mask & -mask) >> 1).bit_length()
 
 
 def size_of(mask: i64) -> i64:

@@ -93,14 +93,16 @@ def _appeal(game: Machine, hotel: i64) -> i64:
         return 1 + game.building_price(hotel, 1)
     if decision == codes.SELL:
         return -game.night_price(hotel) * size_of(game.entrances[hotel])
-    spare = _spare_cash(game)
-    if decision == codes.FACILITIES:
-        return deed.night[built + 1] - deed.night[built] if deed.facilities <= spare else 0
     if decision == codes.BUY:
         # Bare land can be taken away, so buy only what can be built on soon.
-        affordable = game.land_price(hotel) + deed.cost_of[1] + _to_open(game) <= spare
-        return _promise(game, hotel) if affordable else 0
-    return _promise(game, hotel) if game.building_price(hotel, 1) <= spare else 0
+        outlay = game.land_price(hotel) + deed.cost_of[1] + _to_open(game)
+    else:
+        outlay = game.building_price(hotel, 1)
+    if outlay > _spare_cash(game):
+        return 0
+    return (
+        deed.night[built + 1] - deed.night[built] if decision == codes.FACILITIES else _promise(game, hotel)
+    )
 
 
 def _number(game: Machine, hotel: i64, options: i64) -> i64:

@@ -92,9 +92,7 @@ class Position:
             return 1 if self.may_buy(hotel) else 0
         if decision == PLAN:
             return self.declarable(hotel)
-        if decision == TOWN_HALL:
-            return self.free_frontage(hotel) if self.may_buy_entrance(hotel) else 0
-        if decision == FREE_ENTRANCE:
+        if decision == FREE_ENTRANCE or (decision == TOWN_HALL and self.may_buy_entrance(hotel)):
             return self.free_frontage(hotel)
         if decision == FREE_PHASE:
             return 1 if self.built[hotel] <= self.board.deeds[hotel].buildings else 0
@@ -157,8 +155,8 @@ class Position:
         """The hotel at which stopping here means a stay: an opponent's, with an entrance on the space."""
         if self.taken >> space & 1:
             for hotel in range(len(self.entrances)):
-                if self.entrances[hotel] >> space & 1:
-                    return NOBODY if self.owner[hotel] == guest else hotel
+                if self.entrances[hotel] >> space & 1 and self.owner[hotel] != guest:
+                    return hotel
         return NOBODY
 
     # Prices and worth

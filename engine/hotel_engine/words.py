@@ -2,6 +2,8 @@
 
 mypyc reads the imports, and the interpreter runs the other branch. So the source form needs neither package,
 and code that uses these names must keep within 63 bits to give the same answers in both forms.
+
+In hot code, avoid `word if test else 0`: mypyc boxes a choice between a word and a literal.
 """
 
 from typing import TYPE_CHECKING
