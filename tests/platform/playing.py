@@ -23,7 +23,7 @@ from hotel_workers.jobs import (
 
 
 def play_game(ruleset, seed, styles, *, sitting=0, deal=0, faults=()):
-    """`styles` are by seat: "random", or a word that the seat prints while it takes whatever it is offered."""
+    """`styles` are by seat: "random", or a word that the seat prints while it takes every offer."""
     state, dice, rng, steps = State(ruleset, len(styles)), Dice(seed), Random(seed), []
     thoughts = [[] for _ in styles]
     while not state.is_over:

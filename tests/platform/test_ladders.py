@@ -1,0 +1,153 @@
+from dataclasses import replace
+
+import pytest
+
+from hotel_bot.house import HOUSE_BOTS
+from hotel_engine import FaultKind
+from hotel_platform.arena.services import furnish
+from hotel_platform.bots.models import Version
+from hotel_platform.bots.services import bench
+from hotel_platform.jobs.models import Job
+from hotel_platform.ladders.duties import make_matches, refit_ratings
+from hotel_platform.ladders.models import Season, Standing
+from hotel_platform.ladders.standings import refit
+from hotel_platform.matches.models import Entrant, Match
+from hotel_scoring.ratings import MatchResult, fit_ratings
+from hotel_workers.jobs import FaultReport
+
+
+def standings(arena):
+    return arena.api().get("/api/v1/ladders/main/standings/").json()["results"]
+
+
+def queued_versions():
+    return set(Version.objects.filter(entrants__match__job__state="queued"))
+
+
+def test_a_new_arena_has_the_ladder_main_with_the_house_bots(db, client):
+    furnish()
+    ladder = client.get("/api/v1/ladders/main/").json()
+    assert (ladder["ruleset"], ladder["seats"], ladder["deals"]) == ("classic", 4, 8)
+    make_matches()
+    assert {version.bot.name for version in queued_versions()} <= {f"house:{name}" for name in HOUSE_BOTS}
+    assert [match.seats for match in Match.objects.all()] == [4, 4]
+
+
+def test_the_queue_is_bounded_by_the_live_worker_slots(arena):
+    for _ in range(3):
+        make_matches()
+    assert Job.objects.queued().count() == 2
+    arena.worker.hello("python", slots=5)
+    make_matches()
+    assert Job.objects.queued().count() == 5
+
+
+def test_an_uploaded_bot_is_played_and_ranked(arena):
+    arena.ready()
+    arena.play_ladder(2)
+    rows = {row["name"]: row for row in standings(arena)}
+    assert rows["house:random"]["rating"] == 1000
+    assert rows["house:random"]["owner"] is None
+    assert rows["eager"]["owner"] == "ann"
+    assert rows["eager"]["low"] < rows["eager"]["rating"] < rows["eager"]["high"]
+    assert sum(row["games"] for row in rows.values()) == 4 * 8 * 4
+    assert [row["rank"] for row in rows.values()] == list(range(1, len(rows) + 1))
+
+
+def test_standings_are_the_fit_of_the_seasons_results_and_read_no_game(
+    arena, monkeypatch, django_assert_max_num_queries
+):
+    monkeypatch.setattr("hotel_platform.ladders.standings._MATCHES_PER_QUERY", 2)
+    random, builder = arena.house("random", "builder")
+    rated = [arena.match(rated=True) for _ in range(3)]
+    for match in [*rated, arena.match(rated=False)]:
+        arena.worker.run(
+            match.job_id, faults=lambda sitting, deal: [FaultReport(0, 0, FaultKind.CRASH, "")] * deal
+        )
+    arena.match(rated=True)
+    with django_assert_max_num_queries(20) as queries:
+        refit_ratings()
+    assert not any("matches_game" in query["sql"] for query in queries.captured_queries)
+
+    tables = [list(Entrant.objects.filter(match=match)) for match in rated]
+    results = [
+        MatchResult(
+            [each.version_id for each in table], list(zip(*(each.deal_points for each in table), strict=True))
+        )
+        for table in tables
+    ]
+    standing = Standing.objects.get(version=builder)
+    assert standing.rating == pytest.approx(fit_ratings(results, random.pk)[builder.pk].rating)
+    assert (standing.matches, standing.games, standing.fault_rate) == (3, 12, 0.25)
+    assert standing.mean_place == pytest.approx(2 - standing.win_rate, abs=0.1)
+    assert not Season.objects.stale().exists()
+
+
+def test_an_older_fit_never_replaces_a_newer_one(arena):
+    arena.play_ladder()
+    Season.objects.update(fitted_revision=1000)
+    Standing.objects.update(rating=7)
+    refit(arena.season)
+    assert {row["rating"] for row in standings(arena)} == {7}
+
+
+def test_two_bots_of_one_owner_never_share_a_table(arena, settings):
+    settings.HOTEL_LADDER_QUEUE = 20
+    bots = {arena.ready("ann", name) for name in ("one", "two", "three")}
+    make_matches()
+    assert bots <= queued_versions()
+    assert all(match.entrants.filter(version__in=bots).count() <= 1 for match in Match.objects.all())
+
+
+def test_a_new_version_takes_the_old_ones_place_and_its_queued_matches_are_called_off(arena):
+    old = arena.ready(mark="old")
+    arena.play_ladder()
+    arena.match(old, *arena.house("random"), rated=True)
+    new = arena.ready(mark="new")
+    make_matches()
+    assert queued_versions() & {old, new} == {new}
+    arena.play_ladder()
+    assert [row["version"] for row in standings(arena) if row["name"] == "eager"] == [new.pk]
+    assert Standing.objects.get(version=old).games > 0
+
+
+def test_a_benched_version_leaves_the_queue_and_the_board(arena):
+    version = arena.ready()
+    arena.play_ladder()
+    bench(version.pk, "For review.")
+    make_matches()
+    refit_ratings()
+    assert version not in queued_versions()
+    assert "eager" not in [row["name"] for row in standings(arena)]
+
+
+def test_a_bot_whose_runtime_has_gone_does_not_block_the_queue(arena):
+    version = arena.ready()
+    make_matches()
+    assert version in queued_versions()
+    arena.worker.hello("javascript")
+    make_matches()
+    assert [job.queue for job in Job.objects.queued()] == ["match", "match"]
+
+
+def test_a_new_revision_of_a_house_bot_is_a_new_version(arena, monkeypatch):
+    [old] = arena.house("builder")
+    arena.match(rated=True)
+    monkeypatch.setitem(HOUSE_BOTS, "builder", replace(HOUSE_BOTS["builder"], revision=old.number + 1))
+    furnish()
+    [new] = arena.house("builder")
+    assert (new.bot, new.number) == (old.bot, old.number + 1)
+    assert old not in queued_versions()
+
+
+def test_a_settled_ladder_slows_down(arena):
+    arena.play_ladder()
+    unplayed = arena.season.entries.exclude(version__standings__isnull=False)
+    for entry in unplayed:
+        bench(entry.version_id, "Not needed here.")
+    Standing.objects.update(matches=100)
+    make_matches()
+    assert not Job.objects.queued().exists()
+    Season.objects.update(matched_at="2000-01-01T00:00Z")
+    make_matches()
+    assert Job.objects.queued().count() == 1

@@ -1,0 +1,79 @@
+import os
+import runpy
+import stat
+
+import pytest
+
+from hotel_engine import HotelError
+from hotel_platform.data_folder import make_data_folder, stored_secret
+
+
+@pytest.fixture
+def settings_with(monkeypatch, tmp_path):
+    def load(**variables):
+        for name in [name for name in os.environ if name.startswith("HOTEL_")]:
+            monkeypatch.delenv(name)
+        for name, value in {"HOTEL_DATA": str(tmp_path / "data"), **variables}.items():
+            monkeypatch.setenv(name, value)
+        return runpy.run_path(settings_module.__file__)
+
+    from hotel_platform import settings as settings_module
+
+    return load
+
+
+def test_plain_http_on_a_lan_gets_cookies_that_work_there(settings_with):
+    loaded = settings_with(HOTEL_URL="http://Classroom.test:8000/")
+    assert {"classroom.test", "localhost", "127.0.0.1", "[::1]"} <= set(loaded["ALLOWED_HOSTS"])
+    assert loaded["CSRF_TRUSTED_ORIGINS"] == ["http://classroom.test:8000"]
+    assert (loaded["SESSION_COOKIE_SECURE"], loaded["CSRF_COOKIE_SECURE"]) == (False, False)
+
+
+def test_https_gets_secure_cookies(settings_with):
+    loaded = settings_with(HOTEL_URL="https://arena.test:443")
+    assert loaded["CSRF_TRUSTED_ORIGINS"] == ["https://arena.test"]
+    assert (loaded["SESSION_COOKIE_SECURE"], loaded["CSRF_COOKIE_SECURE"]) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("HOTEL_URL", "arena.test"),
+        ("HOTEL_URL", "http://arena.test/path"),
+        ("HOTEL_URL", "http://arena.test:port"),
+        ("HOTEL_BROKER_URL", "broker.test"),
+        ("HOTEL_DATABASE_URL", "mysql://db.test/arena"),
+        ("HOTEL_DEALS", "0"),
+        ("HOTEL_DEALS", "2.5"),
+        ("HOTEL_LEASE_SECONDS", "nan"),
+        ("HOTEL_LIMIT_MEMORY_MIB", "lots"),
+    ],
+)
+def test_a_bad_value_stops_the_start_with_its_name(settings_with, name, value):
+    with pytest.raises(HotelError, match=name):
+        settings_with(**{name: value})
+
+
+def test_there_is_no_default_secret(settings_with, tmp_path):
+    assert settings_with()["HOTEL_SECRET_KEY"] == ""
+    assert settings_with()["SECRET_KEY"] != settings_with()["SECRET_KEY"]
+    make_data_folder(tmp_path / "data")
+    assert settings_with()["SECRET_KEY"] == stored_secret(tmp_path / "data") != ""
+    assert settings_with(HOTEL_SECRET_KEY="given")["SECRET_KEY"] == "given"
+
+
+def test_the_data_folder_is_private_and_keeps_its_secret(tmp_path):
+    tmp_path.chmod(0o755)
+    make_data_folder(tmp_path)
+    secret = stored_secret(tmp_path)
+    make_data_folder(tmp_path)
+    assert stored_secret(tmp_path) == secret
+    assert [stat.S_IMODE(path.stat().st_mode) for path in (tmp_path, *tmp_path.iterdir())] == [0o700, 0o600]
+
+
+def test_a_folder_that_everyone_shares_is_not_taken_over(tmp_path):
+    (tmp_path / "someone's file").touch()
+    tmp_path.chmod(0o1777)
+    with pytest.raises(HotelError, match="a folder of its own"):
+        make_data_folder(tmp_path)
+    assert stat.S_IMODE(tmp_path.stat().st_mode) == 0o1777
