@@ -5,6 +5,7 @@ import os
 import socket
 import sys
 import tempfile
+import warnings
 from pathlib import Path
 from typing import Annotated
 
@@ -33,8 +34,8 @@ def worker(
         "HOTEL_BROKER_URL", "the address of Redis", ("redis://", "rediss://", "redis+socket://")
     )
     token = _setting("HOTEL_WORKER_TOKEN", "a token from `hotel admin worker-token NAME`")
-    # Celery warns root against pickle, which is off, and the sandbox gives each bot a user of its own.
-    os.environ["C_FORCE_ROOT"] = "1"
+    # Celery warns against root, but a root worker is supported: each bot gets a user of its own.
+    warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
     logging.basicConfig(level=os.environ.get("HOTEL_LOG_LEVEL", "INFO").upper(), format="worker: %(message)s")
     logging.getLogger("httpx").setLevel(logging.WARNING)
 

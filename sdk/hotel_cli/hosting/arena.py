@@ -65,7 +65,9 @@ def run_arena(data: Path, host: str, port: int, url: str | None, workers: int) -
         if workers:
             own = {name: value for name, value in env.items() if name not in _PLATFORM_SECRETS}
             own |= {"HOTEL_URL": inside, "HOTEL_WORKER_TOKEN": token}
-            parts.append(Child("worker", [*_HOTEL, "worker", "--slots", str(workers)], own, [lock]))
+            parts.append(
+                Child("worker", [*_HOTEL, "worker", "--slots", str(workers)], own, [lock], quiet=True)
+            )
         # They stop in the reverse order, so a worker can still hand its match back.
         for child in parts:
             _start(child, held)

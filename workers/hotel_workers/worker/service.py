@@ -8,6 +8,8 @@ from itertools import combinations
 from pathlib import Path
 
 from celery import Celery, signals
+from kombu.exceptions import OperationalError
+from redis import RedisError
 
 from hotel_engine.ruleset import MAX_SEATS
 from hotel_workers.jobs import HELLO_SECONDS, RUN_JOB, queue_for
@@ -67,6 +69,8 @@ def _make_app(broker: str) -> Celery:
     # With a receiver connected, Celery leaves logging as the command has set it up.
     signals.setup_logging.connect(lambda **_: None, weak=False)
     logging.getLogger("celery").setLevel(logging.WARNING)
+    for handler in logging.getLogger().handlers:
+        handler.addFilter(_shorten_outages)
     app = Celery("hotel", broker=broker, set_as_current=True, fixups=[])
     app.conf.update(
         accept_content=["json"],
@@ -85,6 +89,13 @@ def _make_app(broker: str) -> Celery:
         broker_transport_options={"queue_order_strategy": "sorted", "health_check_interval": 10},
     )
     return app
+
+
+def _shorten_outages(record: logging.LogRecord) -> bool:
+    """Celery logs a lost connection with pages of traceback, and then mends it by itself."""
+    if record.exc_info and isinstance(record.exc_info[1], RedisError | OperationalError):
+        record.exc_info = None
+    return True
 
 
 def _say_hello(platform: Platform, runtimes: list[str], slots: int, *, first: bool = False) -> None:

@@ -1,0 +1,73 @@
+"""The arena does its job outside the checkout, however it was installed."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import httpx
+import pytest
+
+from tests.e2e.arena import Arena, until
+
+CHECKOUT = Path(__file__).parents[2]
+pytestmark = pytest.mark.timeout(900)
+
+
+def run(*words, cwd=None):
+    return subprocess.run(
+        list(map(str, words)), cwd=cwd, check=True, stdout=subprocess.PIPE, text=True
+    ).stdout
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    """What git would have of the checkout, were all of it committed."""
+    copy = tmp_path_factory.mktemp("repository")
+    for name in run(
+        "git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=CHECKOUT
+    ).split("\0"):
+        if (CHECKOUT / name).is_file():
+            (copy / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(CHECKOUT / name, copy / name)
+    run("git", "init", "-q", cwd=copy)
+    run("git", "add", ".", cwd=copy)
+    run("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-qm", "Copy", cwd=copy)
+    return copy
+
+
+@pytest.fixture(scope="module")
+def environment(tmp_path_factory):
+    """A new virtual environment. The second install into it finds the dependencies there."""
+    folder = tmp_path_factory.mktemp("environment")
+    run(sys.executable, "-m", "venv", folder)
+    return folder / "bin"
+
+
+def install(environment, requirement):
+    run(environment / "pip", "uninstall", "-qy", "hotel-arena")
+    run(environment / "pip", "install", "-q", "--no-compile", "-c", CHECKOUT / "constraints.txt", requirement)
+
+
+def does_its_job(environment, folder):
+    with Arena(folder, hotel=environment / "hotel") as arena:
+        arena.hotel("new", "starter")
+        arena.hotel("submit", "starter", "--name", "starter", "--wait", HOTEL_TOKEN=arena.token("ada"))
+        assert until(lambda: arena.standing("starter"))["fault_rate"] == 0
+        game = arena.get("games/")["results"][0]["id"]
+        for route in ("", f"games/{game}/", f"games/{game}/viewer.json", "static/hotel_viewer/viewer.js"):
+            httpx.get(f"{arena.url}/{route}", trust_env=False, timeout=60).raise_for_status()
+        assert not any(str(CHECKOUT) in " ".join(child.cmdline()) for child in arena.running("web"))
+
+
+def test_installed_from_a_wheel(repository, environment, tmp_path):
+    # Through the source archive, as a release is made.
+    run(sys.executable, "-m", "build", "--outdir", tmp_path / "dist", repository)
+    (wheel,) = (tmp_path / "dist").glob("*.whl")
+    install(environment, wheel)
+    does_its_job(environment, tmp_path)
+
+
+def test_installed_from_a_git_url(repository, environment, tmp_path):
+    install(environment, f"git+{repository.as_uri()}")
+    does_its_job(environment, tmp_path)
