@@ -82,10 +82,10 @@ class _Attempt:
                 self._client.heartbeat(self._job, self._order.attempt, self._games_done)
             except LeaseLostError:
                 self._over.set()
-            except PlatformError as error:
-                log.warning("Job %d: a heartbeat failed. %s", self._job, error)
-            except RuntimeError:
-                return  # The attempt has just ended, and closed the client.
+            except (PlatformError, RuntimeError) as error:
+                # An attempt that ends does not wait for a heartbeat, but closes the client under it.
+                if not self._over.is_set():
+                    log.warning("Job %d: a heartbeat failed. %s", self._job, error)
 
     def _carry_out(self, assignment: Assignment) -> None:
         order = self._order
