@@ -128,19 +128,28 @@ def test_scratch_space_is_capped(bench, place):
 
 def test_cpu_time_is_counted_while_a_bot_runs_and_after_it_ends(bench):
     source = """
-        import threading
+        import socket, threading
         def burn():
-            while time.thread_time() < 0.2: pass
+            while time.thread_time() < 0.3: pass
+        line = socket.socket(socket.AF_UNIX)
+        line.connect(os.environ["HOTEL_REFEREE"].removeprefix("unix:"))
+        print("ready")
+        line.recv(1)
         thread = threading.Thread(target=burn)
         thread.start()
         thread.join()
-        print("ready")
+        line.send(b".")
         time.sleep(300)
     """
     bot = bench.start_ready(bench.command(source))
-    running = bot.cpu_seconds()
+    before = bot.cpu_seconds()
+    with bench.referee.accept()[0] as line:
+        line.send(b".")
+        line.recv(1)
+    after = bot.cpu_seconds()
+    assert 0.28 < after - before < 0.9
     bot.close()
-    assert 0.19 < running <= bot.cpu_seconds() < 2
+    assert bot.cpu_seconds() >= after
 
 
 def test_sleeping_costs_no_cpu_time(bench):
