@@ -147,7 +147,8 @@ def tell(
         sentences += telling.event(event)
     if after.stay and not before.stay and (owner := after.site(after.stay.hotel).owner) is not None:
         hotel = _name(after, after.stay.hotel)
-        sentences.append(Sentence("That is an entrance to ", owner, f"'s {hotel}."))
+        space = after.positions[after.mover]
+        sentences.append(Sentence(f"Space {space} is an entrance to ", owner, f"'s {hotel}."))
     return sentences
 
 

@@ -20,10 +20,14 @@ def view(
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save one self-contained HTML file, and open nothing.")
     ] = None,
+    chances: Annotated[
+        bool, typer.Option("--chances", help="Also work out the winning chances, which takes some seconds.")
+    ] = False,
 ) -> None:
     """Watch a replay in your browser, offline."""
     from hotel_scoring.scores import score_game
     from hotel_viewer import standalone_page, viewer_data
+    from hotel_viewer.chances import analyse
 
     replay = open_replay(source)
     is_file = not source.startswith(("http://", "https://"))
@@ -32,7 +36,10 @@ def view(
     # A saved page gets passed on, so it tells no more of this machine's folders than was typed.
     resume_from = str(Path(source).resolve()) if is_file and out is None else source
     places = [score.place for score in score_game(replay.result, replay.faults)]
-    page = standalone_page(viewer_data(replay, places=places, source=resume_from))
+    data = viewer_data(replay, places=places, source=resume_from)
+    if chances:
+        warn("Working out the winning chances...")
+    page = standalone_page(data, chances=analyse(replay) if chances else None)
     if out is None:
         _open(page)
     else:

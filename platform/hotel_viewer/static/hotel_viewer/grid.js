@@ -92,7 +92,7 @@ export function outlineOf(values) {
     const [from, to] = [centreOf(a), centreOf(b)];
     return { x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share };
   };
-  let path = "";
+  const loops = [];
   for (const first of links.keys()) {
     const loop = [];
     for (let key = first; links.has(key); ) {
@@ -101,7 +101,9 @@ export function outlineOf(values) {
       links.delete(key);
       key = next;
     }
-    if (loop.length > 28) path += `${pathThrough(loop)}Z`;
+    loops.push(loop);
   }
-  return path;
+  // Specks are left out, unless they are all that there is.
+  const large = loops.filter((loop) => loop.length > 28);
+  return (large.length ? large : loops).map((loop) => `${pathThrough(loop)}Z`).join("");
 }

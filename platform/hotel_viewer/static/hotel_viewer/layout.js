@@ -9,13 +9,28 @@ const KERB = ROAD / 2 + 6;
 const FRONTAGE = KERB + 52;
 const DEEPEST = 290;
 const MARGIN = 16;
+const HEADROOM = 4;
 // `share` of each must be on its hotel's land: the corners of a skyline are empty, and may stick out.
 const COMPOUND = { width: 184, height: 132, share: 0.88 };
-const CAR_PARK_GROUND = { column: 0, row: 38, columns: 13, rows: 25 };
+const CAR_PARK_GROUND = { column: 0, row: 38, columns: 12, rows: 25 };
 const POOL = { width: 84, height: 52, share: 0.99 };
 
 const cheapest = (options, cost) =>
   options.reduce((best, option) => (cost(option) < cost(best) ? option : best));
+
+function nearest(posts, x, y, isHandicapped = false) {
+  const found = { post: null, away: Infinity };
+  let least = Infinity;
+  for (const post of posts) {
+    const away = Math.sqrt((post.x - x) * (post.x - x) + (post.y - y) * (post.y - y));
+    const cost = isHandicapped ? away + post.handicap : away;
+    if (cost >= least) continue;
+    least = cost;
+    found.post = post;
+    found.away = away;
+  }
+  return found;
+}
 
 /** For each cell, how far it is from the road's middle and which hotel's land it is. */
 function survey(table, track) {
@@ -24,20 +39,12 @@ function survey(table, track) {
     const { x, y, angle } = track.at((n + 0.5) / each);
     const { left, right } = table.spaces[Math.floor(n / each)];
     const heading = (angle * Math.PI) / 180;
-    return { x, y, dx: Math.cos(heading), dy: Math.sin(heading), left, right };
+    return { x, y, dx: Math.cos(heading), dy: Math.sin(heading), left, right, handicap: 0 };
   });
-  const fronting = { left: posts.filter((p) => p.left !== null), right: posts.filter((p) => p.right !== null) };
-  const nearest = (among, x, y) => {
-    let [post, least] = [null, Infinity];
-    for (const other of among) {
-      const square = (other.x - x) * (other.x - x) + (other.y - y) * (other.y - y);
-      if (square < least) {
-        post = other;
-        least = square;
-      }
-    }
-    return { post, away: Math.sqrt(least) };
-  };
+  const fronting = (side) => posts.filter((post) => post[side] !== null);
+  const [outer, inner] = [fronting("left"), fronting("right")];
+  // Inside the loop land is short, so a hotel with a long frontage gives way to one with a short one.
+  for (const post of inner) post.handicap = (inner.filter(({ right }) => right === post.right).length / each) * 22;
   const depth = new Float32Array(CELLS);
   const owner = new Int8Array(CELLS).fill(NOBODY);
   for (let cell = 0; cell < CELLS; cell++) {
@@ -47,12 +54,11 @@ function survey(table, track) {
     const side = (x - post.x) * post.dy - (y - post.y) * post.dx > 0 ? "left" : "right";
     depth[cell] = away;
     if (away > DEEPEST) continue;
-    if (post[side] !== null) owner[cell] = post[side];
-    else if (away > FRONTAGE) {
-      // Behind a vacant frontage the neighbours spread out, which joins up the parts of one hotel.
-      const neighbour = nearest(fronting[side], x, y);
-      if (neighbour.away < away + (side === "right" ? 90 : 45)) owner[cell] = neighbour.post[side];
-    }
+    owner[cell] = post[side] ?? NOBODY;
+    if (away <= FRONTAGE) continue;
+    // Behind a vacant frontage the neighbours spread out, which joins up the parts of one hotel.
+    const neighbour = side === "left" ? nearest(outer, x, y) : nearest(inner, x, y, true);
+    if (neighbour.away < away + (side === "left" ? 45 : 110)) owner[cell] = neighbour.post[side];
   }
   return { depth, owner, taken: new Uint8Array(CELLS), garden: new Uint8Array(CELLS) };
 }
@@ -78,8 +84,9 @@ function reserve(land, near, width, height) {
 function settle({ depth, taken }, interior, size, scales, near) {
   const free = meansOf(field((cell) => interior[cell] > 0.02 && depth[cell] > KERB + 30 && !taken[cell]));
   const own = meansOf(field((cell) => interior[cell] > 0.75));
+  const suits = (box) => own(box) > size.share && box.row >= HEADROOM;
   for (const scale of scales) {
-    const boxes = boxesIn(free, size.width * scale, size.height * scale).filter((box) => own(box) > size.share);
+    const boxes = boxesIn(free, size.width * scale, size.height * scale).filter(suits);
     if (!boxes.length) continue;
     const box = cheapest(boxes, (box) => distance(box, near));
     for (const cell of cellsOf(box)) taken[cell] = 1;
@@ -88,15 +95,20 @@ function settle({ depth, taken }, interior, size, scales, near) {
   return null;
 }
 
+/** For a plot that is a mere sliver: the nearest room to its first space, on anyone's land. */
+function squeezedIn(table, track, land, hotel) {
+  const space = table.spaces.findIndex(({ left, right }) => left === hotel || right === hotel);
+  const roadside = track.middle(space + 1, (table.spaces[space].left === hotel ? 1 : -1) * FRONTAGE);
+  return settle(land, field(() => 1), COMPOUND, [0.3], roadside);
+}
+
 function plotOf(table, track, land, hotel) {
   const cells = range(CELLS).filter((cell) => land.owner[cell] === hotel).map(centreOf);
   const mean = (axis) => cells.reduce((sum, cell) => sum + cell[axis], 0) / cells.length;
   const interior = softened(field((cell) => land.owner[cell] === hotel));
-  const space = table.spaces.findIndex(({ left, right }) => left === hotel || right === hotel);
-  const roadside = track.middle(space + 1, (table.spaces[space].left === hotel ? 1 : -1) * (KERB + 34));
   const middle = { x: mean("x"), y: mean("y") + 12 };
-  const scales = [1.15, 1.07, 1, 0.92, 0.84, 0.76, 0.68, 0.6, 0.5, 0.4, 0.3];
-  const compound = settle(land, interior, COMPOUND, scales, middle) ?? { x: roadside.x, y: roadside.y, scale: 0.3 };
+  const scales = [1.08, 1, 0.92, 0.84, 0.76, 0.68, 0.6, 0.5, 0.4, 0.3];
+  const compound = settle(land, interior, COMPOUND, scales, middle) ?? squeezedIn(table, track, land, hotel);
   const { x, y, scale } = compound;
   const beside = settle(land, interior, POOL, [scale, scale * 0.8, scale * 0.65], { x, y: y + 60 * scale });
   const inFront = { x: x + 64 * scale, y: y + 4 * scale, scale: scale * 0.65 };

@@ -29,7 +29,9 @@ export class Log {
     this.current?.removeAttribute("aria-current");
     this.current = this.lines[step];
     this.current.setAttribute("aria-current", "step");
-    follow(this.current);
+    // Once for each picture, however many steps went by: measuring makes the browser lay the page out.
+    cancelAnimationFrame(this.request);
+    this.request = requestAnimationFrame(() => follow(this.current));
   }
 }
 

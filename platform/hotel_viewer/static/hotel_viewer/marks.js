@@ -30,6 +30,8 @@ const ICONS = {
   auction: "M0-8L8 0M-4-4L4 4M-2.5-5.5L1.5-9.5M5.5 2.5L9.5-1.5M0 0L-8 8M2 9H9",
   bankrupt: "M-6-6L6 6M6-6L-6 6",
   fault: "M0-8V2M0 7.5h.1",
+  dice: "M-5-8H5q3 0 3 3V5q0 3-3 3H-5q-3 0-3-3V-5q0-3 3-3ZM-3.5-3.5h.1M0 0h.1M3.5 3.5h.1",
+  decision: "M0 9V-9M-6-7H5L9-4L5-1H-6Z",
   bank: "M-9-3L0-9L9-3ZM-6 0V5M0 0V5M6 0V5M-9 8H9",
   hall: "M-8 8V0H-3V-5L0-9L3-5V0H8V8ZM0 8V4",
 };

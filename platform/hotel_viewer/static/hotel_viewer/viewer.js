@@ -2,6 +2,7 @@
 // `data-compact` leaves out panels and charts and keeps off the page's address; `data-autoplay` starts it.
 
 import { Board } from "./board.js";
+import { Chances } from "./chances.js";
 import { Chart } from "./chart.js";
 import { Controls } from "./controls.js";
 import { copyButton } from "./copying.js";
@@ -36,7 +37,7 @@ class Viewer {
     const stage = html("div", { class: "hv-stage" }, board, narrator, this.controls.element, notices);
     const layout = this.isCompact
       ? [stage, seats]
-      : [this.#header(), stage, html("div", { class: "hv-side" }, seats, this.#panels()), this.#charts()];
+      : [this.#header(), stage, html("div", { class: "hv-side" }, seats, this.#panels()), this.#charts(), this.#chances()];
     fill(root, html("div", { class: "hv-layout" }, layout));
     this.#listen();
     this.seek(this.#stepInAddress() ?? 0);
@@ -84,6 +85,13 @@ class Viewer {
     const charts = [chartOf("Cash", "cash"), chartOf("Worth", "worth")];
     this.parts.push(...charts);
     return html("div", { class: "hv-charts" }, charts.map((chart) => chart.element));
+  }
+
+  #chances() {
+    if (!this.data.chances && !this.data.chances_url) return null;
+    const chances = new Chances(this.data, this.seek);
+    this.parts.push(chances);
+    return chances.element;
   }
 
   #openDeed(hotel) {
