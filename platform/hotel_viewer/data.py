@@ -3,11 +3,14 @@
 import shlex
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from typing import Final
 
-from hotel_engine import Replay, State
+from hotel_engine import Replay, ReplayError, State
 from hotel_viewer import story
 from hotel_viewer.frames import Json, frame_after, frame_of, table_data
 from hotel_viewer.moments import Chronicle, Moment
+
+MAX_STEPS: Final = 100_000
 
 
 @dataclass(frozen=True)
@@ -49,12 +52,16 @@ def viewer_data(
     source: str = "REPLAY",
     chances_url: str | None = None,
 ) -> Json:
-    """The viewer's input, ready for JSON. Raises `ReplayError` if the steps do not follow from the seed.
+    """The viewer's input, ready for JSON. Raises `ReplayError` if the steps are untrue, or too many.
 
     `logs` are shown to whoever gets the data: pass only the seats that this reader may see. `places` are the
     scored places by seat; the default is the rules' own, which ignore faults. `source` is the file or URL for
     `hotel play --from`. `chances_url` answers with the JSON of `chances.analyse`, or 202 until it has that.
     """
+    if len(replay.steps) > MAX_STEPS:
+        raise ReplayError(
+            f"The viewer shows at most {MAX_STEPS:,} steps, and this game has {len(replay.steps):,}."
+        )
     frames, chronicle = _frames(replay)
     faulted = [fault.seat for fault in replay.faults]
     places = list(replay.result.places if places is None else places)

@@ -4,13 +4,17 @@ import { range, svg } from "./dom.js";
 import { shape } from "./marks.js";
 
 const path = (kind, d) => svg("path", { class: `hv-${kind}`, d });
-const box = (kind, x, y, width, height, rx = 0) => svg("rect", { class: `hv-${kind}`, x, y, width, height, rx });
+const box = (kind, x, y, width, height, rx = 0) =>
+  svg("rect", { class: `hv-${kind}`, x, y, width, height, rx });
 const disc = (kind, cx, cy, r) => svg("circle", { class: `hv-${kind}`, cx, cy, r });
 
 export const placed = ({ x, y, scale = 1, angle = 0 }, attributes, ...children) =>
   svg(
     "g",
-    { transform: `translate(${x.toFixed(1)} ${y.toFixed(1)}) rotate(${angle}) scale(${scale})`, ...attributes },
+    {
+      transform: `translate(${x.toFixed(1)} ${y.toFixed(1)}) rotate(${angle}) scale(${scale})`,
+      ...attributes,
+    },
     children,
   );
 
@@ -21,10 +25,12 @@ const ROOFS = [
     `M${-w - 7} -3Q${-w * 0.6} -3 ${-w * 0.5} -11H${w * 0.5}Q${w * 0.6} -3 ${w + 7} -3L${w} 2H${-w}Z` +
     `M${-w * 0.85} -14Q${-w * 0.2} -14 0 -25Q${w * 0.2} -14 ${w * 0.85} -14L${w * 0.5} -10H${-w * 0.5}Z`,
   (w) => `M${-w - 2} 1L${-w * 0.7} -14H${-w * 0.45}V-19H${-w * 0.2}V-14H${w * 0.7}L${w + 2} 1Z`,
-  (w) => `M${-w} 1V-4H${-w * 0.65}V-11H${-w * 0.3}V-17H-1.5L0 -28L1.5 -17H${w * 0.3}V-11H${w * 0.65}V-4H${w}V1Z`,
+  (w) =>
+    `M${-w} 1V-4H${-w * 0.65}V-11H${-w * 0.3}V-17H-1.5L0 -28L1.5 -17H${w * 0.3}V-11H${w * 0.65}V-4H${w}V1Z`,
   (w) => `M${-w - 2} 1V-15L${-w / 2} -7L0 -20L${w / 2} -7L${w + 2} -15V1Z`,
   (w) => `M${-w - 4} 1V-4H${-w * 0.6}V-10H${-w * 0.8}V-14H${w * 0.8}V-10H${w * 0.6}V-4H${w + 4}V1Z`,
-  (w) => `M${-w - 1} 1V-4H${-w * 0.55}C${-w * 1.1} -17 -3 -19 0 -28C3 -19 ${w * 1.1} -17 ${w * 0.55} -4H${w + 1}V1Z`,
+  (w) =>
+    `M${-w - 1} 1V-4H${-w * 0.55}C${-w * 1.1} -17 -3 -19 0 -28C3 -19 ${w * 1.1} -17 ${w * 0.55} -4H${w + 1}V1Z`,
   (w) => `M${-w - 6} 3Q${-w * 0.4} -8 0 -22Q${w * 0.4} -8 ${w + 6} 3Q0 -1 ${-w - 6} 3Z`,
 ];
 const HEIGHTS = [58, 60, 68, 76, 68, 78, 56, 50];
@@ -33,8 +39,14 @@ export const STYLES = ROOFS.length;
 function windows(half, height, isMain) {
   const columns = Math.max(1, Math.floor((2 * half - 4) / 10));
   const rows = Math.floor((height - (isMain ? 19 : 7)) / 11);
-  const pane = (n) => `M${((n % columns) - (columns - 1) / 2) * 10 - 2.5} ${Math.floor(n / columns) * 11 + 6 - height}`;
-  return path("window", range(columns * rows).map((n) => `${pane(n)}h5v7h-5Z`).join(""));
+  const pane = (n) =>
+    `M${((n % columns) - (columns - 1) / 2) * 10 - 2.5} ${Math.floor(n / columns) * 11 + 6 - height}`;
+  return path(
+    "window",
+    range(columns * rows)
+      .map((n) => `${pane(n)}h5v7h-5Z`)
+      .join(""),
+  );
 }
 
 /** Building `index` of `count`: the main one in the middle, then extensions to either side. */
@@ -82,7 +94,10 @@ export const porch = (seat) =>
     { class: "hv-porch" },
     box("gate", -13, -8, 26, 24, 2),
     path("awning", "M-13-19H13L18-8q-3.6 6-7.2 0q-3.6 6-7.2 0q-3.6 6-7.2 0q-3.6 6-7.2 0q-3.6 6-7.2 0Z"),
-    path("stripes", "M-12.5-18.3H-7.8L-10.8-8q-3.3 5-6.4 0ZM-2.6-18.3H2.6L3.6-8q-3.6 5-7.2 0ZM7.8-18.3H12.5L17.2-8q-3.1 5-6.4 0Z"),
+    path(
+      "stripes",
+      "M-12.5-18.3H-7.8L-10.8-8q-3.3 5-6.4 0ZM-2.6-18.3H2.6L3.6-8q-3.6 5-7.2 0ZM7.8-18.3H12.5L17.2-8q-3.1 5-6.4 0Z",
+    ),
     shape(seat, { transform: "translate(0 6) scale(.76)" }),
   );
 
@@ -97,10 +112,17 @@ export const car = () => [
 
 const TREES = [
   () => [path("pole", "M0 14V0"), disc("leaf", 0, -3, 13), disc("leaf-lit", -3.5, -6.5, 7.5)],
-  () => [path("pole", "M0 14V4"), path("leaf", "M0-20L9-5H5L13 8H-13L-5-5H-9Z"), path("leaf-lit", "M0-20V8H-13L-5-5H-9Z")],
+  () => [
+    path("pole", "M0 14V4"),
+    path("leaf", "M0-20L9-5H5L13 8H-13L-5-5H-9Z"),
+    path("leaf-lit", "M0-20V8H-13L-5-5H-9Z"),
+  ],
   () => [
     path("pole", "M-1 14Q3 3 1-8"),
-    path("leaf", "M1-8Q-9-18-16-6Q-8-10 1-8Q-11-7-11 3Q-6-4 1-8Q12-6 13 3Q15-8 1-8Q9-11 17-7Q11-19 1-8Q6-18 0-20Q-3-14 1-8Z"),
+    path(
+      "leaf",
+      "M1-8Q-9-18-16-6Q-8-10 1-8Q-11-7-11 3Q-6-4 1-8Q12-6 13 3Q15-8 1-8Q9-11 17-7Q11-19 1-8Q6-18 0-20Q-3-14 1-8Z",
+    ),
   ],
 ];
 
@@ -143,6 +165,11 @@ export const carPark = (place) =>
     place,
     {},
     box("tarmac", -40, -94, 80, 168, 10),
-    path("bays", range(3).map((n) => `M-33 ${n * 40 - 50}H25`).join("")),
+    path(
+      "bays",
+      range(3)
+        .map((n) => `M-33 ${n * 40 - 50}H25`)
+        .join(""),
+    ),
     caption("Start", 92),
   );

@@ -46,7 +46,10 @@ export class Board {
     this.cars.forEach((_, seat) => this.#park(frame, seat));
     this.#showDrive(frame.last, duration);
     const payments = frame.last?.payments ?? [];
-    fill(this.payments, payments.map((payment, order) => this.#payment(frame, payment, order)));
+    fill(
+      this.payments,
+      payments.map((payment, order) => this.#payment(frame, payment, order)),
+    );
     this.#moveMoney(frame.last?.drive ? duration / 2 : 0, duration);
     const busy = (frame.auction ?? frame.project ?? frame.stay)?.hotel;
     this.plots.forEach((plot, index) => plot.plate.classList.toggle("hv-busy", index === busy));
@@ -188,7 +191,10 @@ export class Board {
     return svg(
       "g",
       { class: `hv-entrance hv-seat-${owner}`, "data-entrance": space, "data-of": hotel },
-      svg("path", { class: "hv-claimed", d: this.spaces[space - 1].querySelector(".hv-tile").getAttribute("d") }),
+      svg("path", {
+        class: "hv-claimed",
+        d: this.spaces[space - 1].querySelector(".hv-tile").getAttribute("d"),
+      }),
       svg("path", { class: "hv-carpet", d: pathThrough([kerb, door]) }),
       placed({ x: door.x, y: door.y, scale: Math.min(1.05, track.spaceLength / 50) }, {}, porch(owner)),
     );
@@ -217,7 +223,9 @@ export class Board {
     const element = svg(
       "g",
       {},
-      ["hv-arc-edge", "hv-arc"].map((kind) => svg("path", { class: kind, d: pathThrough(arc.slice(1, tip + 1)) })),
+      ["hv-arc-edge", "hv-arc"].map((kind) =>
+        svg("path", { class: kind, d: pathThrough(arc.slice(1, tip + 1)) }),
+      ),
       placed({ ...arc[tip], angle }, {}, svg("path", { class: "hv-coin", d: "M-9-11L13 0L-9 11Z" })),
       range(5).map(() => svg("circle", { class: "hv-coin hv-flying", r: 11 })),
       placed(

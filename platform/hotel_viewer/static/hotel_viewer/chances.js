@@ -31,7 +31,11 @@ export class Chances {
       if (!response.ok) throw new Error(`the server answered ${response.status}`);
       chances = response.status === 202 ? null : await response.json();
     } catch (error) {
-      const again = html("button", { type: "button", class: "hv-pill", onclick: () => this.#fetch(2000) }, "Try again");
+      const again = html(
+        "button",
+        { type: "button", class: "hv-pill", onclick: () => this.#fetch(2000) },
+        "Try again",
+      );
       this.#say(`They did not load: ${error.message}. `, again);
       return;
     }
@@ -57,7 +61,14 @@ export class Chances {
           glyph(cause, { transform: "scale(.8)" }),
         ),
       );
-    this.chart = new Chart(this.data, this.seek, { title: "Winning chances", points, format, tick: format, most: 100, underlay });
+    this.chart = new Chart(this.data, this.seek, {
+      title: "Winning chances",
+      points,
+      format,
+      tick: format,
+      most: 100,
+      underlay,
+    });
     this.chart.element.append(
       html(
         "p",
@@ -67,12 +78,25 @@ export class Chances {
         this.data.faults.length > 0 && " Faults are left out of account.",
       ),
     );
-    const list = (lines, none) => (lines.length ? html("ol", {}, lines) : html("p", { class: "hv-footnote" }, none));
+    const list = (lines, none) =>
+      lines.length ? html("ol", {}, lines) : html("p", { class: "hv-footnote" }, none);
     const findings = html(
       "div",
       { class: "hv-charts" },
-      box("Biggest swings", list(listed.map((swing) => this.#swing(swing)), "No step stands out from the noise.")),
-      box("Costliest decisions", list(costly.map((found) => this.#costly(found)), "No better action was found for any decision.")),
+      box(
+        "Biggest swings",
+        list(
+          listed.map((swing) => this.#swing(swing)),
+          "No step stands out from the noise.",
+        ),
+      ),
+      box(
+        "Costliest decisions",
+        list(
+          costly.map((found) => this.#costly(found)),
+          "No better action was found for any decision.",
+        ),
+      ),
     );
     fill(this.element, this.chart.element, findings);
     this.chart.show(null, 0, this.step);
@@ -87,7 +111,12 @@ export class Chances {
         "button",
         { type: "button", onclick: () => this.#go(step) },
         html("span", { class: `hv-cause hv-by-${cause}` }, icon(cause)),
-        html("span", {}, html("small", {}, `${cause === "dice" ? "Dice" : "Decision"}, turn ${turn}`), html("span", {}, text)),
+        html(
+          "span",
+          {},
+          html("small", {}, `${cause === "dice" ? "Dice" : "Decision"}, turn ${turn}`),
+          html("span", {}, text),
+        ),
         html(
           "span",
           { class: "hv-change" },
@@ -112,8 +141,13 @@ export class Chances {
 
   #costly({ step, seat, better, loss, margin }) {
     const { table, frames } = this.data;
-    const label = (notation) => frames[step].next.actions.find(({ action }) => action === notation)?.label ?? notation.replace("bid", "Bid");
-    const text = [player(table, seat), ` chose “${label(frames[step + 1].last.notation)}” over “${label(better)}”.`];
+    const label = (notation) =>
+      frames[step].next.actions.find(({ action }) => action === notation)?.label ??
+      notation.replace("bid", "Bid");
+    const text = [
+      player(table, seat),
+      ` chose “${label(frames[step + 1].last.notation)}” over “${label(better)}”.`,
+    ];
     return this.#line(step + 1, "decision", text, -loss, margin);
   }
 }

@@ -16,7 +16,11 @@ export class Chart {
    * `points` are `{ step, values }` in order, with a value for each seat. `format` words a value. `underlay`
    * draws beneath the lines, given the functions that place a step and a value.
    */
-  constructor({ table, frames }, seek, { title, points, format, tick = SHORT.format, most = null, underlay }) {
+  constructor(
+    { table, frames },
+    seek,
+    { title, points, format, tick = SHORT.format, most = null, underlay },
+  ) {
     Object.assign(this, { table, frames, points, format, tick, underlay, step: 0 });
     this.most = most ?? points.reduce((top, { values }) => Math.max(top, ...values), 1);
     const seekTo = (event) => {
@@ -41,7 +45,13 @@ export class Chart {
     const { values } = this.points.findLast((point) => point.step <= step);
     const entry = (value, seat) => {
       const name = this.table.players[seat];
-      return html("span", { title: name }, mark(seat), html("span", { class: "hv-unseen" }, name), this.format(value));
+      return html(
+        "span",
+        { title: name },
+        mark(seat),
+        html("span", { class: "hv-unseen" }, name),
+        this.format(value),
+      );
     };
     fill(this.legend, values.map(entry));
     if (!this.x) return;
@@ -64,7 +74,11 @@ export class Chart {
     const y = (this.y = (value) => 0.7 * em + (height - 2.5 * em) * (1 - value / (ticks * unit)));
     const levels = range(ticks + 1).map((n) => [
       svg("path", { class: "hv-rule", d: `M${x(0)} ${y(n * unit)}H${x(last)}` }),
-      svg("text", { x: x(0) - 0.6 * em, y: y(n * unit) + 0.35 * em, "text-anchor": "end" }, this.tick(n * unit)),
+      svg(
+        "text",
+        { x: x(0) - 0.6 * em, y: y(n * unit) + 0.35 * em, "text-anchor": "end" },
+        this.tick(n * unit),
+      ),
     ]);
     const stride = Math.ceil(tickStep(this.frames[last].turn));
     const turns = this.frames.map(({ turn, last: move }, step) => {

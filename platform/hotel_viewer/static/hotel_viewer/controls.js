@@ -15,7 +15,11 @@ export const KEYS = [
 ];
 
 export const iconButton = (name, label, onclick) =>
-  html("button", { type: "button", class: "hv-button", "aria-label": label, title: label, onclick }, icon(name));
+  html(
+    "button",
+    { type: "button", class: "hv-button", "aria-label": label, title: label, onclick },
+    icon(name),
+  );
 
 export class Controls {
   constructor(root, data, playback) {
@@ -36,7 +40,8 @@ export class Controls {
     );
     this.counter = html("span", { class: "hv-counter" });
     this.tools = html("div", { class: "hv-tools" }, this.speed);
-    if (document.fullscreenEnabled) this.tools.append(iconButton("full", "Full screen", () => this.#fullScreen()));
+    if (document.fullscreenEnabled)
+      this.tools.append(iconButton("full", "Full screen", () => this.#fullScreen()));
     this.element = html(
       "div",
       { class: "hv-controls" },
@@ -107,7 +112,9 @@ export class Controls {
   #flags() {
     const { data, playback } = this;
     const flags = data.moments.map(({ step, kind, parts }) => {
-      const title = parts.map((part) => (typeof part === "number" ? data.table.players[part] : part)).join("");
+      const title = parts
+        .map((part) => (typeof part === "number" ? data.table.players[part] : part))
+        .join("");
       const attributes = { class: `hv-flag hv-flag-${kind} hv-seat-${parts[0]}`, title };
       const flag = html("span", { ...attributes, onclick: () => playback.seek(step) }, icon(kind));
       flag.style.left = `${(100 * step) / playback.last}%`;

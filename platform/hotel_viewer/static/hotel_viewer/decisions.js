@@ -21,7 +21,9 @@ function option(label, notation, price, isChosen) {
 export class Decisions {
   constructor(data, seek) {
     Object.assign(this, { data, seek });
-    this.thoughts = new Map(data.logs.flatMap((log) => log.thoughts.map((thought) => [thought.step, thought])));
+    this.thoughts = new Map(
+      data.logs.flatMap((log) => log.thoughts.map((thought) => [thought.step, thought])),
+    );
     this.asked = data.frames.flatMap(({ next }, step) => (next?.decision ? [step] : []));
     this.body = html("div");
     this.command = html("code", { class: "hv-command" });
@@ -50,11 +52,15 @@ export class Decisions {
     if (step === this.step) return;
     this.step = step;
     const made = Boolean(this.data.frames[step - 1]?.next.decision);
-    const idle = frame.next ? [player(this.data.table, frame.next.seat), ` ${frame.next.prompt}.`] : "The game is over.";
+    const idle = frame.next
+      ? [player(this.data.table, frame.next.seat), ` ${frame.next.prompt}.`]
+      : "The game is over.";
     fill(
       this.body,
       this.data.faults.filter((fault) => fault.step === step).map((fault) => this.#fault(fault)),
-      frame.next?.decision ? this.#decision("Deciding now", step) : html("p", {}, "Nothing to decide here. ", idle),
+      frame.next?.decision
+        ? this.#decision("Deciding now", step)
+        : html("p", {}, "Nothing to decide here. ", idle),
       made && this.#decision("Just decided", step - 1),
     );
     this.command.textContent = `${this.data.resume} ${step}`;
@@ -64,7 +70,9 @@ export class Decisions {
     const { table, frames, faults } = this.data;
     const { seat, prompt, actions, bids } = frames[step].next;
     const chosen = frames[step + 1].last.notation;
-    const options = actions.map(({ label, action, price }) => option(label, action, price, action === chosen));
+    const options = actions.map(({ label, action, price }) =>
+      option(label, action, price, action === chosen),
+    );
     if (bids) {
       const span = `Bid ${money(bids.least)} to ${money(bids.most)}, in steps of ${money(bids.step)}`;
       options.push(option(span, chosen === "pass" ? "bid …" : chosen, 0, chosen !== "pass"));
@@ -78,7 +86,11 @@ export class Decisions {
       html("p", {}, player(table, seat), ` ${prompt}.`, byStandIn && " The stand-in answers."),
       html("ul", { class: "hv-options", "aria-label": "Legal actions" }, options),
       thought && [
-        html("p", { class: "hv-time" }, `Thought for ${milliseconds(thought.cpu_ms)} of CPU time, ${milliseconds(thought.wall_ms)} in all.`),
+        html(
+          "p",
+          { class: "hv-time" },
+          `Thought for ${milliseconds(thought.cpu_ms)} of CPU time, ${milliseconds(thought.wall_ms)} in all.`,
+        ),
         printed("Note", thought.note),
         printed("Log", thought.output),
       ],
@@ -97,7 +109,10 @@ export class Decisions {
   #wholeLog({ seat, thoughts, tail }) {
     const text = thoughts.map(({ output }) => output).join("") + tail;
     const total = thoughts.reduce((sum, { cpu_ms }) => sum + cpu_ms, 0);
-    const slowest = thoughts.reduce((most, thought) => (thought.cpu_ms > most.cpu_ms ? thought : most), thoughts[0]);
+    const slowest = thoughts.reduce(
+      (most, thought) => (thought.cpu_ms > most.cpu_ms ? thought : most),
+      thoughts[0],
+    );
     const toSlowest = { type: "button", class: "hv-pill", onclick: () => this.seek(slowest.step) };
     return html(
       "details",

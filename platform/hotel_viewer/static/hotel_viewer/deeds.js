@@ -5,7 +5,11 @@ import { player, stars } from "./marks.js";
 
 function phaseRow(deed, phase, index) {
   const name = index === deed.buildings.length ? "Facilities" : index ? `Ext. ${index}` : "Main";
-  const rating = html("span", { class: "hv-stars", role: "img", "aria-label": `${phase.stars} stars` }, stars(phase.stars));
+  const rating = html(
+    "span",
+    { class: "hv-stars", role: "img", "aria-label": `${phase.stars} stars` },
+    stars(phase.stars),
+  );
   return html(
     "tr",
     {},
@@ -58,7 +62,11 @@ class Deed {
 export class Deeds {
   constructor(table) {
     this.deeds = table.hotels.map((deed) => new Deed(table, deed));
-    this.element = html("div", { class: "hv-deeds" }, this.deeds.map((deed) => deed.element));
+    this.element = html(
+      "div",
+      { class: "hv-deeds" },
+      this.deeds.map((deed) => deed.element),
+    );
     this.deeds[0].element.open = true;
   }
 

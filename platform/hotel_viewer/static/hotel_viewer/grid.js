@@ -42,7 +42,14 @@ export function boxesIn(means, width, height) {
   for (let row = 0; row + rows <= ROWS; row++) {
     for (let column = 0; column + columns <= COLUMNS; column++) {
       if (means({ column, row, columns, rows }) < 1) continue;
-      boxes.push({ column, row, columns, rows, x: (column + columns / 2) * CELL, y: (row + rows / 2) * CELL });
+      boxes.push({
+        column,
+        row,
+        columns,
+        rows,
+        x: (column + columns / 2) * CELL,
+        y: (row + rows / 2) * CELL,
+      });
     }
   }
   return boxes;
@@ -95,7 +102,7 @@ export function outlineOf(values) {
   const loops = [];
   for (const first of links.keys()) {
     const loop = [];
-    for (let key = first; links.has(key); ) {
+    for (let key = first; links.has(key);) {
       const next = links.get(key);
       loop.push(crossing(key));
       links.delete(key);

@@ -7,13 +7,19 @@ import { icon } from "./marks.js";
 
 const SPACE_HELP = {
   buying: "Buy a plot beside the space: from the bank, or from a rival who has not built on it.",
-  planning: "The planning die grants it (green), refuses it (red), makes it free (H) or doubles the bill (2).",
+  planning:
+    "The planning die grants it (green), refuses it (red), makes it free (H) or doubles the bill (2).",
   free_entrance: "One more entrance, at no cost.",
   free_phase: "The next building or the facilities, at no cost.",
 };
 
 const entry = (sign, kind, name, text) =>
-  html("li", {}, html("span", { class: `hv-swatch ${kind}` }, icon(sign)), html("span", {}, html("b", {}, `${name}. `), text));
+  html(
+    "li",
+    {},
+    html("span", { class: `hv-swatch ${kind}` }, icon(sign)),
+    html("span", {}, html("b", {}, `${name}. `), text),
+  );
 
 export function guide(table) {
   return html(
@@ -29,11 +35,22 @@ export function guide(table) {
     html(
       "ul",
       { class: "hv-key" },
-      Object.entries(SPACE_HELP).map(([kind, text]) => entry(kind, `hv-kind-${kind}`, SPACE_NAMES[kind], text)),
-      entry("bank", "hv-line-bank", "Bank line", `Crossing it pays ${money(table.salary)}, until a larger game is down to two.`),
+      Object.entries(SPACE_HELP).map(([kind, text]) =>
+        entry(kind, `hv-kind-${kind}`, SPACE_NAMES[kind], text),
+      ),
+      entry(
+        "bank",
+        "hv-line-bank",
+        "Bank line",
+        `Crossing it pays ${money(table.salary)}, until a larger game is down to two.`,
+      ),
       entry("hall", "hv-line-hall", "Town hall line", "Cross it to buy an entrance for each of your hotels."),
     ),
     html("p", {}, "Worth is cash plus the printed cost of all that a player owns."),
-    html("dl", { class: "hv-keys" }, KEYS.map(([keys, does]) => [html("dt", {}, html("kbd", {}, keys)), html("dd", {}, does)])),
+    html(
+      "dl",
+      { class: "hv-keys" },
+      KEYS.map(([keys, does]) => [html("dt", {}, html("kbd", {}, keys)), html("dd", {}, does)]),
+    ),
   );
 }

@@ -44,7 +44,8 @@ function survey(table, track) {
   const fronting = (side) => posts.filter((post) => post[side] !== null);
   const [outer, inner] = [fronting("left"), fronting("right")];
   // Inside the loop land is short, so a hotel with a long frontage gives way to one with a short one.
-  for (const post of inner) post.handicap = (inner.filter(({ right }) => right === post.right).length / each) * 22;
+  for (const post of inner)
+    post.handicap = (inner.filter(({ right }) => right === post.right).length / each) * 22;
   const depth = new Float32Array(CELLS);
   const owner = new Int8Array(CELLS).fill(NOBODY);
   for (let cell = 0; cell < CELLS; cell++) {
@@ -99,11 +100,19 @@ function settle({ depth, taken }, interior, size, scales, near) {
 function squeezedIn(table, track, land, hotel) {
   const space = table.spaces.findIndex(({ left, right }) => left === hotel || right === hotel);
   const roadside = track.middle(space + 1, (table.spaces[space].left === hotel ? 1 : -1) * FRONTAGE);
-  return settle(land, field(() => 1), COMPOUND, [0.3], roadside);
+  return settle(
+    land,
+    field(() => 1),
+    COMPOUND,
+    [0.3],
+    roadside,
+  );
 }
 
 function plotOf(table, track, land, hotel) {
-  const cells = range(CELLS).filter((cell) => land.owner[cell] === hotel).map(centreOf);
+  const cells = range(CELLS)
+    .filter((cell) => land.owner[cell] === hotel)
+    .map(centreOf);
   const mean = (axis) => cells.reduce((sum, cell) => sum + cell[axis], 0) / cells.length;
   const interior = softened(field((cell) => land.owner[cell] === hotel));
   const middle = { x: mean("x"), y: mean("y") + 12 };
@@ -123,7 +132,8 @@ function plotOf(table, track, land, hotel) {
 
 /** Trees wherever nothing else stands, the same ones every time. */
 function treesOf({ depth, owner, taken, garden }) {
-  const suits = (cell) => (owner[cell] === NOBODY ? depth[cell] > KERB + 4 : garden[cell] && depth[cell] > KERB + 26);
+  const suits = (cell) =>
+    owner[cell] === NOBODY ? depth[cell] > KERB + 4 : garden[cell] && depth[cell] > KERB + 26;
   const free = field((cell) => !taken[cell] && suits(cell));
   const owned = meansOf(field((cell) => owner[cell] !== NOBODY));
   const trees = [];
@@ -133,7 +143,12 @@ function treesOf({ depth, owner, taken, garden }) {
     const share = owned(box);
     const chance = share === 0 ? 12 : share === 1 ? 1.3 : 0;
     if ((luck % 1000) / 10 >= chance || trees.some((tree) => distance(tree, box) < 32)) continue;
-    trees.push({ x: box.x, y: box.y, kind: share ? 2 : (luck >> 10) % 2, scale: 0.8 + ((luck >> 4) % 5) / 12 });
+    trees.push({
+      x: box.x,
+      y: box.y,
+      kind: share ? 2 : (luck >> 10) % 2,
+      scale: 0.8 + ((luck >> 4) % 5) / 12,
+    });
   }
   return trees;
 }

@@ -6,7 +6,8 @@ import { icon, words } from "./marks.js";
 /** Keep a line in view by scrolling its panel alone: `scrollIntoView` would drag the page along. */
 function follow(line) {
   const panel = line.closest("[role=tabpanel]");
-  if (panel && !panel.hidden) panel.scrollTop = line.offsetTop + line.offsetHeight - panel.clientHeight * 0.78;
+  if (panel && !panel.hidden)
+    panel.scrollTop = line.offsetTop + line.offsetHeight - panel.clientHeight * 0.78;
 }
 
 export class Log {
@@ -48,7 +49,11 @@ export class Moments {
       ),
     );
     this.element = moments.length
-      ? html("ol", { class: "hv-moments" }, this.lines.map((line) => html("li", {}, line)))
+      ? html(
+          "ol",
+          { class: "hv-moments" },
+          this.lines.map((line) => html("li", {}, line)),
+        )
       : html("p", { class: "hv-prose" }, "A quiet game: no big stay, auction, bankruptcy or fault.");
   }
 

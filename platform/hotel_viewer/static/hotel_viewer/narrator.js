@@ -9,7 +9,12 @@ const PERMIT_SIGNS = { green: "M-7 0L-2 6L7-6", red: "M-6-6L6 6M6-6L-6 6" };
 
 function drawnFace(face) {
   if (typeof face === "number") {
-    const pip = (n) => ({ class: "hv-pip", cx: ((n % 3) - 1) * 11, cy: (Math.floor(n / 3) - 1) * 11, r: 4.2 });
+    const pip = (n) => ({
+      class: "hv-pip",
+      cx: ((n % 3) - 1) * 11,
+      cy: (Math.floor(n / 3) - 1) * 11,
+      r: 4.2,
+    });
     return PIPS[face].map((n) => svg("circle", pip(n)));
   }
   if (face in PERMIT_SIGNS) {
@@ -49,9 +54,12 @@ export class Narrator {
       die(last?.die === "nights" ? "Nights" : "Drive", !isPermit && last?.face, duration),
       die("Permit", isPermit && last.face, duration),
     );
-    const told = story.map(({ tone, parts }) => html("span", { class: `hv-${tone}` }, words(this.table, parts), " "));
+    const told = story.map(({ tone, parts }) =>
+      html("span", { class: `hv-${tone}` }, words(this.table, parts), " "),
+    );
     const asked = next && (next.decision || !story.length);
-    const coming = asked && html("span", { class: "hv-coming" }, player(this.table, next.seat), ` ${next.prompt}…`);
+    const coming =
+      asked && html("span", { class: "hv-coming" }, player(this.table, next.seat), ` ${next.prompt}…`);
     fill(this.text, told, coming);
   }
 

@@ -33,7 +33,10 @@ export class Notices {
       const call = amount === null ? html("span", {}, "passes") : html("b", {}, money(amount));
       return html("li", { class: `hv-seat-${seat}` }, player(table, seat), call, bar);
     });
-    const outcome = buyer === null ? "No bid: back to the bank" : ["Sold to ", player(table, buyer), ` for ${money(price)}`];
+    const outcome =
+      buyer === null
+        ? "No bid: back to the bank"
+        : ["Sold to ", player(table, buyer), ` for ${money(price)}`];
     return html(
       "div",
       { class: `hv-notice hv-auction ${this.#freeCorner(hotel, opened)}` },
@@ -63,9 +66,20 @@ export class Notices {
     const rows = [...places.keys()]
       .sort((a, b) => places[a] - places[b])
       .map((seat) =>
-        html("li", {}, html("b", {}, ordinal(places[seat])), player(table, seat), html("span", {}, standing(seat))),
+        html(
+          "li",
+          {},
+          html("b", {}, ordinal(places[seat])),
+          player(table, seat),
+          html("span", {}, standing(seat)),
+        ),
       );
-    const headline = winners.length === 1 ? [player(table, winners[0]), " wins"] : winners.length ? "A shared win" : "Nobody wins";
+    const headline =
+      winners.length === 1
+        ? [player(table, winners[0]), " wins"]
+        : winners.length
+          ? "A shared win"
+          : "Nobody wins";
     return html(
       "div",
       { class: "hv-notice hv-result" },

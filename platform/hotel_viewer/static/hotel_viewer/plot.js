@@ -56,7 +56,12 @@ export class Plot {
     fill(
       this.plate,
       svg("rect", { x: -92, y: -23, width: 184, height: 48, rx: 9 }),
-      fitted({ class: "hv-plate-name", x: owner === null ? 0 : 8, y: -1 }, shortened(this.deed.name), 11, 136),
+      fitted(
+        { class: "hv-plate-name", x: owner === null ? 0 : 8, y: -1 },
+        shortened(this.deed.name),
+        11,
+        136,
+      ),
       fitted({ class: "hv-plate-terms", y: 18 }, terms, 16, 168),
       owner !== null && shape(owner, { transform: "translate(-76 -8) scale(.9)" }),
     );

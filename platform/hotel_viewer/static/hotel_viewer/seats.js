@@ -11,7 +11,10 @@ export class Seats {
   }
 
   show(frame, _duration = 0, step = Infinity) {
-    fill(this.element, this.table.players.map((_, seat) => this.#card(frame, seat, step)));
+    fill(
+      this.element,
+      this.table.players.map((_, seat) => this.#card(frame, seat, step)),
+    );
   }
 
   #card(frame, seat, step) {
@@ -23,7 +26,9 @@ export class Seats {
       (sum, { payer, payee, amount }) => sum + (payee === seat ? amount : 0) - (payer === seat ? amount : 0),
       0,
     );
-    const deeds = table.hotels.filter((_, hotel) => frame.sites[hotel].owner === seat).map(({ name }) => name);
+    const deeds = table.hotels
+      .filter((_, hotel) => frame.sites[hotel].owner === seat)
+      .map(({ name }) => name);
     const holding = isOut ? "Bankrupt" : deeds.join(", ") || "No deeds";
     const share = (amount) => `${(100 * amount) / Math.max(1, ...frame.worth)}%`;
     const bar = html("div", { class: "hv-bar" }, html("i"), html("i"));
@@ -47,7 +52,12 @@ export class Seats {
         html("b", { class: "hv-cash" }, money(frame.cash[seat])),
       ),
       html("div", { class: "hv-holding", title: holding }, holding),
-      html("div", { class: "hv-total" }, "worth ", html("span", { class: "hv-worth" }, money(frame.worth[seat]))),
+      html(
+        "div",
+        { class: "hv-total" },
+        "worth ",
+        html("span", { class: "hv-worth" }, money(frame.worth[seat])),
+      ),
       bar,
     );
   }

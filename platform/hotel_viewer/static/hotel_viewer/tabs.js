@@ -22,7 +22,11 @@ export class Tabs {
       const names = { id: `${prefix}-panel-${n}`, "aria-labelledby": `${prefix}-tab-${n}` };
       return html("div", { role: "tabpanel", tabindex: 0, ...names }, element);
     });
-    const list = html("div", { role: "tablist", "aria-label": label, onkeydown: (e) => this.#press(e) }, this.tabs);
+    const list = html(
+      "div",
+      { role: "tablist", "aria-label": label, onkeydown: (e) => this.#press(e) },
+      this.tabs,
+    );
     this.element = html("div", { class: "hv-tabs" }, list, this.panels);
     this.#mark(0);
   }

@@ -37,7 +37,13 @@ class Viewer {
     const stage = html("div", { class: "hv-stage" }, board, narrator, this.controls.element, notices);
     const layout = this.isCompact
       ? [stage, seats]
-      : [this.#header(), stage, html("div", { class: "hv-side" }, seats, this.#panels()), this.#charts(), this.#chances()];
+      : [
+          this.#header(),
+          stage,
+          html("div", { class: "hv-side" }, seats, this.#panels()),
+          this.#charts(),
+          this.#chances(),
+        ];
     fill(root, html("div", { class: "hv-layout" }, layout));
     this.#listen();
     this.seek(this.#stepInAddress() ?? 0);
@@ -53,9 +59,19 @@ class Viewer {
     return html(
       "div",
       { class: "hv-header" },
-      html("span", { class: "hv-title" }, html("b", {}, "Hotel"), ` ${table.name} rules · ${table.players.length} players`),
+      html(
+        "span",
+        { class: "hv-title" },
+        html("b", {}, "Hotel"),
+        ` ${table.name} rules · ${table.players.length} players`,
+      ),
       links.length > 0 &&
-        html("nav", { "aria-label": "The same deal in other rotations" }, html("span", {}, "Same dice:"), links),
+        html(
+          "nav",
+          { "aria-label": "The same deal in other rotations" },
+          html("span", {}, "Same dice:"),
+          links,
+        ),
       html("button", { type: "button", class: "hv-pill", onclick: () => this.#openGuide() }, "New to Hotel?"),
       copyButton("link", "Copy link to this step", () => this.#address()),
     );
@@ -71,7 +87,10 @@ class Viewer {
       ["Moments", new Moments(data, seek)],
     ];
     this.parts.push(...panes.map(([, part]) => part));
-    const named = [...panes.map(([name, { element }]) => ({ name, element })), { name: "Guide", element: guide(data.table) }];
+    const named = [
+      ...panes.map(([name, { element }]) => ({ name, element })),
+      { name: "Guide", element: guide(data.table) },
+    ];
     this.tabs = new Tabs("About the game", named, () => this.#showParts(0));
     return this.tabs.element;
   }
@@ -84,7 +103,11 @@ class Viewer {
     };
     const charts = [chartOf("Cash", "cash"), chartOf("Worth", "worth")];
     this.parts.push(...charts);
-    return html("div", { class: "hv-charts" }, charts.map((chart) => chart.element));
+    return html(
+      "div",
+      { class: "hv-charts" },
+      charts.map((chart) => chart.element),
+    );
   }
 
   #chances() {
@@ -161,8 +184,15 @@ async function start(root) {
   try {
     data = await load(root);
   } catch (error) {
-    const again = html("button", { type: "button", class: "hv-pill", onclick: () => start(root) }, "Try again");
-    fill(root, html("p", { class: "hv-message", role: "alert" }, `The replay did not load: ${error.message}. `, again));
+    const again = html(
+      "button",
+      { type: "button", class: "hv-pill", onclick: () => start(root) },
+      "Try again",
+    );
+    fill(
+      root,
+      html("p", { class: "hv-message", role: "alert" }, `The replay did not load: ${error.message}. `, again),
+    );
     return;
   }
   new Viewer(root, data);

@@ -1,0 +1,80 @@
+"""A small site that embeds the viewer as the platform does, under a strict policy."""
+
+import json
+import threading
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from hotel_viewer import STATIC_DIR
+
+PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>A game</title>
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,"><link rel="stylesheet" href="/site.css">
+<link rel="stylesheet" href="/hotel_viewer/viewer.css">
+<main><input aria-label="Search"><div data-hotel-viewer data-src="/game.json" {attributes}></div></main>
+<script type="module" src="/hotel_viewer/viewer.js"></script></html>"""
+STYLE = "@media (prefers-color-scheme: dark) { body { background: #111; } }"
+POLICY = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:"
+
+
+class Site(ThreadingHTTPServer):
+    """`answers` gives a path's replies in order, each a status and JSON. The last one is repeated."""
+
+    request_queue_size = 64
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}/"
+        self.attributes = ""
+        self.answers = {}
+
+
+class Handler(SimpleHTTPRequestHandler):
+    def __init__(self, *arguments):
+        super().__init__(*arguments, directory=STATIC_DIR)
+
+    def do_GET(self):
+        if self.path == "/":
+            self.reply(200, "text/html", PAGE.format(attributes=self.server.attributes))
+        elif self.path == "/site.css":
+            self.reply(200, "text/css", STYLE)
+        elif replies := self.server.answers.get(self.path):
+            status, body = replies.pop(0) if len(replies) > 1 else replies[0]
+            self.reply(status, "application/json", json.dumps(body))
+        else:
+            super().do_GET()
+
+    def reply(self, status, kind, text):
+        self.send_response(status)
+        self.send_header("Content-Type", kind)
+        self.send_header("Content-Security-Policy", POLICY)
+        self.end_headers()
+        self.wfile.write(text.encode())
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def site():
+    with Site() as server:
+        thread = threading.Thread(target=server.serve_forever, args=(0.02,))
+        thread.start()
+        yield server
+        server.shutdown()
+        thread.join()
+
+
+@pytest.fixture
+def watch(site, page):
+    """Opens the viewer on some data, and gives its root."""
+
+    def open_at(data, step=None):
+        site.answers["/game.json"] = [(200, data)]
+        page.goto("about:blank")
+        page.goto(site.url + ("" if step is None else f"#step={step}"))
+        page.wait_for_selector("[data-step]")
+        return page.locator("[data-hotel-viewer]")
+
+    return open_at

@@ -1,0 +1,232 @@
+"""The viewer as a spectator and an author use it."""
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from hotel_engine import Die, Fault, FaultKind, load_ruleset
+from hotel_viewer import PrivateLog, Rotation, Thought, viewer_data
+from tests.viewer.games import EXAMPLE, played, states_of
+
+DATA = viewer_data(EXAMPLE)
+STATES = states_of(EXAMPLE)
+LAST = len(EXAMPLE.steps)
+TURN_STARTS = [step for step, state in enumerate(STATES) if state.die is Die.MOVE]
+FIRST_DECISION = next(step for step, state in enumerate(STATES) if state.decision)
+OWN_LOG = PrivateLog(
+    STATES[FIRST_DECISION].seat, [Thought(FIRST_DECISION, 1.5, 20, "cheap land", "depth 3\n")], "goodbye\n"
+)
+ROTATIONS = [Rotation("Rotation 1", "/games/1/", current=True), Rotation("Rotation 2", "/games/2/")]
+CHANCES = {
+    "format": 1,
+    "playouts": 400,
+    "curve": [{"step": 0, "chances": [500, 300, 200]}, {"step": LAST, "chances": [0, 0, 1000]}],
+    "swings": [{"step": 108, "seat": 1, "cause": "dice", "change": -250, "margin": 40}],
+    "costly": [{"step": FIRST_DECISION, "seat": OWN_LOG.seat, "better": "pass", "loss": 30, "margin": 50}],
+}
+SERIOUS = """async (context) => {
+  const { violations } = await axe.run(context, { preload: false, resultTypes: ["violations"] });
+  return violations
+    .filter(({ impact }) => impact === "serious" || impact === "critical")
+    .map(({ id, nodes }) => `${id}: ${nodes[0].html}`);
+}"""
+
+
+def step_of(root):
+    return int(root.get_attribute("data-step"))
+
+
+def press(root, name):
+    root.get_by_role("button", name=name, exact=True).click()
+    return step_of(root)
+
+
+def test_buttons_keys_and_the_slider_move_through_the_game(watch, page):
+    root = watch(DATA)
+    moves = {"Step back": 0, "Turn forward": TURN_STARTS[1], "Step forward": TURN_STARTS[1] + 1}
+    moves |= {"Turn back": TURN_STARTS[1], "Go to the end": LAST, "Go to the start": 0}
+    assert {name: press(root, name) for name in moves} == moves
+
+    moment = DATA["moments"][0]["step"]
+    keys = {"n": moment, "ArrowRight": moment + 1, "p": moment, "ArrowLeft": moment - 1, "End": LAST}
+    keys |= {"Shift+ArrowLeft": TURN_STARTS[-1], "Home": 0, "Shift+ArrowRight": TURN_STARTS[1]}
+    assert {key: page.keyboard.press(key) or step_of(root) for key in keys} == keys
+
+    root.get_by_role("slider", name="Step").fill("77")
+    assert step_of(root) == 77
+    page.get_by_label("Search").press_sequentially("n p")
+    assert step_of(root) == 77
+
+
+def test_the_game_plays_at_the_chosen_speed_pauses_and_stops_at_its_end(watch, page):
+    page.clock.install(time=0)
+    root = watch(DATA)
+    page.clock.pause_at(3600)
+    assert press(root, "Play") == 1
+    page.clock.run_for(4000)
+    slow = press(root, "Pause")
+    page.clock.run_for(4000)
+    assert step_of(root) == slow > 1
+
+    root.get_by_label("Speed").select_option("4")
+    press(root, "Play")
+    page.clock.run_for(4000)
+    assert step_of(root) - slow > 2 * slow
+
+    root.get_by_role("slider").fill(str(LAST - 3))
+    page.keyboard.press("Space")
+    page.clock.run_for(10_000)
+    assert step_of(root) == LAST
+    expect(root.get_by_role("button", name="Play", exact=True)).to_be_visible()
+    assert (
+        f"{EXAMPLE.players[EXAMPLE.result.places.index(1)]} wins" in root.locator(".hv-result").text_content()
+    )
+
+
+def test_a_link_leads_to_its_step_and_the_address_follows(watch, page, site):
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    root = watch(DATA, 40)
+    assert press(root, "Step forward") == 41
+    page.wait_for_url(f"{site.url}#step=41")
+    press(root, "Copy link to this step")
+    root.get_by_text("Copied").wait_for()
+    assert page.evaluate("navigator.clipboard.readText()") == f"{site.url}#step=41"
+    page.goto(f"{site.url}#step=999999")
+    page.wait_for_selector(f"[data-step='{LAST}']")
+    press(root, "Full screen")
+    page.wait_for_selector(".hotel-viewer:fullscreen")
+
+
+def test_log_moments_and_charts_seek_and_an_auction_shows_its_bids_so_far(watch):
+    root = watch(DATA)
+    root.locator(".hv-log button").nth(5).click()
+    assert step_of(root) == 5
+
+    root.get_by_role("tab", name="Moments").click()
+    root.get_by_role("button", name="must auction President").first.click()
+    assert step_of(root) == 110
+    press(root, "Step forward")
+    press(root, "Step forward")
+    assert root.locator(".hv-auction li").all_text_contents() == ["player-2500", "player-01,000"]
+
+    line = root.locator("[data-chart=Cash] .hv-rule").first
+    line.scroll_into_view_if_needed()
+    box = line.bounding_box()
+    root.page.mouse.click(box["x"] + box["width"] * 0.75, box["y"] - 20)
+    assert abs(step_of(root) - LAST * 0.75) <= 1
+    shown = root.locator("[data-chart=Cash] .hv-legend > span").all_text_contents()
+    assert shown == [f"player-{seat}{cash:,}" for seat, cash in enumerate(STATES[step_of(root)].cash)]
+
+
+def test_a_click_on_a_hotel_opens_its_deed(watch):
+    root = watch(DATA, 60)
+    root.locator(".hv-plate-name", has_text="Royal").click()
+    rows = root.locator(".hv-deed[open] tbody tr")
+    assert [row.split("\t") for row in rows.all_inner_texts()][::4] == [
+        ["Main", "3,600", "★", "150"],
+        ["Facilities", "3,000", "★★★★", "600"],
+    ]
+
+
+def test_an_author_sees_legal_actions_thoughts_rotations_and_the_command(watch, page):
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    root = watch(viewer_data(EXAMPLE, logs=[OWN_LOG], rotations=ROTATIONS, source="g.json"), FIRST_DECISION)
+    root.get_by_role("tab", name="Decision").click()
+    decision = root.locator(f"[data-decision='{FIRST_DECISION}']")
+    assert decision.locator("code").all_text_contents() == list(
+        map(str, STATES[FIRST_DECISION].legal_actions())
+    )
+    assert decision.locator(".hv-chosen code").text_content() == str(EXAMPLE.steps[FIRST_DECISION].what)
+    assert decision.locator("pre").all_text_contents() == ["cheap land", "depth 3\n"]
+    assert "1.50 ms of CPU time, 20 ms in all" in decision.text_content()
+    assert root.locator("details pre").text_content() == "depth 3\ngoodbye\n"
+    assert root.get_by_role("link", name="Rotation 2").get_attribute("href") == "/games/2/"
+
+    # As on a site without HTTPS, where only the older way to copy exists.
+    page.evaluate("() => { navigator.clipboard.writeText = undefined; }")
+    press(root, "Copy command")
+    root.get_by_text("Copied").wait_for()
+    command = f"hotel play BOT BOT BOT --from g.json --step {FIRST_DECISION}"
+    assert page.evaluate("navigator.clipboard.readText()") == command
+
+
+def test_a_fault_shows_from_its_step_and_the_result_has_the_scored_places(watch):
+    replay = played(load_ruleset("classic"), ["ada", "bo"], [Fault(0, 6, FaultKind.TIMEOUT)])
+    root = watch(viewer_data(replay, places=[2, 1], logs=[PrivateLog(0, fault_detail="1.2 s")]), 5)
+    assert root.locator(".hv-alarm").count() == 0
+    press(root, "Step forward")
+    assert root.locator(".hv-seat-0 .hv-alarm").text_content() == "timeout"
+    assert root.locator(".hv-failed pre").text_content() == "1.2 s"
+    press(root, "Go to the end")
+    assert root.locator(".hv-result li").last.text_content() == "2ndadafault: timeout"
+
+
+@pytest.mark.parametrize(("motion", "moves"), [("no-preference", True), ("reduce", False)])
+def test_things_move_unless_the_reader_asks_for_less_motion(watch, page, site, motion, moves):
+    page.emulate_media(reduced_motion=motion)
+    site.attributes = "data-compact data-autoplay"
+    root = watch(DATA)
+    assert (step_of(root) > 0) is moves
+    assert root.get_by_role("tab").count() == 0
+    running = root.evaluate(
+        """(root) => {
+          root.querySelector("[title='Go to the start']").click();
+          root.querySelector("[title='Step forward']").click();
+          return root.getAnimations({ subtree: true }).length;
+        }"""
+    )
+    assert (running > 0) is moves
+
+
+def test_a_replay_that_does_not_load_says_so_and_can_be_tried_again(site, page, console_errors):
+    site.answers["/game.json"] = [(503, {}), (200, DATA)]
+    page.goto(site.url)
+    assert "the server answered 503" in page.get_by_role("alert").text_content()
+    page.get_by_role("button", name="Try again").click()
+    page.wait_for_selector("[data-step='0']")
+    assert "503" in console_errors.pop()
+
+
+def test_chances_appear_once_the_server_has_them_and_their_findings_seek(watch, page, site):
+    site.answers["/chances.json"] = [(202, {}), (200, CHANCES)]
+    page.clock.install(time=0)
+    page.clock.pause_at(3600)
+    root = watch(viewer_data(EXAMPLE, chances_url="/chances.json"))
+    root.get_by_text("being worked out").wait_for()
+    page.clock.resume()
+    page.clock.fast_forward(2000)
+    legend = root.locator("[data-chart='Winning chances'] .hv-legend > span")
+    expect(legend).to_have_text(["player-050%", "player-130%", "player-220%"], timeout=60_000)
+    swing, costly = root.locator(".hv-box li button").all()
+    assert swing.text_content().startswith("Dice")
+    assert swing.text_content().endswith("\N{MINUS SIGN}25 points±4")
+    assert costly.text_content().endswith("over “Pass”.\N{MINUS SIGN}3 points±5, may be noise")
+    swing.click()
+    assert step_of(root) == 109
+
+
+@pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 360)])
+def test_axe_finds_no_serious_violation_and_nothing_overflows(watch, page, site, scheme, width):
+    page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
+    page.set_viewport_size({"width": width, "height": 800})
+    site.answers["/chances.json"] = [(200, CHANCES)]
+    data = viewer_data(EXAMPLE, logs=[OWN_LOG], rotations=ROTATIONS, chances_url="/chances.json")
+    root = watch(data, FIRST_DECISION)
+    root.get_by_text("Biggest swings").wait_for()
+    page.evaluate(Axe().axe_script)
+    # The log's lines are all alike, and axe takes long over each.
+    alike = [".hv-log li:nth-child(n+12)"]
+    views = [
+        ("Decision", FIRST_DECISION, ".hotel-viewer"),
+        ("Log", 4, ".hv-tabs"),
+        ("Deeds", 113, ".hv-side, .hv-notices"),
+        ("Moments", LAST, ".hv-side, .hv-notices"),
+        ("Guide", LAST, ".hv-tabs"),
+    ]
+    serious = []
+    for tab, step, scope in views:
+        root.get_by_role("tab", name=tab).click()
+        root.get_by_role("slider").fill(str(step))
+        serious += page.evaluate(SERIOUS, {"include": [scope], "exclude": alike})
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert serious == []
