@@ -95,5 +95,5 @@ def test_a_malformed_broker_address_is_reported_without_its_password(monkeypatch
 
 @pytest.mark.parametrize("compiled", [True, False])
 def test_it_says_whether_the_engine_is_compiled(monkeypatch, compiled):
-    monkeypatch.setattr(hotel_engine, "COMPILED", compiled, raising=False)
+    monkeypatch.setattr(hotel_engine, "COMPILED", compiled)
     assert checks("engine")["compiled"]["ok"] is compiled

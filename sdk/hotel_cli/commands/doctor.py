@@ -92,7 +92,7 @@ def _runtimes() -> list[Finding]:
 def _engine() -> Finding:
     import hotel_engine
 
-    if getattr(hotel_engine, "COMPILED", False):
+    if hotel_engine.COMPILED:
         return Finding("engine", "compiled", True, "the engine runs as machine code")
     mend = "For a faster engine, install Hotel Arena again where there is a C compiler."
     return Finding("engine", "compiled", False, "the engine runs as plain Python: the same, but slower", mend)
