@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from hotel_engine.errors import NotationError
 from hotel_engine.ruleset import Permit
+from hotel_engine.values import Value
 
 
 class Decision(StrEnum):
@@ -29,8 +30,8 @@ class Die(StrEnum):
     PERMIT = "permit"
 
 
-@dataclass(frozen=True)
-class Roll:
+@dataclass(frozen=True, eq=False, repr=False)
+class Roll(Value):
     """The outcome of a chance step: 1 to 6, or a `Permit` for the permit die."""
 
     die: Die
@@ -40,12 +41,11 @@ class Roll:
         return f"{self.die} {self.face}"
 
 
-@dataclass(frozen=True)
-class Action:
+@dataclass(frozen=True, eq=False, repr=False)
+class Action(Value):
     """A seat's answer to a decision. Actions are immutable, and equal when they print the same."""
 
 
-@dataclass(frozen=True)
 class Pass(Action):
     """Do nothing. In an auction, leave it for good."""
 
@@ -53,7 +53,6 @@ class Pass(Action):
         return "pass"
 
 
-@dataclass(frozen=True)
 class Claim(Action):
     """Claim a salary or a guest's rent."""
 
@@ -61,7 +60,7 @@ class Claim(Action):
         return "claim"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Bid(Action):
     """Offer this much for the lot at auction."""
 
@@ -71,14 +70,13 @@ class Bid(Action):
         return f"bid {self.amount}"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class HotelAction(Action):
     """An action that concerns one hotel, named by its id."""
 
     hotel: str
 
 
-@dataclass(frozen=True)
 class Buy(HotelAction):
     """Buy the land, from the bank or from an opponent who has not built on it."""
 
@@ -86,7 +84,7 @@ class Buy(HotelAction):
         return f"buy {self.hotel}"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Plan(HotelAction):
     """Ask permission for this many of the site's next buildings."""
 
@@ -96,7 +94,7 @@ class Plan(HotelAction):
         return f"plan {self.hotel} {self.buildings}"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Entrance(HotelAction):
     """Put an entrance on this space."""
 
@@ -106,7 +104,6 @@ class Entrance(HotelAction):
         return f"entrance {self.hotel} {self.space}"
 
 
-@dataclass(frozen=True)
 class Build(HotelAction):
     """Take the site's next phase free."""
 
@@ -114,7 +111,6 @@ class Build(HotelAction):
         return f"build {self.hotel}"
 
 
-@dataclass(frozen=True)
 class Facilities(HotelAction):
     """Buy the facilities of a hotel whose buildings are all up."""
 
@@ -122,7 +118,6 @@ class Facilities(HotelAction):
         return f"facilities {self.hotel}"
 
 
-@dataclass(frozen=True)
 class Sell(HotelAction):
     """Put this deed up for auction, to pay a debt."""
 
@@ -130,8 +125,8 @@ class Sell(HotelAction):
         return f"sell {self.hotel}"
 
 
-@dataclass(frozen=True)
-class Step:
+@dataclass(frozen=True, eq=False, repr=False)
+class Step(Value):
     """One line of a game: who, and what was rolled or done."""
 
     seat: int

@@ -1,19 +1,8 @@
 """What a step brought about, for those who tell or audit a game. See `State.trace`."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 
-
-class Reason(StrEnum):
-    """What a payment is for."""
-
-    SALARY = "salary"
-    RENT = "rent"
-    LAND = "land"
-    BUILDING = "building"
-    ENTRANCE = "entrance"
-    FACILITIES = "facilities"
-    AUCTION = "auction"
+from hotel_engine.records import Reason as Reason
 
 
 @dataclass(frozen=True)

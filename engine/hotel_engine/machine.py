@@ -5,7 +5,6 @@ The methods follow the order of a turn. Each stage either stops to wait, or call
 
 from typing import Final, final
 
-from hotel_engine import events
 from hotel_engine.board import REFUSED
 from hotel_engine.codes import (
     BANK_LINE,
@@ -27,9 +26,9 @@ from hotel_engine.codes import (
     hotel_in,
     number_in,
 )
-from hotel_engine.events import Reason
 from hotel_engine.masks import lowest, size_of
 from hotel_engine.position import Position
+from hotel_engine.records import Reason
 from hotel_engine.words import i64
 
 # Looking up an enum's member takes longer than making the payment.
@@ -199,7 +198,7 @@ class Machine(Position):
     def stay(self, nights: i64) -> None:
         self.owed = nights * self.night_price(self.host)
         if self.journal is not None:
-            self.journal.append(events.Stayed(self.mover, self.board.deeds[self.host].id, nights, self.owed))
+            self.journal.stayed(self.mover, self.host, nights, self.owed)
         self.pay_for_stay()
 
     def pay_for_stay(self) -> None:
@@ -211,7 +210,7 @@ class Machine(Position):
             self.raise_money()
             return
         if self.owed and self.journal is not None:
-            self.journal.append(events.WrittenOff(self.mover, self.owed))
+            self.journal.written_off(self.mover, self.owed)
         self.finish_stay()
 
     def finish_stay(self) -> None:
@@ -240,7 +239,7 @@ class Machine(Position):
         """Sell until cash covers the whole bill. Selling the planned site cancels it."""
         if self.owner[self.planned] != self.mover:
             if self.journal is not None:
-                self.journal.append(events.BillCancelled(self.board.deeds[self.planned].id))
+                self.journal.bill_cancelled(self.planned)
         elif self.cash[self.mover] < self.owed:
             self.raise_money()
             return
@@ -254,7 +253,7 @@ class Machine(Position):
         if self.built[hotel] <= self.board.deeds[hotel].buildings:
             self.just_built = hotel
         if self.journal is not None:
-            self.journal.append(events.Built(self.board.deeds[hotel].id, phases))
+            self.journal.built(hotel, phases)
 
     def finish_space(self) -> None:
         self.planned = NOBODY
@@ -303,15 +302,7 @@ class Machine(Position):
         if payee != NOBODY:
             self.cash[payee] += amount
         if self.journal is not None and amount:
-            self.journal.append(
-                events.Paid(
-                    None if payer == NOBODY else payer,
-                    None if payee == NOBODY else payee,
-                    amount,
-                    reason,
-                    None if hotel == NOBODY else self.board.deeds[hotel].id,
-                )
-            )
+            self.journal.paid(payer, payee, amount, reason, hotel)
 
     def hand_over(self, hotel: i64, owner: i64) -> None:
         """The only place where a deed moves."""
@@ -333,7 +324,7 @@ class Machine(Position):
         self.lot = hotel
         self.bidders = self.playing & ~(1 << self.mover)
         if self.journal is not None:
-            self.journal.append(events.AuctionOpened(self.mover, self.board.deeds[hotel].id))
+            self.journal.auction_opened(self.mover, hotel)
         self.call_next_bidder(self.mover)
 
     def bid(self, amount: i64) -> None:
@@ -373,7 +364,7 @@ class Machine(Position):
         self.entrances[hotel] = 0
         self.built[hotel] = 0
         if self.journal is not None:
-            self.journal.append(events.KnockedDown(self.board.deeds[hotel].id))
+            self.journal.knocked_down(hotel)
 
     def is_broke(self) -> bool:
         return self.cash[self.mover] == 0 and self.holdings[self.mover] == 0
@@ -384,5 +375,5 @@ class Machine(Position):
         self.cars[self.mover] = 0
         self.rolled_six = False
         if self.journal is not None:
-            self.journal.append(events.Bankrupt(self.mover))
+            self.journal.bankrupt(self.mover)
         self.end_turn()

@@ -4,11 +4,15 @@ Hotels are indexes and sets are bit masks, so that a copy is cheap and the code 
 checked here: `State` is the public face.
 """
 
+from typing import TYPE_CHECKING
+
 from hotel_engine.board import Board
 from hotel_engine.codes import BUY, FACILITIES, FREE_ENTRANCE, FREE_PHASE, MOVE, NOBODY, PLAN, SELL, TOWN_HALL
-from hotel_engine.events import Event
 from hotel_engine.masks import lowest, size_of
 from hotel_engine.words import i64, vec
+
+if TYPE_CHECKING:
+    from hotel_engine.journal import Journal
 
 
 class Position:
@@ -16,7 +20,7 @@ class Position:
         """A new game, or a copy of `original`."""
         self.board: Board = board
         self.seats: i64 = seats
-        self.journal: list[Event] | None = None
+        self.journal: Journal | None = None
         if original is None:
             hotels = len(board.deeds)
             # By seat

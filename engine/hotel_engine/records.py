@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from hotel_engine.actions import Decision, Die
+from hotel_engine.values import Value
 
 
 class EndReason(StrEnum):
@@ -16,6 +17,18 @@ class Line(StrEnum):
     TOWN_HALL = "town_hall"
 
 
+class Reason(StrEnum):
+    """What a payment is for."""
+
+    SALARY = "salary"
+    RENT = "rent"
+    LAND = "land"
+    BUILDING = "building"
+    ENTRANCE = "entrance"
+    FACILITIES = "facilities"
+    AUCTION = "auction"
+
+
 class Policy(StrEnum):
     """How every seat decides in a playout."""
 
@@ -25,8 +38,8 @@ class Policy(StrEnum):
     """Fixed rules of thumb: build early, keep cash for rent, and bid up to printed worth."""
 
 
-@dataclass(frozen=True)
-class Result:
+@dataclass(frozen=True, eq=False, repr=False)
+class Result(Value):
     """How a game ended. The tuples have one entry per seat; equal worth shares the better place."""
 
     reason: EndReason
@@ -36,8 +49,8 @@ class Result:
     worth: tuple[int, ...]
 
 
-@dataclass(frozen=True)
-class Site:
+@dataclass(frozen=True, eq=False, repr=False)
+class Site(Value):
     """A hotel as it stands. `owner` is None while the bank has the deed; `built` counts phases."""
 
     hotel: str
@@ -46,16 +59,16 @@ class Site:
     entrances: tuple[int, ...] = ()
 
 
-@dataclass(frozen=True)
-class Stay:
+@dataclass(frozen=True, eq=False, repr=False)
+class Stay(Value):
     """The mover is a guest. `owed` is 0 until the nights are rolled, then what is still unpaid."""
 
     hotel: str
     owed: int = 0
 
 
-@dataclass(frozen=True)
-class Project:
+@dataclass(frozen=True, eq=False, repr=False)
+class Project(Value):
     """The mover has declared buildings. `bill` is 0 until the permit is rolled."""
 
     hotel: str
@@ -63,8 +76,8 @@ class Project:
     bill: int = 0
 
 
-@dataclass(frozen=True)
-class Auction:
+@dataclass(frozen=True, eq=False, repr=False)
+class Auction(Value):
     """One of the mover's deeds is for sale. `bidders` have not passed; `leader` made the highest bid."""
 
     hotel: str
@@ -73,8 +86,8 @@ class Auction:
     high_bid: int = 0
 
 
-@dataclass(frozen=True)
-class Snapshot:
+@dataclass(frozen=True, eq=False, repr=False)
+class Snapshot(Value):
     """Everything about a position, as plain values. It holds no seed.
 
     Either `decision` or `die` says what comes next; once the game is over, neither is set.

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Final
 
 from hotel_engine.errors import RulesetError
+from hotel_engine.values import Value
 
 MIN_SEATS: Final = 2
 MAX_SEATS: Final = 4
@@ -45,8 +46,8 @@ class Claims(StrEnum):
     EXPLICIT = "explicit"
 
 
-@dataclass(frozen=True)
-class Space:
+@dataclass(frozen=True, eq=False, repr=False)
+class Space(Value):
     """A space of the track, with the ids of the hotels beside it. Left is outside the loop."""
 
     kind: SpaceKind
@@ -54,8 +55,8 @@ class Space:
     right: str | None = None
 
 
-@dataclass(frozen=True)
-class Phase:
+@dataclass(frozen=True, eq=False, repr=False)
+class Phase(Value):
     """A building or the facilities. `stars` and `night` apply while it is the last phase built."""
 
     cost: int
@@ -63,8 +64,8 @@ class Phase:
     night: int
 
 
-@dataclass(frozen=True)
-class Hotel:
+@dataclass(frozen=True, eq=False, repr=False)
+class Hotel(Value):
     """A title deed."""
 
     id: str
@@ -82,7 +83,7 @@ class Hotel:
         return (*self.buildings, self.facilities)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Ruleset:
     """A board and its figures. Make one with `load_ruleset` or `ruleset_from_dict`, which check it."""
 

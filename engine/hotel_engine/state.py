@@ -6,7 +6,6 @@ from hotel_engine import answers, codes, playouts, policies, snapshots
 from hotel_engine.actions import Action, Decision, Die, Roll
 from hotel_engine.board import board_of
 from hotel_engine.errors import HotelError, IllegalStepError
-from hotel_engine.events import Event
 from hotel_engine.machine import Machine
 from hotel_engine.records import Auction, Policy, Project, Result, Site, Snapshot, Stay
 from hotel_engine.ruleset import MAX_SEATS, MIN_SEATS, Ruleset
@@ -14,6 +13,8 @@ from hotel_engine.words import i64, mypyc_attr
 
 if TYPE_CHECKING:
     from random import Random
+
+    from hotel_engine.events import Event
 
 
 @final
@@ -234,15 +235,17 @@ class State:
             raise self._refusal(step)
         self._game.take(answer)
 
-    def trace(self, step: Action | Roll) -> list[Event]:
+    def trace(self, step: Action | Roll) -> "list[Event]":
         """As `apply`, and tell what followed from the step: payments, buildings, bankruptcy."""
-        journal: list[Event] = []
-        self._game.journal = journal
+        # Imported late: few bots trace, and every bot's start would pay for the events' classes.
+        from hotel_engine.journal import Journal
+
+        journal = self._game.journal = Journal(self.ruleset)
         try:
             self.apply(step)
         finally:
             self._game.journal = None
-        return journal
+        return journal.events
 
     # Looking ahead
 

@@ -88,7 +88,8 @@ def test_without_a_compiler_the_build_script_says_so_and_leaves_the_source(packa
 
 
 def test_importing_the_engine_leaves_out_what_few_bots_need(package):
-    code = "import hotel_engine, sys; print({'hashlib', 'json', 'pathlib', 'tomllib'} & set(sys.modules))"
+    rarely_needed = {"hashlib", "hotel_engine.events", "json", "pathlib", "tomllib"}
+    code = f"import hotel_engine, sys; print({rarely_needed} & set(sys.modules))"
     assert python(package, "-S", "-c", code).stdout == "set()\n"
 
 

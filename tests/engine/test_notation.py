@@ -3,6 +3,7 @@
 import hashlib
 import pickle
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -58,9 +59,16 @@ def test_actions_of_different_kinds_differ_even_with_the_same_hotel():
     assert len({step.what for step in STEPS.values()}) == len(STEPS)
 
 
-def test_an_action_cannot_be_changed():
+@pytest.mark.parametrize("action", [Bid(50), Pass(), Buy("royal")])
+def test_an_action_cannot_be_changed(action):
     with pytest.raises(AttributeError):
-        Bid(50).amount = 100
+        action.amount = 100
+
+
+def test_an_action_is_a_dataclass_that_shows_its_fields_and_works_in_a_match():
+    assert repr(Step(0, replace(Buy("safari"), hotel="royal"))) == "Step(seat=0, what=Buy(hotel='royal'))"
+    assert Buy.__match_args__ == ("hotel",)
+    assert Buy("royal") != Sell("royal")
 
 
 @pytest.mark.parametrize(
