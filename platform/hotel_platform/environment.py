@@ -1,5 +1,6 @@
 """Reading settings from environment variables. A bad value stops the start, with its name."""
 
+import contextlib
 import os
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,6 +12,8 @@ from django.core.exceptions import ImproperlyConfigured
 from hotel_engine import HotelError
 
 Number = TypeVar("Number", int, float)
+
+_SQLITE = "django.db.backends.sqlite3"
 
 
 def text(name: str, default: str = "") -> str:
@@ -57,21 +60,24 @@ def broker_url() -> str:
 
 def database(url: str, sqlite_file: Path) -> dict[str, Any]:
     """Django's settings for the database at `url`, or without one for the SQLite file."""
-    sqlite = "django.db.backends.sqlite3"
-    config: dict[str, Any] = {"ENGINE": sqlite, "NAME": str(sqlite_file)}
-    if url:
-        try:
-            if not url.startswith(("postgres://", "postgresql://", "sqlite://")):
-                raise ValueError
-            config = environ.Env.db_url_config(url)
-        except (ValueError, ImproperlyConfigured):
-            raise HotelError(
-                "HOTEL_DATABASE_URL must look like postgres://USER:PASSWORD@HOST/NAME."
-            ) from None
-    if config["ENGINE"] == sqlite:
+    config = _parse_database(url) if url else {"ENGINE": _SQLITE, "NAME": str(sqlite_file)}
+    if config["ENGINE"] == _SQLITE:
         # A transaction that read first could not wait for the write lock: it would fail at once.
         options: dict[str, object] = {"transaction_mode": "IMMEDIATE", "timeout": 30}
     else:
         options = {"connect_timeout": 5}
     config["OPTIONS"] = options | config.get("OPTIONS", {})
     return config | {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
+
+
+def _parse_database(url: str) -> dict[str, Any]:
+    with contextlib.suppress(ValueError, ImproperlyConfigured):
+        if url.startswith(("postgres://", "postgresql://", "sqlite://")):
+            config: dict[str, Any] = environ.Env.db_url_config(url)
+            # Without a host, PostgreSQL's client would quietly try whatever server this machine has.
+            if config["ENGINE"] == _SQLITE or config["HOST"] or "host" in config.get("OPTIONS", {}):
+                return config
+    raise HotelError(
+        "HOTEL_DATABASE_URL must look like postgres://USER:PASSWORD@HOST/NAME, "
+        "or for a socket postgres://USER@/NAME?host=FOLDER."
+    )

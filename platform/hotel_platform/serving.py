@@ -1,5 +1,6 @@
 """The web server: Gunicorn, with threads."""
 
+import gc
 import socket
 
 from django.core.handlers.wsgi import WSGIHandler
@@ -55,4 +56,6 @@ class _Server(BaseApplication):  # type: ignore[misc]
         # Views are imported before the fork, to share their memory; a database connection must not be shared.
         get_resolver().check()
         connections.close_all()
-        return WSGIHandler()
+        handler = WSGIHandler()
+        gc.freeze()  # Or each process's first collection would copy all that it shares.
+        return handler

@@ -36,7 +36,7 @@ def test_an_author_signs_up_mends_a_bot_and_finds_it_ranked_on_a_phone(committed
     page.get_by_role("link", name="Upload a new version").click()
     version = upload(page, SOURCE)
     arena.worker.run(version.job_id)
-    arena.play_ladder()
+    arena.play_ladder(2)
     page.get_by_role("link", name="Leaderboard").click()
     expect(page.locator("tr.own")).to_contain_text("eager", **PATIENTLY)
 

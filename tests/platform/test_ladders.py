@@ -121,13 +121,14 @@ def test_a_benched_version_leaves_the_queue_and_the_board(arena):
     assert "eager" not in [row["name"] for row in standings(arena)]
 
 
-def test_a_bot_whose_runtime_has_gone_does_not_block_the_queue(arena):
+def test_a_bot_whose_runtime_has_gone_does_not_block_the_queue(arena, settings):
+    settings.HOTEL_LADDER_QUEUE = 4
     version = arena.ready()
     make_matches()
     assert version in queued_versions()
     arena.worker.hello("javascript")
     make_matches()
-    assert [job.queue for job in Job.objects.queued()] == ["match", "match"]
+    assert [job.queue for job in Job.objects.queued()] == ["match"] * 4
 
 
 def test_a_new_revision_of_a_house_bot_is_a_new_version(arena, monkeypatch):

@@ -43,6 +43,7 @@ def test_https_gets_secure_cookies(settings_with):
         ("HOTEL_URL", "http://arena.test:port"),
         ("HOTEL_BROKER_URL", "broker.test"),
         ("HOTEL_DATABASE_URL", "mysql://db.test/arena"),
+        ("HOTEL_DATABASE_URL", "postgres://hotel@/some/folder/arena"),
         ("HOTEL_DEALS", "0"),
         ("HOTEL_DEALS", "2.5"),
         ("HOTEL_LEASE_SECONDS", "nan"),

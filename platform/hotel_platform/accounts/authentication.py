@@ -20,7 +20,7 @@ class TokenAuthentication(auth.TokenAuthentication):  # type: ignore[misc]
 
 
 class TokenScheme(KnoxTokenScheme):  # type: ignore[no-untyped-call]
-    target_class = TokenAuthentication
+    target_class = f"{__name__}.TokenAuthentication"
 
 
 def user_of(request: HttpRequest) -> User:

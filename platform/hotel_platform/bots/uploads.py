@@ -38,7 +38,7 @@ def upload_body_bytes() -> int:
     return int(settings.HOTEL_LIMITS.upload_packed_mib * MIB + 64 * 1024)
 
 
-def submit_version(name: str, upload: UploadedFile, *, by: User) -> Submission:
+def submit_version(name: str, upload: "UploadedFile[bytes]", *, by: User) -> Submission:
     """Add a version to the user's bot of this name, which is made if need be. Raises `RefusedError`.
 
     Content that the bot has had before is that same version, and becomes its newest upload again.
@@ -75,7 +75,7 @@ def _bot_name(text: str) -> str:
     return name
 
 
-def _pack(upload: UploadedFile, folder: Path) -> Package:
+def _pack(upload: "UploadedFile[bytes]", folder: Path) -> Package:
     source = folder / "upload"
     with source.open("wb") as file:
         file.writelines(upload.chunks())
