@@ -60,7 +60,7 @@ def broker_url() -> str:
 
 def database(url: str, sqlite_file: Path) -> dict[str, Any]:
     """Django's settings for the database at `url`, or without one for the SQLite file."""
-    config = _parse_database(url) if url else {"ENGINE": _SQLITE, "NAME": str(sqlite_file)}
+    config: dict[str, Any] = _parse_database(url) if url else {"ENGINE": _SQLITE, "NAME": str(sqlite_file)}
     if config["ENGINE"] == _SQLITE:
         # A transaction that read first could not wait for the write lock: it would fail at once.
         options: dict[str, object] = {"transaction_mode": "IMMEDIATE", "timeout": 30}
