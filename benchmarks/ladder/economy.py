@@ -68,14 +68,15 @@ def games_needed(names: Sequence[str], runs: Sequence[Run], truth: Sequence[floa
         history.append([[kendalltau(method, truth).statistic for method in next(run)] for run in runs])
         if (np.mean(history, axis=1).max(axis=0) >= TARGET).all():
             break
-    needed = {}
+    needed, played = {}, len(history) * CHECK_EVERY
     for name, curves in zip(names, np.transpose(history), strict=True):
         needed[name] = first_reached(curves)
         draws = np.random.default_rng(0).integers(len(runs), size=(1000, len(runs)))
         low, high = np.quantile([first_reached(curves[draw]) for draw in draws], [0.1, 0.9], method="nearest")
+        figure, least, most = (f"{n:.0f}" if n <= played else f">{played}" for n in (needed[name], low, high))
         print(
-            f"{name:36} {needed[name]:6.0f} games (80% of resampled seeds: {low:.0f} to {high:.0f});"
-            f" tau {curves[:, -1].mean():.3f} after {len(history) * CHECK_EVERY}",
+            f"{name:36} {figure:>6} games (80% of resampled seeds: {least} to {most});"
+            f" tau {curves[:, -1].mean():.3f} after {played}",
             flush=True,
         )
     return needed
