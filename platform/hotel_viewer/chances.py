@@ -13,7 +13,7 @@ A chance is the share of playouts won when every seat plays on by `Policy.SENSIB
 
 import random
 import statistics
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from typing import Final, TypeVar
 
@@ -94,6 +94,8 @@ def analyse(replay: Replay, *, seed: int = 0, effort: int = DEFAULT_EFFORT) -> J
 
     rolls, choices, rivals = _contrasts(replay, looked_at)
     swings = _find(rolls, playouts * 15 // 100, draw) + _find(choices, playouts * 12 // 100, draw)
+    drops = {swing.contrast.step for swing in swings if swing.size < -swing.margin}
+    costly = _find(rivals, playouts * 33 // 100, draw, drops)
     return {
         "format": FORMAT,
         "playouts": each,
@@ -105,7 +107,7 @@ def analyse(replay: Replay, *, seed: int = 0, effort: int = DEFAULT_EFFORT) -> J
         ],
         "costly": [
             _where(found) | {"better": str(found.contrast.rival), "loss": found.size}
-            for found in sorted(_find(rivals, playouts * 33 // 100, draw), key=lambda found: -found.size)
+            for found in sorted(costly, key=lambda found: -found.size)
             if found.size > 0
         ],
     }
@@ -169,10 +171,13 @@ def _worth_trying(state: State) -> list[Action]:
     return list(dict.fromkeys([state.sensible_action(), *actions]))
 
 
-def _find(contrasts: list[_Contrast], playouts: int, draw: random.Random) -> list[_Finding]:
+def _find(
+    contrasts: list[_Contrast], playouts: int, draw: random.Random, suspects: Container[int] = ()
+) -> list[_Finding]:
     """Shortlist with two thirds of the playouts, then measure the shortlist with new dice.
 
     Whatever comes first among many noisy figures was partly lucky, so those figures are never reported.
+    The steps among `suspects` are already known to matter, and stay in the running through every round.
     """
     finalists = min(MAX_FINDINGS, playouts // (3 * 2 * _BATCHES * 2))
     if not contrasts or not finalists:
@@ -186,7 +191,8 @@ def _find(contrasts: list[_Contrast], playouts: int, draw: random.Random) -> lis
             contrast.gain += count * contrast.sample(count, seed)
         field.sort(key=lambda contrast: -contrast.interest)
         if left > 1:
-            del field[max(2 * finalists, len(field) // 2) :]
+            kept = max(2 * finalists, len(field) // 2)
+            field[kept:] = [contrast for contrast in field[kept:] if contrast.step in suspects]
     best_of_step: dict[int, _Contrast] = {}
     for contrast in field:
         best_of_step.setdefault(contrast.step, contrast)

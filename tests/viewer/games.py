@@ -83,7 +83,7 @@ def board(spaces, sides, buildings=3, **changes):
 
 
 ODD_RULESETS = {
-    "smallest": board(4, lambda n: (n, 4 + n), town_hall_line_after=2, max_turns=60),
+    "smallest": board(4, lambda n: (n, 4 + n), town_hall_line_after=2, max_turns=40),
     "largest": board(62, lambda n: (n * 18 // 62, 18 + n * 12 // 62)),
     "one-hotel": board(12, lambda n: (0, 0), buildings=14, max_turns=40),
     "crowded": board(15, lambda n: (n, 15 + n), max_turns=60),

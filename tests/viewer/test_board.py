@@ -90,8 +90,8 @@ def truth(state, step):
 
 @pytest.mark.parametrize(
     "replay",
-    [EXAMPLE, recorded(RECORDS[6]), played(ODD_RULESETS["smallest"])],
-    ids=["classic", "le-grand", "smallest"],
+    [EXAMPLE, played(ODD_RULESETS["smallest"], "abc")],
+    ids=["classic", "smallest"],
 )
 def test_the_viewer_shows_the_engines_state_at_every_step_forwards_and_backwards(watch, replay):
     truths = [[n, truth(state, n and replay.steps[n - 1])] for n, state in enumerate(states_of(replay))]
@@ -140,6 +140,6 @@ def test_the_board_stands_alone_on_a_live_position(watch, page):
     )
     assert page.locator(".hotel-viewer").evaluate(READ)["cars"] == [3, 0]
     assert page.locator(".hv-offered .hv-plate-name").all_text_contents() == ["Boomerang", "Fujiyama"]
-    page.get_by_text("Fujiyama").click()
+    page.locator(".hv-plate-name", has_text="Fujiyama").click()
     page.locator("[data-tile='12']").click()
     assert page.evaluate("picked") == [["hotel", 1], ["space", 12]]

@@ -2,7 +2,7 @@
 
 import { bank, bayOf, car, carPark, placed, porch, townHall, tree } from "./art.js";
 import { animate, fill, money, pathThrough, range, svg } from "./dom.js";
-import { layOut } from "./layout.js";
+import { cheapest, layOut } from "./layout.js";
 import { glyph, shape } from "./marks.js";
 import { Plot } from "./plot.js";
 import { HEIGHT, ROAD, WIDTH, distance } from "./track.js";
@@ -218,6 +218,8 @@ export class Board {
     });
     const tip = arc.findLastIndex((point, n) => n === 13 || distance(point, to) > 40);
     const angle = (Math.atan2(arc[tip].y - arc[tip - 1].y, arc[tip].x - arc[tip - 1].x) * 180) / Math.PI;
+    const clearance = (point) => Math.min(130, ...this.plots.map(({ centre }) => distance(centre, point)));
+    const hides = (point) => distance(point, arc[12]) / 4 - clearance(point);
     const text = money(amount);
     const half = 26 + text.length * 7.5;
     const element = svg(
@@ -229,7 +231,7 @@ export class Board {
       placed({ ...arc[tip], angle }, {}, svg("path", { class: "hv-coin", d: "M-9-11L13 0L-9 11Z" })),
       range(5).map(() => svg("circle", { class: "hv-coin hv-flying", r: 11 })),
       placed(
-        arc[12],
+        cheapest(arc.slice(6, 19), hides),
         { class: "hv-amount" },
         svg("rect", { x: -half, y: -19, width: 2 * half, height: 38, rx: 19 }),
         svg("circle", { class: "hv-coin", cx: 20 - half, r: 10 }),

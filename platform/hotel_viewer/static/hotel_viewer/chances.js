@@ -2,7 +2,7 @@
 
 import { Chart } from "./chart.js";
 import { fill, html, money, signed, svg } from "./dom.js";
-import { glyph, icon, player, words } from "./marks.js";
+import { glyph, icon, mark, player, words } from "./marks.js";
 
 const percent = (thousandths) => Math.round(thousandths / 10);
 const LONGEST_WAIT = 30_000;
@@ -102,7 +102,7 @@ export class Chances {
     this.chart.show(null, 0, this.step);
   }
 
-  #line(step, cause, text, change, margin) {
+  #line(step, seat, cause, text, change, margin) {
     const turn = this.data.frames[step].turn;
     return html(
       "li",
@@ -120,6 +120,7 @@ export class Chances {
         html(
           "span",
           { class: "hv-change" },
+          mark(seat),
           html("b", { class: change > 0 ? "hv-gain" : "hv-loss" }, `${signed(percent(change))} points`),
           html("small", {}, `±${Math.ceil(margin / 10)}`, Math.abs(change) <= margin && ", may be noise"),
         ),
@@ -136,7 +137,7 @@ export class Chances {
     const { table, frames } = this.data;
     const parts = frames[step + 1].story.slice(0, 3).flatMap((sentence) => [...sentence.parts, " "]);
     const text = parts[0] === seat ? parts : [seat, ": ", ...parts];
-    return this.#line(step + 1, cause, words(table, text), change, margin);
+    return this.#line(step + 1, seat, cause, words(table, text), change, margin);
   }
 
   #costly({ step, seat, better, loss, margin }) {
@@ -148,6 +149,6 @@ export class Chances {
       player(table, seat),
       ` chose “${label(frames[step + 1].last.notation)}” over “${label(better)}”.`,
     ];
-    return this.#line(step + 1, "decision", text, -loss, margin);
+    return this.#line(step + 1, seat, "decision", text, -loss, margin);
   }
 }

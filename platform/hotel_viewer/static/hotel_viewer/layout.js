@@ -10,26 +10,25 @@ const FRONTAGE = KERB + 52;
 const DEEPEST = 290;
 const MARGIN = 16;
 const HEADROOM = 4;
-// `share` of each must be on its hotel's land: the corners of a skyline are empty, and may stick out.
-const COMPOUND = { width: 184, height: 132, share: 0.88 };
 const CAR_PARK_GROUND = { column: 0, row: 38, columns: 12, rows: 25 };
+const DRIVEWAY = { column: 12, row: 48, columns: 6, rows: 8 };
+// `share` of each must be on its hotel's land: the corners of a skyline are empty, and may stick out.
+const COMPOUND = { width: 184, height: 132, share: 0.8 };
 const POOL = { width: 84, height: 52, share: 0.99 };
 
-const cheapest = (options, cost) =>
+export const cheapest = (options, cost) =>
   options.reduce((best, option) => (cost(option) < cost(best) ? option : best));
 
-function nearest(posts, x, y, isHandicapped = false) {
-  const found = { post: null, away: Infinity };
+function nearest(posts, x, y) {
+  let post = null;
   let least = Infinity;
-  for (const post of posts) {
-    const away = Math.sqrt((post.x - x) * (post.x - x) + (post.y - y) * (post.y - y));
-    const cost = isHandicapped ? away + post.handicap : away;
-    if (cost >= least) continue;
-    least = cost;
-    found.post = post;
-    found.away = away;
+  for (const other of posts) {
+    const square = (other.x - x) * (other.x - x) + (other.y - y) * (other.y - y);
+    if (square >= least) continue;
+    post = other;
+    least = square;
   }
-  return found;
+  return { post, away: Math.sqrt(least) };
 }
 
 /** For each cell, how far it is from the road's middle and which hotel's land it is. */
@@ -39,13 +38,12 @@ function survey(table, track) {
     const { x, y, angle } = track.at((n + 0.5) / each);
     const { left, right } = table.spaces[Math.floor(n / each)];
     const heading = (angle * Math.PI) / 180;
-    return { x, y, dx: Math.cos(heading), dy: Math.sin(heading), left, right, handicap: 0 };
+    return { x, y, dx: Math.cos(heading), dy: Math.sin(heading), left, right };
   });
-  const fronting = (side) => posts.filter((post) => post[side] !== null);
-  const [outer, inner] = [fronting("left"), fronting("right")];
-  // Inside the loop land is short, so a hotel with a long frontage gives way to one with a short one.
-  for (const post of inner)
-    post.handicap = (inner.filter(({ right }) => right === post.right).length / each) * 22;
+  const fronting = {
+    left: posts.filter(({ left }) => left !== null),
+    right: posts.filter(({ right }) => right !== null),
+  };
   const depth = new Float32Array(CELLS);
   const owner = new Int8Array(CELLS).fill(NOBODY);
   for (let cell = 0; cell < CELLS; cell++) {
@@ -56,9 +54,9 @@ function survey(table, track) {
     depth[cell] = away;
     if (away > DEEPEST) continue;
     owner[cell] = post[side] ?? NOBODY;
-    if (away <= FRONTAGE) continue;
+    if (away <= FRONTAGE || post[side] !== null) continue;
     // Behind a vacant frontage the neighbours spread out, which joins up the parts of one hotel.
-    const neighbour = side === "left" ? nearest(outer, x, y) : nearest(inner, x, y, true);
+    const neighbour = nearest(fronting[side], x, y);
     if (neighbour.away < away + (side === "left" ? 45 : 110)) owner[cell] = neighbour.post[side];
   }
   return { depth, owner, taken: new Uint8Array(CELLS), garden: new Uint8Array(CELLS) };
@@ -83,13 +81,13 @@ function reserve(land, near, width, height) {
 
 /** The largest copy of `size` that fits on a hotel's free land, as near as can be to a point. */
 function settle({ depth, taken }, interior, size, scales, near) {
-  const free = meansOf(field((cell) => interior[cell] > 0.02 && depth[cell] > KERB + 30 && !taken[cell]));
+  const free = meansOf(field((cell) => depth[cell] > KERB + 30 && !taken[cell]));
   const own = meansOf(field((cell) => interior[cell] > 0.75));
   const suits = (box) => own(box) > size.share && box.row >= HEADROOM;
   for (const scale of scales) {
     const boxes = boxesIn(free, size.width * scale, size.height * scale).filter(suits);
     if (!boxes.length) continue;
-    const box = cheapest(boxes, (box) => distance(box, near));
+    const box = cheapest(boxes, (box) => distance(box, near) - 900 * own(box));
     for (const cell of cellsOf(box)) taken[cell] = 1;
     return { x: box.x, y: box.y, scale };
   }
@@ -116,7 +114,7 @@ function plotOf(table, track, land, hotel) {
   const mean = (axis) => cells.reduce((sum, cell) => sum + cell[axis], 0) / cells.length;
   const interior = softened(field((cell) => land.owner[cell] === hotel));
   const middle = { x: mean("x"), y: mean("y") + 12 };
-  const scales = [1.08, 1, 0.92, 0.84, 0.76, 0.68, 0.6, 0.5, 0.4, 0.3];
+  const scales = [1.05, 0.98, 0.92, 0.84, 0.76, 0.68, 0.6, 0.5, 0.4, 0.3];
   const compound = settle(land, interior, COMPOUND, scales, middle) ?? squeezedIn(table, track, land, hotel);
   const { x, y, scale } = compound;
   const beside = settle(land, interior, POOL, [scale, scale * 0.8, scale * 0.65], { x, y: y + 60 * scale });
@@ -157,6 +155,7 @@ export function layOut(table) {
   const track = new Track(table.spaces.length);
   const land = survey(table, track);
   clear(land, CAR_PARK_GROUND);
+  for (const cell of cellsOf(DRIVEWAY)) land.taken[cell] = 1;
   const carPark = { x: 62, y: 404 };
   const bank = reserve(land, track.at(table.bank_line_after), 96, 104);
   const townHall = reserve(land, track.at(table.town_hall_line_after), 104, 104);

@@ -61,6 +61,7 @@ export class Narrator {
     const coming =
       asked && html("span", { class: "hv-coming" }, player(this.table, next.seat), ` ${next.prompt}…`);
     fill(this.text, told, coming);
+    this.text.classList.toggle("hv-long", this.text.textContent.length > 150);
   }
 
   /** Screen readers cannot keep up with a game that plays itself. */

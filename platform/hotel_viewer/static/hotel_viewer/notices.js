@@ -1,6 +1,7 @@
 // Cards laid over the board: an auction bid by bid, and the result.
 
 import { fill, html, money, ordinal } from "./dom.js";
+import { cheapest } from "./layout.js";
 import { icon, player } from "./marks.js";
 import { HEIGHT, WIDTH, distance } from "./track.js";
 
@@ -53,7 +54,7 @@ export class Notices {
     const { board } = this;
     const sights = [board.plots[hotel].centre, board.track.middle(this.data.frames[step].last.origin)];
     const room = (corner) => Math.min(...sights.map((sight) => distance(sight, corner)));
-    return CORNERS.reduce((best, corner) => (room(corner) > room(best) ? corner : best)).name;
+    return cheapest(CORNERS, (corner) => -room(corner)).name;
   }
 
   #result(frame) {

@@ -24,7 +24,7 @@ export class Plot {
     const buildings = deed.buildings.map((_, n) => building(this.style, n, deed.buildings.length));
     this.phases = [...buildings, pool(poolPlace)];
     this.plate = placed({ x: 0, y: 42 }, { class: "hv-plate" });
-    this.land = svg("path", { d: outline, "data-land": index });
+    this.land = svg("path", { d: outline, "data-land": index }, svg("title", {}, deed.name));
     this.element = svg(
       "g",
       { "data-hotel": index },
