@@ -13,9 +13,18 @@ HOTEL_APPS = [
     "hotel_platform.core",
     "hotel_platform.accounts",
     "hotel_platform.jobs",
+    "hotel_platform.teams",
     "hotel_platform.bots",
     "hotel_platform.matches",
     "hotel_platform.ladders",
+    "hotel_platform.challenges",
+    "hotel_platform.tournaments",
+    "hotel_platform.classes",
+    "hotel_platform.insights",
+    "hotel_platform.reviews",
+    "hotel_platform.practice",
+    "hotel_platform.guide",
+    "hotel_platform.operations",
     "hotel_platform.arena",
 ]
 HOTEL_JOB_KINDS = {
@@ -43,6 +52,7 @@ SECRET_KEY = HOTEL_SECRET_KEY or secrets.token_urlsafe(50)
 
 DEBUG = False
 ALLOWED_HOSTS = [_address.hostname, f"[{_address.hostname}]", "localhost", "127.0.0.1", "[::1]"]
+ALLOWED_HOSTS += [name.strip() for name in environment.text("HOTEL_ALLOWED_HOSTS").split(",") if name.strip()]
 CSRF_TRUSTED_ORIGINS = [HOTEL_URL]
 CSRF_FAILURE_VIEW = "hotel_platform.core.views.stale_form"
 CSRF_COOKIE_NAME = "hotel_csrf"

@@ -1,3 +1,5 @@
+from functools import reduce
+from operator import or_
 from typing import Self
 
 from django.db import models
@@ -6,6 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from hotel_platform.accounts.models import User, Visitor
+from hotel_platform.core.discovery import gather
 from hotel_platform.jobs.models import Job, JobState
 
 MAX_NAME_LENGTH = 40
@@ -62,7 +65,10 @@ class VersionQuerySet(models.QuerySet["Version"]):
 
     def managed_by(self, user: Visitor) -> Self:
         """Those over which the user has an organiser's powers."""
-        return self.all() if isinstance(user, User) and user.is_organiser else self.none()
+        if not (isinstance(user, User) and user.is_organiser):
+            return self.none()
+        # Each app's `powers.POWERS` take an organiser, and give the versions entered in what they run there.
+        return self.filter(reduce(or_, (power(user) for power in gather("powers", "POWERS"))))
 
     def inspectable_by(self, user: Visitor) -> Self:
         """Those whose source, logs and think times the user may see."""

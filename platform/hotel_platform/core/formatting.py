@@ -4,8 +4,10 @@ from datetime import datetime
 
 from django import template
 from django.conf import settings
+from django.template import Context, TemplateDoesNotExist
 from django.utils import timezone
 from django.utils.html import format_html
+from django.utils.safestring import mark_safe
 from django.utils.timesince import timesince
 
 register = template.Library()
@@ -29,3 +31,18 @@ def percent(share: float) -> str:
 @register.simple_tag
 def arena_url() -> str:
     return str(settings.HOTEL_URL)
+
+
+@register.simple_tag(takes_context=True)
+def slot(context: Context, name: str) -> str:
+    """Each app's template `APP/slots/NAME.html`, so that a page need not know the apps that add to it."""
+    assert context.template is not None
+    parts = []
+    for app in settings.HOTEL_APPS:
+        try:
+            part = context.template.engine.get_template(f"{app.rpartition('.')[2]}/slots/{name}.html")
+        except TemplateDoesNotExist:
+            continue
+        with context.push():
+            parts.append(part.render(context))
+    return mark_safe("".join(parts))

@@ -5,6 +5,7 @@ from django.db import models
 from django.urls import reverse
 
 from hotel_engine import Ruleset, ruleset_from_dict
+from hotel_platform.accounts.models import Visitor
 from hotel_platform.bots.models import Version
 from hotel_platform.jobs.models import UNFINISHED, Job, JobState
 from hotel_scoring.seatings import seating, seed_commitment
@@ -47,6 +48,13 @@ class MatchQuerySet(models.QuerySet["Match"]):
         entrants = Entrant.objects.select_related("version__bot__owner")
         rows = self.select_related("job", "contest", "ruleset").defer("ruleset__data")
         return rows.prefetch_related(models.Prefetch("entrants", entrants))
+
+    def public(self) -> Self:
+        """Those that anyone may know of. Figures that are shown to all are made from these alone."""
+        return self.all()
+
+    def visible_to(self, user: Visitor) -> Self:
+        return self.public()
 
     def done(self) -> Self:
         return self.filter(job__state=JobState.DONE)

@@ -9,8 +9,10 @@ from typing import IO
 import msgspec
 from django.conf import settings
 
+from hotel_engine import Replay
 from hotel_platform.bots.models import StoredPackage, Version
 from hotel_platform.bots.reports import true_replay
+from hotel_platform.core.discovery import gather
 from hotel_platform.core.errors import RefusedError
 from hotel_platform.jobs.models import Job
 from hotel_platform.jobs.work import Work
@@ -38,6 +40,7 @@ class _Checked:
     game: Game
     records: list[SeatRecord]
     scores: tuple[GameScore, ...]
+    replay: Replay
 
 
 class MatchWork(Work):
@@ -73,7 +76,12 @@ class MatchWork(Work):
             )
         checked = [self._check_game(game) for game in games]
         self._total(checked)
-        return partial(self._store, checked)
+        # Each app's `digests.DIGESTS` take the match and its games as (sitting, replay) while those are at
+        # hand, and give a function that stores what they made of them.
+        played = [(each.game.sitting, each.replay) for each in checked]
+        return partial(
+            self._store, checked, [digest(match, played) for digest in gather("digests", "DIGESTS")]
+        )
 
     def abandon(self) -> None:
         bench_suspects([entrant.version for entrant in self._entrants])
@@ -98,7 +106,7 @@ class MatchWork(Work):
             for seat, log in enumerate(report.logs)
             if log != SeatLog() or seat in details
         ]
-        return _Checked(game, records, scores)
+        return _Checked(game, records, scores, replay)
 
     def _total(self, checked: list[_Checked]) -> None:
         seats = self._match.seats
@@ -111,12 +119,14 @@ class MatchWork(Work):
             for position, score in zip(seating(seats, each.game.sitting), each.scores, strict=True):
                 self._entrants[position].deal_points[each.game.deal] += score.points
 
-    def _store(self, checked: list[_Checked]) -> None:
+    def _store(self, checked: list[_Checked], digests: list[Callable[[], object]]) -> None:
         Game.objects.bulk_create(each.game for each in checked)
         SeatRecord.objects.bulk_create(record for each in checked for record in each.records)
         Entrant.objects.bulk_update(
             self._entrants, ["rank", "points", "games", "mean_place", "faults", "deal_points"]
         )
+        for store in digests:
+            store()
         if self._match.contest_id:
             mark_changed(self._match.contest_id)
 

@@ -1,0 +1,1 @@
+"""The manual and the author's kit, served by the site."""

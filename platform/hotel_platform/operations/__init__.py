@@ -1,0 +1,1 @@
+"""Running an arena: workers, stuck jobs, backups and retention."""

@@ -1,0 +1,1 @@
+"""Playing by hand against house bots."""

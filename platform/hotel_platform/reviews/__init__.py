@@ -1,0 +1,1 @@
+"""Winning chances of finished games, worked out by workers."""

@@ -1,0 +1,1 @@
+"""Teams: several people who own bots together."""
