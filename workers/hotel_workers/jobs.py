@@ -88,6 +88,8 @@ class MatchOrder(_Order, frozen=True, tag="match"):
     seeds: list[str]
     entrants: list[HouseEntrant | PackagedEntrant]
     """In their order round the table. `hotel_scoring.seatings.seating` seats them for each sitting."""
+    match: int | None = None
+    """For the worker's log. No bot is told."""
 
 
 class FaultReport(msgspec.Struct, frozen=True):

@@ -57,6 +57,7 @@ class MatchWork(Work):
             ruleset=self._match.ruleset.data,
             seeds=self._match.secret_seeds,
             entrants=[_as_ordered(entrant.version) for entrant in self._entrants],
+            match=self._match.pk,
         )
 
     def open_package(self, digest: str) -> IO[bytes] | None:

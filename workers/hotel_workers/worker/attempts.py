@@ -53,6 +53,8 @@ class _Attempt:
         self._client = client
         self._workspace = workspace
         self._hidden = [str(folder) for folder in (*hidden, workspace.root)]
+        about = {"job": job, "attempt": order.attempt, "match": getattr(order, "match", None)}
+        self._log = logging.LoggerAdapter(log, about)
         self._games_done = 0
         self._over = threading.Event()
         """Set when the attempt ends, and when its lease is lost."""
@@ -63,12 +65,14 @@ class _Attempt:
         try:
             with self._workspace.scratch() as folder:
                 self._carry_out(Assignment(self._order, str(folder), self._hidden))
-            log.info("Job %d, attempt %d: reported after %.1f s.", job, attempt, time.monotonic() - began)
+            self._log.info(
+                "Job %d, attempt %d: reported after %.1f s.", job, attempt, time.monotonic() - began
+            )
         except LeaseLostError:
-            log.warning("Job %d, attempt %d: the lease is lost, and the work dropped.", job, attempt)
+            self._log.warning("Job %d, attempt %d: the lease is lost, and the work dropped.", job, attempt)
         except (HotelError, OSError) as error:
             stopping = self._workspace.stopping
-            log.log(
+            self._log.log(
                 logging.INFO if stopping else logging.ERROR, "Job %d, attempt %d: %s", job, attempt, error
             )
             with suppress(PlatformError):
@@ -85,7 +89,7 @@ class _Attempt:
             except (PlatformError, RuntimeError) as error:
                 # An attempt that ends does not wait for a heartbeat, but closes the client under it.
                 if not self._over.is_set():
-                    log.warning("Job %d: a heartbeat failed. %s", self._job, error)
+                    self._log.warning("Job %d: a heartbeat failed. %s", self._job, error)
 
     def _carry_out(self, assignment: Assignment) -> None:
         order = self._order
