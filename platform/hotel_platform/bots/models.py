@@ -10,6 +10,7 @@ from django.utils import timezone
 from hotel_platform.accounts.models import User, Visitor
 from hotel_platform.core.discovery import gather
 from hotel_platform.jobs.models import Job, JobState
+from hotel_platform.teams.models import Membership, Team
 
 MAX_NAME_LENGTH = 40
 
@@ -25,9 +26,25 @@ class StoredPackage(models.Model):
         return self.digest
 
 
+class BotQuerySet(models.QuerySet["Bot"]):
+    def owned_by(self, user: Visitor) -> Self:
+        """The user's own bots, and those of their teams."""
+        if not isinstance(user, User):
+            return self.none()
+        teams = Membership.objects.filter(user=user).values("team")
+        return self.filter(models.Q(owner=user, team=None) | models.Q(team__in=teams))
+
+    def with_people(self) -> Self:
+        """Ready for `Bot.people` and `Bot.author`."""
+        return self.select_related("owner", "team").prefetch_related("team__memberships")
+
+
 class Bot(models.Model):
+    """It belongs to its `team` if it has one, and `owner` then only says who made it: see `owned_by`."""
+
     name = models.CharField(max_length=MAX_NAME_LENGTH)
     owner = models.ForeignKey(User, models.PROTECT, null=True, related_name="bots")
+    team = models.ForeignKey(Team, models.PROTECT, null=True, related_name="bots")
     house = models.CharField(max_length=30, blank=True, help_text="A house bot's key in HOUSE_BOTS.")
     summary = models.CharField(max_length=300, blank=True)
     current = models.OneToOneField(
@@ -36,9 +53,14 @@ class Bot(models.Model):
     on_ladder = models.BooleanField(default=True, help_text="Whether open ladders enter it.")
     created_at = models.DateTimeField(auto_now_add=True)
 
+    objects = BotQuerySet.as_manager()
+
     class Meta:
         constraints = [
-            models.UniqueConstraint("owner", Lower("name"), name="one_bot_per_owner_and_name"),
+            models.UniqueConstraint(
+                "owner", Lower("name"), condition=models.Q(team=None), name="one_bot_per_owner_and_name"
+            ),
+            models.UniqueConstraint("team", Lower("name"), name="one_bot_per_team_and_name"),
             models.UniqueConstraint(fields=["house"], condition=~models.Q(house=""), name="one_house_bot"),
         ]
 
@@ -47,6 +69,18 @@ class Bot(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("bot", args=[self.pk])
+
+    @property
+    def author(self) -> Team | User | None:
+        """Whose it is. None for a house bot."""
+        return self.team or self.owner
+
+    @property
+    def people(self) -> frozenset[int]:
+        """The ids of the users behind it. Bots that share one never meet at a rated table."""
+        if self.team:
+            return frozenset(membership.user_id for membership in self.team.memberships.all())
+        return frozenset([self.owner_id] if self.owner_id else [])
 
 
 class VersionStatus(models.TextChoices):
@@ -58,7 +92,10 @@ class VersionStatus(models.TextChoices):
 
 class VersionQuerySet(models.QuerySet["Version"]):
     def for_display(self) -> Self:
-        return self.select_related("bot__owner", "job")
+        return self.select_related("bot__owner", "bot__team", "job")
+
+    def owned_by(self, user: Visitor) -> Self:
+        return self.filter(bot__in=Bot.objects.owned_by(user))
 
     def playing(self) -> Self:
         return self.filter(current_of__isnull=False, benched_at=None)
@@ -72,7 +109,7 @@ class VersionQuerySet(models.QuerySet["Version"]):
 
     def inspectable_by(self, user: Visitor) -> Self:
         """Those whose source, logs and think times the user may see."""
-        return self.filter(bot__owner=user) | self.managed_by(user) if isinstance(user, User) else self.none()
+        return self.owned_by(user) | self.managed_by(user)
 
 
 class Version(models.Model):

@@ -1,0 +1,52 @@
+from django.db import models
+from django.db.models.functions import Lower
+from django.urls import reverse
+
+from hotel_platform.accounts.models import User
+
+MAX_NAME_LENGTH = 40
+
+
+class Team(models.Model):
+    """People who own bots together, as equals. It outlasts its members, so that its results keep a name."""
+
+    name = models.CharField(max_length=MAX_NAME_LENGTH)
+    members: "models.ManyToManyField[User, Membership]" = models.ManyToManyField(
+        User, through="Membership", related_name="teams"
+    )
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(Lower("name"), name="one_team_per_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("team", args=[self.pk])
+
+
+class Membership(models.Model):
+    team = models.ForeignKey(Team, models.CASCADE, related_name="memberships", db_index=False)
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    joined_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["team", "user"], name="one_membership_per_team")]
+
+    def __str__(self) -> str:
+        return f"{self.user} in {self.team}"
+
+
+class TeamInvitation(models.Model):
+    """A member's offer of a place, until it is accepted, declined or taken back."""
+
+    team = models.ForeignKey(Team, models.CASCADE, related_name="invitations", db_index=False)
+    user = models.ForeignKey(User, models.CASCADE, related_name="team_invitations")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["team", "user"], name="one_invitation_per_team")]
+
+    def __str__(self) -> str:
+        return f"{self.user}, invited to {self.team}"
