@@ -9,6 +9,7 @@ from knox import auth
 from rest_framework.exceptions import AuthenticationFailed
 
 from hotel_platform.accounts.models import User
+from hotel_platform.core.errors import ForbiddenError
 
 
 class TokenAuthentication(auth.TokenAuthentication):  # type: ignore[misc]
@@ -28,3 +29,11 @@ def user_of(request: HttpRequest) -> User:
     if not isinstance(request.user, User):
         raise PermissionDenied
     return request.user
+
+
+def organiser_of(request: HttpRequest) -> User:
+    """The user of a request to a view for organisers."""
+    user = user_of(request)
+    if not user.is_organiser:
+        raise ForbiddenError("This is for organisers. The arena's operator can make you one.")
+    return user

@@ -35,7 +35,8 @@ def name_tried(request: HttpRequest, credentials: Mapping[str, str] | None) -> s
 
 
 def sign_up(username: str, password: str, invitation: Invitation | None = None) -> User:
-    user = User(username=username, is_organiser=invitation is not None and invitation.makes_organiser)
+    operator = invitation is not None and invitation.makes_organiser
+    user = User(username=username, is_organiser=operator, is_superuser=operator)
     user.set_password(password)  # Slow by design, so not while the database is locked.
     try:
         with transaction.atomic():
@@ -66,9 +67,9 @@ def ensure_user(username: str, *, organiser: bool) -> User:
 
 @transaction.atomic
 def first_organiser_link() -> str | None:
-    """A new link that replaces the last one, or None once there is an organiser."""
+    """A new link that replaces the last one, or None once someone can log in as operator."""
     Invitation.objects.filter(makes_organiser=True).delete()
-    if User.objects.filter(is_organiser=True, is_active=True).exists():
+    if User.objects.filter(is_superuser=True, is_active=True).exclude(password__startswith="!").exists():
         return None
     token = new_token()
     Invitation.objects.create(digest=token_digest(token), makes_organiser=True)

@@ -5,6 +5,7 @@ from hotel_platform.accounts import views
 from hotel_platform.accounts.api import Me
 
 pages = [
+    path("accounts/", views.account, name="account"),
     path("accounts/signup/", views.sign_up, name="sign-up"),
     path("accounts/signup/<slug:token>/", views.sign_up, name="invitation"),
     path("accounts/login/", LoginView.as_view(template_name="accounts/log_in.html"), name="log-in"),

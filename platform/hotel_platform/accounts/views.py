@@ -24,6 +24,11 @@ def sign_up(request: HttpRequest, token: str | None = None) -> HttpResponse:
     return redirect("upload")
 
 
+@login_required
+def account(request: HttpRequest) -> HttpResponse:
+    return render(request, "accounts/account.html")
+
+
 @never_cache
 @login_required
 def tokens(request: HttpRequest) -> HttpResponse:

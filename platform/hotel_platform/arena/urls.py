@@ -5,6 +5,7 @@ from hotel_platform.arena import views
 
 pages = [
     path("", views.home, name="home"),
+    path("organise/", views.organise, name="organise"),
     path("healthz", views.health, name="health"),
     path("metrics", views.metrics, name="metrics"),
 ]

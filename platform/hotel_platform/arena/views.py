@@ -1,9 +1,11 @@
+from django.contrib.auth.decorators import login_required
 from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import never_cache
 from prometheus_client import generate_latest
 
+from hotel_platform.accounts.authentication import organiser_of
 from hotel_platform.arena.metrics import ArenaCollector
 from hotel_platform.ladders.models import MAIN, Ladder
 from hotel_platform.matches.models import Game
@@ -17,6 +19,12 @@ def home(request: HttpRequest) -> HttpResponse:
         "latest_game": Game.objects.only("pk").order_by("pk").last(),
     }
     return render(request, "arena/home.html", context)
+
+
+@login_required
+def organise(request: HttpRequest) -> HttpResponse:
+    organiser_of(request)
+    return render(request, "arena/organise.html")
 
 
 @never_cache

@@ -1,6 +1,6 @@
 """Template tags and filters that every page has."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 
 from django import template
 from django.conf import settings
@@ -19,6 +19,15 @@ def ago(moment: datetime) -> str:
     words = "just now" if recent else f"{timesince(moment, depth=1)} ago"
     return format_html(
         '<time datetime="{}" title="{}">{}</time>', moment.isoformat(), f"{moment:%Y-%m-%d %H:%M} UTC", words
+    )
+
+
+@register.filter
+def when(moment: datetime) -> str:
+    """A date and time, which site.js turns from UTC to the reader's own zone."""
+    utc = moment.astimezone(UTC)
+    return format_html(
+        '<time datetime="{}" data-local>{}</time>', utc.isoformat(), f"{utc.day} {utc:%b %Y, %H:%M} UTC"
     )
 
 

@@ -2,7 +2,7 @@
 
 /** Keep a region marked data-live="SECONDS" up to date, until the server stops marking it. */
 async function keepFresh(region) {
-  let shown = withoutTokens(region);
+  let shown = withoutTokens(region); // As it was sent: `adorn` has not run yet.
   while (region.dataset.live) {
     await new Promise((resolve) => setTimeout(resolve, 1000 * region.dataset.live));
     if (document.hidden) continue;
@@ -10,6 +10,7 @@ async function keepFresh(region) {
     if (!fresh || withoutTokens(fresh) === shown || isInUse(region)) continue;
     shown = withoutTokens(fresh);
     region.replaceWith(fresh);
+    adorn(fresh);
     region = fresh;
   }
 }
@@ -47,5 +48,52 @@ function refuseOversized(input) {
   });
 }
 
+const LOCAL_TIME = new Intl.DateTimeFormat(undefined, {
+  year: "numeric", month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", timeZoneName: "short",
+});
+
+function showInOwnZone(time) {
+  time.title = time.textContent;
+  time.textContent = LOCAL_TIME.format(new Date(time.dateTime));
+}
+
+function offerCopy(source) {
+  const button = Object.assign(document.createElement("button"), {
+    type: "button", className: "button quiet small", textContent: "Copy", ariaLive: "polite",
+  });
+  button.addEventListener("click", () => {
+    // The newer navigator.clipboard does not exist over plain HTTP, as in a classroom.
+    getSelection().selectAllChildren(source);
+    button.textContent = document.execCommand("copy") ? "Copied" : "Press Ctrl+C";
+    setTimeout(() => (button.textContent = "Copy"), 2000);
+  });
+  const row = Object.assign(document.createElement("div"), { className: "copyable" });
+  source.replaceWith(row);
+  row.append(source, button);
+}
+
+/** A table that scrolls sideways must be within the keyboard's reach. */
+function reachIfScrolling(sheet) {
+  if (sheet.scrollWidth > sheet.clientWidth) sheet.tabIndex = 0;
+}
+
+function adorn(region) {
+  region.querySelectorAll("time[data-local]").forEach(showInOwnZone);
+  region.querySelectorAll("[data-copy]").forEach(offerCopy);
+  region.querySelectorAll(".sheet").forEach(reachIfScrolling);
+}
+
+function markCurrentSection() {
+  const links = [...document.querySelectorAll(".masthead nav a")];
+  links.find((link) => location.pathname.startsWith(link.pathname))?.setAttribute("aria-current", "true");
+}
+
 document.querySelectorAll("[data-live]").forEach(keepFresh);
+adorn(document);
+markCurrentSection();
+document.addEventListener("submit", (event) => {
+  const question = event.target.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+document.querySelector("button[data-print]")?.addEventListener("click", () => print());
 document.querySelectorAll("input[data-max-bytes]").forEach(refuseOversized);
