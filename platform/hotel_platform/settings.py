@@ -45,6 +45,10 @@ HOTEL_LADDER_QUEUE = environment.number("HOTEL_LADDER_QUEUE", 2, 1, 10_000)
 HOTEL_LEASE_SECONDS = environment.number("HOTEL_LEASE_SECONDS", 60.0, 1.0, 86_400.0)
 HOTEL_RESEND_SECONDS = environment.number("HOTEL_RESEND_SECONDS", 10.0, 0.1, 86_400.0)
 HOTEL_TICK_SECONDS = environment.number("HOTEL_TICK_SECONDS", 1.0, 0.05, 3600.0)
+HOTEL_TRUSTED_PROXIES = environment.number("HOTEL_TRUSTED_PROXIES", 0, 0, 10)
+HOTEL_API_REQUESTS_PER_MINUTE = environment.number("HOTEL_API_REQUESTS_PER_MINUTE", 6000, 0, 10**9)
+HOTEL_UPLOADS_PER_MINUTE = environment.number("HOTEL_UPLOADS_PER_MINUTE", 60, 0, 10**9)
+HOTEL_LOG_INS_PER_MINUTE = environment.number("HOTEL_LOG_INS_PER_MINUTE", 300, 0, 10**9)
 
 HOTEL_SECRET_KEY = environment.text("HOTEL_SECRET_KEY") or stored_secret(HOTEL_DATA)
 # Before set-up there is no key. Commands such as `check` get one that dies with them; `hotel web` refuses.
@@ -136,6 +140,7 @@ LOGOUT_REDIRECT_URL = "home"
 # By name and address together: a whole class may share one address.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_USERNAME_CALLABLE = "hotel_platform.accounts.services.name_tried"
+AXES_CLIENT_IP_CALLABLE = "hotel_platform.core.throttling.client_network"
 AXES_FAILURE_LIMIT = 10
 AXES_COOLOFF_TIME = timedelta(minutes=10)
 AXES_RESET_ON_SUCCESS = True
@@ -149,6 +154,7 @@ REST_FRAMEWORK = {
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticatedOrReadOnly"],
+    "DEFAULT_THROTTLE_CLASSES": ["hotel_platform.core.throttling.ApiThrottle"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
     "DEFAULT_PAGINATION_CLASS": "hotel_platform.core.paging.ApiPaging",

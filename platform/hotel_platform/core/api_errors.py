@@ -17,7 +17,7 @@ def explain(error: Exception, context: dict[str, Any]) -> Response | None:
     from rest_framework.views import exception_handler  # That module loads this one, through the settings.
 
     if isinstance(error, RefusedError):
-        return Response({"detail": str(error)}, status=error.status)
+        return Response({"detail": str(error)}, status=error.status, headers=error.headers)
     if isinstance(error, ValidationError):
         return Response({"detail": _in_words(error.detail)}, status=error.status_code)
     return exception_handler(error, context)

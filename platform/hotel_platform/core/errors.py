@@ -5,6 +5,7 @@ from hotel_engine import HotelError
 
 class RefusedError(HotelError):
     status = 400
+    headers: dict[str, str] = {}
 
 
 class ForbiddenError(RefusedError):
@@ -17,3 +18,9 @@ class ConflictError(RefusedError):
 
 class QuotaError(RefusedError):
     status = 429
+
+
+class TooOftenError(QuotaError):
+    def __init__(self, message: str, *, wait: int) -> None:
+        super().__init__(f"{message} Try again in {wait} s.")
+        self.headers = {"Retry-After": str(wait)}

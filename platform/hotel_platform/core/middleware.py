@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from django.http import HttpRequest, HttpResponse
 
 from hotel_platform.core.errors import RefusedError
+from hotel_platform.core.throttling import limit_page
 from hotel_platform.core.views import refuse
 
 Handler = Callable[[HttpRequest], HttpResponse]
@@ -55,7 +56,14 @@ class Refusals:
         if len(length) > 18 or int(length) > limit:
             most = f"{limit >> 20} MiB" if limit >> 20 else f"{limit >> 10} KiB"
             return refuse(request, 413, f"That is too large: at most {most} can be sent here.")
+        try:
+            if not request.path.startswith("/api/"):
+                limit_page(request, view)
+        except RefusedError as error:
+            return self.process_exception(request, error)
         return None
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        return refuse(request, error.status, str(error)) if isinstance(error, RefusedError) else None
+        if isinstance(error, RefusedError):
+            return refuse(request, error.status, str(error), error.headers)
+        return None

@@ -8,12 +8,14 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
 
-def refuse(request: HttpRequest, status: int, message: str) -> HttpResponse:
+def refuse(
+    request: HttpRequest, status: int, message: str, headers: dict[str, str] | None = None
+) -> HttpResponse:
     if request.path.startswith("/api/"):
-        return JsonResponse({"detail": message}, status=status)
+        return JsonResponse({"detail": message}, status=status, headers=headers)
     # Rendered without the request, so that it needs neither the session nor the database.
     context = {"status": status, "title": HTTPStatus(status).phrase, "message": message}
-    return HttpResponse(render_to_string("core/error.html", context), status=status)
+    return HttpResponse(render_to_string("core/error.html", context), status=status, headers=headers)
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
