@@ -1,21 +1,32 @@
 """The author's client of an arena's HTTP API."""
 
 import os
+import time
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Final, Generic, Self, TypeVar
 
 import httpx
 import msgspec
 
+from hotel_cli.logins import load_logins
+from hotel_cli.terminal import warn
 from hotel_engine import HotelError
 
 T = TypeVar("T")
 
-_TIMEOUT = httpx.Timeout(120, connect=15)
+_TIMEOUT: Final = httpx.Timeout(120, connect=15)
+_PAGE_SIZE: Final = 100
+_LONGEST_WAIT_SECONDS: Final = 120
+_MOST_WAITS: Final = 5
 
 
 class UnreachableError(HotelError):
     """The arena gave no answer, or said that it cannot answer now. Asking again may work."""
+
+
+class NotFoundError(HotelError):
+    """The arena has no such thing."""
 
 
 class Version(msgspec.Struct, frozen=True):
@@ -41,79 +52,158 @@ class Version(msgspec.Struct, frozen=True):
         return self.status in ("ready", "failed")
 
 
+class _Me(msgspec.Struct):
+    username: str
+
+
+class _Page(msgspec.Struct, Generic[T]):
+    next: str | None
+    results: list[T]
+
+
 class Arena:
-    def __init__(self, url: str, token: str) -> None:
-        self.url = _site(url)
+    """Use it in a `with`. It sends its token to its own address and nowhere else."""
+
+    def __init__(self, url: str, token: str = "", token_name: str = "the token") -> None:
+        self.url = site_of(url)
+        self.token = token
+        self._token_name = token_name
         if not (token.isascii() and token.isprintable()):
-            raise HotelError("HOTEL_TOKEN is not a token. Copy it again, with nothing around it.")
-        self._headers = {"Authorization": f"Token {token}", "Accept": "application/json"}
+            raise HotelError(f"It seems that {token_name} is not a token. Copy it again, on its own.")
+        headers = {"Accept": "application/json"} | ({"Authorization": f"Token {token}"} if token else {})
+        self._client = httpx.Client(headers=headers, timeout=_TIMEOUT)
 
     @classmethod
-    def from_environment(cls) -> Self:
-        url, token = (os.environ.get(name, "").strip() for name in ("HOTEL_URL", "HOTEL_TOKEN"))
+    def chosen(cls, *, needs_token: bool = False) -> Self:
+        """The one in HOTEL_URL, or else of the latest login, with HOTEL_TOKEN or else its stored token."""
+        url = setting("HOTEL_URL") or load_logins().current
         if not url:
-            raise HotelError("Set HOTEL_URL to the arena's address, such as http://127.0.0.1:8000.")
-        if not token:
-            raise HotelError(f"Set HOTEL_TOKEN to an API token. Make one in your account at {_site(url)}.")
-        return cls(url, token)
+            raise HotelError(
+                "No arena is chosen. Set HOTEL_URL to its address, or run: hotel login http://127.0.0.1:8000"
+            )
+        if token := setting("HOTEL_TOKEN"):
+            return cls(url, token, "HOTEL_TOKEN")
+        site = site_of(url)
+        token = load_logins().tokens.get(site, "")
+        if needs_token and not token:
+            raise HotelError(f"This needs a token for {site}. Set HOTEL_TOKEN, or run: hotel login {site}")
+        return cls(site, token, "the stored token")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._client.close()
+
+    def username(self) -> str:
+        return self.get("me/", _Me).username
 
     def submit(self, name: str, package: Path) -> tuple[Version, bool]:
         """The version that the package is of the bot with this name, and whether it is a new one."""
         files = {"package": ("bot.zip", package.read_bytes(), "application/zip")}
-        response = self._request("POST", "bots/", data={"name": name}, files=files)
+        response = self._send("POST", "bots/", data={"name": name}, files=files)
         return self._read(response, Version), response.status_code == httpx.codes.CREATED
 
     def version(self, version_id: int | str) -> Version:
-        return self._read(self._request("GET", f"versions/{version_id}/"), Version)
+        return self.get(f"versions/{version_id}/", Version)
 
-    def _request(self, method: str, route: str, **content: Any) -> httpx.Response:
-        url = f"{self.url}/api/v1/{route}"
+    def get(self, route: str, kind: type[T], query: Mapping[str, str | int] | None = None) -> T:
+        """It waits when the arena asks it to slow down."""
+        response = self._send("GET", route, params=query)
+        for _ in range(_MOST_WAITS):
+            if (seconds := _pause_asked(response)) is None:
+                break
+            warn(f"The arena asks for a pause of {seconds} s.", "dim")
+            time.sleep(seconds)
+            response = self._send("GET", route, params=query)
+        return self._read(response, kind)
+
+    def rows(self, route: str, kind: type[T], **filters: str | int) -> Iterator[T]:
+        """A whole list, fetched a page at a time as it is read."""
+        query: Mapping[str, str | int] = {**filters, "limit": _PAGE_SIZE}
+        while True:
+            page = self.get(route, _Page[kind], query)  # type: ignore[valid-type]
+            yield from page.results
+            if not page.next:
+                return
+            # Only the query is taken: the rest of `next` could lead the token to another address.
+            query = dict(httpx.QueryParams(page.next.partition("?")[2]))
+
+    def convert(self, data: object, kind: type[T]) -> T:
+        """The fields that a command needs, from a row that it also passes on whole."""
         try:
-            response = httpx.request(method, url, headers=self._headers, timeout=_TIMEOUT, **content)
+            return msgspec.convert(data, kind)
+        except msgspec.ValidationError:
+            raise self._stranger() from None
+
+    def _send(self, method: str, route: str, **content: Any) -> httpx.Response:
+        try:
+            return self._client.request(method, f"{self.url}/api/v1/{route}", **content)
         except httpx.HTTPError as error:
             raise UnreachableError(
                 f"Cannot reach the arena at {self.url}: {str(error).rstrip('.') or 'it does not answer'}. "
-                "Check HOTEL_URL, and that the arena is running."
+                "Check the address, and that the arena is running."
             ) from None
-        if response.is_success:
-            return response
-        if response.is_server_error:
-            raise UnreachableError(f"The arena at {self.url} answers {_status(response)}. Try again later.")
-        raise HotelError(self._refusal(response))
-
-    def _refusal(self, response: httpx.Response) -> str:
-        if response.has_redirect_location:
-            # Not followed: it would send the token to an address that the author did not name.
-            return (
-                f"{self.url} redirects to {response.headers['location']}. Set HOTEL_URL to the new address."
-            )
-        if response.status_code == httpx.codes.UNAUTHORIZED:
-            return f"The arena does not accept HOTEL_TOKEN. Make a new token in your account at {self.url}."
-        try:
-            return str(response.json()["detail"])
-        except (ValueError, LookupError, TypeError):
-            if response.status_code == httpx.codes.REQUEST_ENTITY_TOO_LARGE:
-                return "The bot is too large for this arena. Leave out the files that it does not need."
-            return f"{self.url} answers {_status(response)}. Check that HOTEL_URL is the arena's address."
+        except (httpx.InvalidURL, UnicodeError):
+            raise HotelError("That name is too long, or is not text. Check how it is spelt.") from None
 
     def _read(self, response: httpx.Response, kind: type[T]) -> T:
+        if response.is_server_error:
+            raise UnreachableError(f"The arena at {self.url} answers {_status(response)}. Try again later.")
+        if not response.is_success:
+            raise self._refusal(response)
         try:
             return msgspec.json.decode(response.content, type=kind)
         except (msgspec.MsgspecError, UnicodeDecodeError):
-            raise HotelError(f"{self.url} does not answer as an arena does. Check HOTEL_URL.") from None
+            raise self._stranger() from None
+
+    def _refusal(self, response: httpx.Response) -> HotelError:
+        if response.has_redirect_location:
+            # Not followed: it would send the token to an address that the author did not name.
+            return HotelError(f"{self.url} redirects to {response.headers['location']}. Use the new address.")
+        if response.status_code == httpx.codes.UNAUTHORIZED:
+            cause = f"does not accept {self._token_name}" if self.token else "asks for a token"
+            return HotelError(
+                f"The arena {cause}. Make a new one at {self.url}/accounts/tokens/, "
+                "and give it to hotel login or in HOTEL_TOKEN."
+            )
+        try:
+            detail = str(response.json()["detail"])
+        except (ValueError, LookupError, TypeError):
+            if response.status_code == httpx.codes.REQUEST_ENTITY_TOO_LARGE:
+                return HotelError(
+                    "The bot is too large for this arena. Leave out the files it does not need."
+                )
+            return HotelError(
+                f"{self.url} answers {_status(response)}. Check that it is the arena's address."
+            )
+        return NotFoundError(detail) if response.status_code == httpx.codes.NOT_FOUND else HotelError(detail)
+
+    def _stranger(self) -> HotelError:
+        return HotelError(f"{self.url} does not answer as an arena does. Check the address.")
 
 
-def _site(url: str) -> str:
-    """The arena's address, however much of the API's path was pasted with it."""
-    site = url.rstrip("/").removesuffix("/api/v1")
+def setting(name: str) -> str:
+    return os.environ.get(name, "").strip()
+
+
+def site_of(url: str) -> str:
+    """The arena's address in one spelling, however much of the API's or token page's path came with it."""
+    site = url.strip().rstrip("/").removesuffix("/api/v1").removesuffix("/accounts/tokens")
     try:
         parsed = httpx.URL(site)
-        usable = parsed.scheme in ("http", "https") and parsed.host and (parsed.port or 0) < 65536
+        if parsed.scheme in ("http", "https") and parsed.host and (parsed.port or 0) < 65536:
+            return str(parsed.copy_with(query=None, fragment=None)).rstrip("/")
     except (httpx.InvalidURL, UnicodeError):
-        usable = False
-    if not usable:
-        raise HotelError(f"HOTEL_URL must be an address that starts with http:// or https://, not {url}.")
-    return site
+        pass
+    raise HotelError(f"An arena's address starts with http:// or https://, and {url} is not one.")
+
+
+def _pause_asked(response: httpx.Response) -> int | None:
+    asked = response.headers.get("Retry-After", "")
+    if response.status_code != httpx.codes.TOO_MANY_REQUESTS or not asked.isdecimal() or len(asked) > 9:
+        return None
+    return int(asked) if int(asked) <= _LONGEST_WAIT_SECONDS else None
 
 
 def _status(response: httpx.Response) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from hotel_bot.house import house_bot
+from hotel_cli.bots import exists
 from hotel_engine import HotelError
 from hotel_workers.jobs import TRIAL_OPPONENT, BuildReport
 from hotel_workers.launching import LaunchError
@@ -45,7 +46,7 @@ def check_bot(bot: Path) -> Verdict:
         try:
             package = pack(bot, Path(scratch) / "upload.zip", limits)
         except PackageError as refusal:
-            if _exists(bot):
+            if exists(bot):
                 return Verdict(False, str(refusal))
             raise HotelError(str(refusal)) from None
         warnings = []
@@ -75,13 +76,6 @@ def check_bot(bot: Path) -> Verdict:
         run_command=report.run_command,
         trial_log=report.trial.logs[0].output if report.trial else "",
     )
-
-
-def _exists(path: Path) -> bool:
-    try:
-        return path.exists()
-    except OSError:
-        return False
 
 
 def _failure(report: BuildReport) -> str:

@@ -5,15 +5,44 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Final
 
+from hotel_cli.replays import keep_replay
 from hotel_cli.terminal import warn
-from hotel_engine import Replay, State
+from hotel_engine import FaultKind, Replay, State
+from hotel_scoring.seatings import seating
+from hotel_workers.cache import cache_path
 from hotel_workers.jobs import FaultReport
 from hotel_workers.referee import PlayedGame
 
 _LOG_LINES: Final = 30
 
 
-def show_fault(game: PlayedGame, fault: FaultReport, seated: Sequence[str], saved: Path) -> None:
+class FaultTeller:
+    """Shows one fault of each kind for each bot, and keeps its replay in `folder` or else the cache."""
+
+    def __init__(self, seed: str, folder: Path | None) -> None:
+        self._seed = seed
+        self._folder = folder or cache_path("faults", []).with_name("faults")
+        self._shown: set[tuple[str, FaultKind]] = set()
+
+    @property
+    def saw_timeout(self) -> bool:
+        return any(kind is FaultKind.TIMEOUT for _, kind in self._shown)
+
+    def tell(self, game: PlayedGame, bots: Sequence[str]) -> None:
+        """`bots` are the table's, as on the command line."""
+        for fault in game.faults:
+            if (news := (game.replay.players[fault.seat], fault.kind)) not in self._shown:
+                self._shown.add(news)
+                seated = [bots[entrant] for entrant in seating(len(bots), game.sitting)]
+                _show(game, fault, seated, keep_replay(game.replay, self._folder, stem_of(game, self._seed)))
+
+
+def stem_of(game: PlayedGame, seed: str) -> str:
+    """The name of its replay's file."""
+    return f"{seed[:8]}-deal{game.deal}-sitting{game.sitting}"
+
+
+def _show(game: PlayedGame, fault: FaultReport, seated: Sequence[str], saved: Path) -> None:
     """`seated` are the command line's bots by seat, and `saved` holds the game's replay."""
     name = game.replay.players[fault.seat]
     warn(f"\n{name}: {fault.kind} in deal {game.deal}, at seat {fault.seat}, step {fault.step}", "bold red")
@@ -22,7 +51,7 @@ def show_fault(game: PlayedGame, fault: FaultReport, seated: Sequence[str], save
         warn("Its last output:", "dim")
         warn("\n".join(f"  {line[:500]}" for line in lines))
     warn("The position:", "dim")
-    warn("\n".join(f"  {line}" for line in _describe(_state_at(game.replay, fault.step))))
+    warn("\n".join(f"  {line}" for line in describe(_state_at(game.replay, fault.step))))
     warn("To play on from there:", "dim")
     warn("  " + shlex.join(["hotel", "play", *seated, "--from", str(saved), "--step", str(fault.step)]))
 
@@ -34,7 +63,7 @@ def _state_at(replay: Replay, steps: int) -> State:
     return state
 
 
-def _describe(state: State) -> list[str]:
+def describe(state: State) -> list[str]:
     lines = []
     for seat in range(state.seats):
         owned = [f"{site.hotel} ({site.built} built)" for site in state.sites if site.owner == seat]

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from rich import box
 from rich.table import Table
 
-from hotel_cli.terminal import plain
+from hotel_cli.terminal import plain, table_of
 from hotel_scoring.scores import GameScore, MatchScore, score_game, score_match
 from hotel_scoring.seatings import seating
 from hotel_workers.referee import PlayedGame
@@ -34,10 +33,7 @@ class Tally:
         return {"games": len(self._games), "bots": bots, "faults": self._faults}
 
     def as_table(self) -> Table:
-        table = Table("Rank", "Bot", box=box.SIMPLE_HEAD)
-        table.columns[1].overflow = "fold"
-        for heading in ("Points", "Wins", "Mean place", "Faults"):
-            table.add_column(heading, justify="right")
+        table = table_of(["Rank", "Bot"], ["Points", "Wins", "Mean place", "Faults"])
         for name, score in sorted(self._scores(), key=lambda row: row[1].rank):
             table.add_row(
                 str(score.rank),

@@ -11,9 +11,10 @@ from typing import Final
 from hotel_bot.bot import Bot
 from hotel_bot.house.builder import Builder, Temper
 from hotel_bot.house.dicer import Dicer
+from hotel_bot.house.search import Searcher
 from hotel_engine import HotelError
 
-__all__ = ["HOUSE_BOTS", "Builder", "HouseBot", "Temper", "house_bot"]
+__all__ = ["HOUSE_BOTS", "Builder", "HouseBot", "Searcher", "Temper", "house_bot"]
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,8 @@ HOUSE_BOTS: Final = {
             "A builder that buys all the land it can, and spends to the last note.",
             partial(Builder, Temper(reserve=0, projects=8, caution=1.0, bid_share=1.2)),
         ),
+        # Its games take hundreds of times as long as the others', which would hold up a small arena.
+        HouseBot("search", 1, "Tries each action in imagined games.", Searcher, on_ladder=False),
     )
 }
 
@@ -53,3 +56,14 @@ def house_bot(name: str) -> HouseBot:
         known = ", ".join(f"house:{known}" for known in HOUSE_BOTS)
         raise HotelError(f"There is no house:{name}. The house bots are {known}.")
     return HOUSE_BOTS[name]
+
+
+def maker_of(bot: str | Callable[[], Bot]) -> Callable[[], Bot]:
+    """For functions that take a bot as `house:NAME`, a class, or a function that makes one."""
+    if isinstance(bot, str):
+        return house_bot(bot.removeprefix("house:")).make
+    if not callable(bot):
+        raise HotelError(
+            f"Give the class {type(bot).__name__}, or a function that makes one, not an instance."
+        )
+    return bot

@@ -1,6 +1,5 @@
 """`hotel check`: what an arena does with an upload, on this machine."""
 
-import json
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hotel_cli.commands import FOR_AUTHORS
-from hotel_cli.terminal import say
+from hotel_cli.terminal import say, say_json
 
 if TYPE_CHECKING:
     from hotel_cli.checking import Verdict
@@ -23,7 +22,7 @@ def check(
 
     verdict = check_bot(bot)
     if as_json:
-        print(json.dumps(asdict(verdict), indent=2))
+        say_json(asdict(verdict))
     else:
         _show(verdict)
     if not verdict.passed:

@@ -1,13 +1,12 @@
 """`hotel play`."""
 
-import re
-import secrets
 from pathlib import Path
 from typing import Annotated, Final
 
 import typer
 
 from hotel_cli.commands import FOR_AUTHORS
+from hotel_cli.options import AsJson, InProcess, InSandbox, RulesetName, Seed, checked_seed, complete_bot
 from hotel_engine import HotelError, load_ruleset
 from hotel_engine.ruleset import MAX_SEATS, MIN_SEATS
 from hotel_scoring.seatings import deal_seeds
@@ -25,20 +24,17 @@ def play(
         typer.Argument(
             metavar="BOT BOT [BOT BOT]",
             help="A file, folder or archive; house:NAME; or debug:NAME for a bot that you start by hand.",
+            autocompletion=complete_bot,
         ),
     ],
     deals: Annotated[
         int | None,
         typer.Option(min=1, max=100_000, help="Each is played once per seat.", show_default=str(_DEALS)),
     ] = None,
-    seed: Annotated[str | None, typer.Option(metavar="HEX", help="Fixes the dice of every deal.")] = None,
-    ruleset: Annotated[
-        str | None,
-        typer.Option(
-            metavar="NAME|FILE", help="classic, le-grand, eyes-open or a TOML file.", show_default="classic"
-        ),
-    ] = None,
-    sandbox: Annotated[bool, typer.Option("--sandbox", help="Confine the bots as a worker does.")] = False,
+    seed: Seed = None,
+    ruleset: RulesetName = None,
+    sandbox: InSandbox = False,
+    in_process: InProcess = False,
     replays: Annotated[Path | None, typer.Option(metavar="DIR", help="Write each game there.")] = None,
     resume: Annotated[
         str | None,
@@ -48,7 +44,7 @@ def play(
         int | None, typer.Option(min=0, help="With --from: how many of its steps to keep.")
     ] = None,
     logs: Annotated[bool, typer.Option("--logs", help="Show what the bots print.")] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Play a match on this machine: every bot gets every seat's dice once."""
     if not MIN_SEATS <= len(bots) <= MAX_SEATS:
@@ -59,13 +55,13 @@ def play(
         raise HotelError(
             "--from takes the dice and rules of its replay: leave out --deals, --seed and --ruleset."
         )
-    seed = secrets.token_hex(16) if seed is None else seed.lower()
-    if not re.fullmatch(r"[0-9a-f]{1,64}", seed):
-        raise HotelError(f"--seed takes 1 to 64 hex digits, such as 5eed, not {seed[:70]!r}.")
+    seed = checked_seed(seed)
 
+    from hotel_cli.bots import Housing
     from hotel_cli.playing import LocalMatch, Output, play_locally
     from hotel_cli.replays import open_replay
 
+    housing = Housing.chosen(sandbox=sandbox, in_process=in_process)
     if resume is None:
         match = LocalMatch(bots, load_ruleset(ruleset or "classic"), seed, deal_seeds(seed, deals or _DEALS))
     else:
@@ -77,4 +73,4 @@ def play(
         if (step or 0) > len(replay.steps):
             raise HotelError(f"That game has {len(replay.steps)} steps, so --step cannot be {step}.")
         match = LocalMatch(bots, replay.ruleset, replay.seed, [replay.seed], replay.steps[: step or 0])
-    play_locally(match, Output(replays, logs, as_json), sandboxed=sandbox)
+    play_locally(match, Output(replays, logs, as_json), housing)

@@ -1,6 +1,5 @@
 """`hotel submit`: upload a bot to an arena."""
 
-import json
 import tempfile
 import time
 from pathlib import Path
@@ -8,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hotel_cli.commands import FOR_AUTHORS
-from hotel_cli.terminal import say, warn
+from hotel_cli.commands import IN_AN_ARENA
+from hotel_cli.terminal import say, say_json, warn
 from hotel_engine import HotelError
 
 if TYPE_CHECKING:
@@ -27,7 +26,7 @@ def submit(
     ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the version as JSON.")] = False,
 ) -> None:
-    """Upload a bot to the arena at HOTEL_URL, with the API token in HOTEL_TOKEN."""
+    """Upload a bot to the arena of hotel login, or of HOTEL_URL and HOTEL_TOKEN."""
     import msgspec
 
     from hotel_cli.arena import Arena
@@ -36,17 +35,17 @@ def submit(
 
     if not name.isprintable():
         raise HotelError("A bot's name must be printable text, on one line.")
-    arena = Arena.from_environment()
-    with tempfile.TemporaryDirectory(prefix="hotel-submit-") as scratch:
-        package = pack(bot, Path(scratch) / "bot.zip", Limits.from_environment(), any_language=True)
-        version, is_new = arena.submit(name, package.path)
-    if not as_json:
-        verb = "Uploaded" if is_new else "Nothing has changed since"
-        say(f"{verb} {version.name} version {version.number}: {version.url}")
-    if wait:
-        version = _settled(arena, version)
+    with Arena.chosen(needs_token=True) as arena:
+        with tempfile.TemporaryDirectory(prefix="hotel-submit-") as scratch:
+            package = pack(bot, Path(scratch) / "bot.zip", Limits.from_environment(), any_language=True)
+            version, is_new = arena.submit(name, package.path)
+        if not as_json:
+            verb = "Uploaded" if is_new else "Nothing has changed since"
+            say(f"{verb} {version.name} version {version.number}: {version.url}")
+        if wait:
+            version = _settled(arena, version)
     if as_json:
-        print(json.dumps(msgspec.to_builtins(version), indent=2))
+        say_json(msgspec.to_builtins(version))
     else:
         _report(version)
     if version.status == "failed":
@@ -88,4 +87,4 @@ def _report(version: "Version") -> None:
 
 
 def register(app: typer.Typer) -> None:
-    app.command(rich_help_panel=FOR_AUTHORS)(submit)
+    app.command(rich_help_panel=IN_AN_ARENA)(submit)
