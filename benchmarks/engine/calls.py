@@ -7,19 +7,23 @@ import subprocess
 import sys
 import time
 import timeit
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from hotel_engine import Dice, Replay, State, load_replay, load_ruleset, parse_step
+from hotel_engine import Action, Dice, Replay, Roll, State, load_replay, load_ruleset, parse_step
 
 CLASSIC = load_ruleset("classic")
 EXAMPLE = Path(__file__).parents[2] / "tests/engine/data/example-replay.json"
 _IMPORT = "import time; t = time.process_time(); import hotel_engine; print(time.process_time() - t)"
 
 
+def chooser(seed: int) -> Callable[[Sequence[Action | Roll]], Action | Roll]:
+    return random.Random(seed).choice
+
+
 def mid_game(seed: int) -> State:
     """A four-seat game after 150 random steps."""
-    state, choice = State(CLASSIC, 4), random.Random(seed).choice
+    state, choice = State(CLASSIC, 4), chooser(seed)
     for _ in range(150):
         if not state.is_over:
             state.apply(choice(state.legal_actions() or state.faces()))
