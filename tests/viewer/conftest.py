@@ -68,11 +68,11 @@ def site():
 
 @pytest.fixture
 def watch(site, page):
-    """Opens the viewer on some data, and gives its root."""
+    """Opens the viewer on some data, and gives its root. Motion is off: painting it is most of the cost."""
+    page.emulate_media(reduced_motion="reduce")
 
     def open_at(data, step=None):
         site.answers["/game.json"] = [(200, data)]
-        page.goto("about:blank")
         page.goto(site.url + ("" if step is None else f"#step={step}"))
         page.wait_for_selector("[data-step]")
         return page.locator("[data-hotel-viewer]")

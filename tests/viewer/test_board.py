@@ -89,11 +89,12 @@ def truth(state, step):
 
 
 @pytest.mark.parametrize(
-    "replay",
-    [EXAMPLE, played(ODD_RULESETS["smallest"], "abc")],
+    ("replay", "motion"),
+    [(EXAMPLE, "reduce"), (played(ODD_RULESETS["smallest"], "abc"), "no-preference")],
     ids=["classic", "smallest"],
 )
-def test_the_viewer_shows_the_engines_state_at_every_step_forwards_and_backwards(watch, replay):
+def test_the_viewer_shows_the_engines_state_at_every_step_forwards_and_backwards(watch, page, replay, motion):
+    page.emulate_media(reduced_motion=motion)
     truths = [[n, truth(state, n and replay.steps[n - 1])] for n, state in enumerate(states_of(replay))]
     root = watch(viewer_data(replay))
     assert root.evaluate(WALK, ["Step forward", len(replay.steps)]) == truths[1:]

@@ -207,7 +207,7 @@ def test_chances_appear_once_the_server_has_them_and_their_findings_seek(watch, 
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 360)])
 def test_axe_finds_no_serious_violation_and_nothing_overflows(watch, page, site, scheme, width):
-    page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
+    page.emulate_media(color_scheme=scheme)
     page.set_viewport_size({"width": width, "height": 800})
     site.answers["/chances.json"] = [(200, CHANCES)]
     data = viewer_data(EXAMPLE, logs=[OWN_LOG], rotations=ROTATIONS, chances_url="/chances.json")
