@@ -1,0 +1,68 @@
+"""The clock on an overloaded machine: python -m benchmarks.referee.clock [GAMES]
+
+Four busy processes run for each core. A bot that uses half its allowance must never time out, and one
+that uses double always must. Each burns its share of the game's time at its first decision, and of a
+decision's time at every one. It takes about half an hour on two cores.
+"""
+
+import os
+import subprocess
+import sys
+from collections import Counter
+from contextlib import ExitStack
+
+from benchmarks.referee.table import sandboxed, sit
+from hotel_workers.limits import Limits
+from hotel_workers.referee import PlayedGame
+from hotel_workers.referee.remote import MAX_FAULTS
+from hotel_workers.seats import house_entrant
+
+_BURNER = """\
+import time
+from hotel_bot import Bot, run
+
+class Burner(Bot):
+    def start_game(self, state):
+        self.until = time.process_time() + {game}
+
+    def decide(self, state):
+        self.until += {decision}
+        while time.process_time() < self.until:
+            pass
+        return state.sensible_action()
+
+run(Burner)
+"""
+
+
+def outcomes(share: float, games: int) -> Counter[str]:
+    limits, seen = Limits(), Counter[str]()
+
+    def count(game: PlayedGame) -> None:
+        assert game.logs[0].thoughts, "The bot was never asked."
+        seen[game.faults[0].kind if game.faults else "no fault"] += 1
+
+    # A bot that keeps faulting is not started again in its sitting, and those games would prove nothing.
+    deals = MAX_FAULTS if share > 1 else 8
+    source = _BURNER.format(game=share * limits.game_seconds, decision=share * limits.decision_seconds)
+    with sandboxed(source) as bot:
+        while (played := seen.total()) < games:
+            sit([bot, house_entrant("builder")], min(deals, games - played), count, seed=f"{played:x}")
+    return seen
+
+
+def main(games: int) -> int:
+    busy = 4 * len(os.sched_getaffinity(0))
+    with ExitStack() as stack:
+        for _ in range(busy):
+            process = stack.enter_context(subprocess.Popen([sys.executable, "-c", "while True: pass"]))
+            stack.callback(process.kill)
+        half = outcomes(0.5, games)
+        print(f"With {busy} busy processes, half the allowance: {dict(half)}", flush=True)
+        double = outcomes(2, games)
+        print(f"With {busy} busy processes, double the allowance: {dict(double)}")
+    return 0 if half["no fault"] == double["timeout"] == games else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(int(sys.argv[1]) if sys.argv[1:] else 200))

@@ -1,0 +1,42 @@
+"""Sandboxed Python bots at a table, for the benchmarks of the referee."""
+
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from hotel_engine import load_ruleset
+from hotel_scoring.seatings import deal_seeds
+from hotel_workers.limits import Limits
+from hotel_workers.packages import pack
+from hotel_workers.referee import Entrant, PlayedGame, Program, Referee
+from hotel_workers.runtimes import warm_up
+from hotel_workers.sandbox import Sandbox
+from hotel_workers.seats import packaged_entrant
+
+INSTANT = """\
+from hotel_bot import Bot, run
+
+class Instant(Bot):
+    def decide(self, state):
+        return state.sensible_action()
+
+run(Instant)
+"""
+
+
+@contextmanager
+def sandboxed(source: str) -> Iterator[Program]:
+    warm_up()
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "bot.py").write_text(source)
+        package = pack(Path(folder, "bot.py"), Path(folder, "bot.zip"), Limits())
+        yield packaged_entrant("bot", package, sandboxed=True)
+
+
+def sit(
+    entrants: Sequence[Entrant], deals: int, on_game: Callable[[PlayedGame], None], seed: str = "be"
+) -> None:
+    """One sitting of `classic`, under the default limits."""
+    referee = Referee(Sandbox.open(), Limits(), load_ruleset("classic"), on_game)
+    referee.play_sitting(entrants, deal_seeds(seed, deals))
