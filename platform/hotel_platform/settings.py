@@ -30,6 +30,7 @@ HOTEL_APPS = [
 HOTEL_JOB_KINDS = {
     "build": "hotel_platform.bots.builds.BuildWork",
     "match": "hotel_platform.matches.work.MatchWork",
+    "review": "hotel_platform.reviews.work.ReviewWork",
 }
 
 _address = environment.public_address()

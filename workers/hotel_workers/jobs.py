@@ -34,7 +34,7 @@ TRIAL_SEED: Final = "7a1a17a1a17a1a17a1a17a1a17a1a100"
 Name = Annotated[str, msgspec.Meta(min_length=1, max_length=200)]
 
 
-def queue_for(kind: Literal["build", "match"], runtimes: Iterable[str]) -> str:
+def queue_for(kind: Literal["build", "match", "review"], runtimes: Iterable[str]) -> str:
     """The queue of the workers that have all these runtimes. House bots need none."""
     return ".".join([kind, *sorted(set(runtimes))])
 

@@ -58,7 +58,7 @@ class Attempt:
         return self._own().filter(state=JobState.DONE).exists()
 
 
-def enqueue(kind: Literal["build", "match"], runtimes: Iterable[str]) -> Job:
+def enqueue(kind: Literal["build", "match", "review"], runtimes: Iterable[str]) -> Job:
     """Call it in the transaction that makes the job's subject. Workers hear of it after the commit."""
     job = Job.objects.create(kind=kind, queue=queue_for(kind, runtimes))
     transaction.on_commit(partial(announce, job))
