@@ -62,9 +62,10 @@ def gather_evidence(question: Question, test: SequentialTest, jobs: int) -> Evid
         trial = Trial(contenders, question.ruleset, question.seed, test.max_deals, question.housing, limits)
         with played_deals(trial, jobs) as batches, progress_bar("Deals", None) as advance:
             for batch in batches:
-                if any(evidence.add(deal) for deal in batch):
-                    break
+                settled = any(evidence.add(deal) for deal in batch)
                 advance(len(batch), lambda: _interval(test.summary()))
+                if settled:
+                    break
     return evidence
 
 
@@ -83,10 +84,10 @@ def show_verdict(question: Question, evidence: Evidence, *, as_json: bool) -> No
         say(f"{new} is stronger than {old}.", "bold green")
     elif found.verdict is Verdict.UNDECIDED:
         say(f"Undecided after {found.deals:,} deals. Raise --max-deals or --margin.", "bold yellow")
-    elif found.high < 0:
-        say(f"No gain: {new} is weaker than {old}.", "bold red")
     else:
-        say(f"No gain: if {new} beats {old} at all, it is by less than {test.margin:g}.", "bold yellow")
+        # The test stops as soon as a gain is ruled out, which is before it can prove a loss.
+        hint = " It looks weaker: swap the two to test that." if found.difference < -test.margin else ""
+        say(f"No gain: {new} does not beat {old} by {test.margin:g} or more.{hint}", "bold yellow")
     say(f"Difference in points per game: {_interval(found)}")
     where = f"against {', '.join(others)}" if others else "head to head"
     say(f"Wins {where}: {new_share:.1%} to {old_share:.1%}")

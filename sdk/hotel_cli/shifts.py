@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -25,6 +26,7 @@ from hotel_workers.runtimes import known_runtimes
 BATCH_DEALS: Final = 16
 """Each batch is a match of its own. Bots keep state within one, so its size must not depend on the cores."""
 _GRACE_SECONDS: Final = 10
+"""For the games under way to end, so that their bots are stopped and their files removed."""
 
 
 @dataclass(frozen=True)
@@ -78,15 +80,17 @@ def played_deals(trial: Trial, jobs: int) -> Iterator[Iterator[list[Deal]]]:
                 ours, theirs = context.Pipe()
                 pipes.append(ours)
                 with theirs:
-                    process = context.Process(target=_work, args=(trial, trial.batches[job::jobs], theirs))
+                    share = trial.batches[job::jobs]
+                    process = context.Process(target=_work, args=(trial, share, theirs), daemon=True)
                     process.start()
                 processes.append(process)
         yield map(_receive, islice(cycle(pipes), len(trial.batches)))
     finally:
         for pipe in pipes:
             pipe.close()
+        deadline = time.monotonic() + _GRACE_SECONDS
         for started in processes:
-            started.join(_GRACE_SECONDS)
+            started.join(max(0, deadline - time.monotonic()))
             started.kill()
             started.join()
 

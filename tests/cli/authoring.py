@@ -1,11 +1,27 @@
-"""Running `hotel` in the test's own process."""
+"""Running `hotel`: in the test's own process, or on a terminal."""
 
+import os
+import pty
+import subprocess
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 
 import pytest
 
 from hotel_cli.main import main
+
+HOTEL = [sys.executable, "-m", "hotel_cli"]
+EAGER = """\
+from hotel_bot import Bot, run
+
+class Eager(Bot):
+    def decide(self, state):
+        return state.legal_actions()[-1]
+
+if __name__ == "__main__":
+    run(Eager)
+"""
 
 
 @dataclass(frozen=True)
@@ -24,3 +40,16 @@ def run_hotel(capfd, *arguments):
         with pytest.raises(SystemExit) as ending:
             main()
     return Ran(ending.value.code or 0, *capfd.readouterr())
+
+
+def watch(*words):
+    """What the command draws on a terminal as standard error, and its standard output."""
+    ours, theirs = pty.openpty()
+    env = os.environ | {"TERM": "xterm", "COLUMNS": "120"}
+    with subprocess.Popen([*HOTEL, *words], stdout=subprocess.PIPE, stderr=theirs, env=env) as command:
+        os.close(theirs)
+        screen = b""
+        with suppress(OSError), os.fdopen(ours, "rb", buffering=0) as terminal:
+            while drawn := terminal.read(4096):
+                screen += drawn
+        return screen, command.stdout.read().decode()

@@ -2,7 +2,6 @@
 
 import json
 import os
-import pty
 import re
 import shlex
 import subprocess
@@ -12,18 +11,8 @@ import zipfile
 import pytest
 
 from hotel_engine import load_replay
+from tests.cli.authoring import EAGER, HOTEL, watch
 
-EAGER = """\
-from hotel_bot import Bot, run
-
-class Eager(Bot):
-    def decide(self, state):
-        return state.legal_actions()[-1]
-
-if __name__ == "__main__":
-    run(Eager)
-"""
-HOTEL = [sys.executable, "-m", "hotel_cli"]
 HOUSES = ["house:builder", "house:random"]
 
 
@@ -61,15 +50,7 @@ def test_a_seed_gives_the_same_games_in_and_out_of_the_sandbox_and_from_an_archi
 
 
 def test_a_terminal_gets_a_progress_bar_and_a_table():
-    ours, theirs = pty.openpty()
-    env = os.environ | {"TERM": "xterm", "COLUMNS": "100"}
-    with subprocess.Popen([*HOTEL, "play", *HOUSES], stdout=subprocess.PIPE, stderr=theirs, env=env) as play:
-        os.close(theirs)
-        screen = b""
-        with pytest.raises(OSError, match="Input/output"), open(ours, "rb", buffering=0) as terminal:  # noqa: PT012
-            while True:
-                screen += terminal.read(4096)
-        table = play.stdout.read().decode()
+    screen, table = watch("play", *HOUSES)
     assert b"16/16" in screen
     assert re.search(r"1 +house:builder +\d+ / 16", table)
 
@@ -141,6 +122,7 @@ def test_replays_of_another_match_are_not_overwritten(hotel, tmp_path):
         ([*HOUSES, "--ruleset", "modern"], "modern"),
         ([*HOUSES, "--replays", "eager.py"], "Cannot write replays to eager.py"),
         ([*HOUSES, "--step", "3"], "--from"),
+        ([*HOUSES, "--sandbox", "--in-process"], "cannot be confined"),
     ],
 )
 def test_a_mistake_gets_its_cause_and_no_traceback(hotel, words, complaint):
@@ -171,4 +153,4 @@ def test_help_imports_nothing_heavy():
     )
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "typer" in imported
-    assert not imported & {"django", "celery", "grpc", "numpy", "httpx"}
+    assert not imported & {"django", "celery", "grpc", "numpy", "httpx", "scipy", "psutil", "gymnasium"}

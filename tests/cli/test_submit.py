@@ -2,9 +2,7 @@
 
 import json
 import socket
-import threading
 from email import message_from_bytes
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
@@ -17,34 +15,6 @@ from tests.workers.runtimes.playing import write_files
 
 def version(status, **fields):
     return {"id": 7, "name": "eager", "number": 2, "status": status, "url": "/bots/eager/2/", **fields}
-
-
-class Scripted(BaseHTTPRequestHandler):
-    def answer(self):
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        self.server.requests.append((f"{self.command} {self.path}", self.headers, body))
-        status, content = self.server.answers.pop(0)
-        self.send_response(status)
-        self.send_header("Location", "/elsewhere/")
-        self.end_headers()
-        self.wfile.write(content if isinstance(content, bytes) else json.dumps(content).encode())
-
-    do_GET = do_POST = answer
-
-    def log_message(self, *_):
-        pass
-
-
-@pytest.fixture
-def arena(monkeypatch):
-    with HTTPServer(("127.0.0.1", 0), Scripted) as server:
-        server.requests, server.answers = [], []
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        monkeypatch.setenv("HOTEL_URL", f"http://127.0.0.1:{server.server_port}/api/v1/")
-        monkeypatch.setenv("HOTEL_TOKEN", "abc\r\n")
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
-        yield server
-        server.shutdown()
 
 
 @pytest.fixture
@@ -101,7 +71,7 @@ def test_an_unchanged_bot_is_said_to_be_so(submit):
         ((429, {"detail": "20 uploads a day at most."}), "20 uploads a day at most."),
         ((401, {"detail": "Invalid token."}), "does not accept HOTEL_TOKEN"),
         ((413, b"<html>"), "too large for this arena"),
-        ((404, b"<html>"), "answers 404 Not Found. Check that HOTEL_URL"),
+        ((404, b"<html>"), "answers 404 Not Found. Check that it is"),
         ((301, b""), "redirects to /elsewhere/"),
         ((503, b""), "Try again later"),
         ((200, b"<html>"), "does not answer as an arena does"),

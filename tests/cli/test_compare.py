@@ -1,0 +1,122 @@
+"""`hotel compare`."""
+
+import json
+import os
+import shlex
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+from hotel_cli.tuning import win_rates
+from tests.cli.authoring import EAGER, HOTEL, run_hotel, watch
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOTEL_CACHE", str(tmp_path / "cache"))
+
+
+@pytest.fixture
+def compare(capfd):
+    def compared(*words, jobs=1):
+        ran = run_hotel(capfd, "compare", *words, "--seed", "5eed", "--jobs", jobs, "--json")
+        assert ran.status < 2, ran.err
+        return json.loads(ran.out) | {"status": ran.status, "said": ran.err}
+
+    return compared
+
+
+def test_the_verdict_comes_from_the_first_deals_whatever_the_number_of_processes(compare):
+    found = compare("house:builder", "house:random")
+    assert found == compare("house:builder", "house:random", jobs=2)
+    assert (found["verdict"], found["status"], found["games"]) == ("stronger", 0, 2 * found["deals"])
+    assert 0 < found["low"] < found["difference"] < found["high"]
+    assert found["deals"] > 16
+    same_games = win_rates(["house:builder", "house:random"], deals=found["deals"], seed="5eed")
+    assert [found["new_wins"], found["old_wins"]] == pytest.approx(same_games)
+
+
+def test_identical_bots_get_no_gain_also_in_a_field(compare):
+    found = compare("house:tycoon", "house:tycoon", "--field", "house:tycoon", "--field", "house:random")
+    assert (found["verdict"], found["status"], found["difference"]) == ("no_gain", 1, 0)
+    assert (found["deals"], found["games"]) == (71, 71 * 6)
+    assert 0 < found["new_wins"] == found["old_wins"] < 1
+
+
+def test_a_terminal_sees_the_interval_so_far_and_a_weaker_bot_is_called_so():
+    screen, said = watch("compare", "house:random", "house:builder", "--jobs", "1", "--seed", "1")
+    assert b"90% interval" in screen
+    assert said.startswith(
+        "No gain: house:random does not beat house:builder by 0.05 or more. It looks weaker"
+    )
+
+
+def test_a_bot_is_started_afresh_for_each_rotation_and_its_fault_can_be_repeated(compare, capfd):
+    Path("once.py").write_text(
+        EAGER.replace(
+            "    def decide(self, state):\n",
+            "    def start_game(self, state):\n"
+            "        open('memory', 'x')\n"
+            "    def decide(self, state):\n"
+            "        assert state.seat == 0\n",
+        )
+    )
+    found = compare("once.py", "house:random", "--max-deals", "1")
+    assert (found["verdict"], found["faults"]) == ("undecided", {"once.py": 1})
+    assert "AssertionError" in found["said"]
+    again = run_hotel(capfd, *shlex.split(found["said"].splitlines()[-1])[1:], "--json")
+    assert [fault["kind"] for fault in json.loads(again.out)["faults"]] == ["crash"]
+
+
+def test_the_sandbox_is_used_when_asked_for(compare):
+    Path("boxed.py").write_text("assert __file__ == '/bot/bot.py'\n" + EAGER)
+    assert compare("boxed.py", "house:random", "--max-deals", "1", "--sandbox")["faults"] == {}
+
+
+def test_ctrl_c_ends_every_process_quietly(tmp_path):
+    Path("slow.py").write_text(f"open({str(tmp_path / 'started')!r}, 'w')\n" + EAGER)
+    words = "compare", "slow.py", "house:builder", "--margin", "0.001", "--jobs", "1"
+    env = os.environ | {"HOTEL_LIMIT_STARTUP_SECONDS": "120"}
+    with subprocess.Popen(
+        [*HOTEL, *words],
+        stderr=subprocess.PIPE,
+        env=env,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as command:
+        while not Path("started").exists():
+            assert command.poll() is None
+            time.sleep(0.02)
+        family = psutil.Process(command.pid).children(recursive=True)
+        os.killpg(command.pid, signal.SIGINT)
+        assert (command.stderr.read().strip(), command.wait()) == (b"", 130)
+    _, left = psutil.wait_procs(family, 5)
+    assert [process for process in left if process.status() != psutil.STATUS_ZOMBIE] == []
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["lost.py"], "no bot at lost.py"),
+        (["debug:me"], "Use hotel play"),
+        (["house:miser", "--margin", "nan"], "margin must be"),
+        (["house:miser", *["--field", "house:random"] * 4], "3 times at most"),
+    ],
+)
+def test_a_mistake_gets_its_cause(capfd, words, cause):
+    ran = run_hotel(capfd, "compare", "house:random", *words)
+    assert (ran.status, cause in ran.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"), [("1 / 0", "ZeroDivisionError"), ("import os; os._exit(1)", "has died")]
+)
+def test_a_bot_that_takes_its_process_down_ends_the_comparison(capfd, source, cause):
+    Path("bad.py").write_text(f"{source}\n{EAGER}")
+    ran = run_hotel(capfd, "compare", "bad.py", "house:random", "--in-process", "--jobs", "1")
+    assert (ran.status, cause in ran.err) == (2, True)
