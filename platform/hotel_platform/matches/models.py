@@ -1,12 +1,14 @@
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 from typing import Self
 
 from django.db import models
 from django.urls import reverse
 
 from hotel_engine import Ruleset, ruleset_from_dict
-from hotel_platform.accounts.models import Visitor
+from hotel_platform.accounts.models import User, Visitor
 from hotel_platform.bots.models import Version
+from hotel_platform.core.discovery import gather
 from hotel_platform.jobs.models import UNFINISHED, Job, JobState
 from hotel_scoring.seatings import seating, seed_commitment
 
@@ -35,6 +37,7 @@ class Contest(models.Model):
     revision = models.PositiveBigIntegerField(
         default=0, help_text="Goes up whenever its standings may change."
     )
+    is_private = models.BooleanField(default=False, help_text="Its matches are for its audience alone.")
 
     def __str__(self) -> str:
         return self.title
@@ -43,18 +46,29 @@ class Contest(models.Model):
         return reverse(self.kind, args=[self.slug])
 
 
+def _is_public() -> models.Q:
+    private = Contest.objects.filter(is_private=True)
+    return models.Q(is_held=False) & (models.Q(contest=None) | ~models.Q(contest__in=private))
+
+
 class MatchQuerySet(models.QuerySet["Match"]):
     def for_display(self) -> Self:
-        entrants = Entrant.objects.select_related("version__bot__owner")
+        entrants = Entrant.objects.select_related("version__bot__owner", "version__bot__team")
         rows = self.select_related("job", "contest", "ruleset").defer("ruleset__data")
         return rows.prefetch_related(models.Prefetch("entrants", entrants))
 
     def public(self) -> Self:
         """Those that anyone may know of. Figures that are shown to all are made from these alone."""
-        return self.all()
+        return self.filter(_is_public())
 
     def visible_to(self, user: Visitor) -> Self:
-        return self.public()
+        if not isinstance(user, User):
+            return self.public()
+        if user.is_superuser:
+            return self.all()
+        # Each app's `audiences.AUDIENCES` take a user, and give the other matches that they may see there.
+        admitted = (audience(user) for audience in gather("audiences", "AUDIENCES"))
+        return self.filter(reduce(or_, admitted, _is_public()))
 
     def done(self) -> Self:
         return self.filter(job__state=JobState.DONE)
@@ -71,10 +85,14 @@ class MatchQuerySet(models.QuerySet["Match"]):
     def of_bot(self, bot_id: int) -> Self:
         return self.filter(pk__in=Entrant.objects.filter(version__bot=bot_id).values("match"))
 
+    def with_faults(self) -> Self:
+        return self.filter(pk__in=Entrant.objects.filter(faults__gt=0).values("match"))
+
 
 class Match(models.Model):
     job = models.OneToOneField(Job, models.PROTECT, related_name="match")
-    contest = models.ForeignKey(Contest, models.PROTECT, null=True, related_name="matches")
+    contest = models.ForeignKey(Contest, models.PROTECT, null=True, related_name="matches", db_index=False)
+    is_held = models.BooleanField(default=False, help_text="Its round is not revealed, so nor is who plays.")
     ruleset = models.ForeignKey(StoredRuleset, models.PROTECT, related_name="+")
     seats = models.PositiveSmallIntegerField()
     secret_seeds = models.JSONField(help_text="One for each deal. Show `public_seeds`.")
@@ -82,6 +100,9 @@ class Match(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
 
     objects = MatchQuerySet.as_manager()
+
+    class Meta:
+        indexes = [models.Index(fields=["contest", "id"], name="matches_of_contest")]
 
     def __str__(self) -> str:
         return f"Match {self.pk}"
@@ -129,7 +150,7 @@ class Entrant(models.Model):
 
     match = models.ForeignKey(Match, models.CASCADE, related_name="entrants", db_index=False)
     position = models.PositiveSmallIntegerField(help_text="In the order round the table, from 0.")
-    version = models.ForeignKey(Version, models.PROTECT, related_name="entrants")
+    version = models.ForeignKey(Version, models.PROTECT, related_name="entrants", db_index=False)
     rank = models.PositiveSmallIntegerField(null=True, help_text="Null until the match has a result.")
     points = models.FloatField(default=0)
     games = models.PositiveIntegerField(default=0)
@@ -140,9 +161,25 @@ class Entrant(models.Model):
     class Meta:
         ordering = ["position"]
         constraints = [models.UniqueConstraint(fields=["match", "position"], name="one_entrant_per_position")]
+        indexes = [
+            models.Index(fields=["version", "match"], name="matches_of_version"),
+            models.Index(fields=["match"], condition=models.Q(faults__gt=0), name="matches_with_faults"),
+        ]
 
     def __str__(self) -> str:
         return str(self.version)
+
+
+class GameQuerySet(models.QuerySet["Game"]):
+    def public(self) -> Self:
+        return self._among(Match.objects.public())
+
+    def visible_to(self, user: Visitor) -> Self:
+        return self._among(Match.objects.visible_to(user))
+
+    def _among(self, matches: MatchQuerySet) -> Self:
+        # Asked of each game in turn, so that a page of them does not list every match first.
+        return self.filter(models.Exists(matches.filter(pk=models.OuterRef("match"))))
 
 
 class Game(models.Model):
@@ -157,6 +194,8 @@ class Game(models.Model):
     faults = models.JSONField(default=list, help_text="Each has seat, step and kind, as in a replay.")
     decisions = models.BinaryField(help_text="See hotel_platform.matches.packing.")
 
+    objects = GameQuerySet.as_manager()
+
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["match", "deal", "sitting"], name="one_result_per_game")
@@ -167,6 +206,11 @@ class Game(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("game", args=[self.pk])
+
+    @property
+    def is_pruned(self) -> bool:
+        """Retention has removed its replay and logs, and kept its result."""
+        return not self.decisions
 
     @property
     def seated(self) -> list[Entrant]:

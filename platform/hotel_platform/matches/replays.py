@@ -6,20 +6,28 @@ import msgspec
 from django.conf import settings
 from django.db.models import Prefetch
 from django.shortcuts import get_object_or_404
-from django.urls import reverse
+from django.urls import NoReverseMatch, reverse
 
 from hotel_engine import Fault, FaultKind, Replay
 from hotel_platform.accounts.models import Visitor
 from hotel_platform.bots.models import Version
+from hotel_platform.core.errors import RefusedError
 from hotel_platform.matches.models import Game, Match
 from hotel_platform.matches.packing import unpack_seat, unpack_steps
 from hotel_viewer import PrivateLog, Rotation, Thought, viewer_data
 
 
-def find_game(pk: int) -> Game:
-    return get_object_or_404(
-        Game.objects.prefetch_related(Prefetch("match", Match.objects.for_display())), pk=pk
-    )
+class PrunedError(RefusedError):
+    status = 410
+
+    def __init__(self) -> None:
+        super().__init__("This game's replay and logs were removed to save space. Its result is kept.")
+
+
+def find_game(pk: int, reader: Visitor) -> Game:
+    """A game that the reader may not see is as missing as one that never was."""
+    games = Game.objects.visible_to(reader)
+    return get_object_or_404(games.prefetch_related(Prefetch("match", Match.objects.for_display())), pk=pk)
 
 
 def player_names(game: Game) -> list[str]:
@@ -27,12 +35,14 @@ def player_names(game: Game) -> list[str]:
     versions = [entrant.version for entrant in game.seated]
     names = [version.bot.name for version in versions]
     return [
-        name if names.count(name) == 1 else f"{version} ({version.bot.owner or 'house'})"
+        name if names.count(name) == 1 else f"{version} ({version.bot.author or 'house'})"
         for name, version in zip(names, versions, strict=True)
     ]
 
 
 def replay_of(game: Game) -> Replay:
+    if game.is_pruned:
+        raise PrunedError
     match = game.match
     ruleset, seed = match.ruleset.rules, match.secret_seeds[game.deal]
     faults = [Fault(fault["seat"], fault["step"], FaultKind(fault["kind"])) for fault in game.faults]
@@ -42,6 +52,8 @@ def replay_of(game: Game) -> Replay:
 
 def logs_for(game: Game, reader: Visitor) -> list[PrivateLog]:
     """The logs of the seats that the reader may see."""
+    if game.is_pruned:
+        raise PrunedError
     versions = [entrant.version_id for entrant in game.seated]
     allowed = set(Version.objects.inspectable_by(reader).filter(pk__in=versions).values_list("pk", flat=True))
     seats = [seat for seat, version in enumerate(versions) if version in allowed]
@@ -64,4 +76,13 @@ def viewer_data_for(game: Game, reader: Visitor) -> dict[str, Any]:
         ],
         places=game.places,
         source=settings.HOTEL_URL + reverse("api:game-replay", args=[game.pk]),
+        chances_url=_chances_url(game),
     )
+
+
+def _chances_url(game: Game) -> str | None:
+    """A later app supplies the route."""
+    try:
+        return reverse("game-chances", args=[game.pk])
+    except NoReverseMatch:
+        return None

@@ -32,6 +32,7 @@ def create_match(
     deals: int,
     contest: Contest | None = None,
     limits: Mapping[str, float] | None = None,
+    held: bool = False,
 ) -> Match:
     """Queue a match on fresh deals. The order round the table is drawn by lot."""
     if not MIN_SEATS <= len(versions) <= MAX_SEATS or deals < 1:
@@ -41,6 +42,7 @@ def create_match(
     match = Match.objects.create(
         job=enqueue("match", [version.language for version in versions if version.language]),
         contest=contest,
+        is_held=held,
         ruleset=ruleset,
         seats=len(versions),
         secret_seeds=[secrets.token_hex(16) for _ in range(deals)],

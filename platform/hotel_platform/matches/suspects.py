@@ -25,7 +25,8 @@ def bench_suspects(versions: Iterable[Version]) -> None:
 
 def _abandoned_tables(version: Version) -> int:
     """Its abandoned matches, counting the same opponents once, and none that a benched version explains."""
-    matches = Match.objects.filter(job__state=JobState.ABANDONED).of_version(version.pk)
+    # Benching is public, and would tell who plays in a round that is held back.
+    matches = Match.objects.filter(job__state=JobState.ABANDONED, is_held=False).of_version(version.pk)
     if version.released_at:
         matches = matches.filter(job__finished_at__gt=version.released_at)
     tables = [
