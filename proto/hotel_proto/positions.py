@@ -1,6 +1,5 @@
 """States, legal actions and results as messages."""
 
-from dataclasses import asdict
 from functools import lru_cache
 from typing import Final
 
@@ -20,32 +19,52 @@ from hotel_engine import (
 )
 from hotel_proto.v1 import referee_pb2 as pb
 
+_PASS: Final = Pass()
 _DECISION_KINDS: Final = {kind: getattr(pb, f"DECISION_KIND_{kind.name}") for kind in Decision}
 _DECISIONS: Final = {number: kind for kind, number in _DECISION_KINDS.items()}
 _LINE_NUMBERS: Final = {Line.BANK: pb.LINE_BANK, Line.TOWN_HALL: pb.LINE_TOWN_HALL}
 _LINES: Final = {number: line for line, number in _LINE_NUMBERS.items()}
 
 
-def state_message(state: State) -> pb.State:
-    """Of a state at a decision or at the end: bots never see one that waits for a die."""
-    saved = state.save()
-    return pb.State(
-        cash=saved.cash,
-        positions=saved.positions,
-        sites=[_site_message(state, site) for site in saved.sites],
-        mover=saved.mover,
-        seat=saved.seat,
-        decision=None if saved.decision is None else _DECISION_KINDS[saved.decision],
-        turns=saved.turns,
-        out=saved.out,
-        rolled_six=saved.rolled_six,
-        lines=[_LINE_NUMBERS[line] for line in saved.lines],
-        served=saved.served,
-        just_built=saved.just_built,
-        stay=None if saved.stay is None else pb.Stay(**asdict(saved.stay)),
-        project=None if saved.project is None else pb.Project(**asdict(saved.project)),
-        auction=None if saved.auction is None else pb.Auction(**asdict(saved.auction)),
-    )
+class StateWriter:
+    """Writes the positions of one ruleset. Sites seldom change, so their part is kept from the last one."""
+
+    def __init__(self) -> None:
+        self._sites: tuple[Site, ...] = ()
+        self._written = b""
+
+    def write(self, state: State, message: pb.State) -> None:
+        """Fill an empty message from a state at a decision or at the end: bots see no other."""
+        saved = state.save()
+        if saved.sites != self._sites:
+            self._sites = saved.sites
+            self._written = pb.State(sites=[_site_message(state, s) for s in saved.sites]).SerializeToString()
+        message.MergeFromString(self._written)
+        message.cash.extend(saved.cash)
+        message.positions.extend(saved.positions)
+        message.mover, message.seat, message.turns = saved.mover, saved.seat, saved.turns
+        message.rolled_six = saved.rolled_six
+        if saved.decision is not None:
+            message.decision = _DECISION_KINDS[saved.decision]
+        if saved.out:
+            message.out.extend(saved.out)
+        if saved.lines:
+            message.lines.extend([_LINE_NUMBERS[line] for line in saved.lines])
+        if saved.served:
+            message.served.extend(saved.served)
+        if saved.just_built is not None:
+            message.just_built = saved.just_built
+        if stay := saved.stay:
+            message.stay.hotel, message.stay.owed = stay.hotel, stay.owed
+        if plan := saved.project:
+            project = message.project
+            project.hotel, project.buildings, project.bill = plan.hotel, plan.buildings, plan.bill
+        if sale := saved.auction:
+            auction = message.auction
+            auction.hotel, auction.high_bid = sale.hotel, sale.high_bid
+            auction.bidders.extend(sale.bidders)
+            if sale.leader is not None:
+                auction.leader = sale.leader
 
 
 def _site_message(state: State, site: Site) -> pb.Site:
@@ -89,23 +108,22 @@ def state_of(ruleset: Ruleset, message: pb.State) -> State:
     return State.restore(ruleset, saved)
 
 
-def action_messages(state: State) -> list[pb.Action]:
-    """The legal actions but for bids, which go as a `bids_message`."""
-    actions: list[Action] = [Pass()] if state.decision is Decision.BID else state.legal_actions()
-    return [_action_message(str(action), state.price(action)) for action in actions]
+def write_choices(state: State, message: pb.Decision) -> None:
+    """Add the legal actions, with bids as a range."""
+    if bids := state.bid_range():
+        message.actions.append(_action_message(_PASS, 0))
+        message.bids.least, message.bids.most, message.bids.step = bids[0], bids[-1], bids.step
+    else:
+        message.actions.extend([_action_message(each, state.price(each)) for each in state.legal_actions()])
 
 
 @lru_cache(maxsize=1024)
-def _action_message(text: str, price: int) -> pb.Action:
+def _action_message(action: Action, price: int) -> pb.Action:
+    text = str(action)
     verb, hotel, number = [*text.split(), "", ""][:3]
     return pb.Action(
         text=text, verb=f"VERB_{verb.upper()}", hotel=hotel, number=int(number or 0), price=price
     )
-
-
-def bids_message(state: State) -> pb.BidRange | None:
-    bids = state.bid_range()
-    return pb.BidRange(least=bids[0], most=bids[-1], step=bids.step) if bids else None
 
 
 def result_message(result: Result) -> pb.Result:

@@ -7,7 +7,7 @@ import pytest
 
 from hotel_engine import BUILT_IN_RULESETS, Bid, State, load_ruleset, parse_action
 from hotel_proto import PROTO_FILE
-from hotel_proto.positions import action_messages, bids_message, state_message, state_of
+from hotel_proto.positions import StateWriter, state_of, write_choices
 from hotel_proto.rulesets import ruleset_message, ruleset_of
 from hotel_proto.v1 import referee_pb2 as pb
 
@@ -31,8 +31,10 @@ def test_a_ruleset_survives_the_wire(name):
 
 @pytest.mark.parametrize("name", BUILT_IN_RULESETS)
 def test_a_message_holds_the_whole_position(name):
+    writer = StateWriter()
     for state in positions(name):
-        message = pb.State.FromString(state_message(state).SerializeToString())
+        writer.write(state, sent := pb.State())
+        message = pb.State.FromString(sent.SerializeToString())
         assert state_of(state.ruleset, message) == state
         assert [(site.night, site.worth) for site in message.sites] == [
             (state.night_price(site.hotel), state.site_worth(site.hotel)) for site in state.sites
@@ -42,9 +44,10 @@ def test_a_message_holds_the_whole_position(name):
 def test_actions_and_bids_together_are_the_legal_actions():
     verbs = set()
     for state in positions("eyes-open", games=12):
-        actions, bids = action_messages(state), bids_message(state)
+        write_choices(state, decision := pb.Decision())
+        actions, bids = decision.actions, decision.bids
         listed = [parse_action(action.text) for action in actions]
-        amounts = range(bids.least, bids.most + 1, bids.step) if bids else []
+        amounts = range(bids.least, bids.most + 1, bids.step) if decision.HasField("bids") else []
         assert listed + [Bid(amount) for amount in amounts] == state.legal_actions()
         assert [action.price for action in actions] == [state.price(action) for action in listed]
         for action in actions:

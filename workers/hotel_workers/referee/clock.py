@@ -44,12 +44,10 @@ class GameClock:
     def wall_allowed(self) -> float:
         return self.cpu_allowed * self._limits.wall_factor + self._limits.wall_slack_seconds
 
-    def message(self, cpu: float) -> pb.Clock:
-        return pb.Clock(
-            cpu_seconds_left=self.cpu_allowed - (cpu - self._cpu_at_start),
-            cpu_seconds_per_decision=self._limits.decision_seconds,
-            wall_seconds_left=self.wall_allowed - self.waited,
-        )
+    def write(self, cpu: float, message: pb.Clock) -> None:
+        message.cpu_seconds_left = self.cpu_allowed - (cpu - self._cpu_at_start)
+        message.cpu_seconds_per_decision = self._limits.decision_seconds
+        message.wall_seconds_left = self.wall_allowed - self.waited
 
     def overrun(self, cpu: float, waiting: float) -> str | None:
         """What the bot has used too much of, in words for its author. `waiting` is for an open decision."""

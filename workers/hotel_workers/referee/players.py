@@ -7,6 +7,7 @@ from typing import Protocol
 
 from hotel_bot import Game
 from hotel_engine import Action, State, Step, parse_action
+from hotel_proto.positions import StateWriter
 from hotel_workers.jobs import FaultReport, SeatLog
 from hotel_workers.referee.entrants import InProcess
 
@@ -18,6 +19,13 @@ class Table:
     seed: str
     state: State
     steps: list[Step] = field(default_factory=list)
+    writer: StateWriter = field(default_factory=StateWriter)
+    _written: list[str] = field(default_factory=list)
+
+    def notation(self, first: int) -> list[str]:
+        """The steps from this one on. Each is written out once, however many seats are told."""
+        self._written += map(str, self.steps[len(self._written) :])
+        return self._written[first:]
 
 
 class Player(Protocol):

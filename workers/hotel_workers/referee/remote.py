@@ -7,7 +7,7 @@ from typing import Final
 
 from hotel_engine import Action, FaultKind, HotelError, parse_action
 from hotel_proto import ADDRESS_VARIABLE, SECRET_VARIABLE
-from hotel_proto.positions import action_messages, bids_message, result_message, state_message
+from hotel_proto.positions import result_message, write_choices
 from hotel_proto.rulesets import ruleset_message
 from hotel_proto.v1 import referee_pb2 as pb
 from hotel_workers.jobs import FaultReport, SeatLog
@@ -113,15 +113,15 @@ class RemotePlayer:
         assert clock is not None
         run.decisions += 1
         clock.decisions += 1
-        decision = pb.Decision(
-            number=run.decisions,
-            state=state_message(state),
-            steps=self._news(table),
-            actions=action_messages(state),
-            bids=bids_message(state),
-            clock=clock.message(run.cpu_seconds()) if run.process else None,
-        )
-        run.connection.ask(pb.RefereeMessage(decision=decision))
+        question = pb.RefereeMessage()
+        decision = question.decision
+        decision.number = run.decisions
+        decision.steps.extend(self._news(table))
+        table.writer.write(state, decision.state)
+        write_choices(state, decision)
+        if run.process:
+            clock.write(run.cpu_seconds(), decision.clock)
+        run.connection.ask(question)
         asked_at = run.asked_at = self._stopwatch.now()
         data = await run.connection.reply
         waited, cpu = self._stopwatch.now() - asked_at, run.cpu_seconds()
@@ -146,7 +146,7 @@ class RemotePlayer:
 
     def _news(self, table: Table) -> list[str]:
         told, self._told = self._told, len(table.steps)
-        return [str(step) for step in table.steps[told:]]
+        return table.notation(told)
 
     async def stand_up(self, last: bool) -> tuple[FaultReport | None, SeatLog]:
         self.watch()
@@ -154,8 +154,8 @@ class RemotePlayer:
         if table and run and not run.failure and (result := table.state.result):
             run.games += 1
             run.reset_clock()
-            state, steps = state_message(table.state), self._news(table)
-            end = pb.GameEnd(state=state, steps=steps, result=result_message(result))
+            end = pb.GameEnd(steps=self._news(table), result=result_message(result))
+            table.writer.write(table.state, end.state)
             run.connection.tell(pb.RefereeMessage(game_end=end))
             if last:
                 await run.let_finish()
