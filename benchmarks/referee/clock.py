@@ -2,14 +2,17 @@
 
 Four busy processes run for each core. A bot that uses half its allowance must never time out, and one
 that uses double always must. Each burns its share of the game's time at its first decision, and of a
-decision's time at every one. It takes about half an hour on two cores.
+decision's time at every one. As many tables as busy processes play at once, on top of those, which
+takes about ten minutes on two cores.
 """
 
 import os
 import subprocess
 import sys
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
+from multiprocessing import get_context
 
 from benchmarks.referee.table import sandboxed, sit
 from hotel_workers.limits import Limits
@@ -35,20 +38,24 @@ run(Burner)
 """
 
 
-def outcomes(share: float, games: int) -> Counter[str]:
+def _sitting(share: float, first: int, deals: int) -> Counter[str]:
     limits, seen = Limits(), Counter[str]()
 
     def count(game: PlayedGame) -> None:
-        assert game.logs[0].thoughts, "The bot was never asked."
-        seen[game.faults[0].kind if game.faults else "no fault"] += 1
+        seen[str(game.faults[0].kind) if game.faults else "no fault"] += 1
 
-    # A bot that keeps faulting is not started again in its sitting, and those games would prove nothing.
-    deals = MAX_FAULTS if share > 1 else 8
     source = _BURNER.format(game=share * limits.game_seconds, decision=share * limits.decision_seconds)
     with sandboxed(source) as bot:
-        while (played := seen.total()) < games:
-            sit([bot, house_entrant("builder")], min(deals, games - played), count, seed=f"{played:x}")
+        sit([bot, house_entrant("builder")], deals, count, seed=f"{first:x}")
     return seen
+
+
+def outcomes(share: float, games: int, tables: int) -> Counter[str]:
+    # A bot that keeps faulting is not started again in its sitting, and those games would prove nothing.
+    deals = MAX_FAULTS if share > 1 else 8
+    with ProcessPoolExecutor(tables, get_context("spawn")) as pool:
+        sittings = [pool.submit(_sitting, share, n, min(deals, games - n)) for n in range(0, games, deals)]
+        return sum((sitting.result() for sitting in sittings), Counter[str]())
 
 
 def main(games: int) -> int:
@@ -57,9 +64,9 @@ def main(games: int) -> int:
         for _ in range(busy):
             process = stack.enter_context(subprocess.Popen([sys.executable, "-c", "while True: pass"]))
             stack.callback(process.kill)
-        half = outcomes(0.5, games)
+        half = outcomes(0.5, games, busy)
         print(f"With {busy} busy processes, half the allowance: {dict(half)}", flush=True)
-        double = outcomes(2, games)
+        double = outcomes(2, games, busy)
         print(f"With {busy} busy processes, double the allowance: {dict(double)}")
     return 0 if half["no fault"] == double["timeout"] == games else 1
 

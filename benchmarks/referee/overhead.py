@@ -13,6 +13,7 @@ from benchmarks.referee.table import INSTANT, sandboxed, sit
 from hotel_workers.limits import Limits
 from hotel_workers.referee import PlayedGame, Program
 from hotel_workers.referee.connection import Connection
+from hotel_workers.runtimes import warm_up
 from hotel_workers.sandbox import Sandbox
 
 
@@ -52,6 +53,7 @@ def _import_milliseconds() -> float:
 def comparisons() -> Iterator[Comparison]:
     from benchmarks.referee.bare import round_trip_seconds  # After the referee, which sets gRPC up.
 
+    warm_up()
     with sandboxed(INSTANT) as bot:
         rounds = in_turns(lambda: _decision_microseconds(bot), lambda: 1e6 * round_trip_seconds(), 7)
         yield Comparison(

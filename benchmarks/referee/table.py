@@ -10,7 +10,6 @@ from hotel_scoring.seatings import deal_seeds
 from hotel_workers.limits import Limits
 from hotel_workers.packages import pack
 from hotel_workers.referee import Entrant, PlayedGame, Program, Referee
-from hotel_workers.runtimes import warm_up
 from hotel_workers.sandbox import Sandbox
 from hotel_workers.seats import packaged_entrant
 
@@ -27,7 +26,6 @@ run(Instant)
 
 @contextmanager
 def sandboxed(source: str) -> Iterator[Program]:
-    warm_up()
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "bot.py").write_text(source)
         package = pack(Path(folder, "bot.py"), Path(folder, "bot.zip"), Limits())
