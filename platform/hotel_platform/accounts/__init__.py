@@ -1,1 +1,1 @@
-"""People: signing up, logging in, and API tokens."""
+"""People: signing up, logging in, passwords, API tokens, organisers, and leaving."""

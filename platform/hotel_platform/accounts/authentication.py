@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.contrib.auth import login
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
 from drf_spectacular.contrib.knox_auth_token import KnoxTokenScheme
@@ -37,3 +38,8 @@ def organiser_of(request: HttpRequest) -> User:
     if not user.is_organiser:
         raise ForbiddenError("This is for organisers. The arena's operator can make you one.")
     return user
+
+
+def log_in(request: HttpRequest, user: User) -> None:
+    """For someone who has proved who they are by other means than the log-in form."""
+    login(request, user, backend="django.contrib.auth.backends.ModelBackend")

@@ -1,4 +1,4 @@
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from django.contrib.auth import models as auth
 from django.db import models
@@ -10,8 +10,17 @@ class UserManager(auth.UserManager["User"]):
         """Phones capitalise the first letter of whatever is typed."""
         return self.get(username__iexact=username)
 
+    def create_superuser(self, *args: Any, **fields: Any) -> "User":
+        return super().create_superuser(*args, **fields | {"is_organiser": True})
+
+    def named(self, name: str) -> "User | None":
+        """The living account of a name that someone typed."""
+        return self.filter(username__iexact=User.normalize_username(name.strip()), is_active=True).first()
+
 
 class User(auth.AbstractUser):
+    """`is_superuser` is the arena's operator. A deleted account keeps its row, nameless and not active."""
+
     is_organiser = models.BooleanField(default=False)
 
     objects: ClassVar[UserManager] = UserManager()
@@ -28,7 +37,35 @@ class Invitation(models.Model):
 
     digest = models.CharField(max_length=64, unique=True)
     makes_organiser = models.BooleanField(default=False)
+    makes_operator = models.BooleanField(default=False)
+    created_by = models.ForeignKey(User, models.CASCADE, null=True, related_name="sign_up_invitations")
     created_at = models.DateTimeField(auto_now_add=True)
+    expires_at = models.DateTimeField(null=True)
 
     def __str__(self) -> str:
         return f"invitation {self.pk}"
+
+
+class PasswordLink(models.Model):
+    """A link at which an account's password can be set, once."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    user = models.ForeignKey(User, models.CASCADE, related_name="password_links")
+    issued_by = models.ForeignKey(
+        User, models.CASCADE, null=True, related_name="+", help_text="The organiser who hands it out."
+    )
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"password link {self.pk}"
+
+
+class ResetRequest(models.Model):
+    """A mail that is yet to be sent. Its link is made only then, so that it is never stored."""
+
+    user = models.OneToOneField(User, models.CASCADE, primary_key=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+    due_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"reset for user {self.pk}"

@@ -6,9 +6,9 @@ from django.views.decorators.cache import never_cache
 from prometheus_client import generate_latest
 
 from hotel_platform.accounts.authentication import organiser_of
+from hotel_platform.arena.featured import featured_game
 from hotel_platform.arena.metrics import ArenaCollector
 from hotel_platform.ladders.models import MAIN, Ladder
-from hotel_platform.matches.models import Game
 
 
 def home(request: HttpRequest) -> HttpResponse:
@@ -16,7 +16,7 @@ def home(request: HttpRequest) -> HttpResponse:
     context = {
         "ladder": ladder,
         "leaders": ladder.latest_season().standings.board()[:10],
-        "latest_game": Game.objects.only("pk").order_by("pk").last(),
+        "featured": featured_game(),
     }
     return render(request, "arena/home.html", context)
 

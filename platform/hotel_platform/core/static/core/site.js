@@ -72,7 +72,7 @@ function offerCopy(source) {
   row.append(source, button);
 }
 
-/** A table that scrolls sideways must be within the keyboard's reach. */
+/** A box that scrolls sideways must be within the keyboard's reach. */
 function reachIfScrolling(sheet) {
   if (sheet.scrollWidth > sheet.clientWidth) sheet.tabIndex = 0;
 }
@@ -80,7 +80,7 @@ function reachIfScrolling(sheet) {
 function adorn(region) {
   region.querySelectorAll("time[data-local]").forEach(showInOwnZone);
   region.querySelectorAll("[data-copy]").forEach(offerCopy);
-  region.querySelectorAll(".sheet").forEach(reachIfScrolling);
+  region.querySelectorAll(".sheet, pre").forEach(reachIfScrolling);
 }
 
 function markCurrentSection() {

@@ -1,0 +1,52 @@
+from typing import Any
+
+from django import forms
+
+from hotel_platform.classes.models import MAX_NAME_LENGTH
+
+
+class ClassForm(forms.Form):
+    name = forms.CharField(max_length=MAX_NAME_LENGTH, help_text="Such as: Algorithms, spring term")
+
+
+class CodeForm(forms.Form):
+    code = forms.CharField(
+        label="Join code",
+        max_length=40,
+        widget=forms.TextInput(
+            {"autocomplete": "off", "autocapitalize": "characters", "spellcheck": "false"}
+        ),
+    )
+
+
+class ConsentForm(forms.Form):
+    allows_reset = forms.BooleanField(
+        label="Its organisers may give me reset links",
+        required=False,
+        help_text="Handy if you forget your password, but such a link would also let them into your account.",
+    )
+
+
+class JoinForm(ConsentForm):
+    name = forms.CharField(
+        label="Your full name", max_length=MAX_NAME_LENGTH, help_text="Only the class's organisers see it."
+    )
+    field_order = ["name", "allows_reset"]
+
+
+class RosterForm(forms.Form):
+    roster = forms.FileField(
+        label="CSV file", required=False, widget=forms.FileInput({"accept": ".csv,.tsv,.txt"})
+    )
+    pasted = forms.CharField(
+        label="Or paste the cells, with their header", required=False, widget=forms.Textarea({"rows": 5})
+    )
+
+    def clean(self) -> dict[str, Any]:
+        if not self.errors and bool(self.cleaned_data["roster"]) == bool(self.cleaned_data["pasted"]):
+            raise forms.ValidationError("Either choose a file or paste the cells.")
+        return self.cleaned_data
+
+    def content(self) -> bytes:
+        file = self.cleaned_data["roster"]
+        return bytes(file.read() if file else self.cleaned_data["pasted"].encode())

@@ -1,0 +1,11 @@
+from django.urls import path
+
+from hotel_platform.guide import views
+
+pages = [
+    path("guide/", views.index, name="guide"),
+    path("guide/images/<str:name>", views.image, name="guide-image"),
+    path("guide/source/<path:name>", views.source, name="guide-source"),
+    path("guide/<slug:slug>/", views.page, name="guide-page"),
+    path("kit/<str:name>", views.wheel, name="kit"),
+]

@@ -1,0 +1,54 @@
+from functools import cache
+
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.http import content_disposition_header
+from django.utils.safestring import SafeString, mark_safe
+from django.views.decorators.cache import cache_control
+from django.views.decorators.http import require_safe
+
+from hotel_platform.core.views import refuse
+from hotel_platform.guide import kit, library
+from hotel_platform.guide.rendering import highlight
+
+
+@require_safe
+def index(request: HttpRequest) -> HttpResponse:
+    return render(request, "guide/index.html", {"shelves": library.shelves()})
+
+
+@require_safe
+def page(request: HttpRequest, slug: str) -> HttpResponse:
+    if slug not in library.page_files():
+        raise Http404
+    context = {"slug": slug, "article": library.page(slug), "shelves": library.shelves()}
+    return render(request, "guide/page.html", context)
+
+
+@require_safe
+@cache_control(max_age=3600)
+def image(request: HttpRequest, name: str) -> FileResponse:
+    if name not in library.image_files():
+        raise Http404
+    return FileResponse(library.image_files()[name].open("rb"))
+
+
+@require_safe
+def source(request: HttpRequest, name: str) -> HttpResponse:
+    if name not in kit.kit_files():
+        raise Http404
+    text = kit.kit_files()[name].read_text(encoding="utf-8")
+    return render(request, "guide/source.html", {"name": name, "code": _coloured(name, text) or text})
+
+
+@cache
+def _coloured(name: str, text: str) -> SafeString:
+    return mark_safe(highlight(text, name.rpartition(".")[2]))
+
+
+@require_safe
+def wheel(request: HttpRequest, name: str) -> HttpResponse:
+    if name != kit.kit_name():
+        return refuse(request, 404, f"This arena has another kit now. Run: {kit.install_command()}")
+    headers = {"Content-Disposition": content_disposition_header(True, name)}
+    return HttpResponse(kit.kit_wheel(), content_type="application/zip", headers=headers)

@@ -1,0 +1,18 @@
+import msgspec
+from django.db import models
+
+from hotel_platform.bots.models import Version
+from hotel_platform.insights.tallies import Tally
+
+
+class Habits(models.Model):
+    """What a version has done in public matches."""
+
+    version = models.OneToOneField(Version, models.CASCADE, primary_key=True, related_name="habits")
+    data = models.JSONField(default=dict, help_text="A hotel_platform.insights.tallies.Tally.")
+
+    def __str__(self) -> str:
+        return f"habits of version {self.pk}"
+
+    def tally(self) -> Tally:
+        return msgspec.convert(self.data, Tally)

@@ -1,0 +1,76 @@
+"""What is counted of a version's games. A tally has a bounded size, however many games it covers."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Final
+
+import msgspec
+
+from hotel_engine import Build, Buy, Entrance, Facilities, HotelAction, Plan, Replay
+
+MAX_HOTELS: Final = 24
+MAX_EXAMPLES: Final = 5
+
+
+class HotelTally(msgspec.Struct):
+    """Of the games with this hotel on the board, those in which the bot did each thing."""
+
+    games: int = 0
+    bought: int = 0
+    developed: int = 0
+    facilities: int = 0
+    entrances: int = 0
+    """All that it placed, not games."""
+
+
+class Example(msgspec.Struct, frozen=True, order=True):
+    match: int
+    deal: int
+    sitting: int
+    step: int
+
+
+class FaultTally(msgspec.Struct):
+    count: int = 0
+    latest: list[Example] = []
+
+
+class Tally(msgspec.Struct):
+    games: int = 0
+    hotels: dict[str, HotelTally] = {}
+    """By name, so that rulesets which share a board share their rows."""
+    faults: dict[str, FaultTally] = {}
+    """By `FaultKind`."""
+
+    def add(self, other: "Tally") -> None:
+        self.games += other.games
+        for name, theirs in other.hotels.items():
+            if name in self.hotels or len(self.hotels) < MAX_HOTELS:
+                ours = self.hotels.get(name, HotelTally())
+                pairs = zip(msgspec.structs.astuple(ours), msgspec.structs.astuple(theirs), strict=True)
+                self.hotels[name] = HotelTally(*map(sum, pairs))
+        for kind, faults in other.faults.items():
+            self.add_faults(kind, faults.count, faults.latest)
+
+    def add_faults(self, kind: str, count: int, examples: Iterable[Example]) -> None:
+        ours = self.faults.setdefault(kind, FaultTally())
+        ours.count += count
+        ours.latest = sorted([*ours.latest, *examples], reverse=True)[:MAX_EXAMPLES]
+
+
+def count_choices(replay: Replay, tallies: list[Tally]) -> None:
+    """Add a game to each seat's tally. Only the steps are read: playing them again would cost far more."""
+    chosen = Counter(
+        (step.seat, step.what.hotel, type(step.what))
+        for step in replay.steps
+        if isinstance(step.what, HotelAction)
+    )
+    for seat, tally in enumerate(tallies):
+        tally.games += 1
+        for hotel in replay.ruleset.hotels:
+            row = tally.hotels.setdefault(hotel.name, HotelTally())
+            row.games += 1
+            row.bought += (seat, hotel.id, Buy) in chosen
+            row.developed += (seat, hotel.id, Plan) in chosen or (seat, hotel.id, Build) in chosen
+            row.facilities += (seat, hotel.id, Facilities) in chosen
+            row.entrances += chosen[seat, hotel.id, Entrance]

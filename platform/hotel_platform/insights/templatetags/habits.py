@@ -1,0 +1,72 @@
+"""A version's habits and faults, for its page and its bot's."""
+
+from dataclasses import dataclass
+
+from django import template
+from django.urls import reverse
+
+from hotel_engine import FaultKind
+from hotel_platform.bots.models import Version
+from hotel_platform.insights.models import Habits
+from hotel_platform.insights.tallies import Tally
+from hotel_platform.matches.models import Game, Match
+
+register = template.Library()
+
+_MEANINGS = {
+    FaultKind.CRASH: "It raised an error or exited.",
+    FaultKind.TIMEOUT: "It used up its clock.",
+    FaultKind.ILLEGAL: "Its answer was not a legal action.",
+    FaultKind.MEMORY: "It ran out of memory.",
+    FaultKind.NO_START: "It never reached the referee.",
+}
+
+
+@dataclass(frozen=True)
+class _HotelRow:
+    name: str
+    shares: tuple[float, float, float]
+    entrances: float
+
+
+@dataclass(frozen=True)
+class _FaultRow:
+    kind: str
+    meaning: str
+    count: int
+    share: float
+    links: list[tuple[str, str]]
+
+
+@register.inclusion_tag("insights/habits.html")
+def habits_of(version: Version) -> dict[str, object]:
+    habits = Habits.objects.filter(pk=version.pk).first()
+    tally = habits.tally() if habits else Tally()
+    hotels = [
+        _HotelRow(
+            name,
+            (row.bought / row.games, row.developed / row.games, row.facilities / row.games),
+            row.entrances / row.games,
+        )
+        for name, row in tally.hotels.items()
+    ]
+    hotels.sort(key=lambda row: row.shares, reverse=True)
+    return {"version": version, "games": tally.games, "hotels": hotels, "faults": _fault_rows(tally)}
+
+
+def _fault_rows(tally: Tally) -> list[_FaultRow]:
+    matches = {example.match for faults in tally.faults.values() for example in faults.latest}
+    games = Game.objects.filter(match__in=Match.objects.public().filter(pk__in=matches))
+    ids = {tuple(place): pk for pk, *place in games.values_list("pk", "match", "deal", "sitting")}
+    rows = []
+    for kind, faults in tally.faults.items():
+        links = [
+            (f"Game {pk}", f"{reverse('game', args=[pk])}#step={each.step}")
+            for each in faults.latest
+            if (pk := ids.get((each.match, each.deal, each.sitting)))
+        ]
+        meaning = _MEANINGS[FaultKind(kind)]
+        rows.append(
+            _FaultRow(kind.replace("_", " "), meaning, faults.count, faults.count / tally.games, links)
+        )
+    return sorted(rows, key=lambda row: -row.count)
