@@ -9,7 +9,7 @@ _GOOD_LENGTH = 150
 
 
 def featured_game() -> Game | None:
-    """Of the last public matches, a game that is played out with no fault, and is neither a rout nor a slog."""
+    """Of the last public matches, a game with no fault that is neither a rout nor a slog."""
     recent = Match.objects.public().done().order_by("-pk").values_list("pk", flat=True)[:_RECENT_MATCHES]
     games = Game.objects.filter(match__in=list(recent)).defer("decisions").order_by("-pk")
     return min(

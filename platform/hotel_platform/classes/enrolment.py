@@ -20,7 +20,7 @@ from hotel_platform.classes.services import Slip, check_room, issue_links, lock_
 from hotel_platform.core.errors import ConflictError, RefusedError
 
 _STALE = (
-    "The class or its accounts have changed since the preview, so nothing was done. If you have imported this "
+    "The class or its accounts have changed since the preview, so nothing was done. If you imported this "
     "roster already, make new first-login links on the class's page. Otherwise upload it again."
 )
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
