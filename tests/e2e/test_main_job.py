@@ -66,6 +66,7 @@ def test_an_author_signs_up_uploads_a_bot_sees_it_ranked_and_steps_through_a_rep
     arena.hotel("verify", str(tmp_path / "game.json"))
     viewer.get_by_role("slider").first.press("End")
     expect(viewer).to_have_attribute("data-step", str(len(load_replay(tmp_path / "game.json").steps)))
+    expect(viewer.locator("[data-chart='Winning chances'] .hv-series")).to_have_count(4, timeout=150_000)
 
 
 def test_a_failed_trial_shows_the_author_the_bots_own_error(arena, page, tmp_path):

@@ -1,8 +1,8 @@
 """What the platform and a worker say to each other.
 
-A job is a build (with its trial game) or a match. Celery carries only the job's id, to the task `RUN_JOB`
-on the queue that `queue_for` names. Everything else goes over HTTP, as the JSON of these structures, under
-`/api/v1/worker/` with `Authorization: Worker <token>`:
+A job is a build (with its trial game), a match, or the review of a game. Celery carries only the job's id,
+to the task `RUN_JOB` on the queue that `queue_for` names. Everything else goes over HTTP, as the JSON of
+these structures, under `/api/v1/worker/` with `Authorization: Worker <token>`:
 
     POST hello/                                  Hello       -> 204
     POST jobs/<id>/claim/                        Claim       -> 200 Order; 409 if it is not there to be had
@@ -26,6 +26,9 @@ from hotel_workers.limits import Limits
 RUN_JOB: Final = "hotel.run_job"
 HELLO_SECONDS: Final = 20
 """How often a running worker says hello."""
+
+DUE_REVIEWS: Final = "due.review"
+"""For a review whose turn has come. Queues are served by name: this one after builds and before matches."""
 
 TRIAL_OPPONENT: Final = "builder"
 TRIAL_SEED: Final = "7a1a17a1a17a1a17a1a17a1a17a1a100"
@@ -92,6 +95,12 @@ class MatchOrder(_Order, frozen=True, tag="match"):
     """For the worker's log. No bot is told."""
 
 
+class ReviewOrder(_Order, frozen=True, tag="review"):
+    """Work out the winning chances of a finished game. No bot is run."""
+
+    replay: dict[str, Any]
+
+
 class FaultReport(msgspec.Struct, frozen=True):
     seat: int
     step: int
@@ -154,5 +163,10 @@ class MatchReport(msgspec.Struct, frozen=True, tag="match"):
     """One for each sitting and deal."""
 
 
-Order = BuildOrder | MatchOrder
-Report = BuildReport | MatchReport
+class ReviewReport(msgspec.Struct, frozen=True, tag="review"):
+    chances: dict[str, Any]
+    """As `hotel_viewer.chances.analyse` gives them."""
+
+
+Order = BuildOrder | MatchOrder | ReviewOrder
+Report = BuildReport | MatchReport | ReviewReport

@@ -16,7 +16,7 @@ from typing import Final
 import msgspec
 
 from hotel_engine import HotelError
-from hotel_workers.jobs import BuildOrder, BuildReport, Order, PackagedEntrant, Report
+from hotel_workers.jobs import BuildOrder, BuildReport, MatchOrder, Order, PackagedEntrant, Report
 from hotel_workers.launching import LaunchError
 from hotel_workers.packages import open_package
 from hotel_workers.worker.assignment import GAME_DONE, Assignment
@@ -93,9 +93,10 @@ class _Attempt:
 
     def _carry_out(self, assignment: Assignment) -> None:
         order = self._order
+        digests: set[str] = set()
         if isinstance(order, BuildOrder):
             digests = {order.digest}
-        else:
+        elif isinstance(order, MatchOrder):
             digests = {entrant.digest for entrant in order.entrants if isinstance(entrant, PackagedEntrant)}
         for digest in digests:
             self._workspace.fetch(digest, assignment.package(digest), partial(self._download, digest))

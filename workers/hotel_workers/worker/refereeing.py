@@ -11,8 +11,17 @@ from pathlib import Path
 
 import msgspec
 
-from hotel_engine import HotelError, ruleset_from_dict
-from hotel_workers.jobs import BuildOrder, GameReport, HouseEntrant, MatchOrder, MatchReport, Report
+from hotel_engine import HotelError, replay_from_dict, ruleset_from_dict
+from hotel_workers.jobs import (
+    BuildOrder,
+    GameReport,
+    HouseEntrant,
+    MatchOrder,
+    MatchReport,
+    Report,
+    ReviewOrder,
+    ReviewReport,
+)
 from hotel_workers.packages import open_package
 from hotel_workers.referee import Entrant, PlayedGame, Referee
 from hotel_workers.sandbox import Sandbox
@@ -22,6 +31,10 @@ from hotel_workers.worker.assignment import GAME_DONE, Assignment
 
 def carry_out(assignment: Assignment) -> Report:
     order = assignment.order
+    if isinstance(order, ReviewOrder):
+        from hotel_viewer.chances import analyse
+
+        return ReviewReport(analyse(replay_from_dict(order.replay)))
     sandbox = Sandbox.open(hidden=[Path(folder) for folder in assignment.hidden])
     if isinstance(order, BuildOrder):
         from hotel_workers.trial import try_out

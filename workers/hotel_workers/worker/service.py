@@ -12,7 +12,7 @@ from kombu.exceptions import OperationalError
 from redis import RedisError
 
 from hotel_engine.ruleset import MAX_SEATS
-from hotel_workers.jobs import HELLO_SECONDS, RUN_JOB, queue_for
+from hotel_workers.jobs import DUE_REVIEWS, HELLO_SECONDS, RUN_JOB, queue_for
 from hotel_workers.runtimes import available_runtimes, warm_up
 from hotel_workers.sandbox import Sandbox, clear_leftovers
 from hotel_workers.worker.attempts import attempt_job, log
@@ -24,7 +24,8 @@ def queues_of(runtimes: Iterable[str]) -> list[str]:
     """The queue of every job that needs none but these runtimes."""
     names = sorted(runtimes)
     tables = (table for size in range(MAX_SEATS + 1) for table in combinations(names, size))
-    return [queue_for("build", [name]) for name in names] + [queue_for("match", table) for table in tables]
+    builds = [queue_for("build", [name]) for name in names]
+    return [*builds, DUE_REVIEWS, *(queue_for("match", table) for table in tables), queue_for("review", [])]
 
 
 def run_worker(platform: Platform, broker: str, slots: int, scratch: Path, hidden: Sequence[Path]) -> int:

@@ -1,11 +1,11 @@
 // Winning chances: the curve, its biggest swings, and the costliest decisions. All come in thousandths.
 
 import { Chart } from "./chart.js";
-import { fill, html, money, signed, svg } from "./dom.js";
+import { complaintOf, fill, html, money, signed, svg } from "./dom.js";
 import { glyph, icon, mark, player, words } from "./marks.js";
 
 const percent = (thousandths) => Math.round(thousandths / 10);
-const LONGEST_WAIT = 30_000;
+const LONGEST_WAIT = 8000;
 
 const box = (title, ...children) => html("div", { class: "hv-box" }, html("b", {}, title), children);
 
@@ -28,7 +28,7 @@ export class Chances {
     let chances;
     try {
       const response = await fetch(this.data.chances_url, { headers: { Accept: "application/json" } });
-      if (!response.ok) throw new Error(`the server answered ${response.status}`);
+      if (!response.ok) throw new Error(await complaintOf(response));
       chances = response.status === 202 ? null : await response.json();
     } catch (error) {
       const again = html(
@@ -36,11 +36,11 @@ export class Chances {
         { type: "button", class: "hv-pill", onclick: () => this.#fetch(2000) },
         "Try again",
       );
-      this.#say(`They did not load: ${error.message}. `, again);
+      this.#say(`They did not load. ${error.message.replace(/\.?$/, ".")} `, again);
       return;
     }
     if (chances) return this.#draw(chances);
-    this.#say("They are being worked out, and will appear here. Matches go first, so it can take a while.");
+    this.#say("They are being worked out, and will appear here. On a busy arena that takes a minute or so.");
     setTimeout(() => this.#fetch(Math.min(LONGEST_WAIT, wait * 1.5)), wait);
   }
 

@@ -26,6 +26,12 @@ export function svg(tag, attributes = {}, ...children) {
   return dress(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
+/** Why a request was refused: the `detail` of its JSON, if it has one. */
+export async function complaintOf(response) {
+  const body = await response.json().catch(() => null);
+  return body?.detail ?? `The server answered ${response.status}.`;
+}
+
 export const range = (length) => Array.from({ length }, (_, index) => index);
 
 const NUMBERS = new Intl.NumberFormat("en");

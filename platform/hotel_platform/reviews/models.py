@@ -1,0 +1,15 @@
+from django.db import models
+
+from hotel_platform.jobs.models import Job
+from hotel_platform.matches.models import Game
+
+
+class Review(models.Model):
+    """The winning chances of a game, from the first time that someone asks for them."""
+
+    game = models.OneToOneField(Game, models.CASCADE, related_name="review")
+    job = models.OneToOneField(Job, models.PROTECT, related_name="review")
+    chances = models.JSONField(null=True, help_text="See hotel_viewer.chances. Null until the job is done.")
+
+    def __str__(self) -> str:
+        return f"Review of game {self.game_id}"

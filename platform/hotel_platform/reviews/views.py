@@ -1,0 +1,23 @@
+from django.http import HttpRequest, JsonResponse
+from django.views.decorators.cache import cache_control
+from django.views.decorators.gzip import gzip_page
+from django.views.decorators.http import require_GET
+
+from hotel_platform.core.errors import RefusedError
+from hotel_platform.core.throttling import caller
+from hotel_platform.matches.replays import find_game
+from hotel_platform.reviews.services import chances_of
+
+
+@require_GET
+@gzip_page
+@cache_control(private=True, no_cache=True)
+def chances(request: HttpRequest, pk: int) -> JsonResponse:
+    game = find_game(pk, request.user)
+    try:
+        found = chances_of(game, asker=caller(request))
+    except RefusedError as error:
+        return JsonResponse({"detail": str(error)}, status=error.status, headers=error.headers)
+    if found is None:
+        return JsonResponse({"detail": "They are being worked out. Ask again."}, status=202)
+    return JsonResponse(found)

@@ -1,0 +1,84 @@
+"""One attempt at a job, with a real referee process."""
+
+from dataclasses import replace
+
+import msgspec
+import psutil
+import pytest
+
+from hotel_engine import load_ruleset, replay_to_dict, ruleset_to_dict
+from hotel_viewer.chances import read_chances
+from hotel_workers.jobs import GiveUp, HouseEntrant, MatchOrder, PackagedEntrant, Report, ReviewOrder
+from hotel_workers.limits import Limits
+from hotel_workers.packages import pack
+from hotel_workers.worker.attempts import attempt_job
+from hotel_workers.worker.platform_client import Platform
+from tests.viewer.games import SEED, played
+from tests.workers.packages.uploads import BOT
+
+TERMS = {"attempt": 1, "lease_seconds": 0.4, "limits": Limits()}
+
+
+def match(*entrants, deals=1):
+    return MatchOrder(ruleset_to_dict(load_ruleset()), [SEED] * deals, list(entrants), **TERMS)
+
+
+LONG_MATCH = match(HouseEntrant("search"), HouseEntrant("search"), deals=1000)
+
+
+@pytest.fixture
+def attempt(stage, workspace):
+    """However it ends, an attempt leaves no process and no scratch space."""
+
+    def make(order, status=200):
+        stage.answers["claim"] = [(status, msgspec.json.encode(order))]
+        before = set(psutil.Process().children())
+        attempt_job(7, Platform(stage.url, "token", "w"), workspace, [])
+        assert set(psutil.Process().children()) <= before
+        assert {path.name for path in workspace.root.iterdir()} <= {"packages", "stopping"}
+
+    return make
+
+
+def given_up(stage):
+    assert stage.bodies("report") == []
+    return [msgspec.json.decode(body, type=GiveUp) for body in stage.bodies("give-up")]
+
+
+def test_a_job_that_is_anothers_is_left_alone(stage, attempt):
+    attempt(LONG_MATCH, status=409)
+    assert [route for route, _ in stage.heard] == ["claim"]
+
+
+def test_a_review_is_worked_out_and_its_report_sent_again_after_a_503(stage, attempt):
+    replay = played(replace(load_ruleset(), max_turns=1), "ab")
+    stage.answers["report"] = [(503, b""), (204, b"")]
+    attempt(ReviewOrder(replay_to_dict(replay), **TERMS))
+    first, second = stage.bodies("report")
+    chances = msgspec.json.decode(second, type=Report).chances
+    assert (first, read_chances(chances, replay), stage.bodies("give-up")) == (second, chances, [])
+
+
+def test_a_lost_lease_drops_the_work(stage, attempt):
+    stage.answers["heartbeat"] = [(204, b""), (409, b"")]
+    attempt(LONG_MATCH)
+    assert (given_up(stage), len(stage.bodies("heartbeat"))) == ([], 2)
+
+
+def test_a_stopping_worker_hands_the_job_back(stage, attempt, workspace):
+    stage.on_heartbeat = workspace.stop
+    attempt(LONG_MATCH)
+    assert [message.stopping for message in given_up(stage)] == [True]
+
+
+@pytest.mark.parametrize(("length", "complaint"), [(None, "damaged"), (100, "zip")], ids=["other", "cut"])
+def test_a_damaged_download_gives_up_and_is_not_cached(
+    stage, attempt, workspace, tmp_path, length, complaint
+):
+    (tmp_path / "bot.py").write_bytes(BOT)
+    digest = pack(tmp_path / "bot.py", tmp_path / "bot.zip", Limits()).digest
+    stage.answers["packages"] = [(200, (tmp_path / "bot.zip").read_bytes()[:length])]
+    attempt(match(PackagedEntrant(digest if length else "0" * 64), HouseEntrant("random")))
+    (message,) = given_up(stage)
+    assert (complaint in message.reason, message.stopping) == (True, False)
+    assert list((workspace.root / "packages").iterdir()) == []

@@ -1,0 +1,15 @@
+from hotel_workers.worker.service import queues_of
+
+
+def test_by_name_builds_come_first_then_a_due_review_then_matches_then_other_reviews():
+    assert sorted(queues_of(["python", "cpp"])) == [
+        *("build.cpp", "build.python"),
+        "due.review",
+        *("match", "match.cpp", "match.cpp.python", "match.python"),
+        "review",
+    ]
+
+
+def test_a_worker_takes_no_table_of_more_runtimes_than_there_are_seats():
+    queues = queues_of("abcde")
+    assert ("match.a.b.c.e" in queues, "match.a.b.c.d.e" in queues) == (True, False)

@@ -1,0 +1,17 @@
+from hotel_workers.worker.workspace import open_workspace
+
+
+def test_an_abandoned_workspace_is_cleared_and_a_live_one_is_not(workspace):
+    within = workspace.root.parent
+    for name in ("hotel-worker-dead", "something-else"):
+        (within / name / "packages").mkdir(parents=True)
+    with open_workspace(within) as second:
+        assert set(within.iterdir()) == {workspace.root, second.root, within / "something-else"}
+    assert not second.root.exists()
+
+
+def test_a_package_is_downloaded_once(workspace):
+    for content in (b"first", b"second"):
+        with workspace.scratch() as folder:
+            workspace.fetch("abc", folder / "bot.zip", lambda path, data=content: path.write_bytes(data))
+            assert (folder / "bot.zip").read_bytes() == b"first"
