@@ -63,6 +63,11 @@ export class Board {
     this.spaces.forEach((space, index) => space.classList.toggle("hv-offered", offered("space", index + 1)));
   }
 
+  /** Where a seat's car stands, in the drawing's units. */
+  spotOf(frame, seat) {
+    return this.#spot(seat, frame.positions[seat]);
+  }
+
   #draw() {
     const { table, track, layout } = this;
     const road = `${pathThrough(track.stretch(0, track.spaces))}Z`;
@@ -138,7 +143,7 @@ export class Board {
 
   #park(frame, seat) {
     const element = this.cars[seat];
-    const spot = this.#spot(seat, frame.positions[seat]);
+    const spot = this.spotOf(frame, seat);
     element.classList.toggle("hv-gone", frame.out.includes(seat));
     element.classList.toggle("hv-active", seat === (frame.last?.seat ?? frame.mover));
     element.style.transform = moved(spot).transform;

@@ -21,7 +21,8 @@ const entry = (sign, kind, name, text) =>
     html("span", {}, html("b", {}, `${name}. `), text),
   );
 
-export function guide(table) {
+/** `keys` are the shortcuts that the page has. */
+export function guide(table, keys = KEYS) {
   return html(
     "div",
     { class: "hv-prose" },
@@ -50,7 +51,7 @@ export function guide(table) {
     html(
       "dl",
       { class: "hv-keys" },
-      KEYS.map(([keys, does]) => [html("dt", {}, html("kbd", {}, keys)), html("dd", {}, does)]),
+      keys.map(([key, does]) => [html("dt", {}, html("kbd", {}, key)), html("dd", {}, does)]),
     ),
   );
 }

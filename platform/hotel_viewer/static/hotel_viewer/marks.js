@@ -19,6 +19,8 @@ const ICONS = {
   start: "M6-7L-1 0L6 7M-6-7V7",
   end: "M-6-7L1 0L-6 7M6-7V7",
   full: "M-8-3V-8H-3M3-8H8V-3M8 3V8H3M-3 8H-8V3",
+  zoomIn: "M-2-8.5a6.5 6.5 0 1 0 .01 0ZM3 3L9 9M-5-2H1M-2-5V1",
+  zoomOut: "M-2-8.5a6.5 6.5 0 1 0 .01 0ZM3 3L9 9M-5-2H1",
   link: "M-3 3L3-3M-1-5l2-2a4.2 4.2 0 0 1 6 6l-2 2M1 5l-2 2a4.2 4.2 0 0 1-6-6l2-2",
   copy: "M-3-3H8V8H-3ZM-7 4V-7H4",
   buying: "M-8-8H0L9 1L1 9L-8 0ZM-3.6-3.6h.1",

@@ -3,7 +3,7 @@
 export const SPEEDS = [0.5, 1, 2, 4, 8, 16];
 
 /** Milliseconds for which a frame stays at normal speed: time enough to read it. */
-function readingTime({ story }) {
+export function readingTime({ story }) {
   const letters = story.flatMap(({ parts }) => parts).reduce((sum, part) => sum + (part.length ?? 8), 0);
   return Math.min(3600, 350 + 15 * letters);
 }

@@ -10,6 +10,7 @@ import { Decisions } from "./decisions.js";
 import { Deeds } from "./deeds.js";
 import { fill, html, money } from "./dom.js";
 import { guide } from "./guide.js";
+import { Lens } from "./lens.js";
 import { Log, Moments } from "./log.js";
 import { Narrator } from "./narrator.js";
 import { Notices } from "./notices.js";
@@ -32,8 +33,9 @@ class Viewer {
     this.board = new Board(table, this.isCompact ? {} : { onHotel: (hotel) => this.#openDeed(hotel) });
     this.narrator = new Narrator(table);
     this.controls = new Controls(root, data, this.playback);
-    this.parts = [this.board, new Notices(data, this.board), this.narrator, new Seats(table, data)];
-    const [board, notices, narrator, seats] = this.parts.map((part) => part.element);
+    const around = [new Lens(this.board), new Notices(data, this.board), this.narrator, new Seats(table, data)];
+    this.parts = [this.board, ...around];
+    const [board, notices, narrator, seats] = around.map((part) => part.element);
     const stage = html("div", { class: "hv-stage" }, board, narrator, this.controls.element, notices);
     const layout = this.isCompact
       ? [stage, seats]

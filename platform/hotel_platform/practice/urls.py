@@ -1,0 +1,12 @@
+from django.urls import path
+
+from hotel_platform.practice import views
+
+pages = [
+    path("play/", views.start, name="play"),
+    path("play/<id:pk>/", views.table, name="practice"),
+    path("play/<id:pk>/moves.json", views.moves, name="practice-moves"),
+    path("play/<id:pk>/watch/", views.watch, name="practice-watch"),
+    path("play/<id:pk>/viewer.json", views.viewer, name="practice-viewer-data"),
+    path("play/<id:pk>/replay.json", views.replay, name="practice-replay"),
+]

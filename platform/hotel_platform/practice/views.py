@@ -1,0 +1,96 @@
+from typing import Final
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.gzip import gzip_page
+from django.views.decorators.http import require_http_methods
+
+from hotel_engine import replay_to_dict
+from hotel_platform.core.errors import RefusedError
+from hotel_platform.core.throttling import Rate, caller
+from hotel_platform.core.tokens import new_token
+from hotel_platform.practice import conf, services
+from hotel_platform.practice.forms import MoveForm, StartForm
+from hotel_platform.practice.models import PracticeGame
+from hotel_platform.practice.playing import OPPONENTS
+from hotel_viewer import viewer_data
+
+# Not the session: that would store a row for every visitor, and be lost at a log-out.
+COOKIE: Final = "hotel_practice"
+_COOKIE_SECONDS: Final = 365 * 86_400
+
+
+class NoSuchGameError(RefusedError):
+    status = 404
+
+    def __init__(self) -> None:
+        super().__init__(
+            "This browser has no such game. A practice game stays with the browser that began it, for "
+            f"{services.KEPT_FOR.days} days after its last move. Start a new one under Play."
+        )
+
+
+def _own_game(request: HttpRequest, pk: int) -> PracticeGame:
+    Rate("practice requests", settings.HOTEL_API_REQUESTS_PER_MINUTE).spend(caller(request))
+    game = services.games_of(request.COOKIES.get(COOKIE, "")).select_related("ruleset").filter(pk=pk).first()
+    if game is None:
+        raise NoSuchGameError
+    return game
+
+
+@never_cache
+def start(request: HttpRequest) -> HttpResponse:
+    token = request.COOKIES.get(COOKIE) or new_token()
+    form = StartForm(request.POST if request.method == "POST" else None)
+    if not form.is_valid():
+        games = services.games_of(token).select_related("ruleset").defer("steps", "ruleset__data")
+        context = {"form": form, "games": games, "bots": OPPONENTS.values(), "kept": services.GAMES_EACH}
+        return render(request, "practice/start.html", context, status=400 if form.is_bound else 200)
+    Rate("new practice games", conf.STARTS_PER_HOUR, 3600).spend(caller(request))
+    chosen = form.cleaned_data
+    response = redirect(services.start_game(token, chosen["ruleset"], form.opponents, short=chosen["short"]))
+    response.set_cookie(
+        COOKIE, token, _COOKIE_SECONDS, secure=settings.SESSION_COOKIE_SECURE, httponly=True, samesite="Lax"
+    )
+    return response
+
+
+@never_cache
+def table(request: HttpRequest, pk: int) -> HttpResponse:
+    return render(request, "practice/table.html", {"game": _own_game(request, pk)})
+
+
+@require_http_methods(["GET", "POST"])
+@gzip_page
+@never_cache
+def moves(request: HttpRequest, pk: int) -> JsonResponse:
+    try:
+        game = _own_game(request, pk)
+        if request.method == "GET":
+            return JsonResponse(services.position_of(game))
+        form = MoveForm(request.POST)
+        if not form.is_valid():
+            raise RefusedError(f"The move has no valid {' or '.join(form.errors)}.")
+        return JsonResponse(services.make_move(game, form.cleaned_data["step"], form.cleaned_data["action"]))
+    except RefusedError as error:
+        return JsonResponse({"detail": str(error)}, status=error.status, headers=error.headers)
+
+
+@never_cache
+def watch(request: HttpRequest, pk: int) -> HttpResponse:
+    game = _own_game(request, pk)
+    return render(request, "practice/watch.html", {"game": game}) if game.is_over else redirect(game)
+
+
+@gzip_page
+@never_cache
+def viewer(request: HttpRequest, pk: int) -> JsonResponse:
+    return JsonResponse(viewer_data(services.replay_of(_own_game(request, pk)), source=f"practice-{pk}.json"))
+
+
+@never_cache
+def replay(request: HttpRequest, pk: int) -> JsonResponse:
+    headers = {"Content-Disposition": f'attachment; filename="practice-{pk}.json"'}
+    return JsonResponse(replay_to_dict(services.replay_of(_own_game(request, pk))), headers=headers)

@@ -1,0 +1,63 @@
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from hotel_engine import load_replay
+from hotel_platform.practice.models import PracticeGame
+from hotel_platform.practice.services import replay_of
+from tests.viewer.games import states_of
+from tests.viewer.reading import SERIOUS
+
+# Against tycoon, a visitor who takes every hint buys an entrance, bids and wins, in 13 moves.
+SEED = f"{629:032x}"
+PATIENTLY = {"timeout": 60_000}
+
+
+def test_a_visitor_plays_a_whole_short_game_and_takes_its_replay(
+    transactional_db, live_server, page, tmp_path
+):
+    page.emulate_media(reduced_motion="reduce")
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.goto(f"{live_server.url}/play/")
+    page.get_by_label("Opponent", exact=True).select_option("tycoon")
+    page.get_by_role("button", name="Start the game").click()
+    root, panel = page.locator("#practice"), page.get_by_role("region", name="Your move")
+    expect(root).to_have_attribute("data-step", "0", **PATIENTLY)
+    PracticeGame.objects.update(secret_seed=SEED)
+    panel.get_by_label("Speed").select_option("16")
+    page.evaluate(Axe().axe_script)
+
+    titles, serious = [], []
+    while (title := panel.get_by_role("heading").text_content()) != "You win!":
+        step = root.get_attribute("data-step")
+        titles.append(title)
+        if panel.get_by_role("button", name="Roll the die").count():
+            panel.get_by_role("button", name="Roll the die").press("Enter")
+        else:
+            panel.get_by_role("button", name="Hint").press("Enter")
+            if title == "Buy an entrance?":
+                serious += page.evaluate(SERIOUS, "main")
+                page.locator(f"[data-tile='{panel.locator('.practice-hinted').text_content()}']").click()
+            elif title == "An auction":
+                serious += page.evaluate(SERIOUS, ".practice-panel")
+                panel.get_by_label("Your bid", exact=True).press("Enter")
+            else:
+                panel.locator(".practice-hinted").press("Enter")
+        expect(root).not_to_have_attribute("data-step", step, **PATIENTLY)
+        if len(titles) == 1:
+            expect(panel.locator(":focus")).to_have_count(1)
+    assert ({"Buy an entrance?", "An auction"} <= set(titles), serious) == (True, [])
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+    page.reload()
+    with page.expect_download() as download:
+        panel.get_by_role("link", name="Download the replay").click()
+    download.value.save_as(tmp_path / "game.json")
+    replay = load_replay(tmp_path / "game.json")
+    states = states_of(replay)
+    assert replay == replay_of(PracticeGame.objects.get())
+    assert root.locator(".hv-cash").all_text_contents() == [f"{cash:,}" for cash in states[-1].cash]
+    own = [(state, step) for state, step in zip(states, replay.steps, strict=False) if step.seat == 0]
+    assert all(step.what == state.sensible_action() for state, step in own if state.decision)
+
+    panel.get_by_role("link", name="Watch the replay").click()
+    expect(page.locator(".hv-counter")).to_contain_text(f"of {len(replay.steps)}", **PATIENTLY)

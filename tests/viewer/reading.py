@@ -1,0 +1,8 @@
+"""Scripts that read a page."""
+
+SERIOUS = """async (context) => {
+  const { violations } = await axe.run(context, { preload: false, resultTypes: ["violations"] });
+  return violations
+    .filter(({ impact }) => impact === "serious" || impact === "critical")
+    .map(({ id, nodes }) => `${id}: ${nodes[0].html}`);
+}"""
