@@ -15,7 +15,7 @@ _SECRET_FILE = "secret-key"
 def stored_secret(folder: Path) -> str:
     """The generated key, or an empty string before there is one."""
     try:
-        return (folder / _SECRET_FILE).read_text(encoding="ascii").strip()
+        return (folder / _SECRET_FILE).read_text(encoding="utf-8").strip()
     except (FileNotFoundError, NotADirectoryError):
         return ""
     except OSError as error:
@@ -37,6 +37,13 @@ def make_data_folder(folder: Path) -> None:
             _write_secret(folder)
     except OSError as error:
         raise HotelError(f"Cannot make the data folder {folder}: {error.strerror}.") from None
+
+
+def replace_secret(folder: Path, secret: str) -> None:
+    draft = folder / f"{_SECRET_FILE}.new"
+    draft.touch(mode=0o600)
+    draft.write_text(secret + "\n", encoding="utf-8")
+    draft.replace(folder / _SECRET_FILE)
 
 
 def _write_secret(folder: Path) -> None:

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import SplitResult, urlsplit
@@ -42,7 +43,9 @@ def public_address() -> SplitResult:
     try:
         url = urlsplit(given.rstrip("/").lower())
         usual_port = {"http": 80, "https": 443}[url.scheme]
-        if url.hostname and not (url.path or url.query or url.fragment or url.username) and url.port != 0:
+        is_wildcard = "*" in url.netloc or url.netloc.startswith(".")
+        has_more = url.path or url.query or url.fragment or url.username
+        if url.hostname and not (has_more or is_wildcard) and url.port != 0:
             return url._replace(netloc=url.netloc.removesuffix(f":{usual_port}"))
     except (KeyError, ValueError):
         pass
@@ -64,8 +67,16 @@ def database(url: str, sqlite_file: Path) -> dict[str, Any]:
     if config["ENGINE"] == _SQLITE:
         # A transaction that read first could not wait for the write lock: it would fail at once.
         options: dict[str, object] = {"transaction_mode": "IMMEDIATE", "timeout": 30}
+    elif find_spec("psycopg"):
+        # Keep-alives end a wait for a server that has vanished, which could otherwise last for hours.
+        options = {
+            "connect_timeout": 5,
+            "keepalives_idle": 20,
+            "keepalives_interval": 5,
+            "keepalives_count": 4,
+        }
     else:
-        options = {"connect_timeout": 5}
+        raise HotelError("HOTEL_DATABASE_URL needs the extra postgres: pip install 'hotel-arena[postgres]'")
     config["OPTIONS"] = options | config.get("OPTIONS", {})
     return config | {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
 

@@ -40,7 +40,7 @@ def require_arena() -> None:
 def manage(arguments: list[str]) -> None:
     """Run one of Django's management commands."""
     command, *rest = arguments or ["help"]
-    if command in ("setup", "migrate") and not {"-h", "--help"} & set(rest):
+    if command in ("setup", "migrate", "restore") and not {"-h", "--help"} & set(rest):
         make_data_folder(environment.data_folder())
     start_django()
     if not command.startswith("-"):

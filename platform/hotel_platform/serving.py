@@ -1,16 +1,28 @@
 """The web server: Gunicorn, with threads."""
 
 import gc
+import logging
 import socket
 
+from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
 from django.db import connections
 from django.urls import get_resolver
 from gunicorn.app.base import BaseApplication
 
 from hotel_engine import HotelError
+from hotel_platform import environment
 
 _THREADS = 8
+
+
+def require_proxy_count() -> None:
+    """Left to a guess, all visitors would share the proxy's rates, or could each choose their address."""
+    if settings.HOTEL_URL.startswith("https:") and not environment.text("HOTEL_TRUSTED_PROXIES"):
+        raise HotelError(
+            "HOTEL_URL is https, so a proxy stands in front. Set HOTEL_TRUSTED_PROXIES to the number "
+            "of proxies that add to X-Forwarded-For: usually 1, or 0 if none does."
+        )
 
 
 def listen(host: str, port: int) -> int:
@@ -48,11 +60,15 @@ class _Server(BaseApplication):  # type: ignore[misc]
         self.cfg.set("timeout", 120)
         self.cfg.set("graceful_timeout", 3)
         self.cfg.set("loglevel", "warning")
+        # Gunicorn would believe any caller on this machine. HOTEL_TRUSTED_PROXIES alone decides.
+        self.cfg.set("forwarded_allow_ips", "")
         # Newer releases open a control socket in the user's home, which two arenas would fight over.
         if "control_socket_disable" in self.cfg.settings:
             self.cfg.set("control_socket_disable", True)
 
     def load(self) -> WSGIHandler:
+        own_log = logging.getLogger("gunicorn.error")
+        own_log.handlers, own_log.propagate = [], True
         # Views are imported before the fork, to share their memory; a database connection must not be shared.
         get_resolver().check()
         connections.close_all()

@@ -2,10 +2,12 @@
 
 import secrets
 from datetime import timedelta
+from pathlib import Path
 
 import hotel_viewer
-from hotel_platform import environment
+from hotel_platform import environment, production
 from hotel_platform.data_folder import stored_secret
+from hotel_platform.logs import log_config
 from hotel_workers.limits import Limits
 
 # Each app may import those above it. Its `urls.pages`, `urls.api` and `duties.DUTIES` are found by name.
@@ -50,14 +52,18 @@ HOTEL_TRUSTED_PROXIES = environment.number("HOTEL_TRUSTED_PROXIES", 0, 0, 10)
 HOTEL_API_REQUESTS_PER_MINUTE = environment.number("HOTEL_API_REQUESTS_PER_MINUTE", 6000, 0, 10**9)
 HOTEL_UPLOADS_PER_MINUTE = environment.number("HOTEL_UPLOADS_PER_MINUTE", 60, 0, 10**9)
 HOTEL_LOG_INS_PER_MINUTE = environment.number("HOTEL_LOG_INS_PER_MINUTE", 300, 0, 10**9)
+HOTEL_KEEP_LOGS_DAYS = environment.number("HOTEL_KEEP_LOGS_DAYS", 30.0, 0.0, 36_500.0)
+HOTEL_KEEP_LOGS_MIB = environment.number("HOTEL_KEEP_LOGS_MIB", 1024, 0, 10**9)
+HOTEL_KEEP_REPLAYS_DAYS = environment.number("HOTEL_KEEP_REPLAYS_DAYS", 0.0, 0.0, 36_500.0)
+HOTEL_METRICS_TOKEN = production.secret("HOTEL_METRICS_TOKEN", 20)
 
-HOTEL_SECRET_KEY = environment.text("HOTEL_SECRET_KEY") or stored_secret(HOTEL_DATA)
+HOTEL_SECRET_KEY = production.secret("HOTEL_SECRET_KEY", 50) or stored_secret(HOTEL_DATA)
 # Before set-up there is no key. Commands such as `check` get one that dies with them; `hotel web` refuses.
 SECRET_KEY = HOTEL_SECRET_KEY or secrets.token_urlsafe(50)
 
 DEBUG = False
 ALLOWED_HOSTS = [_address.hostname, f"[{_address.hostname}]", "localhost", "127.0.0.1", "[::1]"]
-ALLOWED_HOSTS += [name.strip() for name in environment.text("HOTEL_ALLOWED_HOSTS").split(",") if name.strip()]
+ALLOWED_HOSTS += production.other_hosts()
 CSRF_TRUSTED_ORIGINS = [HOTEL_URL]
 CSRF_FAILURE_VIEW = "hotel_platform.core.views.stale_form"
 CSRF_COOKIE_NAME = "hotel_csrf"
@@ -65,6 +71,14 @@ SESSION_COOKIE_NAME = "hotel_session"
 CSRF_COOKIE_SECURE = SESSION_COOKIE_SECURE = _https
 # Over plain HTTP, browsers ignore this header and log an error for it.
 SECURE_CROSS_ORIGIN_OPENER_POLICY = "same-origin" if _https else None
+# Only a trusted proxy can say that a request came over TLS. Without that, a redirect would never end.
+SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if HOTEL_TRUSTED_PROXIES else None
+SECURE_SSL_REDIRECT = _https and HOTEL_TRUSTED_PROXIES > 0
+# Probes and workers may come over a private network, past the proxy.
+SECURE_REDIRECT_EXEMPT = [r"^(livez|healthz|readyz|metrics)$", r"^api/v1/worker/"]
+SECURE_SSL_HOST = _address.netloc
+SECURE_HSTS_SECONDS = environment.number("HOTEL_HSTS_SECONDS", 30 * 86_400, 0, 10**9) if _https else 0
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 INSTALLED_APPS = [
     *HOTEL_APPS,
@@ -77,6 +91,7 @@ INSTALLED_APPS = [
     "axes",
     "django_filters",
     "drf_spectacular",
+    "drf_spectacular_sidecar",
     "knox",
     "rest_framework",
 ]
@@ -115,7 +130,11 @@ DATABASES = {
 }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-MEDIA_ROOT = HOTEL_DATA / "files"
+STORAGES = {
+    "default": production.file_storage(),
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+MEDIA_ROOT = Path(environment.text("HOTEL_FILES", str(HOTEL_DATA / "files"))).expanduser().absolute()
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 DATA_UPLOAD_MAX_NUMBER_FILES = 4
@@ -174,17 +193,11 @@ SPECTACULAR_SETTINGS = {
     },
 }
 
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {
-        "django": {"handlers": [], "level": "WARNING"},
-        # A 404, or a worker's 409, is an ordinary answer.
-        "django.request": {"level": "ERROR"},
-        "django.security.DisallowedHost": {"level": "CRITICAL"},
-        "kombu": {"level": "ERROR"},
-    },
+LOGGING = log_config("%(asctime)s %(levelname)s %(name)s: %(message)s")
+LOGGING["loggers"] |= {
+    "django": {"handlers": [], "level": "WARNING"},
+    # A 404, or a worker's 409, is an ordinary answer.
+    "django.request": {"level": "ERROR"},
+    "django.security.DisallowedHost": {"level": "CRITICAL"},
+    "kombu": {"level": "ERROR"},
 }

@@ -9,6 +9,34 @@ import redis
 from tests.platform.waiting import wait_until
 
 
+@pytest.fixture(scope="session")
+def postgres():
+    from tests.services.postgres import Postgres
+
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def s3():
+    from tests.services.s3 import S3
+
+    with S3() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(request):
+    """Each process of a parallel run has a file or a server of its own."""
+    from django.db import connection
+
+    from tests.services.postgres import PORT
+
+    if connection.vendor == "postgresql":
+        folder = request.getfixturevalue("postgres").folder
+        connection.settings_dict["OPTIONS"] |= {"host": str(folder), "port": PORT}
+
+
 @pytest.fixture
 def arena(db, settings, tmp_path):
     from tests.platform.arena import Arena

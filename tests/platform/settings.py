@@ -1,4 +1,7 @@
-"""The platform's settings under test. HOTEL_TEST_DATABASE_URL runs the tests on PostgreSQL."""
+"""The platform's settings under test.
+
+With HOTEL_TEST_DATABASE=postgresql the tests run on a PostgreSQL that they start themselves.
+"""
 
 import os
 import tempfile
@@ -13,9 +16,12 @@ HOTEL_BROKER_URL = ""
 HOTEL_SECRET_KEY = SECRET_KEY
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 
-_url = environment.text("HOTEL_TEST_DATABASE_URL")
 # A file, since a database in memory does not lock as a real one does.
 _file = Path(tempfile.gettempdir()) / f"hotel-test-{os.getpid()}.sqlite3"
+_kind = environment.text("HOTEL_TEST_DATABASE", "sqlite")
+assert _kind in ("sqlite", "postgresql"), "HOTEL_TEST_DATABASE is sqlite or postgresql."
+# conftest.py puts in the server's address once it runs.
+_url = "postgres://hotel@/hotel?host=/not-started" if _kind == "postgresql" else ""
 DATABASES = {"default": environment.database(_url, _file) | {"CONN_MAX_AGE": 0}}
 if not _url:
     DATABASES["default"]["TEST"] = {"NAME": str(_file)}

@@ -24,3 +24,11 @@ class TooOftenError(QuotaError):
     def __init__(self, message: str, *, wait: int) -> None:
         super().__init__(f"{message} Try again in {wait} s.")
         self.headers = {"Retry-After": str(wait)}
+
+
+class TooLargeError(RefusedError):
+    status = 413
+
+    def __init__(self, limit: int) -> None:
+        most = f"{limit >> 20} MiB" if limit >> 20 else f"{limit >> 10} KiB"
+        super().__init__(f"That is too large: at most {most} can be sent here.")

@@ -1,18 +1,24 @@
-"""What holds for every request: a content security policy, and a limit on the body."""
+"""What holds for every request: a content security policy, limits on the body, and answers in an outage."""
 
+import logging
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from django.http import HttpRequest, HttpResponse
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse, UnreadablePostError
 
-from hotel_platform.core.errors import RefusedError
+from hotel_platform.core.errors import RefusedError, TooLargeError
+from hotel_platform.core.json_census import JsonCensus
 from hotel_platform.core.throttling import limit_page
 from hotel_platform.core.views import refuse
+
+log = logging.getLogger(__name__)
 
 Handler = Callable[[HttpRequest], HttpResponse]
 View = TypeVar("View")
 
 USUAL_BODY_BYTES = 256 * 1024
+DEEPEST_JSON = 32
 POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; "
     "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
@@ -29,7 +35,7 @@ def content_security_policy(get_response: Handler) -> Handler:
 
 
 def accepts_body(limit: Callable[[], int]) -> Callable[[View], View]:
-    """Let a view function take a body of up to `limit()` bytes."""
+    """Let a view function take a body of up to `limit()` bytes. A user's POST to it counts as an upload."""
 
     def mark(view: View) -> View:
         vars(view)["body_limit"] = limit
@@ -39,7 +45,7 @@ def accepts_body(limit: Callable[[], int]) -> Callable[[View], View]:
 
 
 class Refusals:
-    """Refuses an oversized body before it is read, and answers for a view that raises `RefusedError`."""
+    """Refuses an oversized body before it is read, and answers for `RefusedError` and for an outage."""
 
     def __init__(self, get_response: Handler) -> None:
         self._get_response = get_response
@@ -48,22 +54,49 @@ class Refusals:
         return self._get_response(request)
 
     def process_view(self, request: HttpRequest, view: object, *_: Any) -> HttpResponse | None:
-        limit = getattr(view, "body_limit", lambda: USUAL_BODY_BYTES)()
         length = str(request.META.get("CONTENT_LENGTH") or 0)
         # Django would take a body of unstated length for an empty one.
-        if "Transfer-Encoding" in request.headers or not length.isdecimal():
+        if "Transfer-Encoding" in request.headers or not (length.isascii() and length.isdecimal()):
             return refuse(request, 411, "Send the request with a Content-Length header, not in chunks.")
-        if len(length) > 18 or int(length) > limit:
-            most = f"{limit >> 20} MiB" if limit >> 20 else f"{limit >> 10} KiB"
-            return refuse(request, 413, f"That is too large: at most {most} can be sent here.")
         try:
+            limit = getattr(view, "body_limit", lambda: USUAL_BODY_BYTES)()
+            if len(length) > 18 or int(length) > limit:
+                raise TooLargeError(limit)
+            if 0 < int(length) <= USUAL_BODY_BYTES and "json" in (request.content_type or ""):
+                _check_depth(request.body)
             if not request.path.startswith("/api/"):
                 limit_page(request, view)
-        except RefusedError as error:
-            return self.process_exception(request, error)
+        except Exception as error:
+            if answer := self.process_exception(request, error):
+                return answer
+            raise
         return None
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, RefusedError):
             return refuse(request, error.status, str(error), error.headers)
+        if isinstance(error, UnreadablePostError):
+            return refuse(request, 400, "The request broke off before its end. Send it again.")
+        if isinstance(error, OperationalError | InterfaceError | OSError):
+            return _outage(request, error)
         return None
+
+
+def _check_depth(body: bytes) -> None:
+    census = JsonCensus()
+    census.feed(body)
+    if census.deepest > DEEPEST_JSON:
+        raise RefusedError(f"The JSON is malformed: it may be nested {DEEPEST_JSON} deep at most.")
+
+
+def _outage(request: HttpRequest, error: Exception) -> HttpResponse:
+    part = "storage" if isinstance(error, OSError) else "database"
+    route = request.resolver_match
+    assert route is not None
+    # The route and not the path, which can hold an invitation's secret.
+    about = {"job": route.kwargs.get("job_id"), "attempt": route.kwargs.get("attempt")}
+    log.error("The %s failed for /%s: %r", part, route.route, error, extra=about)
+    message = f"The arena's {part} does not answer. Try again in a moment."
+    answer = refuse(request, 503, message, {"Retry-After": "5"})
+    vars(answer)["_has_been_logged"] = True  # Or Django would add a second line, without the cause.
+    return answer

@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import Any
 
@@ -13,15 +13,14 @@ from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpRe
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
-from hotel_engine.ruleset import MAX_SEATS
-from hotel_platform.core.errors import RefusedError
 from hotel_platform.core.middleware import accepts_body
 from hotel_platform.core.views import refuse
 from hotel_platform.jobs import services, workers
 from hotel_platform.jobs.models import WorkerToken
+from hotel_platform.jobs.reading import decode, read_report
 from hotel_platform.jobs.services import Attempt
 from hotel_platform.jobs.work import work_of
-from hotel_workers.jobs import Claim, GiveUp, Heartbeat, Hello, Report
+from hotel_workers.jobs import Claim, GiveUp, Heartbeat, Hello
 from hotel_workers.limits import MIB
 
 View = Callable[..., HttpResponseBase]
@@ -50,15 +49,12 @@ def worker_route(method: str) -> Callable[[Callable[..., HttpResponseBase | None
 
 
 def _read(request: HttpRequest, shape: Any) -> Any:
-    try:
-        return msgspec.json.decode(request.read(), type=shape)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise RefusedError(f"The message is malformed: {error}.") from None
+    return decode(request.read(), shape)
 
 
-def _report_bytes() -> int:
-    # Every seat of every sitting may fill its log with characters that JSON spells in six bytes.
-    return int(MAX_SEATS * MAX_SEATS * settings.HOTEL_LIMITS.log_kib * 1024 * 6 + 64 * MIB)
+def _any_report() -> int:
+    """`read_report` has the real limit, which depends on the job."""
+    return 1 << 36
 
 
 def _program_bytes() -> int:
@@ -83,7 +79,8 @@ def heartbeat(request: HttpRequest, attempt: Attempt) -> None:
 
 @worker_route("GET")
 def package(request: HttpRequest, attempt: Attempt, digest: str) -> FileResponse:
-    file = work_of(attempt.job()).open_package(digest)
+    with attempt.using_storage():
+        file = work_of(attempt.job()).open_package(digest)
     if file is None:
         raise Http404
     return FileResponse(file, content_type="application/zip")
@@ -99,10 +96,13 @@ def program(request: HttpRequest, attempt: Attempt) -> None:
         services.accept_program(attempt, Path(file.name))
 
 
-@accepts_body(_report_bytes)
+@accepts_body(_any_report)
 @worker_route("POST")
 def report(request: HttpRequest, attempt: Attempt) -> None:
-    services.accept_report(attempt, _read(request, Report))
+    services.accept_report(attempt, partial(read_report, request))
+    # A repeat is not decoded, but its sender hears the answer only once it has sent it all.
+    while request.read(MIB):
+        pass
 
 
 @worker_route("POST")

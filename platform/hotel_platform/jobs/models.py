@@ -83,6 +83,7 @@ class Job(models.Model):
     last_error = models.TextField(blank=True, help_text="For organisers: it may describe a worker's machine.")
     token = models.ForeignKey(WorkerToken, models.PROTECT, null=True, related_name="jobs", db_index=False)
     worker = models.CharField(max_length=200, blank=True)
+    excused = models.BooleanField(default=False, help_text="The storage failed the current attempt.")
     games_done = models.PositiveIntegerField(default=0)
     queued_at = models.DateTimeField(default=timezone.now)
     sent_at = models.DateTimeField(null=True, help_text="When the broker last took its message.")
@@ -101,3 +102,35 @@ class Job(models.Model):
     @property
     def is_finished(self) -> bool:
         return self.state not in UNFINISHED
+
+    @property
+    def log_keys(self) -> dict[str, int | None]:
+        """For a log record's `extra`."""
+        match = getattr(self, "match", None)
+        return {"job": self.pk, "attempt": self.attempt, "match": match and match.pk}
+
+
+class Measure(models.TextChoices):
+    ATTEMPTS = "attempts"
+    FAULTS = "faults"
+    WAIT = "wait"
+    TIME = "time"
+
+
+class Tally(models.Model):
+    """A running total. Each worker has its own rows, so that workers never wait for each other's locks."""
+
+    measure = models.CharField(max_length=20, choices=Measure)
+    kind = models.CharField(max_length=20, help_text="Of job.")
+    worker = models.CharField(max_length=200, blank=True)
+    label = models.CharField(max_length=20, help_text="An outcome, a kind of fault, or a bound in seconds.")
+    count = models.PositiveBigIntegerField()
+    seconds = models.FloatField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["measure", "kind", "worker", "label"], name="one_tally")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.measure} {self.label}: {self.count}"

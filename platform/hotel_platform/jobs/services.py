@@ -4,7 +4,8 @@ Every change is one conditional update, so that of two rivals exactly one succee
 """
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
@@ -18,6 +19,7 @@ from django.utils import timezone
 
 from hotel_platform.core.errors import ConflictError
 from hotel_platform.core.text import storable
+from hotel_platform.jobs import tallies
 from hotel_platform.jobs.broker import announce
 from hotel_platform.jobs.models import UNFINISHED, Job, JobQuerySet, JobState, WorkerToken
 from hotel_platform.jobs.work import work_of
@@ -26,6 +28,9 @@ from hotel_workers.jobs import GiveUp, Order, Report, queue_for
 log = logging.getLogger(__name__)
 
 MAX_FAILURES: Final = 5
+
+Outcome = Literal["failed", "expired", "excused", "handed_back"]
+"""Of an attempt without a result. The first two count towards giving up."""
 
 
 class LeaseLostError(ConflictError):
@@ -57,6 +62,17 @@ class Attempt:
     def has_reported(self) -> bool:
         return self._own().filter(state=JobState.DONE).exists()
 
+    @contextmanager
+    def using_storage(self) -> Iterator[None]:
+        """An outage of any length must not use up a job's attempts, fail a build or bench a bot."""
+        try:
+            yield
+        except OSError as error:
+            # A file that is lost for good would have the job tried for ever.
+            if not isinstance(error, FileNotFoundError):
+                self._own().running().update(excused=True)
+            raise
+
 
 def enqueue(kind: Literal["build", "match", "review"], runtimes: Iterable[str]) -> Job:
     """Call it in the transaction that makes the job's subject. Workers hear of it after the commit."""
@@ -75,6 +91,7 @@ def claim(job_id: int, token: WorkerToken, worker: str) -> Order:
                 attempt=F("attempt") + 1,
                 token=token,
                 worker=storable(worker, 200),
+                excused=False,
                 started_at=timezone.now(),
                 lease_ends_at=_lease_end(),
             )
@@ -82,6 +99,8 @@ def claim(job_id: int, token: WorkerToken, worker: str) -> Order:
         if not won:
             raise ConflictError("This job is not waiting for a worker.")
         job = Job.objects.get(pk=job_id)
+        tallies.count_claim(job)
+    _note(logging.INFO, job, f"claimed by {job.worker!r}.")
     return work_of(job).order()
 
 
@@ -90,38 +109,53 @@ def heartbeat(attempt: Attempt, games_done: int) -> None:
 
 
 def accept_program(attempt: Attempt, path: Path) -> None:
-    store = work_of(attempt.job()).check_program(path)
+    with attempt.using_storage():
+        store = work_of(attempt.job()).check_program(path)
     with transaction.atomic():
         attempt.update(lease_ends_at=_lease_end())
         store()
 
 
-def accept_report(attempt: Attempt, report: Report) -> None:
-    """Store the job's one result. A repeat changes nothing and succeeds."""
+def accept_report(attempt: Attempt, read: Callable[[Order], Report]) -> None:
+    """Store the job's one result, which is read only if the attempt holds the lease.
+
+    A repeat changes nothing and succeeds.
+    """
     try:
-        store = work_of(attempt.job()).check(report)
+        job = attempt.job()
+        work = work_of(job)
+        report = read(work.order())
+        store = work.check(report)
         with transaction.atomic():
             attempt.update(state=JobState.DONE, finished_at=timezone.now(), lease_ends_at=None)
             store()
+            tallies.count_result(job, report)
+        _note(logging.INFO, job, "done.")
     except LeaseLostError:
         if not attempt.has_reported():
             raise
 
 
 def give_up(attempt: Attempt, message: GiveUp) -> None:
-    if not _end_attempt(Job.objects.leased(), attempt.job(), message.reason, failed=not message.stopping):
+    outcome: Outcome = "handed_back" if message.stopping else "failed"
+    if not _end_attempt(Job.objects.leased(), attempt.job(), outcome, message.reason):
         raise LeaseLostError
 
 
 def requeue_expired() -> None:
     for job in list(Job.objects.expired()):
-        _end_attempt(Job.objects.expired(), job, f"The worker {job.worker} fell silent.", failed=True)
+        _end_attempt(Job.objects.expired(), job, "expired", f"The worker {job.worker} fell silent.")
 
 
 def release_leases(token: WorkerToken) -> None:
     """Queue again what a token holds. That is nobody's failure."""
     for job in list(Job.objects.running().filter(token=token)):
-        _end_attempt(Job.objects.running(), job, "", failed=False)
+        take_back(job)
+
+
+def take_back(job: Job) -> bool:
+    """Queue a running job again. Its worker hears of it at its next call."""
+    return _end_attempt(Job.objects.running(), job, "handed_back", "")
 
 
 def cancel(jobs: JobQuerySet) -> int:
@@ -138,19 +172,36 @@ def retry(job: Job) -> bool:
 
 
 @transaction.atomic
-def _end_attempt(among: JobQuerySet, job: Job, reason: str, *, failed: bool) -> bool:
+def _end_attempt(among: JobQuerySet, job: Job, outcome: Outcome, reason: str) -> bool:
     """False if the attempt has meanwhile left `among`."""
     same = among.filter(pk=job.pk, attempt=job.attempt)
-    if not failed:
-        return _requeue(same, job)
-    failure = {"failures": job.failures + 1, "last_error": storable(reason, 4000)}
-    if job.failures + 1 < MAX_FAILURES:
-        return _requeue(same, job, **failure)
-    if not same.update(state=JobState.ABANDONED, finished_at=timezone.now(), lease_ends_at=None, **failure):
+    reason = storable(reason, 4000)
+    if outcome == "handed_back":
+        ended = _requeue(same, job)
+    elif job.excused:
+        outcome, ended = "excused", _requeue(same, job, last_error=reason)
+    elif job.failures + 1 < MAX_FAILURES:
+        ended = _requeue(same, job, failures=job.failures + 1, last_error=reason)
+    else:
+        ended = _abandon(same, job, reason)
+    if ended:
+        tallies.count_ending(job, outcome)
+        _note(logging.INFO, job, f"{outcome.replace('_', ' ')}. {reason!r}" if reason else "handed back.")
+    return ended
+
+
+def _abandon(row: JobQuerySet, job: Job, reason: str) -> bool:
+    failure = {"failures": job.failures + 1, "last_error": reason}
+    if not row.update(state=JobState.ABANDONED, finished_at=timezone.now(), lease_ends_at=None, **failure):
         return False
-    log.warning("Gave up %s after %d attempts. The last: %r", job, MAX_FAILURES, failure["last_error"])
+    _note(logging.WARNING, job, f"abandoned after {MAX_FAILURES} failures. The last: {reason!r}")
     work_of(job).abandon()
     return True
+
+
+def _note(level: int, job: Job, what: str) -> None:
+    if log.isEnabledFor(level):
+        log.log(level, "Job %d (%s), attempt %d: %s", job.pk, job.kind, job.attempt, what, extra=job.log_keys)
 
 
 def _requeue(row: JobQuerySet, job: Job, **changes: object) -> bool:

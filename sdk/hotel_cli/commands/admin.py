@@ -6,7 +6,7 @@ from hotel_cli.commands import FOR_OPERATORS
 
 
 def admin(context: typer.Context) -> None:
-    """Manage the arena in HOTEL_DATA: setup, token, worker-token, and Django's own commands."""
+    """Manage the arena in HOTEL_DATA: setup, token, worker-token, backup, restore, and Django's own."""
     from hotel_platform.launch import manage
 
     manage(context.args)

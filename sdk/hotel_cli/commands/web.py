@@ -19,10 +19,11 @@ def web(
     from hotel_platform.launch import require_arena, start_django
 
     start_django()
+
+    from hotel_platform.serving import listen, require_proxy_count, serve
+
+    require_proxy_count()
     require_arena()
-
-    from hotel_platform.serving import listen, serve
-
     serve(listen(host, port) if fd is None else fd, processes)
 
 

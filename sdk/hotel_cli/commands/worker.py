@@ -1,6 +1,6 @@
 """`hotel worker`."""
 
-import logging
+import logging.config
 import os
 import socket
 import sys
@@ -36,8 +36,10 @@ def worker(
     token = _setting("HOTEL_WORKER_TOKEN", "a token from `hotel admin worker-token NAME`")
     # Celery warns against root, but a root worker is supported: each bot gets a user of its own.
     warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
-    logging.basicConfig(level=os.environ.get("HOTEL_LOG_LEVEL", "INFO").upper(), format="worker: %(message)s")
-    logging.getLogger("httpx").setLevel(logging.WARNING)
+
+    from hotel_platform.logs import log_config
+
+    logging.config.dictConfig(log_config("worker: %(message)s"))
 
     from hotel_workers.worker.platform_client import Platform
     from hotel_workers.worker.service import run_worker

@@ -1,0 +1,72 @@
+"""Running totals for the metrics. They change in the transaction of what they count, so they are exact."""
+
+import math
+from collections import Counter
+from datetime import datetime
+from typing import Final, NamedTuple
+
+from django.db import connection, transaction
+from django.utils import timezone
+
+from hotel_platform.jobs.models import Job, Measure, Tally, Worker
+from hotel_workers.jobs import MatchReport, Report
+
+BUCKETS: Final = (0.5, 1.0, 2.5, 5.0, 10.0, 20.0, 40.0, 80.0, 160.0, 320.0, 640.0, 1280.0, 3600.0, math.inf)
+"""Upper bounds in seconds. Stored rows name them, so one may be added but none taken away."""
+
+# The ORM's upsert can only replace a value, not add to it.
+_ADD: Final = (
+    "INSERT INTO jobs_tally (measure, kind, worker, label, count, seconds) VALUES (%s, %s, %s, %s, %s, %s) "
+    "ON CONFLICT (measure, kind, worker, label) DO UPDATE "
+    "SET count = jobs_tally.count + excluded.count, seconds = jobs_tally.seconds + excluded.seconds"
+)
+
+
+class _Addition(NamedTuple):
+    measure: str
+    kind: str
+    worker: str
+    label: str
+    times: int = 1
+    seconds: float = 0.0
+
+
+def count_claim(job: Job) -> None:
+    _add([_time_since(job.queued_at, Measure.WAIT, job)])
+
+
+def count_ending(job: Job, outcome: str) -> None:
+    _add([_Addition(Measure.ATTEMPTS.value, job.kind, job.worker, outcome)])
+
+
+def count_result(job: Job, report: Report) -> None:
+    games = report.games if isinstance(report, MatchReport) else []
+    faults = Counter(fault.kind.value for game in games for fault in game.faults)
+    _add(
+        [
+            _Addition(Measure.ATTEMPTS.value, job.kind, job.worker, "done"),
+            _time_since(job.started_at or timezone.now(), Measure.TIME, job),
+            *(_Addition(Measure.FAULTS.value, job.kind, job.worker, *each) for each in faults.items()),
+        ]
+    )
+
+
+@transaction.atomic
+def merge_forgotten_workers() -> None:
+    """Their totals move to the worker with no name, as an autoscaler makes up names without end."""
+    gone = Tally.objects.exclude(worker="").exclude(worker__in=Worker.objects.values("name"))
+    rows = list(gone.select_for_update().order_by("pk")[:500])
+    Tally.objects.filter(pk__in=[row.pk for row in rows]).delete()
+    _add([_Addition(row.measure, row.kind, "", row.label, row.count, row.seconds) for row in rows])
+
+
+def _time_since(start: datetime, measure: Measure, job: Job) -> _Addition:
+    seconds = max(0.0, (timezone.now() - start).total_seconds())
+    bucket = next(bound for bound in BUCKETS if seconds <= bound)
+    return _Addition(measure.value, job.kind, job.worker, str(bucket), seconds=seconds)
+
+
+def _add(additions: list[_Addition]) -> None:
+    with connection.cursor() as cursor:
+        # In one order, so that two transactions cannot wait for each other.
+        cursor.executemany(_ADD, sorted(additions))

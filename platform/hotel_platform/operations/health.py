@@ -1,0 +1,64 @@
+"""Whether each part that an arena needs is there."""
+
+import math
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Final
+
+from django.conf import settings
+from django.core.files.storage import FileSystemStorage, storages
+from django.db import Error as DatabaseError
+from django.utils import timezone
+from redis import RedisError
+
+from hotel_platform.core.redis_client import broker_client
+from hotel_platform.operations.models import SchedulerTick
+
+TICK_SECONDS: Final = 10
+
+
+def note_tick() -> None:
+    SchedulerTick.objects.update_or_create(pk=1, defaults={"at": timezone.now()})
+
+
+def seconds_since_tick() -> float:
+    tick = SchedulerTick.objects.first()
+    return (timezone.now() - tick.at).total_seconds() if tick else math.inf
+
+
+def check_parts() -> dict[str, bool]:
+    """By name, whether it works. Why it does not is left to the log, as anyone may ask."""
+    checks = {"database": _database, "broker": _broker, "storage": _storage, "scheduler": _scheduler}
+    return {name: _passes(check) for name, check in checks.items()}
+
+
+def _passes(check: Callable[[], bool]) -> bool:
+    try:
+        return check()
+    except (DatabaseError, RedisError, OSError):
+        return False
+
+
+def _database() -> bool:
+    SchedulerTick.objects.exists()
+    return True
+
+
+def _broker() -> bool:
+    client = broker_client()
+    return client is not None and bool(client.ping())
+
+
+def _storage() -> bool:
+    storage = storages["default"]
+    if isinstance(storage, FileSystemStorage):
+        folder = Path(storage.location)
+        # The first upload makes the folder.
+        return os.access(folder if folder.exists() else folder.parent, os.W_OK | os.X_OK)
+    storage.listdir("health")
+    return True
+
+
+def _scheduler() -> bool:
+    return bool(seconds_since_tick() < 6 * max(TICK_SECONDS, settings.HOTEL_TICK_SECONDS))

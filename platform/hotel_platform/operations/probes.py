@@ -1,0 +1,39 @@
+"""The routes that machines poll."""
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.utils.crypto import constant_time_compare
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+from prometheus_client import generate_latest
+
+from hotel_platform.core.views import refuse
+from hotel_platform.operations.health import check_parts
+from hotel_platform.operations.metrics import ArenaCollector
+
+
+@never_cache
+@require_safe
+def live(request: HttpRequest) -> JsonResponse:
+    """It asks nothing else: restarting a web server mends no database."""
+    return JsonResponse({"status": "ok"})
+
+
+@never_cache
+@require_safe
+def ready(request: HttpRequest) -> JsonResponse:
+    parts = check_parts()
+    ok = all(parts.values())
+    return JsonResponse({"status": "ok" if ok else "failing", "parts": parts}, status=200 if ok else 503)
+
+
+@never_cache
+@require_safe
+def metrics(request: HttpRequest) -> HttpResponse:
+    token = settings.HOTEL_METRICS_TOKEN
+    if token and not constant_time_compare(request.headers.get("Authorization", ""), f"Bearer {token}"):
+        message = "Send the value of HOTEL_METRICS_TOKEN in the header Authorization: Bearer TOKEN."
+        return refuse(request, 401, message, {"WWW-Authenticate": "Bearer"})
+    return HttpResponse(
+        generate_latest(ArenaCollector()), content_type="text/plain; version=0.0.4; charset=utf-8"
+    )
