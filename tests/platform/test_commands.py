@@ -2,12 +2,10 @@
 
 import base64
 import json
-import os
 import signal
 import socket
 import stat
 import subprocess
-import sys
 from contextlib import ExitStack
 
 import httpx
@@ -15,21 +13,22 @@ import pytest
 
 from tests.platform.arena import SOURCE
 from tests.platform.playing import Worker
+from tests.platform.processes import HOTEL, environment_with
 from tests.platform.waiting import wait_until
-
-HOTEL = [sys.executable, "-m", "hotel_cli"]
 
 
 @pytest.fixture
 def environment(tmp_path, socket_folder):
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith("HOTEL_")}
-    return inherited | {
-        "HOTEL_DATA": str(tmp_path / "my arena"),
-        "HOTEL_BROKER_URL": f"redis+socket://{socket_folder}/redis.sock",
-        "HOTEL_DEALS": "1",
-        "HOTEL_TICK_SECONDS": "0.1",
-        "HOTEL_RESEND_SECONDS": "0.2",
-    }
+    return environment_with(
+        {
+            "HOTEL_DATA": str(tmp_path / "my arena"),
+            "HOTEL_BROKER_URL": f"redis+socket://{socket_folder}/redis.sock",
+            "HOTEL_LOG_LEVEL": "WARNING",
+            "HOTEL_DEALS": "1",
+            "HOTEL_TICK_SECONDS": "0.1",
+            "HOTEL_RESEND_SECONDS": "0.2",
+        }
+    )
 
 
 @pytest.fixture

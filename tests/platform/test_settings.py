@@ -1,3 +1,5 @@
+import json
+import logging
 import os
 import runpy
 import stat
@@ -6,6 +8,7 @@ import pytest
 
 from hotel_engine import HotelError
 from hotel_platform.data_folder import make_data_folder, stored_secret
+from hotel_platform.logs import log_config
 
 
 @pytest.fixture
@@ -48,6 +51,17 @@ def test_https_gets_secure_cookies(settings_with):
         ("HOTEL_DEALS", "2.5"),
         ("HOTEL_LEASE_SECONDS", "nan"),
         ("HOTEL_LIMIT_MEMORY_MIB", "lots"),
+        ("HOTEL_URL", "https://*"),
+        ("HOTEL_SECRET_KEY", "change-me"),
+        ("HOTEL_SECRET_KEY", "ab" * 40),
+        ("HOTEL_METRICS_TOKEN", "metrics"),
+        ("HOTEL_ALLOWED_HOSTS", "arena.test, *"),
+        ("HOTEL_ALLOWED_HOSTS", ".arena.test"),
+        ("HOTEL_ALLOWED_HOSTS", "arena.test:8000"),
+        ("HOTEL_TRUSTED_PROXIES", "yes"),
+        ("HOTEL_LOG_LEVEL", "loud"),
+        ("HOTEL_LOG_FORMAT", "xml"),
+        ("HOTEL_KEEP_LOGS_DAYS", "-1"),
     ],
 )
 def test_a_bad_value_stops_the_start_with_its_name(settings_with, name, value):
@@ -60,7 +74,35 @@ def test_there_is_no_default_secret(settings_with, tmp_path):
     assert settings_with()["SECRET_KEY"] != settings_with()["SECRET_KEY"]
     make_data_folder(tmp_path / "data")
     assert settings_with()["SECRET_KEY"] == stored_secret(tmp_path / "data") != ""
-    assert settings_with(HOTEL_SECRET_KEY="given")["SECRET_KEY"] == "given"
+    given = "0123456789abcdef" * 4
+    assert settings_with(HOTEL_SECRET_KEY=given)["SECRET_KEY"] == given
+
+
+def test_a_bucket_is_never_completed_from_the_machines_own_credentials(settings_with):
+    with pytest.raises(HotelError, match="HOTEL_S3_ENDPOINT and HOTEL_S3_ACCESS_KEY and HOTEL_S3_SECRET_KEY"):
+        settings_with(HOTEL_S3_BUCKET="arena")
+
+
+def test_https_with_no_trusted_proxy_cannot_redirect_for_ever(settings_with):
+    loaded = settings_with(HOTEL_URL="https://arena.test", HOTEL_TRUSTED_PROXIES="0")
+    assert (loaded["SECURE_SSL_REDIRECT"], loaded["SECURE_PROXY_SSL_HEADER"]) == (False, None)
+
+
+def test_a_json_log_has_one_line_for_each_record_with_its_ids(monkeypatch):
+    monkeypatch.setenv("HOTEL_LOG_FORMAT", "JSON")
+    formatter = log_config("")["formatters"]["chosen"]["()"]()
+    about = {"name": "hotel.worker", "levelname": "INFO", "msg": "a\nb", "job": 3, "match": 2, "attempt": 1}
+    [line] = formatter.format(logging.makeLogRecord(about)).splitlines()
+    logged = json.loads(line)
+    assert logged.pop("time")
+    assert logged == {
+        "level": "INFO",
+        "logger": "hotel.worker",
+        "message": "a\nb",
+        "job": 3,
+        "match": 2,
+        "attempt": 1,
+    }
 
 
 def test_the_data_folder_is_private_and_keeps_its_secret(tmp_path):

@@ -1,5 +1,6 @@
 """All of a Swift cluster in one process, run by Debian's Python: swift_node.py FOLDER HOST PORT."""
 
+import logging
 import os
 import socket
 import sys
@@ -9,6 +10,7 @@ from pathlib import Path
 import eventlet
 import eventlet.wsgi
 from swift.common import utils, wsgi
+from swift.common.memcached import MemcacheRing
 from swift.common.ring import RingData
 
 PROXY = """
@@ -66,7 +68,9 @@ def main(folder, host, port):
         serve(listener, load(name, f"[app:main]\nuse = egg:swift#{name}\n"))
     filters = "".join(f"[filter:{name}]\nuse = egg:swift#{name}\n" for name in PLAIN_FILTERS)
     proxy = load("proxy", PROXY.format(secret=os.environ["SECRET_KEY"]) + filters)
-    serve(eventlet.listen((host, port), reuse_port=True), proxy)
+    # The log-in filter insists on a cache, though S3's signatures need none: this one has no servers.
+    cache = {"swift.cache": MemcacheRing([], logger=logging.Logger("", 100))}
+    serve(eventlet.listen((host, port), reuse_port=True), lambda env, start: proxy(env | cache, start))
     while True:
         print(syslog.recv(65_536).decode(errors="replace"), flush=True)
 
