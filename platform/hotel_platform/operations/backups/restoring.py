@@ -107,7 +107,9 @@ def _drop(tables: list[str]) -> None:
 
 def _migrate_to(migrations: list[layout.Migration], tables: Iterable[str]) -> None:
     executor = MigrationExecutor(connection)
-    executor.migrate(migrations)
+    every = executor.migration_plan(executor.loader.graph.leaf_nodes())
+    plan = [(step, False) for step, _ in every if (step.app_label, step.name) in migrations]
+    executor.migrate(migrations, plan)
     # Rows that a migration makes are in the backup too.
     connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), list(tables)))
 
