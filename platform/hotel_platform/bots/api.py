@@ -1,6 +1,7 @@
 from typing import Any
 
 import django_filters
+from django.db.models import Q
 from django.http import FileResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema
@@ -13,7 +14,7 @@ from rest_framework.views import APIView
 
 from hotel_platform.accounts.authentication import user_of
 from hotel_platform.bots import services
-from hotel_platform.bots.models import Bot, Version
+from hotel_platform.bots.models import Bot, BotQuerySet, Version
 from hotel_platform.bots.serializers import (
     BotSerializer,
     OwnVersionSerializer,
@@ -24,15 +25,20 @@ from hotel_platform.bots.uploads import submit_version
 from hotel_platform.bots.views import package_response
 from hotel_platform.core.api_errors import RefusalSerializer
 from hotel_platform.core.ids import IdFilter
+from hotel_platform.core.submitted import validated
 
 
 class BotFilter(django_filters.FilterSet):  # type: ignore[misc]
     name = django_filters.CharFilter(lookup_expr="iexact")
-    owner = django_filters.CharFilter("owner__username", lookup_expr="iexact")
+    owner = django_filters.CharFilter(method="of_author", help_text="A user's or a team's name.")
+    team = IdFilter()
+
+    def of_author(self, bots: BotQuerySet, _: str, name: str) -> BotQuerySet:
+        return bots.filter(Q(team=None, owner__username__iexact=name) | Q(team__name__iexact=name))
 
 
 class Bots(generics.ListAPIView[Bot]):
-    queryset = Bot.objects.select_related("owner")
+    queryset = Bot.objects.select_related("owner", "team")
     serializer_class = BotSerializer
     filterset_class = BotFilter
     parser_classes = [MultiPartParser]
@@ -42,11 +48,9 @@ class Bots(generics.ListAPIView[Bot]):
         responses={200: OwnVersionSerializer, 201: OwnVersionSerializer, "4XX": RefusalSerializer},
     )
     def post(self, request: Request) -> Response:
-        """Upload a version of your bot of this name. The answer is 200 if it has had that content before."""
-        form = UploadSerializer(data=request.data)
-        form.is_valid(raise_exception=True)
-        given = form.validated_data
-        submission = submit_version(given["name"], given["package"], by=user_of(request))
+        """Upload a version of your bot of this name. The answer is 200 for content that you sent before."""
+        given = validated(UploadSerializer, request)
+        submission = submit_version(given["name"], given["package"], team=given["team"], by=user_of(request))
         return Response(
             OwnVersionSerializer(submission.version).data, status=201 if submission.is_new else 200
         )

@@ -1,6 +1,9 @@
+from collections.abc import Sequence
+from typing import Any
+
 from django import forms
 
-from hotel_platform.bots.models import MAX_NAME_LENGTH
+from hotel_platform.teams.models import MAX_NAME_LENGTH, Team
 
 
 class UploadForm(forms.Form):
@@ -11,3 +14,12 @@ class UploadForm(forms.Form):
     )
     # An empty file is left to the package checks, which say what to do about it.
     package = forms.FileField(label="File", allow_empty_file=True)
+
+    def __init__(self, *args: Any, teams: Sequence[Team], **options: Any) -> None:
+        super().__init__(*args, **options)
+        if teams:
+            self.fields["team"] = forms.ChoiceField(
+                choices=[("", "None"), *((team.name, team.name) for team in teams)],
+                required=False,
+                help_text="For a new bot that your teammates share.",
+            )

@@ -10,9 +10,7 @@ from django.utils import timezone
 from hotel_platform.accounts.models import User, Visitor
 from hotel_platform.core.discovery import gather
 from hotel_platform.jobs.models import Job, JobState
-from hotel_platform.teams.models import Membership, Team
-
-MAX_NAME_LENGTH = 40
+from hotel_platform.teams.models import MAX_NAME_LENGTH, Membership, Team
 
 
 class StoredPackage(models.Model):
@@ -76,6 +74,15 @@ class Bot(models.Model):
         return self.team or self.owner
 
     @property
+    def author_name(self) -> str | None:
+        return None if self.author is None else str(self.author)
+
+    @property
+    def byline(self) -> str:
+        """What follows "by" on a page."""
+        return f"team {self.team}" if self.team else str(self.owner or "the house")
+
+    @property
     def people(self) -> frozenset[int]:
         """The ids of the users behind it. Bots that share one never meet at a rated table."""
         if self.team:
@@ -102,7 +109,7 @@ class VersionQuerySet(models.QuerySet["Version"]):
 
     def managed_by(self, user: Visitor) -> Self:
         """Those over which the user has an organiser's powers."""
-        if not (isinstance(user, User) and user.is_organiser):
+        if not (isinstance(user, User) and (user.is_organiser or user.is_superuser)):
             return self.none()
         # Each app's `powers.POWERS` take an organiser, and give the versions entered in what they run there.
         return self.filter(reduce(or_, (power(user) for power in gather("powers", "POWERS"))))

@@ -8,12 +8,14 @@ from hotel_platform.core.serializers import PageField
 
 
 class BotSerializer(serializers.ModelSerializer[Bot]):
-    owner = serializers.CharField(source="owner.username", allow_null=True, help_text="Null for a house bot.")
+    owner = serializers.CharField(
+        source="author_name", allow_null=True, help_text="A user's or a team's name. Null for a house bot."
+    )
     url = PageField()
 
     class Meta:
         model = Bot
-        fields = ["id", "name", "owner", "summary", "current", "created_at", "url"]
+        fields = ["id", "name", "owner", "team", "summary", "current", "created_at", "url"]
 
 
 class VersionSerializer(serializers.ModelSerializer[Version]):
@@ -43,7 +45,7 @@ class VersionSerializer(serializers.ModelSerializer[Version]):
 class OwnVersionSerializer(VersionSerializer):
     """What the owner and organisers see."""
 
-    message = serializers.SerializerMethodField(help_text="Why it failed, or why it waits.")
+    message = serializers.SerializerMethodField(help_text="Why it failed, waits or is not active.")
     build_command = serializers.CharField(source="record.build_command", allow_blank=True)
     build_log = serializers.CharField(source="record.build_log", allow_blank=True)
     run_command = serializers.CharField(source="record.run_command", allow_blank=True)
@@ -66,3 +68,4 @@ class OwnVersionSerializer(VersionSerializer):
 class UploadSerializer(serializers.Serializer[Any]):
     name = serializers.CharField()
     package = serializers.FileField(allow_empty_file=True)
+    team = serializers.CharField(default="", allow_blank=True, help_text="The name of a team of yours.")

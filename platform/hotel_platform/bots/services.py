@@ -4,8 +4,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from hotel_bot.house import HOUSE_BOTS
-from hotel_platform.accounts.models import Visitor
+from hotel_platform.accounts.models import User, Visitor
 from hotel_platform.bots.models import Bot, Version, VersionStatus
+from hotel_platform.core.discovery import gather
 from hotel_platform.core.errors import ForbiddenError
 from hotel_platform.jobs.workers import why_no_worker_for
 
@@ -16,6 +17,9 @@ def choose_current(bot_id: int) -> None:
     bot = Bot.objects.select_for_update(no_key=True).get(pk=bot_id)
     bot.current = bot.versions.filter(is_ready=True).order_by("submitted_at", "number").last()
     bot.save(update_fields=["current"])
+    if bot.current:
+        for hook in gather("version_hooks", "WHEN_READY"):
+            hook(bot.current)
 
 
 @transaction.atomic
@@ -43,6 +47,15 @@ def release(version: Version, *, by: Visitor) -> None:
     version.refresh_from_db()
 
 
+def owns(user: Visitor, bot: Bot) -> bool:
+    return Bot.objects.owned_by(user).filter(pk=bot.pk).exists()
+
+
+def require_owner(bot: Bot, user: User) -> None:
+    if not owns(user, bot):
+        raise ForbiddenError(f"{bot} is not yours, nor your team's.")
+
+
 def may_manage(version: Version, user: Visitor) -> bool:
     return Version.objects.managed_by(user).filter(pk=version.pk).exists()
 
@@ -52,7 +65,15 @@ def may_inspect(version: Version, user: Visitor) -> bool:
 
 
 def message_for_author(version: Version) -> str:
-    """Why the version failed, or why it waits. Empty if all is well."""
+    """Why the version failed, waits or does not play. Empty if all is well."""
+    lines = [_state_in_words(version)]
+    if version.status != VersionStatus.FAILED:
+        # Each app's `version_hooks.NOTICES` take a version, and give what its author should know, or "".
+        lines += [notice(version) for notice in gather("version_hooks", "NOTICES")]
+    return "\n".join(filter(None, lines))
+
+
+def _state_in_words(version: Version) -> str:
     match version.status:
         case VersionStatus.FAILED:
             return version.failure or "The build was cancelled."

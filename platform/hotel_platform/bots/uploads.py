@@ -1,10 +1,7 @@
 """From an uploaded file to a version that waits for its build."""
 
-import re
 import tempfile
-import unicodedata
 from dataclasses import dataclass
-from datetime import timedelta
 from pathlib import Path
 
 from django.conf import settings
@@ -12,19 +9,18 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.db.models import Max
 from django.utils import timezone
-from django.utils.timesince import timeuntil
 
 from hotel_platform.accounts.models import User
-from hotel_platform.bots.models import MAX_NAME_LENGTH, Bot, Version
+from hotel_platform.bots.models import Bot, Version
 from hotel_platform.bots.services import choose_current
 from hotel_platform.bots.storage import store_package
 from hotel_platform.core.errors import QuotaError, RefusedError
+from hotel_platform.core.quotas import wait_for_quota
 from hotel_platform.jobs.services import enqueue, retry
+from hotel_platform.teams.models import Team
+from hotel_platform.teams.services import tidy_name
 from hotel_workers.limits import MIB
 from hotel_workers.packages import Package, PackageError, pack
-
-_NAME = re.compile(r"\w[\w .+'()-]*")
-_DAY = timedelta(days=1)
 
 
 @dataclass(frozen=True)
@@ -38,23 +34,31 @@ def upload_body_bytes() -> int:
     return int(settings.HOTEL_LIMITS.upload_packed_mib * MIB + 64 * 1024)
 
 
-def submit_version(name: str, upload: "UploadedFile[bytes]", *, by: User) -> Submission:
+def submit_version(name: str, upload: "UploadedFile[bytes]", *, team: str = "", by: User) -> Submission:
     """Add a version to the user's bot of this name, which is made if need be. Raises `RefusedError`.
 
-    Content that the bot has had before is that same version, and becomes its newest upload again.
+    `team` names one of the user's teams. Without it, a name that only a team's bot has means that bot.
+    Content that the owner has uploaded before, under any name, is that same version, and becomes its bot's
+    newest upload again.
     """
-    name = _bot_name(name)
+    name = tidy_name(name, "bot")
+    for_team = _team_meant(name, team, by)
+    bots = for_team.bots.all() if for_team else by.bots.filter(team=None)
     with tempfile.TemporaryDirectory(prefix="hotel-upload-") as folder:
         package = _pack(upload, Path(folder))
-        if _known_version(name, package, by) is None:
+        same_content = Version.objects.filter(bot__in=bots, package=package.digest)
+        if not same_content.exists():
             _check_quota(by)  # Before the file is stored, or refused uploads could fill the disk.
         stored = store_package(package)
     with transaction.atomic():
-        User.objects.select_for_update().get(pk=by.pk)  # One upload at a time for each owner.
-        if known := _known_version(name, package, by):
+        # One upload at a time for each person and each team.
+        User.objects.select_for_update(no_key=True).get(pk=by.pk)
+        if for_team:
+            Team.objects.select_for_update(no_key=True).get(pk=for_team.pk)
+        if known := same_content.first():
             return Submission(_submit_again(known), is_new=False)
         _check_quota(by)
-        bot = by.bots.filter(name__iexact=name).first() or Bot.objects.create(owner=by, name=name)
+        bot = bots.filter(name__iexact=name).first() or Bot.objects.create(owner=by, team=for_team, name=name)
         version = Version.objects.create(
             bot=bot,
             number=1 + bot.versions.aggregate(last=Max("number", default=0))["last"],
@@ -65,14 +69,17 @@ def submit_version(name: str, upload: "UploadedFile[bytes]", *, by: User) -> Sub
     return Submission(version, is_new=True)
 
 
-def _bot_name(text: str) -> str:
-    name = " ".join(unicodedata.normalize("NFKC", text).split())
-    if len(name) > MAX_NAME_LENGTH or not _NAME.fullmatch(name):
-        raise RefusedError(
-            f"A bot's name is 1 to {MAX_NAME_LENGTH} letters, digits, spaces and . + ' ( ) - _, "
-            "and starts with a letter or digit."
-        )
-    return name
+def _team_meant(name: str, team: str, user: User) -> Team | None:
+    if team:
+        if found := user.teams.filter(name__iexact=tidy_name(team, "team")).first():
+            return found
+        raise RefusedError(f"You are in no team called {team}. Leave the team out for a bot of your own.")
+    teams = [bot.team for bot in Bot.objects.owned_by(user).filter(name__iexact=name).select_related("team")]
+    if not teams or None in teams:
+        return None
+    if len(teams) > 1:
+        raise RefusedError(f"Several of your teams have a bot called {name}. Say which team you mean.")
+    return teams[0]
 
 
 def _pack(upload: "UploadedFile[bytes]", folder: Path) -> Package:
@@ -85,17 +92,13 @@ def _pack(upload: "UploadedFile[bytes]", folder: Path) -> Package:
         raise RefusedError(str(error)) from None
 
 
-def _known_version(name: str, package: Package, owner: User) -> Version | None:
-    return Version.objects.filter(bot__owner=owner, bot__name__iexact=name, package=package.digest).first()
-
-
-def _check_quota(owner: User) -> None:
+def _check_quota(user: User) -> None:
+    """A team's uploads count against each of its members. Leaving a team that one made wins none back."""
     most = settings.HOTEL_UPLOADS_PER_DAY
-    recent = Version.objects.filter(bot__owner=owner, created_at__gt=timezone.now() - _DAY)
-    if oldest := recent.order_by("-created_at")[most - 1 :].first():
-        wait = timeuntil(oldest.created_at + _DAY + timedelta(minutes=1)).replace("\xa0", " ")
+    if wait := wait_for_quota(Version.objects.owned_by(user) | Version.objects.filter(bot__owner=user), most):
+        who = "You and your teams have" if user.memberships.exists() else "You have"
         raise QuotaError(
-            f"You have uploaded {most} versions in the last 24 hours, which is the limit. "
+            f"{who} uploaded {most} versions in the last 24 hours, which is the limit. "
             f"Try again in {wait}; `hotel check` runs the same checks on your own machine."
         )
 

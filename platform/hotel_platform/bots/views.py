@@ -21,7 +21,11 @@ from hotel_workers.limits import MIB
 def my_bots(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
     newest = Version.objects.select_related("job").order_by("-submitted_at")[:1]
-    bots = user.bots.select_related("current").prefetch_related(Prefetch("versions", newest, "newest"))
+    bots = (
+        Bot.objects.owned_by(user)
+        .select_related("current", "team")
+        .prefetch_related(Prefetch("versions", newest, "newest"))
+    )
     benched = Version.objects.managed_by(user).filter(benched_at__isnull=False).for_display()
     return render(request, "bots/mine.html", {"page": page_of(bots, request), "benched": benched})
 
@@ -30,31 +34,36 @@ def my_bots(request: HttpRequest) -> HttpResponse:
 @login_required
 def upload(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
-    form = UploadForm(initial={"name": request.GET.get("name")})
+    teams = list(user.teams.order_by("name"))
+    form = UploadForm(initial={key: request.GET.get(key) for key in ("name", "team")}, teams=teams)
     if request.method == "POST":
-        form = UploadForm(request.POST, request.FILES)
+        form = UploadForm(request.POST, request.FILES, teams=teams)
     if form.is_valid():
+        given = form.cleaned_data
         try:
-            submission = submit_version(form.cleaned_data["name"], form.cleaned_data["package"], by=user)
+            submission = submit_version(given["name"], given["package"], team=given.get("team", ""), by=user)
         except RefusedError as error:
             form.add_error(None, str(error))
         else:
             if not submission.is_new:
-                messages.info(request, f"That content is already {submission.version}.")
+                messages.info(
+                    request, f"That content is already {submission.version}, and keeps its results."
+                )
             return redirect(submission.version)
     limits = settings.HOTEL_LIMITS
     form.fields[
         "package"
     ].help_text = f"One source file, a .zip or a .tar.gz, up to {limits.upload_packed_mib} MiB."
     form.fields["package"].widget.attrs["data-max-bytes"] = limits.upload_packed_mib * MIB
-    context = {"form": form, "limits": limits, "own_bots": user.bots.order_by("name")}
+    context = {"form": form, "limits": limits, "own_bots": Bot.objects.owned_by(user).order_by("name")}
     return render(request, "bots/upload.html", context)
 
 
 def bot(request: HttpRequest, pk: int) -> HttpResponse:
-    bot = get_object_or_404(Bot.objects.select_related("owner", "current"), pk=pk)
+    bot = get_object_or_404(Bot.objects.select_related("owner", "team", "current"), pk=pk)
     page = page_of(bot.versions.select_related("job"), request, "-number", size=20)
-    return render(request, "bots/bot.html", {"bot": bot, "page": page})
+    context = {"bot": bot, "page": page, "is_own": services.owns(request.user, bot)}
+    return render(request, "bots/bot.html", context)
 
 
 def version(request: HttpRequest, pk: int) -> HttpResponse:
@@ -63,6 +72,7 @@ def version(request: HttpRequest, pk: int) -> HttpResponse:
     if not services.may_inspect(version, request.user):
         return render(request, "bots/version.html", context)
     context["message"] = services.message_for_author(version)
+    context["is_own"] = services.owns(request.user, version.bot)
     context["may_manage"] = services.may_manage(version, request.user)
     return render(request, "bots/own_version.html", context)
 

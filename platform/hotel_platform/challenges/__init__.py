@@ -1,1 +1,1 @@
-"""Unrated matches that authors ask for."""
+"""What authors ask for: unrated matches, and the sequential test between two of their versions."""

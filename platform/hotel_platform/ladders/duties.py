@@ -1,21 +1,40 @@
 from random import Random
+from typing import Final
 
 from hotel_platform.core.scheduling import Duty
+from hotel_platform.ladders.feeders import update_report
+from hotel_platform.ladders.finals import close_if_played, run_final
 from hotel_platform.ladders.matchmaking import fill_queue
-from hotel_platform.ladders.models import Season
+from hotel_platform.ladders.models import Season, SeasonPhase
 from hotel_platform.ladders.services import update_entries
-from hotel_platform.ladders.standings import refit
+from hotel_platform.ladders.standings import has_rested, refit
+
+# A refit shares the interpreter with the scheduler's other duties, and leaves them four fifths of the time.
+_REFIT_REST: Final = 4
 
 
 def make_matches() -> None:
-    for season in Season.objects.running().select_related("ladder", "contest"):
+    for season in Season.objects.running().select_related("ladder", "contest", "final_contest"):
         update_entries(season)
-        fill_queue(season, Random())
+        if not season.is_paused:
+            (run_final if season.phase == SeasonPhase.FINAL else fill_queue)(season, Random())
 
 
 def refit_ratings() -> None:
     for season in Season.objects.running().stale():
-        refit(season)
+        if has_rested(season.fitted_at, season.fit_seconds, _REFIT_REST):
+            refit(season)
+    for season in Season.objects.filter(phase=SeasonPhase.FINAL, is_paused=False):
+        close_if_played(season)
 
 
-DUTIES = [Duty("make ladder matches", make_matches), Duty("refit ratings", refit_ratings)]
+def look_for_feeders() -> None:
+    for season in Season.objects.filter(ladder__seats__gt=2):
+        update_report(season)
+
+
+DUTIES = [
+    Duty("make ladder matches", make_matches),
+    Duty("refit ratings", refit_ratings),
+    Duty("look for feeders", look_for_feeders, every_seconds=30),
+]

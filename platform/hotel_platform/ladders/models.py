@@ -1,13 +1,25 @@
 from typing import Self
 
+from django.conf import settings
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from hotel_platform.bots.models import Version
-from hotel_platform.matches.models import Contest, StoredRuleset
+from hotel_platform.accounts.models import User, Visitor
+from hotel_platform.bots.models import Bot, Version
+from hotel_platform.matches.models import Contest, Match, StoredRuleset
 
 MAIN = "main"
+
+
+class LadderQuerySet(models.QuerySet["Ladder"]):
+    def run_by(self, user: Visitor) -> Self:
+        """The arena's operators run every ladder."""
+        if not (isinstance(user, User) and (user.is_organiser or user.is_superuser)):
+            return self.none()
+        if user.is_superuser:
+            return self.all()
+        return self.filter(models.Q(run_by_all_organisers=True) | models.Q(pk__in=user.ladders.values("pk")))
 
 
 class Ladder(models.Model):
@@ -17,7 +29,15 @@ class Ladder(models.Model):
     seats = models.PositiveSmallIntegerField()
     deals = models.PositiveSmallIntegerField()
     limits = models.JSONField(default=dict, help_text="The limits in which it differs from the arena.")
+    ruleset_source = models.TextField(default="", help_text="The file, if the ruleset was uploaded.")
+    bots_per_owner = models.PositiveSmallIntegerField(default=1)
+    by_invitation = models.BooleanField(default=False)
+    invited = models.ManyToManyField(User, related_name="ladders_invited_to")
+    organisers = models.ManyToManyField(User, related_name="ladders")
+    run_by_all_organisers = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = LadderQuerySet.as_manager()
 
     def __str__(self) -> str:
         return self.name
@@ -28,10 +48,58 @@ class Ladder(models.Model):
     def latest_season(self) -> "Season":
         return self.seasons.latest("number")
 
+    def is_run_by(self, user: Visitor) -> bool:
+        return Ladder.objects.run_by(user).filter(pk=self.pk).exists()
+
+    @property
+    def match_limits(self) -> dict[str, float]:
+        """Its own limits, held to the arena's, which the operator may have lowered since."""
+        return {name: min(own, getattr(settings.HOTEL_LIMITS, name)) for name, own in self.limits.items()}
+
+
+class Place(models.Model):
+    """A bot's standing offer to play on a ladder. An inactive one records that it is not to be entered."""
+
+    ladder = models.ForeignKey(Ladder, models.CASCADE, related_name="places", db_index=False)
+    bot = models.ForeignKey(Bot, models.PROTECT, related_name="places")
+    is_active = models.BooleanField()
+    version = models.ForeignKey(
+        Version, models.PROTECT, null=True, related_name="+", help_text="Null to follow the newest upload."
+    )
+    decided_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["ladder", "bot"], name="one_place_per_bot")]
+
+    def __str__(self) -> str:
+        return f"{self.bot} on {self.ladder}"
+
+
+class Bench(models.Model):
+    """A version that kept faulting on one ladder. Under other rules and limits it may be sound."""
+
+    ladder = models.ForeignKey(Ladder, models.CASCADE, related_name="benches", db_index=False)
+    version = models.ForeignKey(Version, models.PROTECT, related_name="benches")
+    reason = models.TextField()
+    released_at = models.DateTimeField(null=True, help_text="What happened before this is forgiven.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["ladder", "version"], name="one_bench_per_version")]
+
+    def __str__(self) -> str:
+        return f"{self.version}, benched on {self.ladder}"
+
+
+class SeasonPhase(models.TextChoices):
+    OPEN = "open"
+    FROZEN = "frozen"
+    FINAL = "final", "Final run"
+    CLOSED = "closed"
+
 
 class SeasonQuerySet(models.QuerySet["Season"]):
     def running(self) -> Self:
-        return self.filter(closed_at=None)
+        return self.exclude(phase=SeasonPhase.CLOSED)
 
     def stale(self) -> Self:
         return self.filter(fitted_revision__lt=models.F("contest__revision"))
@@ -43,6 +111,11 @@ class Season(models.Model):
     ladder = models.ForeignKey(Ladder, models.PROTECT, related_name="seasons")
     number = models.PositiveIntegerField()
     contest = models.OneToOneField(Contest, models.PROTECT, related_name="season")
+    phase = models.CharField(max_length=10, choices=SeasonPhase, default=SeasonPhase.OPEN)
+    is_paused = models.BooleanField(default=False)
+    frozen_versions = models.ManyToManyField(Version, related_name="+")
+    final_contest = models.OneToOneField(Contest, models.PROTECT, null=True, related_name="final_of")
+    final_matches = models.PositiveIntegerField(null=True, help_text="For each version in the final run.")
     opened_at = models.DateTimeField(auto_now_add=True)
     closed_at = models.DateTimeField(null=True)
     matched_at = models.DateTimeField(null=True, help_text="When its last match was made.")
@@ -50,6 +123,7 @@ class Season(models.Model):
         default=0, help_text="Of the contest, at the last refit."
     )
     fitted_at = models.DateTimeField(null=True)
+    fit_seconds = models.FloatField(default=0, help_text="The CPU time that the last refit took.")
     scale_margin = models.FloatField(
         null=True, help_text="How far the whole board may move against house:random."
     )
@@ -61,6 +135,22 @@ class Season(models.Model):
 
     def __str__(self) -> str:
         return f"{self.ladder}, season {self.number}"
+
+    def get_absolute_url(self) -> str:
+        return f"{self.ladder.get_absolute_url()}?season={self.number}"
+
+    @property
+    def is_closed(self) -> bool:
+        return self.phase == SeasonPhase.CLOSED
+
+    @property
+    def contest_ids(self) -> list[int]:
+        return [self.contest_id, *filter(None, [self.final_contest_id])]
+
+    @property
+    def playing_contest(self) -> Contest:
+        """What a new match counts towards."""
+        return self.final_contest or self.contest
 
 
 class Entry(models.Model):
@@ -81,7 +171,8 @@ class Entry(models.Model):
 
 class StandingQuerySet(models.QuerySet["Standing"]):
     def board(self) -> Self:
-        return self.filter(rank__isnull=False).select_related("version__bot__owner").order_by("rank")
+        ranked = self.filter(rank__isnull=False).order_by("rank")
+        return ranked.select_related("version__bot__owner", "version__bot__team")
 
 
 class Standing(models.Model):
@@ -112,3 +203,84 @@ class Standing(models.Model):
     @property
     def margin(self) -> float:
         return (self.high - self.low) / 2
+
+
+class Snapshot(models.Model):
+    """The board at one moment. See `history`."""
+
+    season = models.ForeignKey(Season, models.CASCADE, related_name="snapshots", db_index=False)
+    matches = models.PositiveIntegerField(help_text="Played in the season by then.")
+    taken_at = models.DateTimeField(auto_now=True)
+    ratings = models.JSONField(help_text='"b<bot id>": [version id, rating, margin]')
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["season", "matches"], name="one_snapshot_per_moment")]
+
+    def __str__(self) -> str:
+        return f"{self.season} after {self.matches} matches"
+
+
+class RulingQuerySet(models.QuerySet["Ruling"]):
+    def in_force(self, season: Season) -> Self:
+        """A disqualification lasts into later seasons. A closed season keeps those that it closed with."""
+        made = self.filter(season__ladder=season.ladder_id, season__number__lte=season.number)
+        if season.closed_at:
+            return made.filter(models.Q(lifted_at=None) | models.Q(lifted_at__gt=season.closed_at))
+        return made.filter(lifted_at=None)
+
+    def for_display(self) -> Self:
+        return self.select_related("season", "by", "version__bot__owner", "version__bot__team")
+
+
+class Ruling(models.Model):
+    """An organiser's public decision: it voids a match, or disqualifies a version."""
+
+    season = models.ForeignKey(Season, models.PROTECT, related_name="rulings")
+    match = models.ForeignKey(Match, models.PROTECT, null=True, related_name="ladder_rulings")
+    version = models.ForeignKey(Version, models.PROTECT, null=True, related_name="ladder_rulings")
+    reason = models.TextField()
+    by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+    lifted_at = models.DateTimeField(null=True)
+
+    objects = RulingQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return f"Match {self.match_id} is void" if self.match_id else f"{self.version} is disqualified"
+
+
+class MatchPayments(models.Model):
+    """What a match's entrants paid each other at auction, kept for the feeder report."""
+
+    match = models.OneToOneField(Match, models.CASCADE, primary_key=True, related_name="+")
+    rows = models.JSONField(help_text="Each has the fields of hotel_scoring.collusion.Payments, in order.")
+
+    def __str__(self) -> str:
+        return f"payments in match {self.pk}"
+
+
+class FeederReport(models.Model):
+    season = models.OneToOneField(Season, models.CASCADE, primary_key=True, related_name="feeder_report")
+    revision = models.PositiveBigIntegerField(help_text="The sum of its contests' revisions.")
+    matches = models.PositiveIntegerField()
+    made_at = models.DateTimeField()
+    seconds = models.FloatField(help_text="The CPU time that it took.")
+
+    def __str__(self) -> str:
+        return f"feeder report of {self.season}"
+
+
+class Suspicion(models.Model):
+    """A stored `hotel_scoring.collusion.Suspicion`."""
+
+    report = models.ForeignKey(FeederReport, models.CASCADE, related_name="suspicions")
+    feeder = models.ForeignKey(Version, models.PROTECT, related_name="+")
+    partner = models.ForeignKey(Version, models.PROTECT, related_name="+")
+    evidence = models.CharField(max_length=20, help_text="payments or results")
+    matches = models.PositiveIntegerField()
+    observed = models.FloatField()
+    expected = models.FloatField()
+    p_value = models.FloatField()
+
+    def __str__(self) -> str:
+        return f"{self.feeder} may feed {self.partner}"

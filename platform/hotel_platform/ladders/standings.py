@@ -1,23 +1,35 @@
 """Refitting a season's ratings from its stored results."""
 
+import time
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from datetime import datetime
+from itertools import chain
 from typing import Final
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from hotel_platform.bots.models import Version
+from hotel_platform.ladders.history import add_snapshot, snapshot_ratings
 from hotel_platform.ladders.models import Season, Standing
-from hotel_platform.matches.models import Contest, Entrant, Match
+from hotel_platform.ladders.results import Exclusions, as_result, matches_of, pieces
+from hotel_platform.matches.models import Contest
 from hotel_scoring.ratings import MatchResult, Ratings, fit_ratings, rank
 
 REFERENCE_BOT: Final = "random"
 
-# Results are read in pieces: on SQLite, nobody can commit while a query runs.
-_MATCHES_PER_QUERY: Final = 1000
+_TRIFLING_SECONDS: Final = 0.5
+
+
+@dataclass(frozen=True)
+class Fit:
+    standings: list[Standing]
+    scale_margin: float
+    matches: int
+    """All that have a result, whether or not they count."""
 
 
 @dataclass
@@ -28,45 +40,57 @@ class _Totals:
     faults: int = 0
 
 
+def has_rested(since: datetime | None, cost: float, times: float) -> bool:
+    """Whether work that cost this many seconds has been left alone for `times` as long."""
+    return (
+        since is None or cost < _TRIFLING_SECONDS or (timezone.now() - since).total_seconds() >= times * cost
+    )
+
+
 def refit(season: Season) -> None:
     """Replace the season's standings, unless another scheduler has stored newer ones meanwhile."""
+    started = time.thread_time()
     # Read first: a result that arrives during the fit leaves the season stale, to be fitted again.
     revision = Contest.objects.get(pk=season.contest_id).revision
-    reference = Version.objects.get(current_of__house=REFERENCE_BOT)
-    totals: dict[int, _Totals] = defaultdict(_Totals)
-    ratings = fit_ratings(_results(season, totals), reference=reference.pk)
-    standings = _standings(season, ratings, totals)
+    fit = fit_contest(season, season.contest_id)
+    ratings = snapshot_ratings(season, fit.standings)
     with transaction.atomic():
-        older = Season.objects.filter(pk=season.pk, fitted_revision__lt=revision)
+        older = Season.objects.running().filter(pk=season.pk, fitted_revision__lt=revision)
         if older.update(
-            fitted_revision=revision, fitted_at=timezone.now(), scale_margin=ratings.scale_margin
+            fitted_revision=revision,
+            fitted_at=timezone.now(),
+            fit_seconds=time.thread_time() - started,
+            scale_margin=fit.scale_margin,
         ):
-            season.standings.all().delete()
-            Standing.objects.bulk_create(standings, batch_size=500)
+            store_standings(season.standings.all(), fit)
+            add_snapshot(season, fit.matches, ratings)
 
 
-def _results(season: Season, totals: dict[int, _Totals]) -> Iterator[MatchResult]:
-    """The season's results. Each is added to `totals` as it passes."""
-    matches = Match.objects.filter(contest=season.contest_id).order_by("pk").values_list("pk", flat=True)
-    after = 0
-    while ids := list(matches.filter(pk__gt=after)[:_MATCHES_PER_QUERY]):
-        after = ids[-1]
-        rows = (
-            Entrant.objects.filter(match__in=ids, rank__isnull=False)
-            .order_by("match_id", "position")
-            .values_list("match_id", "version_id", "deal_points", "games", "points", "mean_place", "faults")
-        )
-        for _, table in groupby(rows, lambda row: row[0]):
-            versions, deals = [], []
-            for _, version, deal_points, games, points, mean_place, faults in table:
-                versions.append(version)
-                deals.append(deal_points)
-                total = totals[version]
-                total.games += games
-                total.points += points
-                total.places += (mean_place or 0) * games
-                total.faults += faults
-            yield MatchResult(versions, list(zip(*deals, strict=True)))
+def store_standings(replaced: QuerySet[Standing], fit: Fit) -> None:
+    replaced.delete()
+    Standing.objects.bulk_create(fit.standings, batch_size=500)
+
+
+def fit_contest(season: Season, contest_id: int) -> Fit:
+    totals: dict[int, _Totals] = defaultdict(_Totals)
+    out, played = Exclusions(season), 0
+
+    def results() -> Iterator[MatchResult]:
+        nonlocal played
+        for table in chain.from_iterable(pieces(matches_of(contest_id))):
+            played += 1
+            if not out.spare(table):
+                continue
+            for score in table:
+                total = totals[score.version_id]
+                total.games += score.games
+                total.points += score.points
+                total.places += score.mean_place * score.games
+                total.faults += score.faults
+            yield as_result(table)
+
+    ratings = fit_ratings(results(), reference=Version.objects.get(current_of__house=REFERENCE_BOT).pk)
+    return Fit(_standings(season, ratings, totals), ratings.scale_margin, played)
 
 
 def _standings(season: Season, ratings: Ratings, totals: dict[int, _Totals]) -> list[Standing]:

@@ -9,7 +9,7 @@ from hotel_platform.bots.models import Version
 from hotel_platform.bots.services import bench
 from hotel_platform.jobs.models import Job
 from hotel_platform.ladders.duties import make_matches, refit_ratings
-from hotel_platform.ladders.models import Season, Standing
+from hotel_platform.ladders.models import Ladder, Season, Standing
 from hotel_platform.ladders.standings import refit
 from hotel_platform.matches.models import Entrant, Match
 from hotel_scoring.ratings import MatchResult, fit_ratings
@@ -57,7 +57,7 @@ def test_an_uploaded_bot_is_played_and_ranked(arena):
 def test_standings_are_the_fit_of_the_seasons_results_and_read_no_game(
     arena, monkeypatch, django_assert_max_num_queries
 ):
-    monkeypatch.setattr("hotel_platform.ladders.standings._MATCHES_PER_QUERY", 2)
+    monkeypatch.setattr("hotel_platform.ladders.results.MATCHES_PER_QUERY", 2)
     random, builder = arena.house("random", "builder")
     rated = [arena.match(rated=True) for _ in range(3)]
     for match in [*rated, arena.match(rated=False)]:
@@ -65,7 +65,7 @@ def test_standings_are_the_fit_of_the_seasons_results_and_read_no_game(
             match.job_id, faults=lambda sitting, deal: [FaultReport(0, 0, FaultKind.CRASH, "")] * deal
         )
     arena.match(rated=True)
-    with django_assert_max_num_queries(20) as queries:
+    with django_assert_max_num_queries(25) as queries:
         refit_ratings()
     assert not any("matches_game" in query["sql"] for query in queries.captured_queries)
 
@@ -93,6 +93,7 @@ def test_an_older_fit_never_replaces_a_newer_one(arena):
 
 def test_two_bots_of_one_owner_never_share_a_table(arena, settings):
     settings.HOTEL_LADDER_QUEUE = 20
+    Ladder.objects.update(bots_per_owner=3)
     bots = {arena.ready("ann", name) for name in ("one", "two", "three")}
     make_matches()
     assert bots <= queued_versions()

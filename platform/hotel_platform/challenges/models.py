@@ -1,0 +1,76 @@
+from typing import Self
+
+from django.db import models
+from django.urls import reverse
+
+from hotel_platform.accounts.models import User, Visitor
+from hotel_platform.bots.models import Version
+from hotel_platform.matches.models import Contest, Match, StoredRuleset
+
+
+class Challenge(models.Model):
+    """An unrated match, and who asked for it."""
+
+    match = models.OneToOneField(Match, models.PROTECT, related_name="challenge")
+    by = models.ForeignKey(User, models.PROTECT, related_name="challenges")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"challenge {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return self.match.get_absolute_url()
+
+
+class ComparisonOutcome(models.TextChoices):
+    """The test's verdicts, and the states in which it has none."""
+
+    RUNNING = "running"
+    STRONGER = "stronger"
+    NO_GAIN = "no_gain", "No gain"
+    UNDECIDED = "undecided"
+    CANCELLED = "cancelled"
+    FAILED = "failed"
+
+
+class ComparisonQuerySet(models.QuerySet["Comparison"]):
+    def running(self) -> Self:
+        return self.filter(outcome=ComparisonOutcome.RUNNING)
+
+    def of(self, user: Visitor) -> Self:
+        """Those that the user asked for, or that are between their teams' versions."""
+        own = Version.objects.owned_by(user)
+        mine = self.filter(models.Q(by=user.pk or 0) | models.Q(new__in=own, old__in=own))
+        return mine.select_related("new__bot", "old__bot", "ruleset")
+
+
+class Comparison(models.Model):
+    """Is `new` stronger than `old`, head to head? The figures are those of `hotel_scoring.sequential`."""
+
+    by = models.ForeignKey(User, models.PROTECT, related_name="comparisons")
+    new = models.ForeignKey(Version, models.PROTECT, related_name="+")
+    old = models.ForeignKey(Version, models.PROTECT, related_name="+")
+    ruleset = models.ForeignKey(StoredRuleset, models.PROTECT, related_name="+")
+    limits = models.JSONField(default=dict)
+    margin = models.FloatField()
+    max_deals = models.PositiveIntegerField()
+    contest = models.OneToOneField(Contest, models.PROTECT, related_name="comparison")
+    outcome = models.CharField(max_length=20, choices=ComparisonOutcome, default=ComparisonOutcome.RUNNING)
+    deals = models.PositiveIntegerField(default=0)
+    difference = models.FloatField(default=0)
+    low = models.FloatField(default=-1)
+    high = models.FloatField(default=1)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = ComparisonQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return f"{self.new} against {self.old}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("comparison", args=[self.pk])
+
+    @property
+    def win_rates(self) -> list[float]:
+        """The difference and its interval, as shares of the games: low, mean, high."""
+        return [(1 + figure) / 2 for figure in (self.low, self.difference, self.high)]

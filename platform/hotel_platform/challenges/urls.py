@@ -1,0 +1,17 @@
+from django.urls import path
+
+from hotel_platform.challenges import views
+from hotel_platform.challenges.api import Challenges, ComparisonCancel, ComparisonDetail, Comparisons
+
+pages = [
+    path("challenges/", views.challenges, name="challenges"),
+    path("comparisons/", views.comparisons, name="comparisons"),
+    path("comparisons/<id:pk>/", views.comparison, name="comparison"),
+    path("comparisons/<id:pk>/cancel/", views.cancel, name="comparison-cancel"),
+]
+api = [
+    path("challenges/", Challenges.as_view(), name="challenges"),
+    path("comparisons/", Comparisons.as_view(), name="comparisons"),
+    path("comparisons/<id:pk>/", ComparisonDetail.as_view(), name="comparison"),
+    path("comparisons/<id:pk>/cancel/", ComparisonCancel.as_view(), name="comparison-cancel"),
+]

@@ -1,0 +1,100 @@
+import re
+from typing import Any, cast
+
+from django import forms
+from django.conf import settings
+
+from hotel_engine import BUILT_IN_RULESETS
+from hotel_platform.core.ids import MAX_ID
+from hotel_platform.ladders.editing import (
+    LEAST_LIMITS,
+    MAX_BOTS_PER_OWNER,
+    MAX_DEALS,
+    Changes,
+    has_been_played,
+)
+from hotel_platform.ladders.models import Ladder
+from hotel_platform.ladders.seasons import MAX_FINAL_MATCHES, SeasonStep
+
+
+class NamesField(forms.CharField):
+    """User names, as typed or as pasted from a spreadsheet."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(required=False, widget=forms.Textarea({"rows": 2}), **options)
+
+    def clean(self, value: Any) -> list[str]:
+        return re.findall(r"[^\s,;\"]+", super().clean(value))
+
+
+class LadderForm(forms.Form):
+    name = forms.CharField(max_length=100)
+    slug = forms.CharField(max_length=50, help_text="For its address, such as spring-cup. It never changes.")
+    ruleset = forms.ChoiceField()
+    ruleset_file = forms.FileField(
+        label="Or upload a ruleset",
+        required=False,
+        allow_empty_file=True,
+        help_text='A TOML file. It can start with extends = "classic" and name only what differs.',
+    )
+    seats = forms.TypedChoiceField(
+        choices=[(seats, seats) for seats in (2, 3, 4)],
+        coerce=int,
+        initial=4,
+        help_text="Only two seats are safe from feeding.",
+    )
+    deals = forms.IntegerField(label="Deals a match", min_value=1, max_value=MAX_DEALS, initial=8)
+    game_seconds = forms.FloatField(label="CPU seconds a game", required=False)
+    decision_seconds = forms.FloatField(label="Plus, a decision", required=False)
+    startup_seconds = forms.FloatField(label="Seconds to start", required=False)
+    memory_mib = forms.IntegerField(label="Memory in MiB", required=False)
+    bots_per_owner = forms.IntegerField(
+        label="Active bots for each person", min_value=1, max_value=MAX_BOTS_PER_OWNER, initial=1
+    )
+    by_invitation = forms.BooleanField(
+        label="By invitation only", required=False, help_text="Otherwise every author has a bot entered."
+    )
+    invited = NamesField(help_text="User names. One invited member admits a team.")
+    organisers = NamesField(help_text="The user names of the organisers who run it.")
+    run_by_all_organisers = forms.BooleanField(label="Every organiser of the arena runs it", required=False)
+    paused = forms.BooleanField(
+        label="Start paused", required=False, help_text="The first match freezes the ruleset and the seats."
+    )
+
+    def __init__(self, *args: Any, ladder: Ladder | None = None, **options: Any) -> None:
+        super().__init__(*args, **options)
+        names = dict.fromkeys([ladder.ruleset.name, *BUILT_IN_RULESETS] if ladder else BUILT_IN_RULESETS)
+        cast(forms.ChoiceField, self.fields["ruleset"]).choices = [(name, name) for name in names]
+        for name in LEAST_LIMITS:
+            self.fields[name].help_text = f"Up to {getattr(settings.HOTEL_LIMITS, name):g}."
+        if ladder is None:
+            return
+        del self.fields["slug"], self.fields["paused"]
+        self.initial = {name: getattr(ladder, name, None) for name in self.fields} | ladder.match_limits
+        self.initial["ruleset"] = ladder.ruleset.name
+        for name in ("invited", "organisers"):
+            self.initial[name] = ", ".join(sorted(getattr(ladder, name).values_list("username", flat=True)))
+        if has_been_played(ladder):
+            del self.fields["ruleset_file"]
+            for name in ("ruleset", "seats"):
+                self.fields[name].disabled = True
+                self.fields[name].help_text = "Frozen, since it has been played."
+
+    @property
+    def changes(self) -> Changes:
+        limits = {name: self.cleaned_data[name] for name in LEAST_LIMITS}
+        return cast(Changes, self.cleaned_data | {"limits": limits})
+
+
+class SeasonForm(forms.Form):
+    step = forms.ChoiceField(choices=SeasonStep.choices)
+    final_matches = forms.IntegerField(required=False, min_value=1, max_value=MAX_FINAL_MATCHES)
+
+
+class VersionForm(forms.Form):
+    version = forms.IntegerField(required=False, min_value=1, max_value=MAX_ID)
+
+
+class RulingForm(VersionForm):
+    match = forms.IntegerField(required=False, min_value=1, max_value=MAX_ID)
+    reason = forms.CharField()

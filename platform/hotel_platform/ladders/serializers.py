@@ -1,0 +1,188 @@
+from typing import Any
+
+from rest_framework import serializers
+
+from hotel_platform.bots.models import Version
+from hotel_platform.core.ids import MAX_ID
+from hotel_platform.core.serializers import PageField
+from hotel_platform.ladders.editing import MAX_NAMES
+from hotel_platform.ladders.models import Bench, Ladder, Place, Ruling, Season, Standing, Suspicion
+from hotel_platform.ladders.seasons import FINAL_MATCHES, SeasonStep
+
+
+def id_field(**options: Any) -> serializers.IntegerField:
+    return serializers.IntegerField(min_value=1, max_value=MAX_ID, **options)
+
+
+class LadderLimitsSerializer(serializers.Serializer[Any]):
+    """Null or absent where the arena's own limit holds."""
+
+    game_seconds = serializers.FloatField(required=False, allow_null=True)
+    decision_seconds = serializers.FloatField(required=False, allow_null=True)
+    startup_seconds = serializers.FloatField(required=False, allow_null=True)
+    memory_mib = serializers.IntegerField(required=False, allow_null=True)
+
+    def to_internal_value(self, data: Any) -> Any:
+        limits = super().to_internal_value(data)
+        if unknown := [name[:40] for name in data if name not in self.fields]:
+            raise serializers.ValidationError(f"{unknown[0]!r} is not one of {', '.join(self.fields)}.")
+        return limits
+
+
+class LadderSerializer(serializers.ModelSerializer[Ladder]):
+    ruleset = serializers.CharField(source="ruleset.name")
+    limits = LadderLimitsSerializer(source="match_limits")
+    organisers = serializers.SlugRelatedField[Any]("username", many=True, read_only=True)
+    url = PageField()
+
+    class Meta:
+        model = Ladder
+        fields = [
+            *("slug", "name", "ruleset", "seats", "deals", "limits", "bots_per_owner", "by_invitation"),
+            *("organisers", "run_by_all_organisers", "url"),
+        ]
+
+
+class OwnLadderSerializer(LadderSerializer):
+    """What its organisers see."""
+
+    invited = serializers.SlugRelatedField[Any]("username", many=True, read_only=True)
+
+    class Meta(LadderSerializer.Meta):
+        fields = [*LadderSerializer.Meta.fields, "invited"]
+
+
+class LadderChangesSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField(required=False)
+    ruleset = serializers.CharField(required=False, help_text="The name of a built-in one.")
+    ruleset_file = serializers.FileField(required=False, help_text="A TOML file, in a multipart form.")
+    seats = serializers.IntegerField(required=False)
+    deals = serializers.IntegerField(required=False)
+    limits = LadderLimitsSerializer(required=False)
+    bots_per_owner = serializers.IntegerField(required=False)
+    by_invitation = serializers.BooleanField(required=False)
+    invited = serializers.ListField(child=serializers.CharField(), max_length=MAX_NAMES, required=False)
+    organisers = serializers.ListField(child=serializers.CharField(), max_length=MAX_NAMES, required=False)
+    run_by_all_organisers = serializers.BooleanField(required=False)
+
+
+class NewLadderSerializer(LadderChangesSerializer):
+    slug = serializers.CharField()
+    paused = serializers.BooleanField(default=False)
+
+
+class SeasonSerializer(serializers.ModelSerializer[Season]):
+    paused = serializers.BooleanField(source="is_paused")
+    url = PageField()
+
+    class Meta:
+        model = Season
+        fields = [
+            "number",
+            "phase",
+            "paused",
+            "final_matches",
+            "scale_margin",
+            "opened_at",
+            "closed_at",
+            "url",
+        ]
+
+
+class SeasonStepSerializer(serializers.Serializer[Any]):
+    step = serializers.ChoiceField(SeasonStep.choices)
+    final_matches = serializers.IntegerField(default=FINAL_MATCHES, help_text="With close: for each version.")
+
+
+class StandingSerializer(serializers.ModelSerializer[Standing]):
+    name = serializers.CharField(source="version.bot.name")
+    owner = serializers.CharField(source="version.bot.author_name", allow_null=True)
+    team = serializers.IntegerField(source="version.bot.team_id", allow_null=True)
+    bot = serializers.IntegerField(source="version.bot_id")
+
+    class Meta:
+        model = Standing
+        fields = [
+            *("rank", "name", "owner", "team", "bot", "version", "rating", "low", "high", "provisional"),
+            *("tied_with_next", "matches", "games", "win_rate", "mean_place", "fault_rate"),
+        ]
+
+
+class LadderPlaceSerializer(serializers.ModelSerializer[Place]):
+    active = serializers.BooleanField(source="is_active")
+
+    class Meta:
+        model = Place
+        fields = ["id", "bot", "active", "version"]
+
+
+class LadderChoiceSerializer(serializers.Serializer[Any]):
+    version = id_field(default=None, allow_null=True, help_text="Null to follow the bot's newest upload.")
+
+
+class RulingSerializer(serializers.ModelSerializer[Ruling]):
+    season = serializers.IntegerField(source="season.number")
+    by = serializers.CharField(source="by.username")
+
+    class Meta:
+        model = Ruling
+        ref_name = "LadderRuling"
+        fields = ["id", "season", "match", "version", "reason", "by", "created_at", "lifted_at"]
+
+
+class NewLadderRulingSerializer(serializers.Serializer[Any]):
+    match = id_field(required=False, allow_null=True, help_text="To void it.")
+    version = id_field(required=False, allow_null=True, help_text="To disqualify it.")
+    reason = serializers.CharField()
+
+
+class BenchSerializer(serializers.ModelSerializer[Bench]):
+    class Meta:
+        model = Bench
+        fields = ["id", "version", "reason"]
+
+
+class RatingPointSerializer(serializers.Serializer[Any]):
+    matches = serializers.IntegerField(help_text="Played in the season by then.")
+    at = serializers.DateTimeField()
+    version = serializers.IntegerField()
+    rating = serializers.FloatField()
+    low = serializers.FloatField()
+    high = serializers.FloatField()
+
+
+class RatingHistorySerializer(serializers.Serializer[Any]):
+    points = RatingPointSerializer(many=True)
+
+
+class NamedVersionSerializer(serializers.ModelSerializer[Version]):
+    name = serializers.CharField(source="bot.name")
+    owner = serializers.CharField(source="bot.author_name", allow_null=True)
+
+    class Meta:
+        model = Version
+        fields = ["id", "bot", "name", "number", "owner"]
+
+
+class HeadToHeadRecordSerializer(serializers.Serializer[Any]):
+    opponent = NamedVersionSerializer()
+    matches = serializers.IntegerField()
+    won = serializers.IntegerField()
+    drawn = serializers.IntegerField()
+    lost = serializers.IntegerField()
+    games = serializers.IntegerField()
+    points = serializers.FloatField()
+    opponent_points = serializers.FloatField()
+
+
+class HeadToHeadSerializer(serializers.Serializer[Any]):
+    records = HeadToHeadRecordSerializer(many=True)
+
+
+class SuspicionSerializer(serializers.ModelSerializer[Suspicion]):
+    feeder = NamedVersionSerializer()
+    partner = NamedVersionSerializer()
+
+    class Meta:
+        model = Suspicion
+        fields = ["feeder", "partner", "evidence", "matches", "observed", "expected", "p_value"]

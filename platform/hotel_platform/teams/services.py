@@ -1,0 +1,101 @@
+"""Forming a team by invitation, and leaving it."""
+
+import re
+import unicodedata
+from typing import Final
+
+from django.db import IntegrityError, transaction
+
+from hotel_platform.accounts.models import User, Visitor
+from hotel_platform.core.errors import ConflictError, ForbiddenError, QuotaError, RefusedError
+from hotel_platform.teams import conf
+from hotel_platform.teams.models import MAX_NAME_LENGTH, Membership, Team, TeamInvitation
+
+MAX_TEAMS_EACH: Final = 10
+_NAME = re.compile(r"\w[\w .+'()-]*")
+
+
+def tidy_name(text: str, whose: str) -> str:
+    """A team's or a bot's name, as it is stored. Raises `RefusedError`."""
+    name = " ".join(unicodedata.normalize("NFKC", text).split())
+    if len(name) > MAX_NAME_LENGTH or not _NAME.fullmatch(name):
+        raise RefusedError(
+            f"A {whose}'s name is 1 to {MAX_NAME_LENGTH} letters, digits, spaces and . + ' ( ) - _, "
+            "and starts with a letter or digit."
+        )
+    return name
+
+
+def is_member(team: Team, user: Visitor) -> bool:
+    return isinstance(user, User) and team.memberships.filter(user=user).exists()
+
+
+def create_team(name: str, *, by: User) -> Team:
+    name = tidy_name(name, "team")
+    taken = ConflictError(f"A team or a user is already called {name}. Choose another name.")
+    if name.lower() == "house" or User.objects.filter(username__iexact=name).exists():
+        raise taken
+    try:
+        with transaction.atomic():
+            team = Team.objects.create(name=name)
+            _join(team, by)
+    except IntegrityError:
+        raise taken from None
+    return team
+
+
+@transaction.atomic
+def invite(team: Team, username: str, *, by: User) -> TeamInvitation:
+    _lock(team)
+    _require_member(team, by)
+    user = User.objects.filter(username__iexact=User.normalize_username(username), is_active=True).first()
+    if user is None:
+        raise RefusedError(f"Nobody is called {username[:40]}. They must sign up first.")
+    if is_member(team, user):
+        raise ConflictError(f"{user} is in {team} already.")
+    if team.memberships.count() + team.invitations.exclude(user=user).count() >= conf.TEAM_SIZE:
+        raise ConflictError(f"A team has {conf.TEAM_SIZE} people at most, counting those who are invited.")
+    return TeamInvitation.objects.get_or_create(team=team, user=user)[0]
+
+
+@transaction.atomic
+def accept(invitation: TeamInvitation, *, by: User) -> None:
+    if invitation.user_id != by.pk:
+        raise ForbiddenError("Only the person who is invited can accept.")
+    _lock(invitation.team)
+    if not TeamInvitation.objects.filter(pk=invitation.pk).delete()[0]:
+        raise ConflictError("This invitation has just been taken back.")
+    _join(invitation.team, by)
+
+
+def dismiss(invitation: TeamInvitation, *, by: User) -> None:
+    """The invited person declines, or a member takes the invitation back."""
+    if invitation.user_id != by.pk:
+        _require_member(invitation.team, by)
+    TeamInvitation.objects.filter(pk=invitation.pk).delete()
+
+
+@transaction.atomic
+def leave(team: Team, *, by: User) -> None:
+    """The bots stay with the team. With nobody left they stop playing, and a team without any is deleted."""
+    _lock(team)
+    _require_member(team, by)
+    team.memberships.filter(user=by).delete()
+    if not team.memberships.exists():
+        team.invitations.all().delete()
+        Team.objects.filter(pk=team.pk, bots=None).delete()
+
+
+def _lock(team: Team) -> None:
+    Team.objects.select_for_update(no_key=True).filter(pk=team.pk).first()
+
+
+def _require_member(team: Team, user: User) -> None:
+    if not is_member(team, user):
+        raise ForbiddenError(f"Only a member of {team} may do this.")
+
+
+def _join(team: Team, user: User) -> None:
+    if user.memberships.count() >= MAX_TEAMS_EACH:
+        raise QuotaError(f"You are in {MAX_TEAMS_EACH} teams, which is the limit. Leave one first.")
+    Membership.objects.create(team=team, user=user)

@@ -1,0 +1,84 @@
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from hotel_platform.accounts.authentication import user_of
+from hotel_platform.core.errors import ForbiddenError, RefusedError
+from hotel_platform.core.submitted import posted
+from hotel_platform.teams import services
+from hotel_platform.teams.models import MAX_NAME_LENGTH, Team, TeamInvitation
+
+
+class TeamForm(forms.Form):
+    name = forms.CharField(max_length=MAX_NAME_LENGTH)
+
+
+class InvitationForm(forms.Form):
+    username = forms.CharField(label="Invite by user name")
+
+
+@login_required
+def my_teams(request: HttpRequest) -> HttpResponse:
+    user, form = user_of(request), TeamForm(request.POST or None)
+    if form.is_valid():
+        try:
+            return redirect(services.create_team(form.cleaned_data["name"], by=user))
+        except RefusedError as error:
+            form.add_error(None, str(error))
+    teams = user.teams.prefetch_related("members").order_by("name")
+    return render(request, "teams/mine.html", {"form": form, "teams": teams})
+
+
+def team(request: HttpRequest, pk: int) -> HttpResponse:
+    team = get_object_or_404(Team, pk=pk)
+    context = {
+        "team": team,
+        "members": team.members.order_by("username"),
+        "is_member": services.is_member(team, request.user),
+        "invitations": team.invitations.select_related("user").order_by("pk"),
+        "form": InvitationForm(),
+    }
+    return render(request, "teams/team.html", context)
+
+
+@require_POST
+@login_required
+def invite(request: HttpRequest, pk: int) -> HttpResponse:
+    team = get_object_or_404(Team, pk=pk)
+    try:
+        invitation = services.invite(team, posted(InvitationForm, request)["username"], by=user_of(request))
+    except ForbiddenError:
+        raise
+    except RefusedError as error:
+        messages.error(request, str(error))
+    else:
+        messages.success(request, f"{invitation.user} is invited, and can accept on the page My bots.")
+    return redirect(team)
+
+
+@require_POST
+@login_required
+def leave(request: HttpRequest, pk: int) -> HttpResponse:
+    team = get_object_or_404(Team, pk=pk)
+    services.leave(team, by=user_of(request))
+    messages.success(request, f"You have left {team}.")
+    return redirect("my-teams")
+
+
+@require_POST
+@login_required
+def accept(request: HttpRequest, pk: int) -> HttpResponse:
+    invitation = get_object_or_404(TeamInvitation, pk=pk)
+    services.accept(invitation, by=user_of(request))
+    return redirect(invitation.team)
+
+
+@require_POST
+@login_required
+def dismiss(request: HttpRequest, pk: int) -> HttpResponse:
+    invitation, user = get_object_or_404(TeamInvitation, pk=pk), user_of(request)
+    services.dismiss(invitation, by=user)
+    return redirect("my-teams" if invitation.user == user else invitation.team)
