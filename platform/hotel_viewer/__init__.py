@@ -22,7 +22,8 @@ and in the page, beneath an element with the class `hotel-viewer`:
     board.highlight(frame.next.actions);                // marks their hotels and spaces
 
 `Seats` (seats.js), `Narrator` (narrator.js) and `Deeds` (deeds.js) are made from `table` too, and have the
-same `element` and `show(frame)`. `hotel_viewer.frames` lists the keys of a frame.
+same `element` and `show(frame)`. `hotel_viewer.frames` lists the keys of a frame. `Lens` (lens.js) is made
+from a board, and frames it so that it can be read on a phone.
 """
 
 from hotel_viewer.data import PrivateLog, Rotation, Thought, viewer_data

@@ -20,7 +20,7 @@ _STYLE_IMPORT: Final = re.compile(r'^@import url\("(\w+\.css)"\);$', re.MULTILIN
 _PAGE_STYLE: Final = """
 :root { color-scheme: light dark; }
 body { margin: 0; padding: clamp(6px, 1.2vw, 20px); background: #f4f1ea; }
-@media (prefers-color-scheme: dark) { body { background: #0d131c; } }
+@media (prefers-color-scheme: dark) { body { background: #0c1719; } }
 """
 
 

@@ -2,6 +2,7 @@
 
 import json
 import threading
+from contextlib import contextmanager
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -25,9 +26,14 @@ class Site(ThreadingHTTPServer):
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}/"
         self.attributes = ""
         self.answers = {}
+        self.visits = 0
+
+    @property
+    def url(self):
+        """A new one for each test, so that going there loads the page afresh."""
+        return f"http://127.0.0.1:{self.server_port}/?{self.visits}"
 
 
 class Handler(SimpleHTTPRequestHandler):
@@ -35,7 +41,7 @@ class Handler(SimpleHTTPRequestHandler):
         super().__init__(*arguments, directory=STATIC_DIR)
 
     def do_GET(self):
-        if self.path == "/":
+        if self.path.startswith("/?"):
             self.reply(200, "text/html", PAGE.format(attributes=self.server.attributes))
         elif self.path == "/site.css":
             self.reply(200, "text/css", STYLE)
@@ -44,6 +50,10 @@ class Handler(SimpleHTTPRequestHandler):
             self.reply(status, "application/json", json.dumps(body))
         else:
             super().do_GET()
+
+    def end_headers(self):
+        self.send_header("Cache-Control", "max-age=3600" if "/hotel_viewer/" in self.path else "no-store")
+        super().end_headers()
 
     def reply(self, status, kind, text):
         self.send_response(status)
@@ -56,8 +66,8 @@ class Handler(SimpleHTTPRequestHandler):
         pass
 
 
-@pytest.fixture
-def site():
+@pytest.fixture(scope="module")
+def server():
     with Site() as server:
         thread = threading.Thread(target=server.serve_forever, args=(0.02,))
         thread.start()
@@ -67,14 +77,67 @@ def site():
 
 
 @pytest.fixture
+def site(server):
+    server.attributes, server.answers = "", {}
+    server.visits += 1
+    return server
+
+
+@contextmanager
+def new_tab(browser):
+    # Few pixels: with no graphics card, painting them is most of the cost.
+    permissions = ["clipboard-read", "clipboard-write"]
+    with browser.new_context(permissions=permissions, device_scale_factor=0.5) as context:
+        context.set_default_timeout(60_000)
+        yield context.new_page()
+
+
+@pytest.fixture(scope="module")
+def shared_tab(browser):
+    with new_tab(browser) as tab:
+        yield tab
+
+
+@pytest.fixture
+def tab(request, browser):
+    """One serves a module, as starting it costs more than most tests. But a false clock cannot be removed."""
+    if "clock" in request.fixturenames:
+        with new_tab(browser) as own:
+            yield own
+    else:
+        yield request.getfixturevalue("shared_tab")
+
+
+@pytest.fixture
+def clock(tab):
+    tab.clock.install(time=0)
+    return tab.clock
+
+
+@pytest.fixture
+def page(tab, console_errors):
+    listeners = {
+        "console": lambda message: message.type == "error" and console_errors.append(message.text),
+        "pageerror": lambda error: console_errors.append(str(error)),
+    }
+    for event, listener in listeners.items():
+        tab.on(event, listener)
+    tab.set_viewport_size({"width": 1000, "height": 700})
+    tab.emulate_media(reduced_motion="reduce", color_scheme="light")
+    yield tab
+    for event, listener in listeners.items():
+        tab.remove_listener(event, listener)
+    assert console_errors == []
+
+
+@pytest.fixture
 def watch(site, page):
-    """Opens the viewer on some data, and gives its root. Motion is off: painting it is most of the cost."""
-    page.emulate_media(reduced_motion="reduce")
+    """Opens the viewer on some data, and gives its root."""
 
     def open_at(data, step=None):
         site.answers["/game.json"] = [(200, data)]
         page.goto(site.url + ("" if step is None else f"#step={step}"))
-        page.wait_for_selector("[data-step]")
+        page.wait_for_function("() => document.querySelector('[data-step]')")
         return page.locator("[data-hotel-viewer]")
 
     return open_at

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from hotel_engine import Die, Fault, FaultKind, load_ruleset
 from hotel_viewer import PrivateLog, Rotation, Thought, viewer_data
 from tests.viewer.games import EXAMPLE, played, states_of
+from tests.viewer.reading import SERIOUS
 
 DATA = viewer_data(EXAMPLE)
 STATES = states_of(EXAMPLE)
@@ -24,12 +25,6 @@ CHANCES = {
     "swings": [{"step": 108, "seat": 1, "cause": "dice", "change": -250, "margin": 40}],
     "costly": [{"step": FIRST_DECISION, "seat": OWN_LOG.seat, "better": "pass", "loss": 30, "margin": 50}],
 }
-SERIOUS = """async (context) => {
-  const { violations } = await axe.run(context, { preload: false, resultTypes: ["violations"] });
-  return violations
-    .filter(({ impact }) => impact === "serious" || impact === "critical")
-    .map(({ id, nodes }) => `${id}: ${nodes[0].html}`);
-}"""
 
 
 def step_of(root):
@@ -37,7 +32,9 @@ def step_of(root):
 
 
 def press(root, name):
-    root.get_by_role("button", name=name, exact=True).click()
+    root.locator(".hv-controls, .hv-header, .hv-decisions").get_by_role(
+        "button", name=name, exact=True
+    ).click()
     return step_of(root)
 
 
@@ -58,24 +55,23 @@ def test_buttons_keys_and_the_slider_move_through_the_game(watch, page):
     assert step_of(root) == 77
 
 
-def test_the_game_plays_at_the_chosen_speed_pauses_and_stops_at_its_end(watch, page):
-    page.clock.install(time=0)
+def test_the_game_plays_at_the_chosen_speed_pauses_and_stops_at_its_end(watch, page, clock):
     root = watch(DATA)
-    page.clock.pause_at(3600)
+    clock.pause_at(3600)
     assert press(root, "Play") == 1
-    page.clock.run_for(4000)
+    clock.run_for(4000)
     slow = press(root, "Pause")
-    page.clock.run_for(4000)
+    clock.run_for(4000)
     assert step_of(root) == slow > 1
 
     root.get_by_label("Speed").select_option("4")
     press(root, "Play")
-    page.clock.run_for(4000)
+    clock.run_for(4000)
     assert step_of(root) - slow > 2 * slow
 
     root.get_by_role("slider").fill(str(LAST - 3))
     page.keyboard.press("Space")
-    page.clock.run_for(10_000)
+    clock.run_for(10_000)
     assert step_of(root) == LAST
     expect(root.get_by_role("button", name="Play", exact=True)).to_be_visible()
     assert (
@@ -84,7 +80,6 @@ def test_the_game_plays_at_the_chosen_speed_pauses_and_stops_at_its_end(watch, p
 
 
 def test_a_link_leads_to_its_step_and_the_address_follows(watch, page, site):
-    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     root = watch(DATA, 40)
     assert press(root, "Step forward") == 41
     page.wait_for_url(f"{site.url}#step=41")
@@ -108,6 +103,7 @@ def test_log_moments_and_charts_seek_and_an_auction_shows_its_bids_so_far(watch)
     press(root, "Step forward")
     press(root, "Step forward")
     assert root.locator(".hv-auction li").all_text_contents() == ["player-2500", "player-01,000"]
+    root.locator(".hv-auction").click(trial=True)  # Nothing covers it.
 
     line = root.locator("[data-chart=Cash] .hv-rule").first
     line.scroll_into_view_if_needed()
@@ -116,6 +112,25 @@ def test_log_moments_and_charts_seek_and_an_auction_shows_its_bids_so_far(watch)
     assert abs(step_of(root) - LAST * 0.75) <= 1
     shown = root.locator("[data-chart=Cash] .hv-legend > span").all_text_contents()
     assert shown == [f"player-{seat}{cash:,}" for seat, cash in enumerate(STATES[step_of(root)].cash)]
+
+
+def test_the_log_keeps_the_current_line_in_view(watch):
+    line = watch(DATA, LAST - 20).locator(".hv-log [aria-current]")
+    expect(line).to_be_in_viewport(timeout=60_000)
+
+
+def test_on_a_phone_names_are_legible_and_the_enlarged_board_follows_the_car(watch, page):
+    page.set_viewport_size({"width": 360, "height": 740})
+    step = next(
+        n for n, frame in enumerate(DATA["frames"]) if n and frame["last"].get("drive", [0])[-1] == 16
+    )
+    root = watch(DATA, step - 1)
+    names = root.locator(".hv-plate-name").evaluate_all("(all) => all.map((name) => name.getScreenCTM().a)")
+    assert min(names) * 21 >= 8
+    root.get_by_label("Enlarge the board").click()
+    page.keyboard.press("ArrowRight")
+    expect(root.locator(".hv-car.hv-active")).to_be_in_viewport(timeout=60_000)
+    expect(root.locator("[data-tile='1']")).not_to_be_in_viewport()
 
 
 def test_a_click_on_a_hotel_opens_its_deed(watch):
@@ -129,7 +144,6 @@ def test_a_click_on_a_hotel_opens_its_deed(watch):
 
 
 def test_an_author_sees_legal_actions_thoughts_rotations_and_the_command(watch, page):
-    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     root = watch(viewer_data(EXAMPLE, logs=[OWN_LOG], rotations=ROTATIONS, source="g.json"), FIRST_DECISION)
     root.get_by_role("tab", name="Decision").click()
     decision = root.locator(f"[data-decision='{FIRST_DECISION}']")
@@ -187,14 +201,13 @@ def test_a_replay_that_does_not_load_says_so_and_can_be_tried_again(site, page, 
     assert "503" in console_errors.pop()
 
 
-def test_chances_appear_once_the_server_has_them_and_their_findings_seek(watch, page, site):
+def test_chances_appear_once_the_server_has_them_and_their_findings_seek(watch, site, clock):
     site.answers["/chances.json"] = [(202, {}), (200, CHANCES)]
-    page.clock.install(time=0)
-    page.clock.pause_at(3600)
+    clock.pause_at(3600)
     root = watch(viewer_data(EXAMPLE, chances_url="/chances.json"))
     root.get_by_text("being worked out").wait_for()
-    page.clock.resume()
-    page.clock.fast_forward(2000)
+    clock.resume()
+    clock.fast_forward(2000)
     legend = root.locator("[data-chart='Winning chances'] .hv-legend > span")
     expect(legend).to_have_text(["player-050%", "player-130%", "player-220%"], timeout=60_000)
     swing, costly = root.locator(".hv-box li button").all()
@@ -203,6 +216,13 @@ def test_chances_appear_once_the_server_has_them_and_their_findings_seek(watch, 
     assert costly.text_content().endswith("over “Pass”.\N{MINUS SIGN}3 points±5, may be noise")
     swing.click()
     assert step_of(root) == 109
+
+
+def test_the_viewer_passes_on_why_there_are_no_chances(watch, site, console_errors):
+    site.answers["/chances.json"] = [(410, {"detail": "The arena gave up."})]
+    root = watch(viewer_data(EXAMPLE, chances_url="/chances.json"))
+    expect(root.locator(".hv-chances")).to_contain_text("The arena gave up.", timeout=60_000)
+    assert "410" in console_errors.pop()
 
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 360)])
@@ -214,8 +234,8 @@ def test_axe_finds_no_serious_violation_and_nothing_overflows(watch, page, site,
     root = watch(data, FIRST_DECISION)
     root.get_by_text("Biggest swings").wait_for()
     page.evaluate(Axe().axe_script)
-    # The log's lines are all alike, and axe takes long over each.
-    alike = [".hv-log li:nth-child(n+12)"]
+    # These are like their neighbours, or part of one labelled picture, and axe takes long over each.
+    alike = [".hv-log ol + ol", ".hv-log li:nth-child(n+8)", ".hv-deed:nth-child(n+4)", "svg[role=img] > *"]
     views = [
         ("Decision", FIRST_DECISION, ".hotel-viewer"),
         ("Log", 4, ".hv-tabs"),

@@ -1,13 +1,17 @@
 // The whole game in words, and its key moments. A click on a line goes there.
 
-import { html } from "./dom.js";
+import { html, range } from "./dom.js";
 import { icon, words } from "./marks.js";
+
+// The browser lays out and paints only the pages that are in view, so a long game is as quick as a short one.
+const LINES_ON_A_PAGE = 30;
 
 /** Keep a line in view by scrolling its panel alone: `scrollIntoView` would drag the page along. */
 function follow(line) {
   const panel = line.closest("[role=tabpanel]");
-  if (panel && !panel.hidden)
-    panel.scrollTop = line.offsetTop + line.offsetHeight - panel.clientHeight * 0.78;
+  if (!panel || panel.hidden) return;
+  const below = line.getBoundingClientRect().bottom - panel.getBoundingClientRect().top;
+  panel.scrollTop += below - panel.clientHeight * 0.78;
 }
 
 export class Log {
@@ -23,14 +27,22 @@ export class Log {
       const heading = last?.die === "move" && html("span", { class: "hv-turn" }, `Turn ${turn}`);
       return html("li", { class: last && `hv-seat-${frames[step - 1].mover}` }, heading, this.lines[step]);
     });
-    this.element = html("ol", { class: "hv-log" }, items);
+    const pages = range(Math.ceil(items.length / LINES_ON_A_PAGE)).map((page) =>
+      html("ol", {}, items.slice(page * LINES_ON_A_PAGE, (page + 1) * LINES_ON_A_PAGE)),
+    );
+    this.element = html("div", { class: "hv-log" }, pages);
+    addEventListener("resize", () => this.#follow());
   }
 
   show(_frame, _duration, step) {
     this.current?.removeAttribute("aria-current");
     this.current = this.lines[step];
     this.current.setAttribute("aria-current", "step");
-    // Once for each picture, however many steps went by: measuring makes the browser lay the page out.
+    this.#follow();
+  }
+
+  /** Once for each picture, however many steps went by: measuring makes the browser lay the page out. */
+  #follow() {
     cancelAnimationFrame(this.request);
     this.request = requestAnimationFrame(() => follow(this.current));
   }

@@ -28,8 +28,9 @@ export class Plot {
     this.element = svg(
       "g",
       { "data-hotel": index },
-      placed(compound, {}, placed({ x: 0, y: 19 }, {}, buildings.toReversed()), this.plate),
+      placed(compound, {}, placed({ x: 0, y: 19 }, {}, buildings.toReversed())),
       this.phases.at(-1),
+      placed(compound, {}, this.plate),
     );
   }
 

@@ -40,9 +40,9 @@ class Viewer {
     const layout = this.isCompact
       ? [stage, seats]
       : [
-          this.#header(),
           stage,
           html("div", { class: "hv-side" }, seats, this.#panels()),
+          this.#header(),
           this.#charts(),
           this.#chances(),
         ];

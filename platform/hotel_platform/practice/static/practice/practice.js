@@ -43,10 +43,9 @@ class Practice {
     });
     this.outcome = { table, auctions: [], faults: [] };
     this.deeds = new Deeds(table);
-    this.seats = new Seats(table);
-    const [lens, narrator] = [new Lens(this.board), new Narrator(table)];
+    const [lens, narrator, seats] = [new Lens(this.board), new Narrator(table), new Seats(table)];
     const notices = new Notices(this.outcome, this.board);
-    this.parts = [this.board, lens, narrator, notices, this.seats, this.deeds];
+    this.parts = [this.board, lens, narrator, notices, seats, this.deeds];
     this.panel = new Panel(table, root.dataset, (action) => this.#move(action));
     this.log = html("ol", { class: "practice-log", "aria-label": "The latest steps, newest first" });
     const panes = [
@@ -56,7 +55,7 @@ class Practice {
     ];
     this.tabs = new Tabs("About the game", panes, () => {});
     const stage = html("div", { class: "hv-stage" }, lens.element, narrator.element, notices.element);
-    const layout = [stage, this.panel.element, this.seats.element, this.tabs.element];
+    const layout = [stage, this.panel.element, seats.element, this.tabs.element];
     fill(root, html("div", { class: "hv-layout practice" }, layout));
     this.#resume(news);
   }
@@ -109,7 +108,6 @@ class Practice {
   #learn({ step, result }) {
     this.step = step;
     Object.assign(this.outcome, result);
-    this.seats.places = result?.places;
   }
 
   #show(frame, duration) {
