@@ -14,7 +14,7 @@ Rounds count from 1. Entrants (by seeding), tables, matches, groups, sittings an
 docs/tournament-formats.md has the rules.
 """
 
-from hotel_scoring.tournaments.archive import MatchProof, write_archive
+from hotel_scoring.tournaments.archive import MatchProof, archive_chunks, write_archive
 from hotel_scoring.tournaments.audit import audit
 from hotel_scoring.tournaments.brackets import Feed, Node, Side
 from hotel_scoring.tournaments.forecast import Forecast, StageForecast, forecast
@@ -64,6 +64,7 @@ __all__ = [
     "Tournament",
     "TournamentError",
     "Verification",
+    "archive_chunks",
     "audit",
     "draw_lot",
     "forecast",

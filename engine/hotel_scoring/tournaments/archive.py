@@ -1,10 +1,11 @@
 """The proof archive, format 1: its members, and the writer."""
 
+import io
 import json
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import IO, Final
+from typing import IO, Any, Final
 
 import msgspec
 
@@ -99,35 +100,61 @@ def matches_of(tournament: Tournament) -> Iterator[ArchivedMatch]:
                 yield ArchivedMatch(number, index, match, result)
 
 
-def write_archive(
-    file: IO[bytes], tournament: Tournament, title: str, proof_of: Callable[[int, int, int], MatchProof]
-) -> None:
-    """Write a finished tournament, holding one replay at a time. `file` need not be seekable.
+ProofSource = Callable[[int, int, int], MatchProof]
+
+
+def write_archive(file: IO[bytes], tournament: Tournament, title: str, proof_of: ProofSource) -> None:
+    """Write `archive_chunks` to a file, which need not be seekable."""
+    for chunk in archive_chunks(tournament, title, proof_of):
+        file.write(chunk)
+
+
+def archive_chunks(tournament: Tournament, title: str, proof_of: ProofSource) -> Iterator[bytes]:
+    """A finished tournament's archive, piece by piece, holding one replay at a time.
 
     `proof_of(round, table, match)` is called once for each result, with the numbers of its `MatchDue`.
     The players of each replay are given the entrants' names.
     """
     if tournament.due() != Finished():
         raise TournamentError("Only a finished tournament has an archive.")
-    plan, entrants, rounds = tournament.plan, tournament.entrants, tournament.rounds
-    with zipfile.ZipFile(file, "w") as archive:
-
-        def add(name: str, value: object) -> None:
+    outbox = _Outbox()
+    with zipfile.ZipFile(outbox, "w") as archive:
+        for name, value in _members(tournament, title, proof_of):
             # The default date is fixed, so the same tournament gives the same bytes.
             member = zipfile.ZipInfo(name)
             member.external_attr = 0o644 << 16
             archive.writestr(member, json.dumps(msgspec.to_builtins(value)) + "\n", zipfile.ZIP_DEFLATED)
+            yield outbox.take()
+    yield outbox.take()
 
-        add(
-            MANIFEST,
-            Manifest(ARCHIVE_FORMAT, title, plan, entrants, tournament.lot, tournament.exits, len(rounds)),
-        )
-        add(STANDINGS, Standings.of(tournament))
-        for number, played in enumerate(rounds, 1):
-            add(round_member(number), played)
-        for match in matches_of(tournament):
-            proof = proof_of(match.round, match.table, match.match)
-            add(match.seeds_member, Seeds(proof.commitment, tuple(proof.seeds)))
-            for sitting, deal, replay in proof.games:
-                players = tuple(entrants[entrant].name for entrant in match.seated(sitting))
-                add(match.game_member(sitting, deal), replay_to_dict(replace(replay, players=players)))
+
+def _members(tournament: Tournament, title: str, proof_of: ProofSource) -> Iterator[tuple[str, object]]:
+    plan, entrants, rounds = tournament.plan, tournament.entrants, tournament.rounds
+    yield (
+        MANIFEST,
+        Manifest(ARCHIVE_FORMAT, title, plan, entrants, tournament.lot, tournament.exits, len(rounds)),
+    )
+    yield STANDINGS, Standings.of(tournament)
+    for number, played in enumerate(rounds, 1):
+        yield round_member(number), played
+    for match in matches_of(tournament):
+        proof = proof_of(match.round, match.table, match.match)
+        yield match.seeds_member, Seeds(proof.commitment, tuple(proof.seeds))
+        for sitting, deal, replay in proof.games:
+            players = tuple(entrants[entrant].name for entrant in match.seated(sitting))
+            yield match.game_member(sitting, deal), replay_to_dict(replace(replay, players=players))
+
+
+class _Outbox(io.RawIOBase):
+    """A file that cannot seek, and keeps what is written until it is taken."""
+
+    def __init__(self) -> None:
+        self._written = bytearray()
+
+    def write(self, data: Any) -> int:
+        self._written += data
+        return len(data)
+
+    def take(self) -> bytes:
+        taken, self._written = bytes(self._written), bytearray()
+        return taken

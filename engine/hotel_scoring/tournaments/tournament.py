@@ -65,14 +65,15 @@ class Tournament(History, frozen=True):
 
     def due(self) -> PairRound | PlayMatches | Finished:
         """The same history always gives the same answer, so asking twice or after a restart is safe."""
-        if matches := self._open_matches():
+        if matches := self.open_matches():
             return PlayMatches(matches)
         paired = self._next_league_round()
         if paired is None and self.plan.has_bracket:
             paired = KnockOut(self).next_round
         return Finished() if paired is None else PairRound(len(self.rounds) + 1, paired)
 
-    def _open_matches(self) -> tuple[MatchDue, ...]:
+    def open_matches(self) -> tuple[MatchDue, ...]:
+        """What the latest round waits for. Unlike `due`, it never pairs, and so is always quick."""
         number = len(self.rounds)
         return tuple(
             MatchDue(number, index, len(table.results), table.entrants, deals)
@@ -119,7 +120,7 @@ class Tournament(History, frozen=True):
             raise TournamentError(f"Entrant {entrant} is not in the tournament, or has left already.")
         if kind == ExitKind.WITHDRAWN and self.due() == Finished():
             raise TournamentError("The tournament is over, so nobody can withdraw.")
-        forfeit = any(entrant in match.entrants for match in self._open_matches())
+        forfeit = any(entrant in match.entrants for match in self.open_matches())
         return replace(self, exits=(*self.exits, Exit(entrant, kind, len(self.rounds), forfeit, reason)))
 
     def _open(self, number: int, index: int) -> Outcome:
@@ -167,13 +168,16 @@ class Tournament(History, frozen=True):
 
     def _knock_out(self) -> KnockOut | None:
         in_league = len(self.league_rounds) == len(self.rounds)
-        if not self.plan.has_bracket or (in_league and (self._open_matches() or self._next_league_round())):
+        if not self.plan.has_bracket or (in_league and (self.open_matches() or self._next_league_round())):
             return None
         return KnockOut(self)
 
-    def standings(self) -> tuple[Standing, ...]:
-        """Everyone, best first: by how far they have come in the knock-out, then by place in their group."""
-        merits = {row.entrant: (2, row.place or 0, 0) for rows in self.groups() for row in rows}
+    def standings(self, groups: tuple[tuple[LeagueRow, ...], ...] | None = None) -> tuple[Standing, ...]:
+        """Everyone, best first: by how far they have come in the knock-out, then by place in their group.
+
+        Give `groups()` if it is at hand, to save working it out again.
+        """
+        merits = {row.entrant: (2, row.place or 0, 0) for rows in groups or self.groups() for row in rows}
         if knock_out := self._knock_out():
             merits |= dict.fromkeys(knock_out.entrants, (0, 0, 0))
             merits |= {entrant: (1, -column, -rank) for entrant, (column, rank) in knock_out.fell.items()}

@@ -29,6 +29,9 @@ from hotel_scoring.tournaments.tournament import Finished, Tournament
 
 MAX_PROBLEMS: Final = 100
 
+OnGame = Callable[[int, int], object]
+"""Takes the number of games found true so far, and the number that the archive states."""
+
 
 @dataclass(frozen=True)
 class Verification:
@@ -49,7 +52,7 @@ class _Versioned(msgspec.Struct):
     format: int
 
 
-def verify_archive(file: IO[bytes], on_game: Callable[[], object] = lambda: None) -> Verification:
+def verify_archive(file: IO[bytes], on_game: OnGame = lambda done, total: None) -> Verification:
     """Check the archive in a seekable file, calling `on_game` after each game that holds.
 
     Raises `ArchiveError` if it is past a limit, or if its plan, entrants or rounds cannot be read.
@@ -72,12 +75,11 @@ def verify_archive(file: IO[bytes], on_game: Callable[[], object] = lambda: None
 
 
 class _Check:
-    def __init__(
-        self, members: Members, tournament: Tournament, ruleset: Ruleset, on_game: Callable[[], object]
-    ) -> None:
+    def __init__(self, members: Members, tournament: Tournament, ruleset: Ruleset, on_game: OnGame) -> None:
         self._members, self._tournament, self._ruleset, self._on_game = members, tournament, ruleset, on_game
         self._seeds: set[str] = set()
         self.games = 0
+        self._stated = sum(len(deals) for match in matches_of(tournament) for deals in match.result.twelfths)
 
     def problems(self) -> Iterator[str]:
         # Games first: an altered score is the cause, and the pairings that it upsets are only the effect.
@@ -124,7 +126,7 @@ class _Check:
                 continue
             games.append((sitting, deal, score_game(replay.result, replay.faults)))
             self.games += 1
-            self._on_game()
+            self._on_game(self.games, self._stated)
         if len(games) == size * len(stated.seeds):
             yield from self._score_problems(match, MatchResult.of_games(match.result.order, games))
 

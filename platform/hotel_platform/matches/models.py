@@ -1,4 +1,5 @@
 from functools import cached_property, reduce
+from itertools import groupby
 from operator import or_
 from typing import Self
 
@@ -138,6 +139,10 @@ class Match(models.Model):
     @property
     def ranking(self) -> list["Entrant"]:
         return sorted(self.entrants.all(), key=lambda entrant: (entrant.rank or 0, entrant.position))
+
+    def games_by_deal(self) -> list[list["Game"]]:
+        games = self.games.defer("decisions").order_by("deal", "sitting")
+        return [list(deal) for _, deal in groupby(games, lambda game: game.deal)]
 
     def seated(self, sitting: int) -> list["Entrant"]:
         """The entrant at each seat."""

@@ -1,5 +1,3 @@
-from itertools import groupby
-
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import cache_control
@@ -29,10 +27,9 @@ def matches(request: HttpRequest) -> HttpResponse:
 
 def match(request: HttpRequest, pk: int) -> HttpResponse:
     match = get_object_or_404(Match.objects.visible_to(request.user).for_display(), pk=pk)
-    games = match.games.defer("decisions").order_by("deal", "sitting")
     context = {
         "match": match,
-        "deals": [list(deal) for _, deal in groupby(games, lambda game: game.deal)],
+        "deals": match.games_by_deal(),
         "may_manage": Version.objects.managed_by(request.user).filter(entrants__match=match).exists(),
     }
     return render(request, "matches/match.html", context)

@@ -1,1 +1,1 @@
-"""Tournaments, from registration to podium."""
+"""Tournaments from registration to podium. `hotel_scoring.tournaments` has the rules; this app runs them."""

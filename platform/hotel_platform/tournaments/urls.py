@@ -1,0 +1,57 @@
+from django.urls import path
+
+from hotel_platform.tournaments import api as routes
+from hotel_platform.tournaments import organising, results_api, views
+from hotel_platform.tournaments.life_cycle import ACTIONS
+
+ONE = "tournaments/<slug:slug>/"
+TABLE = f"{ONE}rounds/<id:number>/tables/<id:table>/"
+
+pages = [
+    path("tournaments/", views.tournaments, name="tournaments"),
+    path("tournaments/new/", organising.edit, name="tournament-new"),
+    path(ONE, views.tournament, name="tournament"),
+    path(f"{ONE}entrants/", views.entrants, name="tournament-entrants"),
+    path(f"{ONE}bracket/", views.bracket, name="tournament-bracket"),
+    path(f"{ONE}standings/", views.standings, name="tournament-standings"),
+    path(f"{ONE}cross-table/", views.cross_table, name="tournament-cross-table"),
+    path(f"{ONE}rounds/", views.rounds, name="tournament-rounds"),
+    path(f"{ONE}rounds/<id:number>/", views.rounds, name="tournament-round"),
+    path(TABLE, views.table, name="tournament-table"),
+    path(f"{ONE}standings.csv", views.standings_csv, name="tournament-standings-csv"),
+    path(f"{ONE}results.csv", views.results_csv, name="tournament-results-csv"),
+    path(f"{ONE}manage/", organising.manage, name="tournament-manage"),
+    path(f"{ONE}edit/", organising.edit, name="tournament-edit"),
+    path(f"{ONE}delete/", organising.delete, name="tournament-delete"),
+    path(f"{ONE}enter/", organising.enter, name="tournament-enter"),
+    path(f"{ONE}entries/<id:pk>/withdraw/", organising.withdraw, name="tournament-withdraw"),
+    path(f"{ONE}entries/<id:pk>/disqualify/", organising.disqualify, name="tournament-disqualify"),
+    path(f"{ONE}invite/", organising.invite, name="tournament-invite"),
+    path(f"{ONE}invitations/<id:pk>/delete/", organising.uninvite, name="tournament-uninvite"),
+    path(f"{ONE}seeding/", organising.seed, name="tournament-seeding"),
+    path(f"{TABLE}retry/", organising.retry, name="tournament-retry"),
+    path(f"{TABLE}settle/", organising.settle, name="tournament-settle"),
+    *(path(f"{ONE}{name}/", organising.act, {"action": name}, f"tournament-{name}") for name in ACTIONS),
+]
+api = [
+    path("tournaments/", routes.Tournaments.as_view(), name="tournaments"),
+    path(ONE, routes.TournamentDetail.as_view(), name="tournament"),
+    path(f"{ONE}forecast/", routes.Forecast.as_view(), name="tournament-forecast"),
+    path(f"{ONE}entries/", routes.Entries.as_view(), name="tournament-entries"),
+    path(f"{ONE}entries/<id:pk>/withdraw/", routes.Withdraw.as_view(), name="tournament-withdraw"),
+    path(f"{ONE}entries/<id:pk>/disqualify/", routes.Disqualify.as_view(), name="tournament-disqualify"),
+    path(f"{ONE}seeding/", routes.Seeds.as_view(), name="tournament-seeding"),
+    path(f"{ONE}invitations/", routes.Invitations.as_view(), name="tournament-invitations"),
+    path(f"{ONE}invitations/<id:pk>/", routes.InvitationDetail.as_view(), name="tournament-invitation"),
+    path(f"{ONE}standings/", results_api.Standings.as_view(), name="tournament-standings"),
+    path(f"{ONE}bracket/", results_api.Bracket.as_view(), name="tournament-bracket"),
+    path(f"{ONE}rounds/<id:number>/", results_api.RoundDetail.as_view(), name="tournament-round"),
+    path(f"{ONE}stuck/", results_api.StuckMatches.as_view(), name="tournament-stuck"),
+    path(f"{TABLE}retry/", routes.Retry.as_view(), name="tournament-retry"),
+    path(f"{TABLE}settle/", routes.Settle.as_view(), name="tournament-settle"),
+    path(f"{ONE}archive/", results_api.Archive.as_view(), name="tournament-archive"),
+    *(
+        path(f"{ONE}{name}/", routes.Action.as_view(), {"action": name}, f"tournament-{name}")
+        for name in ACTIONS
+    ),
+]
