@@ -64,6 +64,10 @@ class TournamentQuerySet(models.QuerySet["Tournament"]):
             return self.all()
         return self.filter(organiser=user) if user.is_organiser else self.none()
 
+    def holding_back(self) -> Self:
+        """Those with a round that is played in secret. Any count of jobs or faults would tell of it."""
+        return self.filter(held_from__lte=models.F("paired")).exclude(state=State.CANCELLED)
+
     def joined_by(self, user: User) -> Self:
         """Those to which the user is invited, or in which they have a bot."""
         invited = Invitation.objects.filter(user=user).values("tournament")

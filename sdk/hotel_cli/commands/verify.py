@@ -87,7 +87,5 @@ def _archive_holds(source: str) -> bool:
         say(f"        {standing.place}. {tournament.entrants[standing.entrant].name!r}")
     rulings = sum(table.settlement is not None for played in tournament.rounds for table in played.tables)
     if rulings or tournament.exits:
-        say(
-            f"        Taken on trust: rulings ({rulings}) and exits ({len(tournament.exits)})."
-        )
+        say(f"        Taken on trust: rulings ({rulings}) and exits ({len(tournament.exits)}).")
     return True

@@ -113,10 +113,11 @@ def altered(members, name, path, change):
 def test_an_archive_of_real_games_holds(form, size):
     tournament, data = archive_of(form, size, 9 if size > 2 else 7)
     seen = []
-    found = verify_archive(io.BytesIO(data), lambda: seen.append(1))
+    found = verify_archive(io.BytesIO(data), lambda *progress: seen.append(progress))
     assert (found.problems, found.title, found.tournament) == ((), "Spring cup", tournament)
     results = [result for played in tournament.rounds for table in played.tables for result in table.results]
     assert found.games == len(seen) == sum(len(result.order) * result.deals for result in results)
+    assert seen == [(done + 1, found.games) for done in range(found.games)]
 
 
 def test_an_archive_written_by_the_first_release_holds():

@@ -1,0 +1,154 @@
+"""What is held back or private cannot be told from anything that others can fetch."""
+
+import re
+from itertools import product
+
+from django.db import transaction
+from django.urls import reverse
+
+from hotel_platform.bots.models import Bot, Version
+from hotel_platform.core.discovery import gather
+from hotel_platform.matches.models import Game, Match
+from hotel_platform.tournaments import history
+from hotel_platform.tournaments.duties import run_rounds
+from tests.platform.tournaments.cups import Cup, by_name
+
+# Form tokens, and what depends on the time of asking.
+NOISE = re.compile(rb'value="\w{64}"|<time.*?</time>|(?m:^hotel_\w*_seconds\S* .*)')
+UNRELATED = re.compile(r"schema|worker/|guide|kit|practice|play/|log-?out|package|source|readyz")
+
+
+def every_address(cup):
+    """Of every app's routes, for this tournament, its bots and its rounds."""
+    bots = [cup.entry(name).bot for name in ["bot-01", "bot-04"]]
+    for prefix, kind in [("", "pages"), ("api:", "api")]:
+        for route in gather("urls", kind):
+            text, names = str(route.pattern), list(route.pattern.converters)
+            ids = {"bots": [bot.pk for bot in bots], "versions": [bot.current_id for bot in bots]}
+            values = {
+                "slug": [cup.slug if text.startswith("tournaments") else "main"],
+                "pk": ids.get(text.partition("/")[0], []),
+                "number": [2, 3, 4],
+                "table": [1],
+            }
+            if not UNRELATED.search(text):
+                for chosen in product(*(values.get(name, []) for name in names)):
+                    yield reverse(prefix + route.name, kwargs=dict(zip(names, chosen, strict=True)))
+    for query in [
+        f"bot={bots[0].pk}",
+        "name=bot-04",
+        "faults=true",
+        "status=queued",
+        f"tournament={cup.slug}",
+    ]:
+        yield f"/api/v1/matches/?{query}"
+    yield from [f"{cup.page}?peek=true", f"{cup.route}archive/?peek=true", f"{cup.route}rounds/3/?peek=true"]
+
+
+def fetch(client, path):
+    answer = client.get(path)
+    return answer.status_code, NOISE.sub(b"", answer.getvalue())
+
+
+def addresses_of(match, game):
+    for prefix, kind in [("", "pages"), ("api:", "api")]:
+        for route in gather("urls", kind):
+            pk = {"matches": match, "games": game}.get(str(route.pattern).partition("/")[0])
+            if pk and list(route.pattern.converters) == ["pk"]:
+                yield reverse(prefix + route.name, args=[pk])
+
+
+def test_a_visitor_and_an_entrant_fetch_the_same_under_different_hidden_outcomes(arena, settings):
+    settings.HOTEL_METRICS_TOKEN = "for the operator alone"
+    cup = Cup(arena, 4, format="double_elimination", held_from=2)
+    Version.objects.filter(bot__name="bot-04").update(language="cpp")  # Queues are named after languages.
+    cup.start().play_round()
+    readers, addresses = [arena.browser(), arena.browser("owner-04")], list(every_address(cup))
+    assert {"/metrics", "/api/v1/games/", f"{cup.page}results.csv"} <= set(addresses)
+
+    def over():
+        cup.finish()
+
+    def under_way_after_upsets_a_tie_and_trouble():
+        cup.play_round(lambda names: [])
+        cup.play_round(lambda names: by_name(names)[::-1])
+        cup.send(f"entries/{cup.entry('bot-02').pk}/disqualify/", {"reason": "Secret."})
+        run_rounds()
+        assert cup.waiting()
+
+    seen, peeks = [], []
+    for outcome in (over, under_way_after_upsets_a_tie_and_trouble):
+        with transaction.atomic():
+            outcome()
+            fetched = {
+                (n, path): fetch(reader, path) for n, reader in enumerate(readers) for path in addresses
+            }
+            own = Game.objects.filter(
+                match__is_held=True, match__entrants__version__bot__name="bot-04"
+            ).first()
+            hidden, missing = addresses_of(own.match_id, own.pk), addresses_of(10**9, 10**9)
+            for path, nowhere in zip(hidden, missing, strict=True):
+                assert fetch(readers[1], path) == fetch(readers[1], nowhere), path
+            assert readers[1].get(f"/api/v1/games/?match={own.match_id}").json()["results"] == []
+            cup.send(f"entries/{cup.entry('bot-04').pk}/withdraw/", by="owner-04", status=204)
+            seen.append(fetched | {"after leaving": fetch(readers[1], f"{cup.route}standings/")})
+            peeks.append(cup.get("standings/?peek=true", "organiser"))
+            transaction.set_rollback(True)
+        history._earlier_rounds.cache_clear()
+    assert peeks[0] != peeks[1]
+    assert [key for key in seen[0] if seen[0][key] != seen[1][key]] == []
+
+
+def test_rounds_are_revealed_one_by_one_with_their_replays(arena):
+    cup = Cup(arena, 4, held_from=1).start()
+    assert "not decided" in cup.send("reveal/", status=409)["detail"]
+    cup.send("", {"held_from": None}, method="patch", status=409)
+    cup.finish()
+    assert "Reveal round 1" in arena.browser("organiser").get(cup.page).text
+    shown = []
+    for _ in range(2):
+        shown.append((cup.get()["state"], Match.objects.public().count(), cup.places()["bot-04"]))
+        assert 'class="podium"' not in arena.browser("organiser").get(cup.page).text
+        cup.send("reveal/")
+    assert shown == [("running", 0, 1), ("running", 2, 3)]
+    assert (cup.get()["state"], Match.objects.public().count()) == ("finished", 3)
+    assert arena.api().get(f"{cup.route}archive/").status_code == 200
+
+
+def test_a_final_can_be_held_back_after_the_start_and_everything_revealed_at_once(arena):
+    cup = Cup(arena, 4).start()
+    cup.send("", {"held_from": 1}, method="patch", status=409)
+    cup.send("", {"held_from": 2}, method="patch")
+    assert cup.finish().get("bracket/")["results"][-1]["winner"] is None
+    cup.send("reveal-all/")
+    assert cup.get("bracket/")["results"][-1]["winner"] == cup.entry("bot-01").pk
+    assert Match.objects.public().count() == 3
+
+
+def test_a_private_tournament_is_for_its_organiser_entrants_and_guests(arena):
+    cup = Cup(arena, 2, is_private=True, name="Hush").start().finish()
+    cup.send("invitations/", {"usernames": [arena.user("guest").username]})
+    paths = [
+        cup.page,
+        f"{cup.route}standings/",
+        f"{cup.route}archive/",
+        Game.objects.first().get_absolute_url(),
+    ]
+    lists = [
+        "/",
+        "/tournaments/",
+        "/api/v1/tournaments/",
+        "/matches/",
+        Bot.objects.get(name="bot-01").get_absolute_url(),
+    ]
+    for name, status in [
+        (None, 404),
+        ("stranger", 404),
+        ("guest", 200),
+        ("owner-02", 200),
+        ("organiser", 200),
+    ]:
+        browser = arena.browser(name)
+        assert {browser.get(path).status_code for path in paths} == {status}
+        assert any("Hush" in browser.get(path).text for path in lists) == (status == 200)
+    assert not Match.objects.public().exists()
