@@ -10,7 +10,7 @@ STORED = Path(__file__).parents[1] / "scoring" / "tournaments" / "format-1.zip"
 
 def test_an_archive_is_told_by_its_content_and_shows_progress(tmp_path):
     drawn, said = watch("verify", str(shutil.copy(STORED, tmp_path / "download.json")))
-    assert "Replaying games" in drawn
+    assert b"Replaying games" in drawn
     assert "the pairings and the standings hold" in said
     assert "Taken on trust: rulings (1) and exits (1)" in said
 
