@@ -1,7 +1,5 @@
 """The game on the home page."""
 
-from django.db.models import Prefetch
-
 from hotel_platform.matches.models import Game, Match
 
 _RECENT_MATCHES = 3
@@ -11,9 +9,11 @@ _GOOD_LENGTH = 150
 def featured_game() -> Game | None:
     """Of the last public matches, a game with no fault that is neither a rout nor a slog."""
     recent = Match.objects.public().done().order_by("-pk").values_list("pk", flat=True)[:_RECENT_MATCHES]
-    games = Game.objects.filter(match__in=list(recent)).defer("decisions").order_by("-pk")
+    games = (
+        Game.objects.filter(match__in=list(recent)).exclude(decisions=b"").defer("decisions").order_by("-pk")
+    )
     return min(
-        games.prefetch_related(Prefetch("match", Match.objects.for_display())),
+        games,
         key=lambda game: (bool(game.faults), abs(game.turns - _GOOD_LENGTH)),
         default=None,
     )

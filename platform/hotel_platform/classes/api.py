@@ -123,8 +123,11 @@ class Results(_Download):
 
 
 class Sources(_Download):
-    @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY, "4XX": RefusalSerializer})
+    @extend_schema(
+        parameters=[_LADDER],
+        responses={(200, "application/zip"): OpenApiTypes.BINARY, "4XX": RefusalSerializer},
+    )
     def get(self, request: Request, pk: int) -> StreamingHttpResponse:
         """Every student's sources, as one zip."""
         classroom = own_class(request, pk)
-        return exports.sources_response(classroom, progress_of(classroom, None))
+        return exports.sources_response(classroom, progress_of(classroom, chosen_season(request)))

@@ -119,7 +119,7 @@ def _sources(rows: Sequence[Progress]) -> Iterator[bytes]:
             if not row.versions:
                 missing.append(f"{label}: {row.stage.label}")
             for version in row.versions:
-                mark = "" if version.is_current else f" ({version.status})"
+                mark = "" if version.is_ready else f" ({version.status})"
                 student = paths.child("", label, member.pk)
                 folder = paths.child(f"{student}/", f"{version.bot} v{version.number}{mark}", version.pk)
                 try:

@@ -1,5 +1,6 @@
 """How far each member has come, in a number of queries that does not depend on the class."""
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cache
@@ -37,19 +38,18 @@ class Progress:
     class_rank: int | None = None
     uploads: int = 0
     versions: list[Version] = field(default_factory=list)
-    """Of each of their bots, the version that plays and the newest."""
+    """Of each of their bots, the current version, the ranked one and the newest."""
 
     @property
     def is_working(self) -> bool:
         return self.stage is Stage.WORKING
 
 
-def progress_of(classroom: Classroom, season: Season | None) -> list[Progress]:
+def progress_of(classroom: Classroom, season: Season) -> list[Progress]:
     """By name, with each member's standing in the season."""
     rows = [Progress(member) for member in classroom.members.select_related("user").order_by("pk")]
-    versions = _gather_versions(classroom, rows)
-    found = season.standings.filter(version__in=versions) if season else Standing.objects.none()
-    standings = {standing.version_id: standing for standing in found}
+    versions = _gather_versions(classroom, season, rows)
+    standings = {each.version_id: each for each in season.standings.filter(version__in=versions)}
     why_waiting = cache(why_no_worker_for)
     for row in rows:
         _assess(row, standings)
@@ -61,7 +61,7 @@ def progress_of(classroom: Classroom, season: Season | None) -> list[Progress]:
     return sorted(rows, key=lambda row: str(row.member).casefold())
 
 
-def _gather_versions(classroom: Classroom, rows: list[Progress]) -> list[int]:
+def _gather_versions(classroom: Classroom, season: Season, rows: list[Progress]) -> list[int]:
     students = classroom.members.joined().values("user")
     by_user = {row.member.user_id: row for row in rows if row.member.has_joined}
     memberships = Membership.objects.filter(user__in=students)
@@ -72,6 +72,8 @@ def _gather_versions(classroom: Classroom, rows: list[Progress]) -> list[int]:
     uploads = dict(bots.values_list("pk").annotate(Count("versions")))
     newest = Version.objects.filter(bot=OuterRef("pk")).order_by("-submitted_at", "-number").values("pk")[:1]
     wanted = Q(pk__in=bots.values("current")) | Q(pk__in=bots.values(newest=Subquery(newest)))
+    # After a deadline, the version that is ranked need not be the current one.
+    wanted |= Q(pk__in=season.standings.filter(version__bot__in=bots, rank__isnull=False).values("version"))
     versions = Version.objects.filter(wanted).for_display().select_related("package").order_by("submitted_at")
     for version in versions:
         bot = version.bot
@@ -84,13 +86,17 @@ def _gather_versions(classroom: Classroom, rows: list[Progress]) -> list[int]:
 
 
 def _assess(row: Progress, standings: dict[int, Standing]) -> None:
+    def is_ranked(version: Version) -> bool:
+        return version.pk in standings and standings[version.pk].rank is not None
+
     def merit(version: Version) -> tuple[bool, bool, float]:
         standing = standings.get(version.pk)
-        return not version.benched_at, standing is not None, standing.rating if standing else 0
+        is_sound = _health(version, standing)[0] is Stage.WORKING
+        return is_ranked(version), is_sound, standing.rating if standing else -math.inf
 
     if not row.member.has_joined:
         row.stage, row.why = Stage.INVITED, "This account has yet to accept, on its account page."
-    elif current := [version for version in row.versions if version.is_current]:
+    elif current := [version for version in row.versions if version.is_current or is_ranked(version)]:
         row.version = max(reversed(current), key=merit)
         row.standing = standings.get(row.version.pk)
         row.stage, row.why = _health(row.version, row.standing)

@@ -145,4 +145,4 @@ def results(request: HttpRequest, pk: int) -> StreamingHttpResponse:
 @login_required
 def sources(request: HttpRequest, pk: int) -> StreamingHttpResponse:
     classroom = own_class(request, pk)
-    return exports.sources_response(classroom, progress_of(classroom, None))
+    return exports.sources_response(classroom, progress_of(classroom, chosen_season(request)))

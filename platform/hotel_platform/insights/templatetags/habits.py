@@ -9,7 +9,7 @@ from hotel_engine import FaultKind
 from hotel_platform.bots.models import Version
 from hotel_platform.insights.models import Habits
 from hotel_platform.insights.tallies import Tally
-from hotel_platform.matches.models import Game, Match
+from hotel_platform.matches.models import Game
 
 register = template.Library()
 
@@ -56,7 +56,7 @@ def habits_of(version: Version) -> dict[str, object]:
 
 def _fault_rows(tally: Tally) -> list[_FaultRow]:
     matches = {example.match for faults in tally.faults.values() for example in faults.latest}
-    games = Game.objects.filter(match__in=Match.objects.public().filter(pk__in=matches))
+    games = Game.objects.public().filter(match__in=matches).exclude(decisions=b"")
     ids = {tuple(place): pk for pk, *place in games.values_list("pk", "match", "deal", "sitting")}
     rows = []
     for kind, faults in tally.faults.items():
