@@ -14,6 +14,8 @@ from hotel_platform.core.errors import RefusedError
 MAX_BYTES = 1024 * 1024
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 20
+_MAX_COLUMNS = 200
+_END = "\x03"
 _MARKS = [
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -123,16 +125,16 @@ def _table(text: str) -> tuple[Row, dict[Column, int], list[Row]]:
 
 def _rows(text: str, delimiter: str, *, strict: bool, most: int) -> list[Row]:
     """Those that are not blank, each with the line on which it starts."""
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    # The reader would let an open quote swallow the rest of the file. Then this last line is in a cell.
+    lines = io.StringIO(f"{text}\n{_END}", newline="")
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     rows: list[Row] = []
     line = 1
     try:
         for cells in reader:
-            if strict and any(
-                cell.count("\n") + cell.count("\r") > 1 and delimiter in cell for cell in cells
-            ):
-                raise csv.Error  # An open quote has swallowed the students below it.
-            if any(tidy := [_tidy(cell) for cell in cells]):
+            if cells and cells[-1].endswith(f"\n{_END}"):
+                raise csv.Error
+            if any(tidy := [_tidy(cell) for cell in cells[:_MAX_COLUMNS]]):
                 rows.append((line, tidy))
             if len(rows) == most:
                 break

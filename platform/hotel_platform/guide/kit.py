@@ -29,6 +29,7 @@ FOR_OPERATORS = (
     "hotel_cli/hosting/",
     "hotel_workers/worker/",
     "hotel_scoring/collusion.py",
+    "hotel_scoring/matchmaking.py",
     "hotel_scoring/ratings",
     "hotel_scoring/tournaments/",
 )

@@ -25,6 +25,10 @@ def sources(course):
     )
 
 
+def programs(archive):
+    return [name for name in archive.namelist() if name.endswith(".py")]
+
+
 def test_each_student_has_one_row_that_says_how_far_they_are_and_why(course, arena):
     course.enrol("name,id\nNever Seen,007\n")
     for name in ("idle", "waiting", "failed", "benched", "good"):
@@ -68,7 +72,7 @@ def test_the_version_that_is_ranked_is_marked_even_after_a_later_upload(course, 
     arena.ready("ann", mark="after the deadline")
     row = course.results()["ann"]
     assert (row["version"], bool(row["rating"])) == ("1", True)
-    assert [name.split("/")[1] for name in sources(course).namelist()[:-1]] == ["eager v1", "eager v2"]
+    assert [name.split("/")[1] for name in programs(sources(course))] == ["eager v1", "eager v2"]
 
 
 def test_names_stay_text_in_pages_and_spreadsheets(course):
@@ -96,12 +100,11 @@ def test_the_zip_holds_everyones_files_under_paths_that_are_safe_anywhere(course
     arena.ready("outsider")
 
     archive = sources(course)
-    assert archive.namelist() == [
+    assert programs(archive) == [
         "_.._C__evil (..)/con v1 (queued)/bot.py",
         "_.._C__evil (..)/con v1 (queued)/lib/_aux.py",
         "Bob (bob)/eager v1/bot.py",
         "Bob (bob)/eager v2 (failed)/bot.py",
-        "MISSING.txt",
     ]
     assert archive.read(archive.namelist()[0]).decode() == SOURCE
     assert archive.read("MISSING.txt") == b"Idle (idle): no upload\n"
@@ -114,7 +117,7 @@ def test_a_file_lost_from_storage_is_named_and_spoils_nothing_else(course, arena
     lost.storage.delete(lost.name)
     arena.upload("bob")
     archive = sources(course)
-    assert (archive.testzip(), len(archive.namelist())) == (None, 2)
+    assert (archive.testzip(), programs(archive)) == (None, ["Bob (bob)/eager v1 (queued)/bot.py"])
     assert b"Ann (ann): eager v1 could not be read" in archive.read("MISSING.txt")
 
 

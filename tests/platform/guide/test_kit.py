@@ -21,7 +21,7 @@ for name in sys.argv[1:]:
 
 
 def lend(names, folder, lent):
-    """Link installed distributions, and all that they need, into a site-packages: an install with no index."""
+    """Link installed distributions, and all that they need, into a site-packages, with no index."""
     for name in names:
         distribution = metadata.distribution(name)
         if distribution.name in lent:
