@@ -59,7 +59,8 @@ def read_roster(data: bytes) -> Roster:
             )
         student = _student(line, cells, columns)
         first = next(filter(None, cells))
-        is_remark = first.startswith("#") and len(header) > 1 and not any(cells[1:])
+        is_rule = not any(letter.isalnum() for cell in cells for letter in cell)
+        is_remark = is_rule or (first.startswith("#") and len(header) > 1 and not any(cells[1:]))
         if student == Student(line) or cells == header or _FOOTER.fullmatch(first) or is_remark:
             passed_over.append(str(line))
         else:

@@ -28,7 +28,7 @@ FOR_OPERATORS = (
     *(f"hotel_cli/commands/{name}.py" for name in ("admin", "scheduler", "up", "web", "worker")),
     "hotel_cli/hosting/",
     "hotel_workers/worker/",
-    "hotel_scoring/collusion.py",
+    "hotel_scoring/collusion",
     "hotel_scoring/matchmaking.py",
     "hotel_scoring/ratings",
     "hotel_scoring/tournaments/",

@@ -36,6 +36,7 @@ def test_every_way_of_saving_gives_the_same_people(encoding, delimiter, ending):
         CLEAN.replace("\n", ",,\n,,,,\n\n"),
         CLEAN.replace(",", " , ").replace("José ", "José\xa0 "),
         CLEAN.replace("007", '="007"').replace("012", "'012"),
+        f"```\n{CLEAN}```\n",
         CLEAN + "Total,,2\n",
         CLEAN.replace("Zoë", "name,email,student id\nZoë"),
         unicodedata.normalize("NFD", CLEAN),
