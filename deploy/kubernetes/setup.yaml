@@ -1,0 +1,16 @@
+# Migrates. The other pods refuse to start, and are restarted, until it has.
+apiVersion: batch/v1
+kind: Job
+metadata:
+  name: hotel-setup
+  labels: {app.kubernetes.io/part-of: hotel-platform}
+spec:
+  # Gone after an hour, with the token and the link in its log. The next apply runs it again.
+  ttlSecondsAfterFinished: 3600
+  template:
+    spec:
+      restartPolicy: OnFailure
+      containers:
+        - name: setup
+          image: hotel-arena
+          args: [admin, setup]

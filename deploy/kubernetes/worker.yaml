@@ -1,0 +1,34 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: hotel-worker
+spec:
+  selector:
+    matchLabels: {app: hotel-worker}
+  template:
+    metadata:
+      labels: {app: hotel-worker}
+    spec:
+      automountServiceAccountToken: false
+      enableServiceLinks: false
+      # An unmasked /proc is allowed only in a user namespace.
+      hostUsers: false
+      # The pod's pause process then reaps orphans, as Docker's --init does.
+      shareProcessNamespace: true
+      containers:
+        - name: worker
+          image: hotel-arena-worker
+          args: [worker, --slots, "1"]
+          env: [{name: HOTEL_URL, value: "http://hotel-web:8000"}]
+          envFrom: [{secretRef: {name: hotel-worker}}]
+          resources:
+            requests: {cpu: "1", memory: 3Gi}
+            limits: {memory: 4Gi}
+          # What bubblewrap needs to make its own, stricter sandboxes: see docs/sandbox.md.
+          securityContext:
+            runAsNonRoot: true
+            allowPrivilegeEscalation: false
+            capabilities: {drop: [ALL]}
+            procMount: Unmasked
+            seccompProfile: {type: Unconfined}
+            appArmorProfile: {type: Unconfined}

@@ -1,0 +1,70 @@
+"""What the deployment files promise. `deploy/validate` checks their syntax with their own tools."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+import typer
+import yaml
+
+from hotel_cli.commands import admin, scheduler, web, worker
+
+ROOT = Path(__file__).parents[2]
+DEPLOY = ROOT / "deploy"
+FILES = [path for path in DEPLOY.rglob("*") if path.is_file() and path.suffix != ".env" != path.name]
+SERVICES = yaml.safe_load((DEPLOY / "compose.yaml").read_text())["services"]
+
+
+def pod_of(name):
+    return next(yaml.safe_load_all((DEPLOY / "kubernetes" / f"{name}.yaml").read_text()))["spec"]["template"]["spec"]
+
+
+@pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
+def test_nothing_is_privileged(path):
+    assert not re.search(r"privileged|cap_add|\badd:|hostPath|hostPID|hostNetwork|docker\.sock", path.read_text())
+
+
+def test_no_secret_has_a_default():
+    settings = [pair for service in SERVICES.values() for pair in service.get("environment", {}).items()]
+    secrets = [value for name, value in settings if re.search("KEY|TOKEN|PASSWORD|DATABASE_URL|BROKER_URL", name)]
+    assert len(secrets) > 5
+    assert all(re.search(r"\$\{\w+:(\?[^}]+|-)\}", value) for value in secrets)
+    assert not [path for path in FILES if re.search("kind: Secret|secretGenerator", path.read_text())]
+
+
+def test_a_worker_holds_only_the_broker_and_its_token_and_cannot_reach_the_database():
+    assert set(SERVICES["worker"]["environment"]) == {"HOTEL_URL", "HOTEL_BROKER_URL", "HOTEL_WORKER_TOKEN"}
+    assert not {"env_file", "volumes"} & set(SERVICES["worker"])
+    assert not set(SERVICES["worker"]["networks"]) & set(SERVICES["postgres"]["networks"])
+    assert [name for name, service in SERVICES.items() if "ports" in service] == ["caddy"]
+    assert pod_of("worker")["containers"][0]["envFrom"] == [{"secretRef": {"name": "hotel-worker"}}]
+
+
+def test_a_worker_gets_what_the_sandbox_needs():
+    options = re.findall(r"`--security-opt (\S+)`", (ROOT / "docs" / "sandbox.md").read_text())
+    assert options
+    assert set(options) <= set(SERVICES["worker"]["security_opt"])
+    assert "\nDelegate=yes\n" in (DEPLOY / "systemd" / "hotel-worker.service").read_text()
+
+
+def test_every_command_line_is_one_that_hotel_takes():
+    app = typer.Typer()
+    for module in (admin, scheduler, web, worker):
+        module.register(app)
+    lines = [SERVICES[name]["command"] for name in ("web", "scheduler", "worker")]
+    lines += [pod_of(name)["containers"][0]["args"] for name in ("web", "scheduler", "worker", "setup")]
+    for unit in DEPLOY.glob("systemd/*.service"):
+        lines.append(shlex.split(re.search(r"ExecStart=\S+ (.*)", unit.read_text())[1].replace("${SLOTS}", "1")))
+    for name, *arguments in lines:
+        assert typer.main.get_command(app).commands[name].make_context(name, arguments).info_name == name
+
+
+def variables(paths):
+    return {name for path in paths for name in re.findall(r"\bHOTEL_[A-Z0-9_]*[A-Z]\b", path.read_text())}
+
+
+def test_every_variable_is_one_that_is_read_and_documented():
+    used = variables(FILES) - {"HOTEL_DOMAIN", "HOTEL_UPSTREAM"}  # Those two are the Caddyfile's.
+    source = [path for folder in ("engine", "platform", "sdk", "workers") for path in (ROOT / folder).rglob("*.py")]
+    assert used <= variables(source) & variables((ROOT / "docs").glob("*.md"))
