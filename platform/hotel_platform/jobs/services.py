@@ -14,7 +14,7 @@ from typing import Final, Literal
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, Q
 from django.utils import timezone
 
 from hotel_platform.core.errors import ConflictError
@@ -164,11 +164,16 @@ def cancel(jobs: JobQuerySet) -> int:
     return unfinished.update(state=JobState.CANCELLED, finished_at=timezone.now(), lease_ends_at=None)
 
 
+def dismiss(jobs: JobQuerySet) -> int:
+    """Cancel those that are abandoned, and say how many."""
+    return jobs.filter(state=JobState.ABANDONED).update(state=JobState.CANCELLED)
+
+
 def retry(job: Job) -> bool:
-    """Give an abandoned job a fresh set of attempts."""
-    return _requeue(
-        Job.objects.filter(pk=job.pk, state=JobState.ABANDONED), job, failures=0, finished_at=None
-    )
+    """Give an abandoned job, or a cancelled build, a fresh set of attempts."""
+    # The same upload is the same version: if its build stayed cancelled, it could never play.
+    ended = Q(state=JobState.ABANDONED) | Q(state=JobState.CANCELLED, kind="build")
+    return _requeue(Job.objects.filter(ended, pk=job.pk), job, failures=0, finished_at=None)
 
 
 @transaction.atomic
