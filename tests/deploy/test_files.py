@@ -17,17 +17,23 @@ SERVICES = yaml.safe_load((DEPLOY / "compose.yaml").read_text())["services"]
 
 
 def pod_of(name):
-    return next(yaml.safe_load_all((DEPLOY / "kubernetes" / f"{name}.yaml").read_text()))["spec"]["template"]["spec"]
+    return next(yaml.safe_load_all((DEPLOY / "kubernetes" / f"{name}.yaml").read_text()))["spec"]["template"][
+        "spec"
+    ]
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
 def test_nothing_is_privileged(path):
-    assert not re.search(r"privileged|cap_add|\badd:|hostPath|hostPID|hostNetwork|docker\.sock", path.read_text())
+    assert not re.search(
+        r"privileged|cap_add|\badd:|hostPath|hostPID|hostNetwork|docker\.sock", path.read_text()
+    )
 
 
 def test_no_secret_has_a_default():
     settings = [pair for service in SERVICES.values() for pair in service.get("environment", {}).items()]
-    secrets = [value for name, value in settings if re.search("KEY|TOKEN|PASSWORD|DATABASE_URL|BROKER_URL", name)]
+    secrets = [
+        value for name, value in settings if re.search("KEY|TOKEN|PASSWORD|DATABASE_URL|BROKER_URL", name)
+    ]
     assert len(secrets) > 5
     assert all(re.search(r"\$\{\w+:(\?[^}]+|-)\}", value) for value in secrets)
     assert not [path for path in FILES if re.search("kind: Secret|secretGenerator", path.read_text())]
@@ -55,7 +61,9 @@ def test_every_command_line_is_one_that_hotel_takes():
     lines = [SERVICES[name]["command"] for name in ("web", "scheduler", "worker")]
     lines += [pod_of(name)["containers"][0]["args"] for name in ("web", "scheduler", "worker", "setup")]
     for unit in DEPLOY.glob("systemd/*.service"):
-        lines.append(shlex.split(re.search(r"ExecStart=\S+ (.*)", unit.read_text())[1].replace("${SLOTS}", "1")))
+        lines.append(
+            shlex.split(re.search(r"ExecStart=\S+ (.*)", unit.read_text())[1].replace("${SLOTS}", "1"))
+        )
     for name, *arguments in lines:
         assert typer.main.get_command(app).commands[name].make_context(name, arguments).info_name == name
 
@@ -66,5 +74,7 @@ def variables(paths):
 
 def test_every_variable_is_one_that_is_read_and_documented():
     used = variables(FILES) - {"HOTEL_DOMAIN", "HOTEL_UPSTREAM"}  # Those two are the Caddyfile's.
-    source = [path for folder in ("engine", "platform", "sdk", "workers") for path in (ROOT / folder).rglob("*.py")]
+    source = [
+        path for folder in ("engine", "platform", "sdk", "workers") for path in (ROOT / folder).rglob("*.py")
+    ]
     assert used <= variables(source) & variables((ROOT / "docs").glob("*.md"))

@@ -1,7 +1,9 @@
 from playwright.sync_api import expect
 
 
-def test_the_api_reference_works_under_the_policy_with_nothing_from_elsewhere(committed_arena, live_server, page):
+def test_the_api_reference_works_under_the_policy_with_nothing_from_elsewhere(
+    committed_arena, live_server, page
+):
     asked = []
     page.on("request", lambda request: asked.append(request.url))
     page.goto(f"{live_server.url}/api/docs/")

@@ -64,10 +64,20 @@ def test_an_organiser_reaches_only_the_jobs_of_what_they_run(arena):
     assert listed(arena, "organiser") == {ladders}
     assert listed(arena, "rival") == {ladders, cups}
     assert listed(arena, "operator") == {ladders, cups, nobodys}
-    assert ["Secret cup" in arena.browser(name).get(PAGE).text for name in ("organiser", "rival")] == [False, True]
+    assert ["Secret cup" in arena.browser(name).get(PAGE).text for name in ("organiser", "rival")] == [
+        False,
+        True,
+    ]
     for action in ("retry", "cancel"):
-        assert [act(arena, cups, action, name).status_code for name in (None, "ann", "organiser")] == [401, 403, 404]
-        answers = [arena.browser(name).post(f"/organise/jobs/{cups}/{action}/") for name in (None, "ann", "organiser")]
+        assert [act(arena, cups, action, name).status_code for name in (None, "ann", "organiser")] == [
+            401,
+            403,
+            404,
+        ]
+        answers = [
+            arena.browser(name).post(f"/organise/jobs/{cups}/{action}/")
+            for name in (None, "ann", "organiser")
+        ]
         assert [answer.status_code for answer in answers] == [302, 403, 404]
     assert Job.objects.get(pk=cups).state == "abandoned"
     assert act(arena, cups, "retry", "rival").json()["status"] == "queued"
@@ -81,7 +91,10 @@ def test_a_retried_build_can_pass_and_then_is_left_alone(arena):
     assert Version.objects.get(pk=version.pk).failure == ""
     arena.worker.run(version.job_id)
     assert Version.objects.get(pk=version.pk).is_ready
-    assert [act(arena, version.job_id, action, "operator").status_code for action in ("retry", "cancel")] == [409, 409]
+    assert [act(arena, version.job_id, action, "operator").status_code for action in ("retry", "cancel")] == [
+        409,
+        409,
+    ]
 
 
 def test_a_cancelled_build_is_tried_again_by_the_same_upload(arena):
@@ -112,7 +125,10 @@ def test_only_the_operator_lists_and_revokes_worker_tokens(arena, prefix, status
     arena.worker.claim(job)
     revoke = f"{prefix}/worker-tokens/{WorkerToken.objects.get().pk}/revoke/"
     organiser, operator = arena.browser("organiser"), arena.browser("operator")
-    assert [organiser.get("/api/v1/worker-tokens/").status_code, organiser.post(revoke).status_code] == [403, 403]
+    assert [organiser.get("/api/v1/worker-tokens/").status_code, organiser.post(revoke).status_code] == [
+        403,
+        403,
+    ]
     assert ["Worker tokens" in client.get(PAGE).text for client in (organiser, operator)] == [False, True]
     assert set(operator.get("/api/v1/worker-tokens/").json()["results"][0]) == {"id", "name", "created_at"}
     assert operator.post(revoke).status_code == status
