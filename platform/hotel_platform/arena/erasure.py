@@ -5,9 +5,18 @@ from functools import partial
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from hotel_platform.bots.models import BuildRecord, StoredPackage, Version
+from hotel_platform.accounts.models import User
+from hotel_platform.bots.models import Bot, BuildRecord, StoredPackage, Version
 from hotel_platform.matches.models import Entrant, Match, SeatRecord
+from hotel_platform.tournaments.models import BEFORE_START, UNDER_WAY, Entry
 from hotel_scoring.seatings import seating
+
+
+def orphaned_bots(user: User | None = None) -> QuerySet[Bot]:
+    """Made by this user, or any deleted one. A team's are spared while it has members or a tournament."""
+    made = Bot.objects.filter(owner=user) if user else Bot.objects.filter(owner__is_active=False)
+    playing_on = Entry.objects.filter(tournament__state__in=[*BEFORE_START, *UNDER_WAY]).values("bot")
+    return made.filter(Q(team=None) | (Q(team__memberships=None) & ~Q(pk__in=playing_on)))
 
 
 @transaction.atomic
@@ -26,7 +35,7 @@ def erase(versions: QuerySet[Version]) -> None:
 
 
 def erase_leftovers() -> None:
-    left = Version.objects.filter(bot__owner__is_active=False, bot__team=None, package__isnull=False)
+    left = Version.objects.filter(bot__in=orphaned_bots(), package__isnull=False)
     if left.exists():
         erase(left)
 

@@ -50,9 +50,11 @@ def progress_of(classroom: Classroom, season: Season) -> list[Progress]:
     rows = [Progress(member) for member in classroom.members.select_related("user").order_by("pk")]
     versions = _gather_versions(classroom, season, rows)
     standings = {each.version_id: each for each in season.standings.filter(version__in=versions)}
+    benches = season.ladder.benches.filter(version__in=versions, released_at=None)
+    benched = dict(benches.values_list("version", "reason"))
     why_waiting = cache(why_no_worker_for)
     for row in rows:
-        _assess(row, standings)
+        _assess(row, standings, benched)
         if row.stage is Stage.BUILDING and row.version:
             row.why = why_waiting(row.version.language) or "The upload is being built and tried."
     ratings = sorted((row.standing.rating for row in rows if row.standing), reverse=True)
@@ -85,13 +87,13 @@ def _gather_versions(classroom: Classroom, season: Season, rows: list[Progress])
     return [version.pk for version in versions]
 
 
-def _assess(row: Progress, standings: dict[int, Standing]) -> None:
+def _assess(row: Progress, standings: dict[int, Standing], benched: dict[int, str]) -> None:
     def is_ranked(version: Version) -> bool:
         return version.pk in standings and standings[version.pk].rank is not None
 
     def merit(version: Version) -> tuple[bool, bool, float]:
         standing = standings.get(version.pk)
-        is_sound = _health(version, standing)[0] is Stage.WORKING
+        is_sound = _health(version, standing, benched)[0] is Stage.WORKING
         return is_ranked(version), is_sound, standing.rating if standing else -math.inf
 
     if not row.member.has_joined:
@@ -99,7 +101,7 @@ def _assess(row: Progress, standings: dict[int, Standing]) -> None:
     elif current := [version for version in row.versions if version.is_current or is_ranked(version)]:
         row.version = max(reversed(current), key=merit)
         row.standing = standings.get(row.version.pk)
-        row.stage, row.why = _health(row.version, row.standing)
+        row.stage, row.why = _health(row.version, row.standing, benched)
     elif row.versions:
         row.version = row.versions[-1]
         if row.version.status is VersionStatus.FAILED:
@@ -112,7 +114,9 @@ def _assess(row: Progress, standings: dict[int, Standing]) -> None:
         row.stage, row.why = Stage.NO_LOGIN, "Hand them a first-login link."
 
 
-def _health(version: Version, standing: Standing | None) -> tuple[Stage, str]:
+def _health(version: Version, standing: Standing | None, benched: dict[int, str]) -> tuple[Stage, str]:
+    if version.pk in benched:
+        return Stage.BENCHED, benched[version.pk]
     if version.benched_at:
         return Stage.BENCHED, version.bench_reason
     if standing and standing.fault_rate >= _TOO_MANY_FAULTS:

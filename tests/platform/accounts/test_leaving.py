@@ -2,10 +2,11 @@ from django.test import Client
 
 from hotel_platform.accounts.models import User
 from hotel_platform.arena.erasure import erase_leftovers
-from hotel_platform.bots.models import BuildRecord, Version
+from hotel_platform.bots.models import Bot, BuildRecord, Version
 from hotel_platform.bots.uploads import submit_version
 from hotel_platform.matches.models import Game, SeatRecord
 from hotel_platform.matches.packing import unpack_seat
+from hotel_platform.teams.models import Team
 from tests.platform.accounts.people import PASSWORD, is_logged_in, logs_in, with_password
 from tests.platform.arena import bot_file
 
@@ -51,6 +52,18 @@ def test_a_file_that_someone_else_uploaded_too_stays(arena, django_capture_on_co
         leave(browser)
     assert kept.package.file.storage.exists(kept.package.file.name)
     assert Version.objects.filter(package__isnull=False).get() == kept
+
+
+def test_a_teams_bot_is_erased_only_if_nobody_is_left_in_the_team(arena):
+    shared, alone = arena.ready("ann", "shared"), arena.ready("ann", "alone")
+    for version, members in [(shared, ["ann", "bob"]), (alone, ["ann"])]:
+        team = Team.objects.create(name=version.bot.name)
+        team.members.add(*map(arena.user, members))
+        Bot.objects.filter(pk=version.bot_id).update(team=team)
+    leave(with_password(arena, "ann"))
+    erase_leftovers()
+    assert Version.objects.filter(package__isnull=False).get() == shared
+    assert Bot.objects.get(pk=shared.bot_id).current == shared
 
 
 def test_a_match_under_way_is_played_out_and_then_erased(arena):

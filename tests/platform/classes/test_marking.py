@@ -63,6 +63,8 @@ def test_each_student_has_one_row_that_says_how_far_they_are_and_why(course, are
 
     Standing.objects.update(fault_rate=0.75)
     assert course.results()["good"]["why"] == "It faults in 75% of its games."
+    arena.season.ladder.benches.create(version=good, reason="It kept faulting.")
+    assert [course.results()["good"][key] for key in ("status", "why")] == ["benched", "It kept faulting."]
 
 
 def test_the_version_that_is_ranked_is_marked_even_after_a_later_upload(course, arena):
