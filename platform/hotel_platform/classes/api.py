@@ -111,7 +111,7 @@ class _AcceptAnything(DefaultContentNegotiation):
 
 class _Download(APIView):
     permission_classes = [IsAuthenticated]
-    content_negotiation_class = _AcceptAnything  # type: ignore[assignment]
+    content_negotiation_class = _AcceptAnything
 
 
 class Results(_Download):

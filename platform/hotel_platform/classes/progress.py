@@ -80,8 +80,8 @@ def _gather_versions(classroom: Classroom, season: Season, rows: list[Progress])
     for version in versions:
         bot = version.bot
         unseen = uploads.pop(bot.pk, 0)
-        for user in by_team[bot.team_id] if bot.team_id else [bot.owner_id]:
-            if row := by_user.get(user):
+        for person in by_team[bot.team_id] if bot.team_id else [bot.owner_id or 0]:
+            if row := by_user.get(person):
                 row.versions.append(version)
                 row.uploads += unseen
     return [version.pk for version in versions]

@@ -61,7 +61,7 @@ def install_command() -> str:
 @cache
 def kit_files() -> dict[str, Path]:
     """By their paths in the wheel."""
-    files = {}
+    files: dict[str, Path] = {}
     for package in PACKAGES:
         spec = find_spec(package)
         assert spec is not None

@@ -2,7 +2,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from hotel_platform.accounts.models import User
-from hotel_platform.bots.services import may_inspect
+from hotel_platform.bots.models import Version
+from hotel_platform.classes.powers import owned_by_students
 from tests.platform.accounts.people import PASSWORD, logs_in
 from tests.platform.classes.teaching import links_in
 
@@ -52,17 +53,15 @@ def test_a_name_taken_after_the_preview_imports_nothing(course, arena):
 
 
 def test_a_roster_cannot_take_over_an_account_that_exists(course, arena):
-    version, teacher = arena.upload("ann"), arena.user("teacher")
-    version.bot.on_ladder = False
-    version.bot.save()
+    version, covered = arena.upload("ann"), Version.objects.filter(owned_by_students(arena.user("teacher")))
     assert course.enrol("username,name\nANN,Ann Real\n") == []
     assert (course.link_for("ann").status_code, course.results()["ann"]["uploads"]) == (403, "0")
-    assert not may_inspect(version, teacher)
+    assert not covered.exists()
     place = f"/accounts/classes/{course.member('ann').pk}/"
     assert "Ann Real" not in arena.browser("ann").get(place).text
     assert course.teacher.post(place).status_code == 404
     arena.browser("ann").post(place)
-    assert (may_inspect(version, teacher), course.link_for("ann").status_code) == (True, 403)
+    assert (covered.get(), course.link_for("ann").status_code) == (version, 403)
 
 
 def test_cells_can_be_pasted(course):

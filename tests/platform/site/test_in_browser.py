@@ -11,8 +11,8 @@ from tests.platform.accounts.people import NEW_PASSWORD, PASSWORD
 from tests.platform.classes.teaching import Course
 
 PATIENTLY = {"timeout": 60_000}
-SERIOUS = """async () => {
-  const options = { preload: false, resultTypes: ["violations"] };
+SERIOUS = """async (chosen) => {
+  const options = { ...chosen, preload: false, resultTypes: ["violations"] };
   const { violations } = await axe.run({ exclude: [".hotel-viewer"] }, options);
   return violations
     .filter(({ impact }) => impact === "serious" || impact === "critical")
@@ -100,23 +100,25 @@ def test_the_home_page_plays_a_public_game_and_copies_the_install_command(site, 
     assert page.evaluate("navigator.clipboard.readText()").startswith(f"pip install {site}/kit/")
 
 
-@pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 360)])
-def test_axe_finds_no_serious_violation_and_nothing_overflows(site, page, arena, scheme, width):
+def test_axe_finds_no_serious_violation_and_nothing_overflows(site, page, arena):
     course, version = Course(arena), arena.ready("ann")
     course.join("ann", "Ann " + "Long" * 20, allows_reset="on")
     crash = [FaultReport(0, 3, FaultKind.CRASH, "")]
     arena.worker.run(arena.match(version, *arena.house("random")).job_id, faults=lambda *_: crash)
     session = course.teacher.cookies["hotel_session"]
     page.context.add_cookies([{"name": session.key, "value": session.value, "url": site}])
-    page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
-    page.set_viewport_size({"width": width, "height": 800})
+    page.emulate_media(reduced_motion="reduce")
+    page.set_viewport_size({"width": 360, "height": 800})
     script = Axe().axe_script
 
     def check():
         page.wait_for_load_state()
         page.evaluate(script)
-        assert page.evaluate(SERIOUS) == [], page.url
-        assert page.evaluate("document.documentElement.scrollWidth") <= width, page.url
+        # Only the colours differ in the dark.
+        for scheme, options in [("light", {}), ("dark", {"runOnly": ["color-contrast"]})]:
+            page.emulate_media(color_scheme=scheme)
+            assert page.evaluate(SERIOUS, options) == [], (page.url, scheme)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360, page.url
 
     paths = ["/", "/guide/first-bot/", "/accounts/", "/organise/", f"/join/{course.room.code}/", course.path]
     for path in [*paths, version.bot.get_absolute_url(), f"{course.path}roster/"]:
