@@ -8,7 +8,7 @@ from redis import RedisError
 
 from hotel_platform.core.redis_client import broker_client
 from hotel_platform.jobs.broker import announce
-from hotel_platform.jobs.models import Job
+from hotel_platform.jobs.models import Job, JobState
 from hotel_platform.reviews import conf
 from hotel_workers.jobs import DUE_REVIEWS, queue_for
 
@@ -19,7 +19,8 @@ def give_a_review_its_turn() -> None:
     waiting = list(reviews.queued().order_by("pk"))
     if not waiting or any(job.queue == DUE_REVIEWS for job in waiting) or reviews.running().exists():
         return
-    if reviews.filter(finished_at__gt=timezone.now() - timedelta(seconds=conf.REST_SECONDS)).exists():
+    lately = timezone.now() - timedelta(seconds=conf.REST_SECONDS)
+    if reviews.filter(state=JobState.DONE, finished_at__gt=lately).exists():
         return
     job = waiting[0]
     if reviews.queued().filter(pk=job.pk, queue=job.queue).update(queue=DUE_REVIEWS, sent_at=None):
