@@ -234,8 +234,8 @@ def test_axe_finds_no_serious_violation_and_nothing_overflows(watch, page, site,
     root = watch(data, FIRST_DECISION)
     root.get_by_text("Biggest swings").wait_for()
     page.evaluate(Axe().axe_script)
-    # These are like their neighbours, or part of one labelled picture, and axe takes long over each.
-    alike = [".hv-log ol + ol", ".hv-log li:nth-child(n+8)", ".hv-deed:nth-child(n+4)", "svg[role=img] > *"]
+    # These are like their neighbours, and axe takes long over each.
+    alike = [".hv-log ol + ol", ".hv-log li:nth-child(n+8)", ".hv-deed:nth-child(n+4)"]
     views = [
         ("Decision", FIRST_DECISION, ".hotel-viewer"),
         ("Log", 4, ".hv-tabs"),
