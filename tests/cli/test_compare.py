@@ -116,7 +116,8 @@ def test_a_mistake_gets_its_cause(capfd, words, cause):
 @pytest.mark.parametrize(
     ("source", "cause"), [("1 / 0", "ZeroDivisionError"), ("import os; os._exit(1)", "has died")]
 )
-def test_a_bot_that_takes_its_process_down_ends_the_comparison(capfd, source, cause):
+def test_a_bot_that_takes_its_process_down_ends_the_comparison(capfd, monkeypatch, tmp_path, source, cause):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
     Path("bad.py").write_text(f"{source}\n{EAGER}")
     ran = run_hotel(capfd, "compare", "bad.py", "house:random", "--in-process", "--jobs", "1")
     assert (ran.status, cause in ran.err) == (2, True)

@@ -7,8 +7,6 @@ from typing import Final
 from hotel_bot.bot import Bot
 from hotel_engine import Action, Bid, Decision, Pass, State
 
-_PLAYOUTS: Final = 4000
-"""For each decision, divided by the seats. A count and not a time, so that all machines play alike."""
 _BATCH: Final = 10
 """Playouts between two looks at the clock."""
 _HEAD_START: Final = 3.0
@@ -29,7 +27,7 @@ class Searcher(Bot):
         wins = dict.fromkeys(actions, 0.0) | {actions[0]: _HEAD_START}
         rounds = math.ceil(math.log2(len(actions)))
         for _ in range(rounds):
-            for _ in range(max(1, _PLAYOUTS // (state.seats * rounds * len(actions) * _BATCH))):
+            for _ in range(max(1, budget(state) // (rounds * len(actions) * _BATCH))):
                 # One seed for all: each action meets the same dice, so less of the difference is luck.
                 seed = int(self.game.random.random() * 2**53)
                 batch = [wins_after(state, each, seed) for each in actions if time.process_time() < deadline]
@@ -39,6 +37,12 @@ class Searcher(Bot):
                     wins[action] += won
             actions = sorted(actions, key=lambda action: -wins[action])[: math.ceil(len(actions) / 2)]
         return actions[0]
+
+
+def budget(state: State) -> int:
+    """Playouts for this decision. A count and not a time, so that all machines play alike."""
+    # Buying and planning are where the rule of thumb errs most. More seats make a playout longer.
+    return (6400 if state.decision in (Decision.BUY, Decision.PLAN) else 2000) // state.seats
 
 
 def candidates(state: State) -> list[Action]:
