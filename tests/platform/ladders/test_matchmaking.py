@@ -14,10 +14,7 @@ from hotel_platform.ladders.standings import refit
 from hotel_platform.matches.models import Entrant, Match
 from hotel_scoring.ratings import MatchResult, fit_ratings
 from hotel_workers.jobs import FaultReport
-
-
-def standings(arena):
-    return arena.api().get("/api/v1/ladders/main/standings/").json()["results"]
+from tests.platform.ladders.running import board
 
 
 def queued_versions():
@@ -45,7 +42,7 @@ def test_the_queue_is_bounded_by_the_live_worker_slots(arena):
 def test_an_uploaded_bot_is_played_and_ranked(arena):
     arena.ready()
     arena.play_ladder(2)
-    rows = {row["name"]: row for row in standings(arena)}
+    rows = {row["name"]: row for row in board(arena)}
     assert rows["house:random"]["rating"] == 1000
     assert rows["house:random"]["owner"] is None
     assert rows["eager"]["owner"] == "ann"
@@ -88,7 +85,7 @@ def test_an_older_fit_never_replaces_a_newer_one(arena):
     Season.objects.update(fitted_revision=1000)
     Standing.objects.update(rating=7)
     refit(arena.season)
-    assert {row["rating"] for row in standings(arena)} == {7}
+    assert {row["rating"] for row in board(arena)} == {7}
 
 
 def test_two_bots_of_one_owner_never_share_a_table(arena, settings):
@@ -108,7 +105,7 @@ def test_a_new_version_takes_the_old_ones_place_and_its_queued_matches_are_calle
     make_matches()
     assert queued_versions() & {old, new} == {new}
     arena.play_ladder()
-    assert [row["version"] for row in standings(arena) if row["name"] == "eager"] == [new.pk]
+    assert [row["version"] for row in board(arena) if row["name"] == "eager"] == [new.pk]
     assert Standing.objects.get(version=old).games > 0
 
 
@@ -119,7 +116,7 @@ def test_a_benched_version_leaves_the_queue_and_the_board(arena):
     make_matches()
     refit_ratings()
     assert version not in queued_versions()
-    assert "eager" not in [row["name"] for row in standings(arena)]
+    assert "eager" not in [row["name"] for row in board(arena)]
 
 
 def test_a_bot_whose_runtime_has_gone_does_not_block_the_queue(arena, settings):

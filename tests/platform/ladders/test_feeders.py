@@ -1,0 +1,53 @@
+from itertools import combinations
+from random import Random
+
+from hotel_bot.house import Builder
+from hotel_engine import load_ruleset
+from hotel_platform.ladders.duties import look_for_feeders
+from hotel_platform.matches.services import create_match, store_ruleset
+from hotel_scoring.seatings import seating
+from hotel_workers.jobs import GameReport, MatchReport, SeatLog
+from tests.platform.ladders.running import call, listed
+from tests.scoring.real_games import play_game
+from tests.scoring.test_collusion import Feeder
+
+
+def play(arena, bots, rng):
+    """A real match of these versions, each played by its bot, and reported as a worker does."""
+    match = create_match(
+        list(bots), ruleset=store_ruleset(load_ruleset()), deals=8, contest=arena.season.contest
+    )
+    order, table = arena.worker.claim(match.job_id), [bots[each.version] for each in match.entrants.all()]
+    games = []
+    for sitting in range(3):
+        for deal, seed in enumerate(order.seeds):
+            replay = play_game([table[position] for position in seating(3, sitting)], seed, rng)
+            games.append(GameReport(sitting, deal, list(map(str, replay.steps)), [], [SeatLog()] * 3))
+    assert arena.worker.report(match.job_id, order, MatchReport(games)).status_code == 204
+
+
+def test_a_planted_feeder_is_reported_to_the_organisers_alone(arena, monkeypatch):
+    rng = Random(0)
+    monkeypatch.setattr("secrets.token_hex", lambda size: rng.randbytes(size).hex())
+    monkeypatch.setattr("secrets.SystemRandom", lambda: rng)
+    feeder, partner = arena.ready("ann", "generous"), arena.ready("bob", "lucky")
+    for table in combinations([feeder, partner, *arena.house("builder", "miser")], 3):
+        bots = {version: Builder() for version in table}
+        if feeder in bots and partner in bots:
+            bots[feeder] = Feeder(bots[partner])
+        play(arena, bots, rng)
+    look_for_feeders()
+
+    [found] = listed(arena, "ladders/main/feeders", "organiser")
+    assert (found["feeder"]["id"], found["partner"]["id"]) == (feeder.pk, partner.pk)
+    assert (found["evidence"], found["matches"]) == ("payments", 2)
+    assert "Overpays by" in arena.browser("organiser").get("/ladders/main/manage/").text
+    assert [call(arena, who, "get", "ladders/main/feeders").status_code for who in (None, "ann")] == [
+        401,
+        403,
+    ]
+
+    call(arena, "organiser", "post", "ladders/main/rulings", version=feeder.pk, reason="It feeds lucky.")
+    monkeypatch.setattr("hotel_platform.ladders.feeders._REST", 0)
+    look_for_feeders()
+    assert listed(arena, "ladders/main/feeders", "organiser") == []

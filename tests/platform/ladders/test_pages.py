@@ -1,0 +1,94 @@
+"""The pages of ladders, teams and challenges."""
+
+import re
+
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from playwright.sync_api import expect
+
+from hotel_platform.bots.models import Version
+from hotel_platform.ladders.duties import look_for_feeders
+from hotel_platform.ladders.models import Ladder
+from hotel_platform.matches.models import Match
+from tests.platform.arena import SOURCE
+from tests.platform.ladders.running import active, call, decide, form_team, run_ladders
+
+DROP = """([name, text]) => {
+  const dataTransfer = new DataTransfer();
+  dataTransfer.items.add(new File([text], name));
+  document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+}"""
+
+
+def grow(arena, n):
+    """One more of everything, with the organiser as an author. Gives the paths that show it."""
+    arena.user(f"mate{n}")
+    team = form_team(arena, f"Team {n}", "organiser", f"mate{n}")
+    call(arena, "organiser", "post", "ladders", slug=f"club{n}", seats=2, invited=[f"mate{n}"])
+    old, own = (arena.ready("organiser", "own", f"{n}{mark}") for mark in "ab")
+    rival = arena.ready(f"rival{n}")
+    run_ladders(2)
+    match = decide(arena.match(own, rival, *arena.house("random"), rated=True))
+    decide(arena.match(own, *arena.house("random"), rated=True))
+    run_ladders()
+    call(arena, "organiser", "post", "ladders/main/rulings", version=rival.pk, reason="Because.")
+    call(arena, "organiser", "post", "challenges", version=own.pk, opponents=[old.pk])
+    comparison = call(arena, "organiser", "post", "comparisons", new=own.pk, old=old.pk).json()["id"]
+    call(arena, "organiser", "post", f"comparisons/{comparison}/cancel")
+    arena.worker.run(Match.objects.unfinished().get().job_id)
+    look_for_feeders()
+    both = ["ladders", "ladders/main", "ladders/main/rulings", f"ladders/main/head-to-head/{own.pk}"]
+    both += ["teams", f"teams/{team}", "challenges", "comparisons", f"comparisons/{comparison}"]
+    pages = ["ladders/main/manage", "ladders/main/edit", "ladders/new", "organise", "bots/mine"]
+    pages += [f"bots/{own.bot_id}", f"versions/{own.pk}", f"matches/{match.pk}"]
+    routes = [f"ladders/main/{each}" for each in ("standings", "seasons", "places", "benches", "feeders")]
+    routes += [f"ladders/main/history/{own.bot_id}", f"versions/{own.pk}", "team-invitations"]
+    return [f"/{path}/" for path in both + pages] + [f"/api/v1/{path}/" for path in both + routes]
+
+
+def test_no_page_needs_more_queries_for_more_data_or_anything_that_the_policy_blocks(arena):
+    browser = arena.browser("organiser")
+
+    def queries(paths):
+        counts = []
+        for path in paths:
+            with CaptureQueriesContext(connection) as captured:
+                answer = browser.get(path)
+            assert answer.status_code == 200, path
+            assert not re.search(r"<style|\sstyle=|\son\w+=", answer.text), path
+            counts.append((re.sub(r"/\d+", "/N", path), len(captured)))
+        return counts
+
+    assert queries(grow(arena, 1)) == queries(grow(arena, 2))
+
+
+def test_an_organiser_makes_a_ladder_and_drops_a_second_bot_and_switches_to_it(
+    committed_arena, live_server, page
+):
+    arena = committed_arena
+    arena.ready("organiser", "first")
+    session = arena.browser("organiser").cookies["hotel_session"].value
+    page.context.add_cookies([{"name": "hotel_session", "value": session, "url": live_server.url}])
+    page.set_viewport_size({"width": 360, "height": 740})
+
+    page.goto(f"{live_server.url}/bots/upload/")
+    page.evaluate(DROP, ["second.py", SOURCE])
+    expect(page.get_by_label("Name")).to_have_value("second")
+    page.get_by_role("button", name="Upload").click()
+    expect(page.locator("main")).to_contain_text("your place is taken by first")
+    second = Version.objects.latest("pk")
+    arena.worker.run(second.job_id)
+    page.get_by_role("button", name="Make active").click()
+    expect(page.locator("main")).to_contain_text("second v1 is active on Main ladder")
+    assert active(arena) == {second}
+
+    page.goto(f"{live_server.url}/ladders/new/")
+    page.get_by_label("Name", exact=True).fill("Duel")
+    page.get_by_label("Slug").fill("duel")
+    page.get_by_label("Seats").select_option("2")
+    page.get_by_role("button", name="Create the ladder").click()
+    page.get_by_role("link", name="Manage").click()
+    page.get_by_role("button", name="Freeze submissions").click()
+    expect(page.locator("main")).to_contain_text("Submissions are frozen")
+    assert list(Ladder.objects.get(slug="duel").latest_season().frozen_versions.all()) == [second]
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360

@@ -1,0 +1,106 @@
+from collections import Counter
+
+from hotel_platform.jobs.models import Job
+from hotel_platform.ladders.duties import make_matches, refit_ratings
+from hotel_platform.ladders.matchmaking import book
+from hotel_platform.ladders.models import Ladder
+from hotel_platform.ladders.standings import refit
+from hotel_platform.matches.models import Entrant, Match
+from hotel_platform.matches.services import mark_changed
+from tests.platform.ladders.running import active, board, call, decide, listed, message, run_ladders, step
+
+
+def play_to_the_close(arena, strength=lambda version: 1):
+    for _ in range(30):
+        run_ladders(1, strength)
+        if arena.season.is_closed:
+            return
+    raise AssertionError("The season does not close.")
+
+
+def test_a_paused_season_starts_no_match(arena):
+    make_matches()
+    before = arena.season
+    assert before.ladder.seats == 4
+    assert step(arena, "pause").json()["paused"]
+    make_matches()
+    entries = list(before.entries.all())
+    book(before, [[entry.version_id for entry in entries[:4]]], entries)  # A scheduler that is behind.
+    assert not Job.objects.queued().exists()
+    assert "It can: resume" in step(arena, "pause").json()["detail"]
+    step(arena, "resume")
+    make_matches()
+    assert Job.objects.queued().exists()
+
+
+def test_frozen_versions_play_on_and_new_uploads_wait(arena):
+    frozen = arena.ready()
+    step(arena, "freeze")
+    late, newcomer = arena.ready(mark="late"), arena.ready("bob")
+    assert active(arena) == {frozen}
+    assert "frozen" in message(arena, late)
+    assert call(arena, "ann", "put", f"ladders/main/places/{late.bot_id}", version=late.pk).status_code == 409
+    step(arena, "unfreeze")
+    assert active(arena) == {late, newcomer}
+
+
+def test_the_final_run_alone_gives_standings_that_never_change(arena, settings):
+    settings.HOTEL_LADDER_QUEUE = 6
+    ann, bob = arena.ready("ann"), arena.ready("bob")
+    run_ladders(3, lambda version: 30 if version == ann else 1)
+    assert board(arena)[0]["version"] == ann.pk
+    straggler = arena.match(ann, bob, rated=True)
+    order = arena.worker.claim(straggler.job_id)
+    assert step(arena, "close", final_matches=2).status_code == 400
+    assert step(arena, "close", final_matches=4).json()["phase"] == "final"
+    late = arena.ready("ann", mark="late")
+    Job.objects.filter(pk=straggler.job_id).update(state="abandoned")
+    assert "final run is on" in arena.browser().get("/ladders/main/").text
+    play_to_the_close(arena, lambda version: 30 if version == bob else 1)
+
+    final, season = board(arena), arena.season
+    played = Counter(Entrant.objects.filter(match__contest=season.final_contest).values_list("version"))
+    assert {(row["version"],): row["matches"] for row in final} == played
+    assert set(played.values()) <= {4, 5}
+    assert (final[0]["version"], (late.pk,) in played) == (bob.pk, False)
+    seeds = [seed for match in Match.objects.all() for seed in match.secret_seeds]
+    assert len(set(seeds)) == len(seeds) > len(order.seeds)
+
+    decide(straggler)
+    ruling = call(arena, "organiser", "post", "ladders/main/rulings", version=bob.pk, reason="Too late.")
+    assert ruling.status_code == 409
+    call(arena, "bob", "delete", f"ladders/main/places/{bob.bot_id}")
+    mark_changed(season.contest_id)
+    refit(season)
+    run_ladders()
+    assert board(arena) == final
+
+    assert step(arena, "open").json()["number"] == 2
+    assert (board(arena), active(arena)) == ([], {late})
+    run_ladders()
+    assert board(arena, season=1) == final
+    assert [each["phase"] for each in listed(arena, "ladders/main/seasons")] == ["open", "closed"]
+
+
+def test_a_final_match_that_is_void_or_abandoned_is_played_again(arena):
+    Ladder.objects.update(seats=2)
+    step(arena, "close", final_matches=3)
+    make_matches()
+    void, lost = Match.objects.unfinished()
+    call(arena, "organiser", "post", "ladders/main/rulings", match=decide(void).pk, reason="A slow worker.")
+    arena.worker.fail(lost.job_id, 5)
+    refit_ratings()
+    assert not arena.season.is_closed
+    play_to_the_close(arena)
+    assert min(row["matches"] for row in board(arena)) == 3
+    assert sum(row["matches"] for row in board(arena)) == 2 * (Match.objects.done().count() - 1)
+
+
+def test_an_owners_bots_do_not_meet_in_the_final_run(arena, settings):
+    settings.HOTEL_LADDER_QUEUE = 20
+    Ladder.objects.update(bots_per_owner=3)
+    own = [arena.ready(name=name) for name in "abc"]
+    step(arena, "close", final_matches=3)
+    make_matches()
+    tables = Counter(Entrant.objects.filter(version__in=own).values_list("match"))
+    assert (len(tables), set(tables.values())) == (9, {1})

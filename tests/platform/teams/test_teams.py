@@ -1,0 +1,115 @@
+from hotel_platform.accounts.services import delete_account
+from hotel_platform.bots.models import Version
+from hotel_platform.ladders.duties import make_matches
+from hotel_platform.ladders.models import Ladder
+from hotel_platform.matches.models import Match
+from hotel_platform.teams import conf
+from hotel_platform.teams.models import Team, TeamInvitation
+from tests.platform.arena import bot_file
+from tests.platform.ladders.running import active, board, call, form_team, listed, message, run_ladders
+
+
+def send(arena, who, mark, name="shared", **more):
+    return arena.api(who).post("/api/v1/bots/", {"name": name, "package": bot_file(mark), **more})
+
+
+def team_bot(arena, who="ann", team="Owls"):
+    version = Version.objects.get(pk=send(arena, who, "first", team=team).json()["id"])
+    arena.worker.run(version.job_id)
+    return Version.objects.get(pk=version.pk)
+
+
+def test_one_joins_a_team_only_by_accepting_a_members_invitation(arena):
+    arena.user("bob")
+    team = form_team(arena, "Owls", "ann")
+    assert call(arena, "cyd", "post", f"teams/{team}/invite", username="cyd").status_code == 403
+    assert arena.browser("cyd").post(f"/teams/{team}/invite/", {"username": "cyd"}).status_code == 403
+    arena.browser("ann").post(f"/teams/{team}/invite/", {"username": "BOB"})
+    [invitation] = listed(arena, "team-invitations", "bob")
+    path = f"team-invitations/{invitation['id']}"
+    assert listed(arena, "team-invitations", "cyd") == []
+    assert [call(arena, who, "post", f"{path}/accept").status_code for who in ("ann", "cyd")] == [403, 403]
+    assert call(arena, "cyd", "delete", path).status_code == 403
+    assert call(arena, "cyd", "post", f"teams/{team}/leave").status_code == 403
+    assert "You are invited" in arena.browser("bob").get("/bots/mine/").text
+    arena.browser("bob").post(f"/{path}/accept/")
+    assert sorted(call(arena, None, "get", f"teams/{team}").json()["members"]) == ["ann", "bob"]
+    assert not TeamInvitation.objects.exists()
+
+
+def test_a_bad_name_a_stranger_and_a_full_team_are_refused(arena, monkeypatch):
+    monkeypatch.setattr(conf, "TEAM_SIZE", 2)
+    arena.user("bob"), arena.user("cyd")
+    team = form_team(arena, "Owls", "ann")
+    names = ("owls", "bob", "<b>", "x" * 41)
+    assert [call(arena, "ann", "post", "teams", name=name).status_code for name in names] == [
+        409,
+        409,
+        400,
+        400,
+    ]
+    invited = [
+        call(arena, "ann", "post", f"teams/{team}/invite", username=name) for name in ("x", "bob", "cyd")
+    ]
+    assert [answer.status_code for answer in invited] == [400, 201, 409]
+    assert call(arena, "bob", "delete", f"team-invitations/{invited[1].json()['id']}").status_code == 204
+    assert call(arena, "ann", "post", f"teams/{team}/invite", username="cyd").status_code == 201
+
+
+def test_teammates_share_bots_logs_and_the_upload_quota(arena, settings):
+    settings.HOTEL_UPLOADS_PER_DAY = 3
+    arena.user("bob")
+    team = form_team(arena, "Owls", "ann", "bob")
+    first = team_bot(arena)
+    assert send(arena, "cyd", "x", team="Owls").status_code == 400
+    assert send(arena, "bob", "first", "other name", team="owls").json()["id"] == first.pk
+    second = send(arena, "bob", "second").json()
+    assert (second["bot"], second["number"]) == (first.bot_id, 2)
+    arena.browser("bob").post("/bots/upload/", {"name": "more", "team": "Owls", "package": bot_file("3")})
+    assert [bot["owner"] for bot in listed(arena, "bots", team=team)] == ["Owls", "Owls"]
+    assert send(arena, "ann", "fourth").status_code == 429
+
+    assert call(arena, "bob", "get", f"versions/{first.pk}").json()["trial_log"]
+    call(arena, "ann", "post", f"teams/{team}/leave")
+    assert "trial_log" not in call(arena, "ann", "get", f"versions/{first.pk}").json()
+
+
+def test_ones_own_bot_and_ones_teams_do_not_hold_two_places(arena):
+    own = arena.ready("bob")
+    team = form_team(arena, "Owls", "ann")
+    shared = team_bot(arena)
+    assert active(arena) == {own, shared}
+    invitation = call(arena, "ann", "post", f"teams/{team}/invite", username="bob").json()
+    call(arena, "bob", "post", f"team-invitations/{invitation['id']}/accept")
+    assert active(arena) == {shared}
+    assert "taken by shared" in message(arena, own, "bob")
+    run_ladders(2)
+    assert [(row["owner"], row["team"]) for row in board(arena) if row["owner"]] == [("Owls", team)]
+    call(arena, "bob", "put", f"ladders/main/places/{own.bot_id}")
+    assert active(arena) == {own}
+
+
+def test_ones_own_bot_and_ones_teams_never_share_a_rated_table(arena, settings):
+    settings.HOTEL_LADDER_QUEUE = 12
+    Ladder.objects.update(bots_per_owner=2)
+    own, team = arena.ready("bob"), form_team(arena, "Owls", "ann")
+    shared = team_bot(arena)
+    together = Match.objects.unfinished().of_version(own.pk).of_version(shared.pk)
+    arena.match(own, shared, rated=True)
+    make_matches()
+    assert together.exists()
+    invitation = call(arena, "ann", "post", f"teams/{team}/invite", username="bob").json()
+    call(arena, "bob", "post", f"team-invitations/{invitation['id']}/accept")
+    assert active(arena) == {own, shared}
+    assert (together.exists(), Match.objects.unfinished().count()) == (False, 12)
+
+
+def test_a_teams_bot_plays_on_until_its_last_member_has_gone(arena):
+    arena.user("bob")
+    form_team(arena, "Owls", "ann", "bob")
+    form_team(arena, "Idle", "ann")
+    shared = team_bot(arena)
+    delete_account(arena.user("ann"))
+    assert active(arena) == {shared}
+    delete_account(arena.user("bob"))
+    assert (active(arena), [team.name for team in Team.objects.all()]) == (set(), ["Owls"])
