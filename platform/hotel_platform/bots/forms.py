@@ -23,3 +23,4 @@ class UploadForm(forms.Form):
                 required=False,
                 help_text="For a new bot that your teammates share.",
             )
+            self.order_fields(["name", "team"])

@@ -45,9 +45,13 @@ class Changes(TypedDict, total=False):
     run_by_all_organisers: bool
 
 
-def create_ladder(slug: str, changes: Changes, *, paused: bool = False, by: User) -> Ladder:
-    if not (by.is_organiser or by.is_superuser):
+def require_creator(user: User) -> None:
+    if not (user.is_organiser or user.is_superuser):
         raise ForbiddenError("Only an organiser can create a ladder.")
+
+
+def create_ladder(slug: str, changes: Changes, *, paused: bool = False, by: User) -> Ladder:
+    require_creator(by)
     if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,49}", slug) or slug == "new":
         raise RefusedError("A ladder's slug is 1 to 50 small letters, digits, - and _, other than 'new'.")
     try:
@@ -155,7 +159,10 @@ def _users(names: Sequence[str]) -> list[User]:
     wanted = [User.normalize_username(name) for name in names]
     # By the name as given too, since SQLite lowers only ASCII.
     known = User.objects.filter(is_active=True).annotate(key=Lower("username"))
-    found = [*known.filter(key__in=[name.lower() for name in wanted]), *known.filter(username__in=wanted)]
+    found: list[User] = [
+        *known.filter(key__in=[name.lower() for name in wanted]),
+        *known.filter(username__in=wanted),
+    ]
     keys = {user.username.lower() for user in found}
     if unknown := [name[:40] for name in wanted if name.lower() not in keys]:
         raise RefusedError(f"Nobody is called {', '.join(unknown[:10])}. People must sign up first.")

@@ -31,7 +31,13 @@ def update_report(season: Season) -> None:
     started = time.thread_time()
     matches = list(_recent_matches(season))
     found = find_feeders(matches)
-    report = FeederReport(season.pk, revision, len(matches), timezone.now(), time.thread_time() - started)
+    report = FeederReport(
+        season=season,
+        revision=revision,
+        matches=len(matches),
+        made_at=timezone.now(),
+        seconds=time.thread_time() - started,
+    )
     with transaction.atomic():
         lock_ladder(season.ladder_id)
         report.save()

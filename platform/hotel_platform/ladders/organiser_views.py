@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 
 from hotel_platform.accounts.authentication import user_of
 from hotel_platform.bots.models import Version
-from hotel_platform.core.errors import ForbiddenError, RefusedError
+from hotel_platform.core.errors import RefusedError
 from hotel_platform.core.submitted import posted
 from hotel_platform.ladders import benching, editing, rulings, seasons
 from hotel_platform.ladders.access import find_ladder, find_season, require_organiser
@@ -20,8 +20,7 @@ from hotel_platform.ladders.models import FeederReport, Ruling
 @login_required
 def create(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
-    if not (user.is_organiser or user.is_superuser):
-        raise ForbiddenError("Only an organiser can create a ladder.")
+    editing.require_creator(user)
     form = LadderForm(request.POST or None, request.FILES or None, initial={"organisers": user.username})
     if form.is_valid():
         slug, paused = form.cleaned_data["slug"], form.cleaned_data["paused"]

@@ -1,5 +1,7 @@
 """The pages for everyone, and an author's buttons."""
 
+import msgspec
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.db.models import Count, F
@@ -38,6 +40,7 @@ def ladder(request: HttpRequest, slug: str) -> HttpResponse:
         "season": season,
         "seasons": season.ladder.seasons.order_by("number"),
         "may_manage": season.ladder.is_run_by(request.user),
+        "limits": msgspec.structs.asdict(settings.HOTEL_LIMITS) | season.ladder.match_limits,
         "page": page,
         "chart": chart_of(season, [row.version.bot for row in page.rows[:_CHART_LINES]]),
         "unranked": unranked.order_by("pk")[:50],

@@ -48,7 +48,7 @@ def create_team(name: str, *, by: User) -> Team:
 def invite(team: Team, username: str, *, by: User) -> TeamInvitation:
     _lock(team)
     _require_member(team, by)
-    user = User.objects.filter(username__iexact=User.normalize_username(username), is_active=True).first()
+    user = User.objects.named(username)
     if user is None:
         raise RefusedError(f"Nobody is called {username[:40]}. They must sign up first.")
     if is_member(team, user):

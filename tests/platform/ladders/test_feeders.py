@@ -15,7 +15,7 @@ from tests.scoring.test_collusion import Feeder
 def play(arena, bots, rng):
     """A real match of these versions, each played by its bot, and reported as a worker does."""
     match = create_match(
-        list(bots), ruleset=store_ruleset(load_ruleset()), deals=8, contest=arena.season.contest
+        list(bots), ruleset=store_ruleset(load_ruleset()), deals=16, contest=arena.season.contest
     )
     order, table = arena.worker.claim(match.job_id), [bots[each.version] for each in match.entrants.all()]
     games = []
@@ -31,9 +31,9 @@ def test_a_planted_feeder_is_reported_to_the_organisers_alone(arena, monkeypatch
     monkeypatch.setattr("secrets.token_hex", lambda size: rng.randbytes(size).hex())
     monkeypatch.setattr("secrets.SystemRandom", lambda: rng)
     feeder, partner = arena.ready("ann", "generous"), arena.ready("bob", "lucky")
-    for table in combinations([feeder, partner, *arena.house("builder", "miser")], 3):
-        bots = {version: Builder() for version in table}
-        if feeder in bots and partner in bots:
+    for others in combinations([partner, *arena.house("builder", "miser")], 2):
+        bots = {version: Builder() for version in (feeder, *others)}
+        if partner in bots:
             bots[feeder] = Feeder(bots[partner])
         play(arena, bots, rng)
     look_for_feeders()

@@ -7,9 +7,11 @@ from django.test.utils import CaptureQueriesContext
 from playwright.sync_api import expect
 
 from hotel_platform.bots.models import Version
+from hotel_platform.ladders.access import find_ladder
 from hotel_platform.ladders.duties import look_for_feeders
 from hotel_platform.ladders.models import Ladder
 from hotel_platform.matches.models import Match
+from hotel_platform.matches.services import create_match
 from tests.platform.arena import SOURCE
 from tests.platform.ladders.running import active, call, decide, form_team, run_ladders
 
@@ -28,8 +30,9 @@ def grow(arena, n):
     old, own = (arena.ready("organiser", "own", f"{n}{mark}") for mark in "ab")
     rival = arena.ready(f"rival{n}")
     run_ladders(2)
-    match = decide(arena.match(own, rival, *arena.house("random"), rated=True))
-    decide(arena.match(own, *arena.house("random"), rated=True))
+    rated = {"ruleset": arena.short_rules, "deals": 1, "contest": find_ladder("main").latest_season().contest}
+    match = decide(create_match([own, rival], **rated))
+    decide(create_match([own, *arena.house("random")], **rated))
     run_ladders()
     call(arena, "organiser", "post", "ladders/main/rulings", version=rival.pk, reason="Because.")
     call(arena, "organiser", "post", "challenges", version=own.pk, opponents=[old.pk])

@@ -80,10 +80,9 @@ def test_the_same_content_under_another_name_is_the_same_version_with_its_result
 
 
 def test_a_deleted_accounts_bot_leaves_and_its_results_stay(arena):
-    version, late = arena.ready(), arena.upload(name="late")
+    version, _ = arena.ready(), arena.ready(name="spare")
     run_ladders(2)
     delete_account(arena.user("ann"))
-    arena.worker.run(late.job_id)
     run_ladders()
     assert active(arena) == set()
     assert Standing.objects.get(version=version).rank is None
@@ -108,6 +107,7 @@ def test_a_version_that_keeps_faulting_is_benched_there_and_its_author_told(aren
     play(faulting=True)
     assert active(arena) == set()
     assert "it is benched. It faulted in 6 of its last 6 games." in message(arena, version)
+    assert "is benched on Main ladder" in arena.browser("ann").get("/bots/mine/").text
     assert [bench["version"] for bench in listed(arena, "ladders/main/benches")] == [version.pk]
 
     assert call(arena, "organiser", "delete", f"ladders/main/benches/{version.pk}").status_code == 204

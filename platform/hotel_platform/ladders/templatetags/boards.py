@@ -9,7 +9,7 @@ from django.db.models import F, Q
 from hotel_platform.accounts.models import Visitor
 from hotel_platform.bots.models import Bot, Version
 from hotel_platform.ladders.charts import chart_of
-from hotel_platform.ladders.models import Entry, Ladder, Ruling, Season, Standing
+from hotel_platform.ladders.models import Bench, Entry, Ladder, Ruling, Season, Standing
 from hotel_platform.ladders.participation import Participation, participations
 from hotel_platform.matches.models import Match
 
@@ -65,6 +65,13 @@ def places_of(subject: Bot | Version) -> list[Participation]:
 def active_entries(user: Visitor) -> Iterable[Entry]:
     own = Entry.objects.filter(version__bot__in=Bot.objects.owned_by(user), season__closed_at=None)
     return own.select_related("season__ladder", "version__bot").order_by("season__ladder", "pk")
+
+
+@register.simple_tag
+def benches_of(user: Visitor) -> Iterable[Bench]:
+    """Those that the author has not yet answered with a newer version."""
+    newest = Bot.objects.owned_by(user).values("current")
+    return Bench.objects.filter(version__in=newest, released_at=None).select_related("ladder", "version__bot")
 
 
 @register.simple_tag
