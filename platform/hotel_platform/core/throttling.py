@@ -71,7 +71,10 @@ class Rate:
             return
         key = "hotel.rate." + hashlib.sha256(repr((self.what, who)).encode()).hexdigest()[:32]
         try:
-            steps = client.pipeline().set(key, 0, ex=self.seconds, nx=True).incr(key).pttl(key)
+            steps = client.pipeline()
+            steps.set(key, 0, ex=self.seconds, nx=True)
+            steps.incr(key)
+            steps.pttl(key)
             _, count, left_ms = steps.execute()
         except (RedisError, OSError) as error:
             _resting_until[client] = time.monotonic() + _REST_SECONDS

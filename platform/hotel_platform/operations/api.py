@@ -1,5 +1,3 @@
-from typing import Any
-
 import django_filters
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
@@ -52,11 +50,7 @@ class JobFilter(django_filters.FilterSet):  # type: ignore[misc]
         return oversight.stuck(jobs) if wanted else jobs.exclude(pk__in=oversight.stuck(Job.objects.all()))
 
 
-def _answers(shape: Any) -> Any:
-    return extend_schema(request=None, responses={200: shape, "4XX": RefusalSerializer})
-
-
-@_answers(JobSerializer(many=True))
+@extend_schema(responses={200: JobSerializer(many=True), "4XX": RefusalSerializer})
 class Jobs(generics.ListAPIView[Job]):
     """The jobs of what you organise. The arena's operator gets all."""
 
@@ -70,7 +64,7 @@ class Jobs(generics.ListAPIView[Job]):
 
 
 class JobRetry(APIView):
-    @_answers(JobSerializer)
+    @extend_schema(request=None, responses={200: JobSerializer, "4XX": RefusalSerializer})
     def post(self, request: Request, pk: int) -> Response:
         """Give an abandoned job fresh attempts, or take a running one from its worker. For its organiser."""
         jobs = oversight.jobs_run_by(request.user)
@@ -79,7 +73,7 @@ class JobRetry(APIView):
 
 
 class JobCancel(APIView):
-    @_answers(JobSerializer)
+    @extend_schema(request=None, responses={200: JobSerializer, "4XX": RefusalSerializer})
     def post(self, request: Request, pk: int) -> Response:
         """Call off a job that has no result. For its organiser."""
         jobs = oversight.jobs_run_by(request.user)
@@ -87,7 +81,7 @@ class JobCancel(APIView):
         return Response(JobSerializer(jobs.get(pk=pk)).data)
 
 
-@_answers(WorkerSerializer(many=True))
+@extend_schema(responses={200: WorkerSerializer(many=True), "4XX": RefusalSerializer})
 class Workers(generics.ListAPIView[Worker]):
     """The workers heard from in the last week. For organisers."""
 
@@ -99,7 +93,7 @@ class Workers(generics.ListAPIView[Worker]):
         return oversight.workers_seen_by(self.request.user)
 
 
-@_answers(WorkerTokenSerializer(many=True))
+@extend_schema(responses={200: WorkerTokenSerializer(many=True), "4XX": RefusalSerializer})
 class WorkerTokens(generics.ListAPIView[WorkerToken]):
     """The worker tokens that are in force. For the arena's operator."""
 

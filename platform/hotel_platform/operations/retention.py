@@ -53,7 +53,7 @@ def _older_than(days: float, rows: QuerySet[Prunable]) -> list[int]:
         return []
     cutoff = timezone.now() - timedelta(days=days)
     oldest = rows.order_by("pk").values_list("match", "match__job__finished_at")[:_BATCH]
-    return [match for match, _ in takewhile(lambda row: row[1] < cutoff, oldest)]
+    return [match for match, _ in takewhile(lambda row: row[1] and row[1] < cutoff, oldest)]
 
 
 def _over_budget(budget: int, rows: QuerySet[Prunable]) -> list[int]:

@@ -20,10 +20,11 @@ _MOST_WORKERS = 200
 @login_required
 def operations(request: HttpRequest) -> HttpResponse:
     jobs = oversight.jobs_run_by(request.user)
+    latest = oversight.workers_seen_by(request.user).order_by("-seen_at")[:_MOST_WORKERS]
     context = {
         "counts": dict(jobs.filter(state__in=UNFINISHED).values_list("state").annotate(Count("pk"))),
         "page": page_of(oversight.stuck(jobs), request, size=25),
-        "workers": oversight.workers_seen_by(request.user).order_by("-is_live", "name")[:_MOST_WORKERS],
+        "workers": sorted(latest, key=str),
         "failing": [name for name, ok in check_parts().items() if not ok],
     }
     if request.user.is_superuser:

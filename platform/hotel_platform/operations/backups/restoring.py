@@ -70,8 +70,9 @@ def _tables_if_empty() -> list[str]:
     for name, model in tables.items():
         if name not in _FILLED_BY_MIGRATE and model._base_manager.exists():
             raise HotelError(
-                "This arena is not empty, and a restore overwrites nothing. Point HOTEL_DATA at a new folder, "
-                "or HOTEL_DATABASE_URL at a new database, and restore before `hotel up` or `hotel admin setup`."
+                "This arena is not empty, and a restore overwrites nothing. Point HOTEL_DATA at a new "
+                "folder, or HOTEL_DATABASE_URL at a new database, and restore before `hotel up` or "
+                "`hotel admin setup`."
             )
     return [*tables, "django_migrations"] if recorder.has_table() else []
 
