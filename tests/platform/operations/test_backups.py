@@ -70,7 +70,8 @@ def test_an_older_releases_backup_is_migrated(tmp_path):
     with sqlite3.connect(tmp_path / "old" / "arena.sqlite3") as database:
         database.execute(
             "INSERT INTO jobs_job (kind, queue, state, attempt, failures, last_error, worker,"
-            " games_done, queued_at) VALUES ('match', 'match', 'queued', 3, 0, '', '', 0, '2026-01-01 00:00:00')"
+            " games_done, queued_at) VALUES"
+            " ('match', 'match', 'queued', 3, 0, '', '', 0, '2026-01-01 00:00:00')"
         )
     admin(old, "backup", tmp_path / "old.zip")
     # As a restore that failed half-way leaves it: tables, and no rows.
