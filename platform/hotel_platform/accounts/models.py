@@ -11,7 +11,8 @@ class UserManager(auth.UserManager["User"]):
         return self.get(username__iexact=username)
 
     def create_superuser(self, *args: Any, **fields: Any) -> "User":
-        return super().create_superuser(*args, **fields | {"is_organiser": True})
+        fields["is_organiser"] = True
+        return super().create_superuser(*args, **fields)
 
     def named(self, name: str) -> "User | None":
         """The living account of a name that someone typed."""
