@@ -11,6 +11,8 @@ from hotel_cli import commands
 from hotel_cli.terminal import say, warn
 from hotel_engine import HotelError
 
+_PANELS = (commands.FOR_AUTHORS, commands.IN_AN_ARENA, commands.FOR_OPERATORS)
+
 
 def _show_version(asked: bool) -> None:
     if asked:
@@ -33,6 +35,7 @@ def make_app() -> typer.Typer:
 
     for module in pkgutil.iter_modules(commands.__path__):
         importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
+    app.registered_commands.sort(key=lambda command: _PANELS.index(str(command.rich_help_panel)))
     return app
 
 
@@ -42,3 +45,5 @@ def main() -> None:
     except HotelError as error:
         warn(f"Error: {error}", "red")
         sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -26,7 +26,15 @@ from hotel_workers.sandbox import Sandbox
 _HOTEL: Final = (sys.executable, "-P", "-m", "hotel_cli")
 _START_SECONDS: Final = 180
 _LONGEST_SOCKET: Final = 100
-_PLATFORM_SECRETS: Final = ("HOTEL_DATABASE_URL", "HOTEL_SECRET_KEY", "HOTEL_TOKEN")
+_PLATFORM_SECRETS: Final = (
+    "HOTEL_DATABASE_URL",
+    "HOTEL_SECRET_KEY",
+    "HOTEL_TOKEN",
+    "HOTEL_S3_ACCESS_KEY",
+    "HOTEL_S3_SECRET_KEY",
+    "HOTEL_MAIL_URL",
+    "HOTEL_METRICS_TOKEN",
+)
 
 
 def run_arena(data: Path, host: str, port: int, url: str | None, workers: int) -> None:
