@@ -5,6 +5,7 @@ import re
 import zipfile
 from datetime import UTC, datetime
 
+import httpx
 from playwright.sync_api import expect
 
 from tests.e2e.arena import EAGER, Arena
@@ -19,15 +20,22 @@ def sign_up(page, link, name):
     page.get_by_role("button", name="Create account").click()
 
 
+def upload_bots(arena, owner, count):
+    headers = {"Authorization": f"Token {arena.token(owner)}"}
+    with httpx.Client(headers=headers, timeout=120, trust_env=False) as client:
+        for number in range(count):
+            data, files = {"name": f"eager-{number}"}, {"package": ("bot.py", f"{EAGER}# {number}\n")}
+            client.post(f"{arena.url}/api/v1/bots/", data=data, files=files).raise_for_status()
+
+
 def test_a_tournament_of_nine_runs_by_itself_and_its_archive_holds(page, tmp_path):
     (tmp_path / "short.toml").write_text(SHORT)
     page.context.new_cdp_session(page).send("Emulation.setTimezoneOverride", {"timezoneId": "Asia/Tokyo"})
     page.on("dialog", lambda dialog: dialog.accept())
     with Arena(tmp_path) as arena:
-        token = arena.token("ada")
-        for number in range(5):
-            (tmp_path / "bot.py").write_text(f"{EAGER}# {number}\n")
-            arena.hotel("submit", "bot.py", "--name", f"eager-{number}", HOTEL_TOKEN=token)
+        upload_bots(arena, "ada", 5)
+        # The ladder's full-length games would take most of the one worker's time.
+        arena.hotel("admin", "shell", "-c", "Bot.objects.update(on_ladder=False)")
 
         sign_up(page, re.search(r"works once:\s+(\S+)", arena.said)[1], "teacher")
         page.goto(f"{arena.url}/tournaments/")
@@ -70,6 +78,7 @@ def test_a_tournament_of_nine_runs_by_itself_and_its_archive_holds(page, tmp_pat
         page.locator(".bracket a").last.click()
         page.locator("a.game").first.click()
         expect(page.locator("[data-hotel-viewer]")).to_contain_text(winner, timeout=60_000)
+        page.goto("about:blank")  # Or the viewer would go on asking an arena that has stopped.
     assert "Traceback" not in arena.said
 
     assert f"1. '{winner}'" in arena.hotel("verify", "proof")

@@ -112,6 +112,7 @@ def cross_table(request: HttpRequest, slug: str) -> HttpResponse:
         blocks = [(rows, columns) for cut in cuts for rows in cut for columns in cut]
         page = Paginator(blocks, min(24, (_GRID_SIDE // len(cuts[0][0])) ** 2)).get_page(number)
         context = {"page": page, "grids": cross_tables.by_opponent(board, list(page))}
+        context["side_by_side"] = len(groups) > 1 and max(map(len, groups)) <= 4
     return show(request, board.tournament, "cross_table", board, **context)
 
 

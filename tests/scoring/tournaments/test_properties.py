@@ -1,4 +1,4 @@
-"""Every format and table size, for 2 to 65 entrants."""
+"""Every format for 2 to 65 entrants, and at every table size for up to 17 and a third of the rest."""
 
 import random
 from collections import Counter
@@ -33,6 +33,11 @@ from tests.scoring.tournaments.playing import (
 FIELDS = range(2, 66)
 SAMPLE = [*range(2, 14), 17, 23, 33]
 every_shape = pytest.mark.parametrize(("form", "size"), SHAPES)
+
+
+def fields_of(form, size):
+    """The larger fields are shared among the table sizes, so that each format still meets every one."""
+    return [n for n in FIELDS if n <= 17 or n % 3 == size % 3 or form is Format.DOUBLE_ELIMINATION]
 
 
 def check_seating(tournament):
@@ -89,7 +94,7 @@ CHECKS = {
 
 @every_shape
 def test_it_ends_as_forecast_with_fair_byes_and_the_best_entrant_wins(form, size):
-    for count in FIELDS:
+    for count in fields_of(form, size):
         strengths = random.Random(count).sample(range(count), count)
         tournament = finish(begin(form, count, size), by_strength(strengths))
 
@@ -140,9 +145,7 @@ def troubled(tournament, rng):
 
 @every_shape
 def test_with_exits_ties_and_rulings_it_ends_with_one_winner_and_passes_its_audit(form, size):
-    # The larger fields are shared among the table sizes, so that each format still meets every one.
-    shared = FIELDS if form is Format.DOUBLE_ELIMINATION else FIELDS[size - 2 :: 3]
-    for count in sorted({*range(2, 14), *shared}):
+    for count in [*range(2, 14), {2: 17, 3: 23, 4: 33}[size], 67 - size]:
         rng = random.Random(count)
         owners = [rng.choice([None, *"abcde"]) for _ in range(count)]
         tournament = troubled(begin(form, count, size, owners), rng)

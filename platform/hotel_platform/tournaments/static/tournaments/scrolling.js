@@ -11,3 +11,8 @@ new MutationObserver(() => {
     sheet.scrollLeft = scrolled.get(sheet.dataset.keepScroll) ?? 0;
   }
 }).observe(document.getElementById("main"), { childList: true });
+
+// A bracket that is too wide for the window opens where the play is.
+const bracket = document.querySelector(".sheet.bracket");
+const latest = bracket?.querySelector(".box.open") ?? [...(bracket?.querySelectorAll("a .box") ?? [])].at(-1);
+if (latest) bracket.scrollLeft = latest.getBoundingClientRect().right - bracket.getBoundingClientRect().right + 24;
