@@ -1,6 +1,7 @@
 """The routes that set a tournament up and steer it."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from django.db.models import QuerySet
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -24,8 +25,12 @@ from hotel_platform.tournaments.models import Entry, Invitation, Tournament
 from hotel_platform.tournaments.serializers import TournamentSerializer, TournamentSettingsSerializer
 from hotel_scoring.tournaments.plan import MAX_ENTRANTS
 
+Method = TypeVar("Method", bound=Callable[..., Any])
 
-def described(request: Any = None, answer: Any = None, status: int = 200, **more: Any) -> Any:
+
+def described(
+    request: Any = None, answer: Any = None, status: int = 200, **more: Any
+) -> Callable[[Method], Method]:
     responses = {status if answer else 204: answer, "4XX": RefusalSerializer}
     return extend_schema(request=request, responses=responses, **more)
 

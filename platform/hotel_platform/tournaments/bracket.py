@@ -1,9 +1,14 @@
 """Where the boxes and lines of a drawn bracket go."""
 
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import Final
+from uuid import UUID
+
+from django.template.loader import render_to_string
 
 from hotel_platform.tournaments.boards import Board, Player, TableView
+from hotel_platform.tournaments.models import Tournament
 from hotel_scoring.tournaments import Node, Side
 
 WIDTH: Final = 204
@@ -74,6 +79,10 @@ class Drawing:
         self.width = max(len(self._columns) * (WIDTH + _GAP) - _GAP, WIDTH) + 2
         self.boxes.sort(key=lambda box: (box.x, box.y))
 
+    @cached_property
+    def svg(self) -> str:
+        return render_to_string("tournaments/parts/drawing.html", {"drawing": self})
+
     def _is_played(self, slot: int, node: Node) -> bool:
         if node.side is Side.RESET:
             return len(node.entrants) > 1
@@ -137,3 +146,13 @@ class Drawing:
             else Line(_ROW * index, players[row], points.get(row), won=row == node.winner)
             for index, row in enumerate([*rows, *waiting])
         ]
+
+
+def drawing_of(board: Board, first: int) -> Drawing:
+    """Shared by all readers until the next change: 500 entrants take a while to draw."""
+    return _drawing(board.tournament, board.tournament.stamp, board.peek, first)
+
+
+@lru_cache(maxsize=16)
+def _drawing(tournament: Tournament, stamp: UUID, peek: bool, first: int) -> Drawing:
+    return Drawing(Board(tournament, peek=peek), first)

@@ -48,10 +48,10 @@ class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
             ),
         }
 
-    def __init__(self, *given: Any, tournament: Tournament | None) -> None:
+    def __init__(self, data: QueryDict | None, files: Any, tournament: Tournament | None) -> None:
         # Without an instance, so that checking the form leaves the tournament as it is.
         initial = forms.model_to_dict(tournament or Tournament(format="swiss"), setting_up.SETTINGS)
-        super().__init__(*given, initial=initial)
+        super().__init__(data, files, initial=initial)
         kept = [("", f"Keep {tournament.ruleset}")] if tournament else []
         self.fields["built_in"].choices = [*kept, *((name, name) for name in BUILT_IN_RULESETS)]  # type: ignore[attr-defined]
         if tournament:

@@ -12,7 +12,7 @@ from hotel_platform.core.paging import page_of
 from hotel_platform.matches.models import Match
 from hotel_platform.tournaments import cross_tables, exports
 from hotel_platform.tournaments.boards import Board
-from hotel_platform.tournaments.bracket import Drawing
+from hotel_platform.tournaments.bracket import drawing_of
 from hotel_platform.tournaments.estimates import estimate
 from hotel_platform.tournaments.finding import board_of, find_board, find_table, find_tables, find_tournament
 from hotel_platform.tournaments.forms import number_of
@@ -80,7 +80,7 @@ def _bracket(request: HttpRequest, board: Board) -> HttpResponse:
     if not board.history.plan.has_bracket:
         raise Http404
     first = number_of(request.GET.get("from") or "1", "from", 1000) - 1
-    drawing = Drawing(board, first) if board.results.bracket else None
+    drawing = drawing_of(board, first) if board.results.bracket else None
     return show(request, board.tournament, "bracket", board, drawing=drawing, first=first)
 
 

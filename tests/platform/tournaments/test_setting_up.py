@@ -16,7 +16,11 @@ from hotel_platform.tournaments.models import Tournament
 from tests.platform.tournaments.cups import Cup, working_bot
 
 FORM = {
-    "name": "Spring", "format": "swiss", "admission": "open", "seeding": "lot", "built_in": "classic",
+    "name": "Spring",
+    "format": "swiss",
+    "admission": "open",
+    "seeding": "lot",
+    "built_in": "classic",
     **dict.fromkeys(["table_size", "qualifiers", "bots_per_owner", "tie_deals", "tie_cap"], 2),
     **dict.fromkeys(["league_deals", "knock_out_deals", "final_deals"], 3),
 }
