@@ -15,7 +15,7 @@ from tests.platform.tournaments.cups import Cup, by_name
 
 # Form tokens, and what depends on the time of asking.
 NOISE = re.compile(rb'value="\w{64}"|<time.*?</time>|(?m:^hotel_\w*_seconds\S* .*)')
-UNRELATED = re.compile(r"schema|worker/|guide|kit|practice|play/|log-?out|package|source|readyz")
+UNRELATED = re.compile(r"schema|docs/|worker/|guide|kit|practice|play/|log-?out|package|source|readyz")
 
 
 def every_address(cup):

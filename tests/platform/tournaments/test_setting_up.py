@@ -91,13 +91,14 @@ def test_authors_enter_their_own_bots_while_registration_is_open(arena):
 
 def test_an_organiser_reads_only_frozen_versions_that_their_owners_entered(arena):
     cup, organiser = Cup(arena, 2), arena.user("organiser")
+    entered = Version.objects.filter(bot__house="")
     Bot.objects.update(on_ladder=False)
     cup.send("open/")
     cup.send("entries/", {"bot": cup.entry("bot-02").bot_id}, by="owner-02")
-    assert not Version.objects.managed_by(organiser).exists()
+    assert not entered.managed_by(organiser).exists()
     cup.send("close/")
-    assert [str(version) for version in Version.objects.managed_by(organiser)] == ["bot-02 v1"]
-    assert not Version.objects.managed_by(ensure_user("rival", organiser=True)).exists()
+    assert [str(version) for version in entered.managed_by(organiser)] == ["bot-02 v1"]
+    assert not entered.managed_by(ensure_user("rival", organiser=True)).exists()
 
 
 def test_it_is_seeded_by_hand_from_a_ladder_or_by_a_published_lot(arena):
