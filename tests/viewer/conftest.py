@@ -13,8 +13,9 @@ PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>A game</ti
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <link rel="icon" href="data:,"><link rel="stylesheet" href="/site.css">
 <link rel="stylesheet" href="/hotel_viewer/viewer.css">
-<main><input aria-label="Search"><div data-hotel-viewer data-src="/game.json" {attributes}></div></main>
+<main><input aria-label="Search"><div {root}></div></main>
 <script type="module" src="/hotel_viewer/viewer.js"></script></html>"""
+NO_VIEWER = 'class="hotel-viewer"'
 STYLE = "@media (prefers-color-scheme: dark) { body { background: #111; } }"
 POLICY = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:"
 
@@ -42,7 +43,9 @@ class Handler(SimpleHTTPRequestHandler):
 
     def do_GET(self):
         if self.path.startswith("/?"):
-            self.reply(200, "text/html", PAGE.format(attributes=self.server.attributes))
+            attributes = self.server.attributes
+            viewer = f'data-hotel-viewer data-src="/game.json" {attributes}'
+            self.reply(200, "text/html", PAGE.format(root=NO_VIEWER if attributes is None else viewer))
         elif self.path == "/site.css":
             self.reply(200, "text/css", STYLE)
         elif replies := self.server.answers.get(self.path):
@@ -85,9 +88,8 @@ def site(server):
 
 @contextmanager
 def new_tab(browser):
-    # Few pixels: with no graphics card, painting them is most of the cost.
     permissions = ["clipboard-read", "clipboard-write"]
-    with browser.new_context(permissions=permissions, device_scale_factor=0.5) as context:
+    with browser.new_context(permissions=permissions) as context:
         context.set_default_timeout(60_000)
         yield context.new_page()
 

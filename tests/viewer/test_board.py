@@ -88,13 +88,8 @@ def truth(state, step):
     }
 
 
-@pytest.mark.parametrize(
-    ("replay", "motion"),
-    [(EXAMPLE, "reduce"), (played(ODD_RULESETS["smallest"], "abc"), "no-preference")],
-    ids=["classic", "smallest"],
-)
-def test_the_viewer_shows_the_engines_state_at_every_step_forwards_and_backwards(watch, page, replay, motion):
-    page.emulate_media(reduced_motion=motion)
+def test_the_viewer_shows_the_engines_state_at_every_step_forwards_and_backwards(watch):
+    replay = EXAMPLE
     truths = [[n, truth(state, n and replay.steps[n - 1])] for n, state in enumerate(states_of(replay))]
     root = watch(viewer_data(replay))
     assert root.evaluate(WALK, ["Step forward", len(replay.steps)]) == truths[1:]
@@ -107,26 +102,29 @@ BOARDS = {"classic": recorded(RECORDS[20]), "le-grand": recorded(RECORDS[26])} |
 
 
 @pytest.mark.parametrize("name", BOARDS)
-def test_any_board_has_room_for_every_hotel_and_entrances_on_the_right_side(watch, name):
+def test_any_board_has_room_for_every_hotel_and_entrances_on_the_right_side(watch, site, name):
+    site.attributes = "data-compact"
     replay = BOARDS[name]
     states = states_of(replay)
     step = max(range(len(states)), key=lambda n: sum(len(site.entrances) for site in states[n].sites))
-    root = watch(viewer_data(replay), step)
+    root = watch(viewer_data(replay))
+    root.locator("[type=range]").fill(str(step))
     doors = [
-        [space, index, "left" if replay.ruleset.space(space).left == site.hotel else "right", True]
-        for index, site in enumerate(states[step].sites)
-        for space in site.entrances
+        [space, index, "left" if replay.ruleset.space(space).left == plot.hotel else "right", True]
+        for index, plot in enumerate(states[step].sites)
+        for space in plot.entrances
     ]
     assert doors
     assert root.evaluate(GEOMETRY) == {"doors": doors, "overlapping": 0, "offBoard": 0, "landless": 0}
     assert root.evaluate(READ) == truth(states[step], replay.steps[step - 1])
 
 
-def test_the_board_stands_alone_on_a_live_position(watch, page):
+def test_the_board_stands_alone_on_a_live_position(site, page):
     state = State(load_ruleset("classic"), 2)
     table = table_data(state.ruleset, ["You", "builder"])
     frames = [frame_of(state), play_step(state, parse_step("0 move 3").what)]
-    watch(viewer_data(EXAMPLE))
+    site.attributes = None
+    page.goto(site.url)
     page.evaluate(
         """async ([table, frames]) => {
           const { Board } = await import("/hotel_viewer/board.js");

@@ -68,26 +68,19 @@ def test_a_mistake_is_named_and_nothing_is_lost(tmp_path, source, out, complaint
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [EXAMPLE_FILE.read_bytes()]
 
 
-def test_markup_in_names_notes_and_logs_stays_text_in_the_saved_file(tmp_path, page):
+def test_markup_stays_text_in_a_saved_file_that_runs_only_its_own_script(tmp_path, page, console_errors):
     hotels = [hotel | {"name": MARKUP} for hotel in ruleset_to_dict(EXAMPLE.ruleset)["hotels"]]
     replay = played(changed("classic", hotels=hotels, max_turns=30), [MARKUP, "half \ud800 a pair"])
     step, state = next((n, state) for n, state in enumerate(states_of(replay)) if state.decision)
     log = PrivateLog(state.seat, [Thought(step, 1, 1, MARKUP, MARKUP)], MARKUP)
     data = viewer_data(replay, logs=[log], rotations=[Rotation(MARKUP, "#")], source=MARKUP)
-    (tmp_path / "game.html").write_text(standalone_page(data), encoding="utf-8")
+    extra = "<script>document.title = 'changed'</script></body>"
+    (tmp_path / "game.html").write_text(standalone_page(data).replace("</body>", extra), encoding="utf-8")
     page.goto(f"{(tmp_path / 'game.html').as_uri()}#step={step}")
     page.wait_for_selector("[data-step]")
     assert page.locator("img").count() == 0
     assert page.title().startswith(MARKUP)
+    assert "Content Security Policy" in console_errors.pop()
     assert page.locator("pre").all_text_contents() == [MARKUP, MARKUP, MARKUP * 2]
     for place in (".hv-who bdi", ".hv-deed b", "nav a"):
         assert page.locator(place).first.text_content() == MARKUP
-
-
-def test_the_saved_file_runs_no_script_but_its_own(tmp_path, page, console_errors):
-    extra = "<script>document.title = 'changed'</script></body>"
-    (tmp_path / "game.html").write_text(standalone_page(viewer_data(EXAMPLE)).replace("</body>", extra))
-    page.goto((tmp_path / "game.html").as_uri())
-    page.wait_for_selector("[data-step]")
-    assert page.title().startswith("player-0")
-    assert "Content Security Policy" in console_errors.pop()

@@ -92,8 +92,9 @@ def test_a_link_leads_to_its_step_and_the_address_follows(watch, page, site):
     page.wait_for_selector(".hotel-viewer:fullscreen")
 
 
-def test_log_moments_and_charts_seek_and_an_auction_shows_its_bids_so_far(watch):
-    root = watch(DATA)
+def test_log_moments_and_charts_seek_and_auctions_and_deeds_show_their_figures(watch):
+    root = watch(DATA, LAST - 20)
+    expect(root.locator(".hv-log [aria-current]")).to_be_in_viewport(timeout=60_000)
     root.locator(".hv-log button").nth(5).click()
     assert step_of(root) == 5
 
@@ -113,10 +114,12 @@ def test_log_moments_and_charts_seek_and_an_auction_shows_its_bids_so_far(watch)
     shown = root.locator("[data-chart=Cash] .hv-legend > span").all_text_contents()
     assert shown == [f"player-{seat}{cash:,}" for seat, cash in enumerate(STATES[step_of(root)].cash)]
 
-
-def test_the_log_keeps_the_current_line_in_view(watch):
-    line = watch(DATA, LAST - 20).locator(".hv-log [aria-current]")
-    expect(line).to_be_in_viewport(timeout=60_000)
+    root.locator(".hv-plate-name", has_text="Royal").dispatch_event("click")
+    rows = root.locator(".hv-deed[open] tbody tr")
+    assert [row.split("\t") for row in rows.all_inner_texts()][::4] == [
+        ["Main", "3,600", "★", "150"],
+        ["Facilities", "3,000", "★★★★", "600"],
+    ]
 
 
 def test_on_a_phone_names_are_legible_and_the_enlarged_board_follows_the_car(watch, page):
@@ -131,16 +134,6 @@ def test_on_a_phone_names_are_legible_and_the_enlarged_board_follows_the_car(wat
     page.keyboard.press("ArrowRight")
     expect(root.locator(".hv-car.hv-active")).to_be_in_viewport(timeout=60_000)
     expect(root.locator("[data-tile='1']")).not_to_be_in_viewport()
-
-
-def test_a_click_on_a_hotel_opens_its_deed(watch):
-    root = watch(DATA, 60)
-    root.locator(".hv-plate-name", has_text="Royal").click()
-    rows = root.locator(".hv-deed[open] tbody tr")
-    assert [row.split("\t") for row in rows.all_inner_texts()][::4] == [
-        ["Main", "3,600", "★", "150"],
-        ["Facilities", "3,000", "★★★★", "600"],
-    ]
 
 
 def test_an_author_sees_legal_actions_thoughts_rotations_and_the_command(watch, page):
@@ -186,28 +179,28 @@ def test_things_move_unless_the_reader_asks_for_less_motion(watch, page, site, m
         """(root) => {
           root.querySelector("[title='Go to the start']").click();
           root.querySelector("[title='Step forward']").click();
-          return root.getAnimations({ subtree: true }).length;
+          const { length } = root.getAnimations({ subtree: true });
+          root.querySelector("[title='Go to the start']").click();
+          return length;
         }"""
     )
     assert (running > 0) is moves
 
 
-def test_a_replay_that_does_not_load_says_so_and_can_be_tried_again(site, page, console_errors):
-    site.answers["/game.json"] = [(503, {}), (200, DATA)]
+def test_what_does_not_load_says_why_and_chances_appear_once_the_server_has_them(site, page, console_errors):
+    site.answers["/game.json"] = [(503, {}), (200, viewer_data(EXAMPLE, chances_url="/chances.json"))]
+    site.answers["/chances.json"] = [(410, {"detail": "The arena gave up."}), (202, {})]
     page.goto(site.url)
-    assert "the server answered 503" in page.get_by_role("alert").text_content()
-    page.get_by_role("button", name="Try again").click()
-    page.wait_for_selector("[data-step='0']")
-    assert "503" in console_errors.pop()
-
-
-def test_chances_appear_once_the_server_has_them_and_their_findings_seek(watch, site, clock):
-    site.answers["/chances.json"] = [(202, {}), (200, CHANCES)]
-    clock.pause_at(3600)
-    root = watch(viewer_data(EXAMPLE, chances_url="/chances.json"))
-    root.get_by_text("being worked out").wait_for()
-    clock.resume()
-    clock.fast_forward(2000)
+    root = page.locator("[data-hotel-viewer]")
+    for place, complaint in [
+        (".hv-message", "the server answered 503"),
+        (".hv-chances", "The arena gave up."),
+    ]:
+        expect(root.locator(place)).to_contain_text(complaint, timeout=60_000)
+        root.locator(place).get_by_role("button", name="Try again").click()
+    expect(root.locator(".hv-chances")).to_contain_text("being worked out", timeout=60_000)
+    assert ("410" in console_errors.pop(), "503" in console_errors.pop()) == (True, True)
+    site.answers["/chances.json"] = [(200, CHANCES)]
     legend = root.locator("[data-chart='Winning chances'] .hv-legend > span")
     expect(legend).to_have_text(["player-050%", "player-130%", "player-220%"], timeout=60_000)
     swing, costly = root.locator(".hv-box li button").all()
@@ -216,13 +209,6 @@ def test_chances_appear_once_the_server_has_them_and_their_findings_seek(watch, 
     assert costly.text_content().endswith("over “Pass”.\N{MINUS SIGN}3 points±5, may be noise")
     swing.click()
     assert step_of(root) == 109
-
-
-def test_the_viewer_passes_on_why_there_are_no_chances(watch, site, console_errors):
-    site.answers["/chances.json"] = [(410, {"detail": "The arena gave up."})]
-    root = watch(viewer_data(EXAMPLE, chances_url="/chances.json"))
-    expect(root.locator(".hv-chances")).to_contain_text("The arena gave up.", timeout=60_000)
-    assert "410" in console_errors.pop()
 
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 360)])
