@@ -101,30 +101,46 @@ BOARDS = {"classic": recorded(RECORDS[20]), "le-grand": recorded(RECORDS[26])} |
 }
 
 
+DRAW = """async ([table, frame]) => {
+  const load = async (name) => (await import(`/hotel_viewer/${name.toLowerCase()}.js`))[name];
+  const kinds = await Promise.all(["Board", "Seats", "Narrator"].map(load));
+  const parts = kinds.map((Part) => new Part(table));
+  document.querySelector(".hotel-viewer").replaceChildren(...parts.map((part) => part.element));
+  for (const part of parts) part.show(frame);
+}"""
+
+
+@pytest.fixture
+def bare(site, page):
+    """A root with no viewer in it. It is kept from test to test: loading costs more than drawing."""
+    root = page.locator(".hotel-viewer:not([data-src])")
+    if not root.count():
+        site.attributes = None
+        page.goto(site.url)
+    return root
+
+
 @pytest.mark.parametrize("name", BOARDS)
-def test_any_board_has_room_for_every_hotel_and_entrances_on_the_right_side(watch, site, name):
-    site.attributes = "data-compact"
+def test_any_board_has_room_for_every_hotel_and_entrances_on_the_right_side(bare, page, name):
     replay = BOARDS[name]
     states = states_of(replay)
     step = max(range(len(states)), key=lambda n: sum(len(site.entrances) for site in states[n].sites))
-    root = watch(viewer_data(replay))
-    root.locator("[type=range]").fill(str(step))
+    frame = play_step(states[step - 1].copy(), replay.steps[step - 1].what)
+    page.evaluate(DRAW, [table_data(replay.ruleset, replay.players), frame])
     doors = [
         [space, index, "left" if replay.ruleset.space(space).left == plot.hotel else "right", True]
         for index, plot in enumerate(states[step].sites)
         for space in plot.entrances
     ]
     assert doors
-    assert root.evaluate(GEOMETRY) == {"doors": doors, "overlapping": 0, "offBoard": 0, "landless": 0}
-    assert root.evaluate(READ) == truth(states[step], replay.steps[step - 1])
+    assert bare.evaluate(GEOMETRY) == {"doors": doors, "overlapping": 0, "offBoard": 0, "landless": 0}
+    assert bare.evaluate(READ) == truth(states[step], replay.steps[step - 1])
 
 
-def test_the_board_stands_alone_on_a_live_position(site, page):
+def test_the_board_stands_alone_on_a_live_position(bare, page):
     state = State(load_ruleset("classic"), 2)
     table = table_data(state.ruleset, ["You", "builder"])
     frames = [frame_of(state), play_step(state, parse_step("0 move 3").what)]
-    site.attributes = None
-    page.goto(site.url)
     page.evaluate(
         """async ([table, frames]) => {
           const { Board } = await import("/hotel_viewer/board.js");
@@ -137,7 +153,7 @@ def test_the_board_stands_alone_on_a_live_position(site, page):
         }""",
         [table, frames],
     )
-    assert page.locator(".hotel-viewer").evaluate(READ)["cars"] == [3, 0]
+    assert bare.evaluate(READ)["cars"] == [3, 0]
     assert page.locator(".hv-offered .hv-plate-name").all_text_contents() == ["Boomerang", "Fujiyama"]
     page.locator(".hv-plate-name", has_text="Fujiyama").click()
     page.locator("[data-tile='12']").click()
