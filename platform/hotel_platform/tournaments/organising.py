@@ -43,8 +43,8 @@ def edit(request: HttpRequest, slug: str | None = None) -> HttpResponse:
         require_organiser(tournament, request.user)
     else:
         organiser_of(request)
-    given = (request.POST, request.FILES) if request.method == "POST" else (None, None)
-    form = SettingsForm(*given, tournament)
+    data, files = (request.POST, request.FILES) if request.method == "POST" else (None, None)
+    form = SettingsForm(data, files, tournament)
     if form.is_valid():
         try:
             if tournament:
