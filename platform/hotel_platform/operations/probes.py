@@ -10,6 +10,7 @@ from prometheus_client import generate_latest
 from hotel_platform.core.views import refuse
 from hotel_platform.operations.health import check_parts
 from hotel_platform.operations.metrics import ArenaCollector
+from hotel_platform.tournaments.models import Tournament
 
 
 @never_cache
@@ -34,6 +35,9 @@ def metrics(request: HttpRequest) -> HttpResponse:
     if token and not constant_time_compare(request.headers.get("Authorization", ""), f"Bearer {token}"):
         message = "Send the value of HOTEL_METRICS_TOKEN in the header Authorization: Bearer TOKEN."
         return refuse(request, 401, message, {"WWW-Authenticate": "Bearer"})
+    if not token and Tournament.objects.holding_back().exists():
+        message = "Counts would tell of results that are held back. Set HOTEL_METRICS_TOKEN to read them."
+        return refuse(request, 403, message)
     return HttpResponse(
         generate_latest(ArenaCollector()), content_type="text/plain; version=0.0.4; charset=utf-8"
     )

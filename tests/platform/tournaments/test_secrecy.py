@@ -58,8 +58,7 @@ def addresses_of(match, game):
                 yield reverse(prefix + route.name, args=[pk])
 
 
-def test_a_visitor_and_an_entrant_fetch_the_same_under_different_hidden_outcomes(arena, settings):
-    settings.HOTEL_METRICS_TOKEN = "for the operator alone"
+def test_a_visitor_and_an_entrant_fetch_the_same_under_different_hidden_outcomes(arena):
     cup = Cup(arena, 4, format="double_elimination", held_from=2)
     Version.objects.filter(bot__name="bot-04").update(language="cpp")  # Queues are named after languages.
     cup.start().play_round()
