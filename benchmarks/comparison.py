@@ -1,8 +1,11 @@
-"""One row of the speed table."""
+"""The rows of the speed table."""
 
 import statistics
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
+from pkgutil import resolve_name
+
+HEADING = "| Measure | Ours | Beside | Theirs | Ratio (range) | Target |\n|---|--:|---|--:|--:|---|"
 
 
 @dataclass(frozen=True)
@@ -27,12 +30,36 @@ class Comparison:
 
     def __str__(self) -> str:
         ours, theirs = (statistics.median(side) for side in zip(*self.rounds, strict=True))
-        ratio = f"{statistics.median(self.ratios):.2f} ({min(self.ratios):.2f} to {max(self.ratios):.2f})"
-        target = (
-            f"at {'most' if self.at_most else 'least'} {self.target:g}: {'met' if self.met else 'MISSED'}"
-        )
-        cells = self.measure, f"{_round(ours)} {self.unit}", self.beside, _round(theirs), ratio, target
-        return f"| {' | '.join(cells)} |"
+        ratio = f"{statistics.median(self.ratios):.2f}"
+        if len(self.rounds) > 1:
+            ratio += f" ({min(self.ratios):.2f} to {max(self.ratios):.2f})"
+        cells = self.measure, f"{_round(ours)} {self.unit}", self.beside, _round(theirs), ratio
+        return _line(cells, f"at {'most' if self.at_most else 'least'} {self.target:g}", self.met)
+
+
+@dataclass(frozen=True)
+class Size:
+    """A figure that must stay under a limit."""
+
+    measure: str
+    unit: str
+    figure: float
+    limit: float
+
+    @property
+    def met(self) -> bool:
+        return self.figure < self.limit
+
+    def __str__(self) -> str:
+        cells = self.measure, f"{_round(self.figure)} {self.unit}", "", "", ""
+        return _line(cells, f"under {self.limit:,g}", self.met)
+
+
+Row = Comparison | Size
+
+
+def _line(cells: tuple[str, ...], target: str, met: bool) -> str:
+    return f"| {' | '.join(cells)} | {target}: {'met' if met else 'MISSED'} |"
 
 
 def _round(figure: float) -> str:
@@ -45,11 +72,6 @@ def in_turns(
     return [(ours(), theirs()) for _ in range(rounds)]
 
 
-def show(comparisons: Iterable[Comparison]) -> bool:
-    """Print the table as it is measured, and say whether every target is met."""
-    print("| Measure | Ours | Beside | Theirs | Ratio (range) | Target |\n|---|--:|---|--:|--:|---|")
-    met = True
-    for comparison in comparisons:
-        print(comparison, flush=True)
-        met &= comparison.met
-    return met
+def rows_of(function: str) -> list[Row]:
+    """Import `module:function`, and run it."""
+    return list(resolve_name(function)())

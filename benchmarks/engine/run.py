@@ -1,42 +1,23 @@
-"""The engine's speed beside OpenSpiel and Catanatron: python -m benchmarks.engine.run
+"""The engine's speed beside OpenSpiel and Catanatron: python -m benchmarks engine
 
 The peers and a compiled copy of this checkout's engine go into an environment of their own, in the user's
-cache folder. Exits with 1 if a target is missed.
+cache folder. `python -m benchmarks.engine.run` prints what single calls cost.
 """
 
 import json
 import os
 import shutil
-import statistics
 import subprocess
 import sys
 import venv
-from dataclasses import dataclass
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from benchmarks.comparison import Comparison
+
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]
-
-
-@dataclass(frozen=True)
-class Row:
-    """One comparison. The figures are medians of the rounds, a second of CPU time; more is better."""
-
-    measure: str
-    beside: str
-    unit: str
-    ours: float
-    theirs: float
-    ratio: float
-    least_ratio: float
-    most_ratio: float
-    target: float
-
-    @property
-    def met(self) -> bool:
-        return self.ratio >= self.target
-
 
 _COMPARISONS = (
     ("playouts", "compiled", "Random playouts in the engine", "OpenSpiel, native rollouts", "steps", 2.0),
@@ -46,17 +27,11 @@ _COMPARISONS = (
 )
 
 
-def rows() -> list[Row]:
-    """Set up the environment if need be, and run the four comparisons."""
+def rows() -> Iterator[Comparison]:
+    """Set up the environment if need be, and run the four comparisons. Rates are by CPU time."""
     home = _prepare()
-    found = []
     for name, form, measure, beside, unit, target in _COMPARISONS:
-        rounds = _measure(home, form, "peers", name)
-        ours, theirs = (statistics.median(side) for side in zip(*rounds, strict=True))
-        ratios = [mine / peers for mine, peers in rounds]
-        spread = statistics.median(ratios), min(ratios), max(ratios)
-        found.append(Row(measure, beside, f"{unit}/s", ours, theirs, *spread, target))
-    return found
+        yield Comparison(measure, beside, f"{unit}/s", _measure(home, form, "peers", name), target)
 
 
 def _home() -> Path:
@@ -90,20 +65,13 @@ def _measure(home: Path, form: str, module: str, *arguments: str) -> Any:
     return json.loads(subprocess.check_output(command, cwd=ROOT, env=_variables(home, form)))
 
 
-def main() -> int:
-    found = rows()
-    print("| Measure | Ours | Beside | Theirs | Ratio (range) | Target |\n|---|--:|---|--:|--:|---|")
-    for row in found:
-        ours, theirs = f"{round(row.ours, -3):,.0f} {row.unit}", f"{round(row.theirs, -2):,.0f}"
-        ratio = f"{row.ratio:.2f} ({row.least_ratio:.2f} to {row.most_ratio:.2f})"
-        target = f"{row.target:g}: {'met' if row.met else 'MISSED'}"
-        print(f"| {row.measure} | {ours} | {row.beside} | {theirs} | {ratio} | {target} |")
-    compiled, source = (_measure(_home(), form, "calls") for form in ("compiled", "source"))
-    print("\n| Call | Compiled, µs | Source, µs |\n|---|--:|--:|")
+def main() -> None:
+    home = _prepare()
+    compiled, source = (_measure(home, form, "calls") for form in ("compiled", "source"))
+    print("| Call | Compiled, µs | Source, µs |\n|---|--:|--:|")
     for call in compiled:
         print(f"| {call} | {compiled[call]:,.1f} | {source[call]:,.1f} |")
-    return 0 if all(row.met for row in found) else 1
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from itertools import product
 from random import Random
 
 from django.db import connection, transaction
@@ -13,7 +14,7 @@ from hotel_platform.bots.models import Bot, Version
 from hotel_platform.jobs.models import Job, JobState
 from hotel_platform.ladders.models import Season
 from hotel_platform.ladders.services import update_entries
-from hotel_platform.matches.models import Entrant, Match
+from hotel_platform.matches.models import Entrant, Game, Match
 
 
 def add_authors(season: Season, total: int) -> None:
@@ -46,6 +47,14 @@ def add_matches(season: Season, count: int) -> None:
     _insert(match, ["id", "job_id"], zip(ids, ids, strict=True))
     columns = ["match_id", "position", "version_id", "points", "deal_points"]
     _insert(Entrant(rank=1, games=32, mean_place=2.5), columns, entrants())
+
+
+@transaction.atomic
+def add_games() -> None:
+    """The 32 games of every match, each about as large as a real one."""
+    matches = list(Match.objects.values_list("pk", flat=True))
+    game = Game(turns=100, places=[1, 2, 3, 4], points=[1.0, 0.0, 0.0, 0.0], decisions=bytes(300))
+    _insert(game, ["match_id", "deal", "sitting"], product(matches, range(8), range(4)))
 
 
 def _insert(pattern: Model, columns: list[str], rows: Iterable[Sequence[object]]) -> None:

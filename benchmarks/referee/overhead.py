@@ -1,4 +1,4 @@
-"""What the referee adds to gRPC: python -m benchmarks.referee.overhead"""
+"""What the referee adds to gRPC: python -m benchmarks decision start"""
 
 import asyncio
 import subprocess
@@ -8,12 +8,11 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.comparison import Comparison, in_turns, show
+from benchmarks.comparison import Comparison, in_turns
 from benchmarks.referee.table import INSTANT, sandboxed, sit
 from hotel_workers.limits import Limits
 from hotel_workers.referee import PlayedGame, Program
 from hotel_workers.referee.connection import Connection
-from hotel_workers.runtimes import warm_up
 from hotel_workers.sandbox import Sandbox
 
 
@@ -50,19 +49,16 @@ def _import_milliseconds() -> float:
     return 1e3 * (time.perf_counter() - began)
 
 
-def comparisons() -> Iterator[Comparison]:
+def decision() -> Iterator[Comparison]:
     from benchmarks.referee.bare import round_trip_seconds  # After the referee, which sets gRPC up.
 
-    warm_up()
     with sandboxed(INSTANT) as bot:
         rounds = in_turns(lambda: _decision_microseconds(bot), lambda: 1e6 * round_trip_seconds(), 7)
-        yield Comparison(
-            "A decision: referee, sandbox, SDK", "A bare gRPC round trip", "µs", rounds, 1.5, True
-        )
-        sandbox = Sandbox.open()
+    yield Comparison("A decision: referee, sandbox, SDK", "A bare gRPC round trip", "µs", rounds, 1.5, True)
+
+
+def start() -> Iterator[Comparison]:
+    sandbox = Sandbox.open()
+    with sandboxed(INSTANT) as bot:
         rounds = in_turns(lambda: asyncio.run(_hello_milliseconds(bot, sandbox)), _import_milliseconds, 21)
-        yield Comparison("A Python bot, spawn to hello", '`python -c "import grpc"`', "ms", rounds, 1.3, True)
-
-
-if __name__ == "__main__":
-    sys.exit(0 if show(comparisons()) else 1)
+    yield Comparison("A Python bot, spawn to hello", '`python -c "import grpc"`', "ms", rounds, 1.3, True)

@@ -10,6 +10,7 @@ from hotel_scoring.seatings import deal_seeds
 from hotel_workers.limits import Limits
 from hotel_workers.packages import pack
 from hotel_workers.referee import Entrant, PlayedGame, Program, Referee
+from hotel_workers.runtimes.kits.python import PythonKit
 from hotel_workers.sandbox import Sandbox
 from hotel_workers.seats import packaged_entrant
 
@@ -20,12 +21,14 @@ class Instant(Bot):
     def decide(self, state):
         return state.sensible_action()
 
-run(Instant)
+if __name__ == "__main__":
+    run(Instant)
 """
 
 
 @contextmanager
 def sandboxed(source: str) -> Iterator[Program]:
+    PythonKit().warm_up()
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "bot.py").write_text(source)
         package = pack(Path(folder, "bot.py"), Path(folder, "bot.zip"), Limits())

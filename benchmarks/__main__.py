@@ -1,0 +1,51 @@
+"""Measure speed, memory and scale, and print the table. Exits with 1 if a target is missed."""
+
+import argparse
+import os
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+
+from benchmarks.comparison import HEADING, rows_of
+
+PARTS = {
+    "engine": "benchmarks.engine.run:rows",
+    "decision": "benchmarks.referee.overhead:decision",
+    "start": "benchmarks.referee.overhead:start",
+    "platform": "benchmarks.platform.throughput:one_slot",
+    "slots": "benchmarks.platform.throughput:two_slots",
+    "deals": "benchmarks.referee.scale:rows",
+    "worker": "benchmarks.platform.footprint:worker_memory",
+    "storage": "benchmarks.platform.footprint:stored_game",
+    "pages": "benchmarks.platform.pages:rows",
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"{', '.join(PARTS)}; by default, all")
+    names = parser.parse_args().names or list(PARTS)
+    if unknown := [name for name in names if name not in PARTS]:
+        parser.error(f"there is no benchmark {unknown[0]!r}. Choose from: {', '.join(PARTS)}")
+    # Whatever arena the shell is set up for, it is not the one to fill with matches.
+    for name in [name for name in os.environ if name.startswith("HOTEL_") and name != "HOTEL_CACHE"]:
+        del os.environ[name]
+    # Without bytecode, each start of Python would time the compiler.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    print(HEADING, flush=True)
+    met, notes = True, []
+    for name in names:
+        began = time.monotonic()
+        # A process for each part: Django is set up once in a process, and gRPC does not survive a fork.
+        with ProcessPoolExecutor(1, get_context("spawn")) as process:
+            for row in process.submit(rows_of, PARTS[name]).result():
+                print(row, flush=True)
+                met &= row.met
+        notes.append(f"{name} {time.monotonic() - began:.0f} s at load {os.getloadavg()[0]:.1f}")
+    print(f"\nOn {len(os.sched_getaffinity(0))} cores: {'; '.join(notes)}.")
+    return 0 if met else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
