@@ -36,7 +36,7 @@ async def _hello_milliseconds(bot: Program, sandbox: Sandbox) -> float:
         began = time.perf_counter()
         process = sandbox.start(command, connection.address, Limits())
         try:
-            await asyncio.wait_for(connection.reply, 60)
+            await asyncio.wait_for(connection.hello, 60)
             return 1e3 * (time.perf_counter() - began)
         finally:
             process.close()

@@ -1,10 +1,8 @@
 """The protocol between bots and the referee. `v1/referee.proto` defines it."""
 
-from pathlib import Path
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 PROTOCOL: Final = 1
-PROTO_FILE: Final = Path(__file__).parent / "v1" / "referee.proto"
 SERVICE: Final = "hotel.v1.Referee"
 METHOD: Final = "Play"
 
@@ -13,3 +11,17 @@ SECRET_VARIABLE: Final = "HOTEL_SECRET"
 
 MAX_BOT_MESSAGE_BYTES: Final = 16 * 1024
 MAX_NOTE_LETTERS: Final = 200
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    PROTO_FILE: Path
+else:
+
+    def __getattr__(name):
+        """Made on first use: no bot needs it, and importing pathlib would slow the start of every one."""
+        if name != "PROTO_FILE":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from pathlib import Path
+
+        return Path(__file__).parent / "v1" / "referee.proto"

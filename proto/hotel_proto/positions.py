@@ -31,6 +31,7 @@ class StateWriter:
 
     def __init__(self) -> None:
         self._sites: tuple[Site, ...] = ()
+        self._parts: dict[Site, bytes] = {}
         self._written = b""
 
     def write(self, state: State, message: pb.State) -> None:
@@ -38,7 +39,7 @@ class StateWriter:
         saved = state.save()
         if saved.sites != self._sites:
             self._sites = saved.sites
-            self._written = pb.State(sites=[_site_message(state, s) for s in saved.sites]).SerializeToString()
+            self._written = b"".join([self._part(state, site) for site in saved.sites])
         message.MergeFromString(self._written)
         message.cash.extend(saved.cash)
         message.positions.extend(saved.positions)
@@ -65,6 +66,11 @@ class StateWriter:
             auction.bidders.extend(sale.bidders)
             if sale.leader is not None:
                 auction.leader = sale.leader
+
+    def _part(self, state: State, site: Site) -> bytes:
+        if (part := self._parts.get(site)) is None:
+            part = self._parts[site] = pb.State(sites=[_site_message(state, site)]).SerializeToString()
+        return part
 
 
 def _site_message(state: State, site: Site) -> pb.Site:

@@ -4,16 +4,16 @@ import math
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from queue import SimpleQueue
 from random import Random
 
-import grpc
-
 from hotel_bot.bot import Bot, Game
+from hotel_bot.streams import BrokenStreamError, Stream, dial
 from hotel_engine import Action, State, parse_step
-from hotel_proto import ADDRESS_VARIABLE, MAX_NOTE_LETTERS, METHOD, PROTOCOL, SECRET_VARIABLE, SERVICE
+from hotel_proto import ADDRESS_VARIABLE, MAX_NOTE_LETTERS, PROTOCOL, SECRET_VARIABLE
 from hotel_proto.rulesets import ruleset_of
 from hotel_proto.v1 import referee_pb2 as pb
+
+_OPEN_STREAMS: list[Stream] = []
 
 
 def serve(make_bot: Callable[[], Bot]) -> None:
@@ -23,26 +23,22 @@ def serve(make_bot: Callable[[], Bot]) -> None:
     if not callable(make_bot):
         raise TypeError(f"run() takes the class, not an instance: run({type(make_bot).__name__}).")
     bot = make_bot()
-    outbox: SimpleQueue[pb.BotMessage | None] = SimpleQueue()
-    outbox.put(pb.BotMessage(hello=pb.Hello(protocol=PROTOCOL, secret=os.environ.get(SECRET_VARIABLE, ""))))
-    # The channel is left for the exit to close: the referee stops listening to a bot whose stream has ended,
+    stream = dial(address)
+    # The stream is left for the exit to close: the referee stops listening to a bot whose stream has ended,
     # and would miss the traceback of an exception that is still on its way up.
-    channel = grpc.insecure_channel(address, [("grpc.enable_http_proxy", 0), ("grpc.enable_retries", 0)])
-    play = channel.stream_stream(
-        f"/{SERVICE}/{METHOD}",
-        request_serializer=pb.BotMessage.SerializeToString,
-        response_deserializer=pb.RefereeMessage.FromString,
-    )
-    for answer in answers(bot, _until_closed(play(iter(outbox.get, None)))):
-        outbox.put(pb.BotMessage(answer=answer))
-    outbox.put(None)
+    _OPEN_STREAMS.append(stream)
+    hello = pb.Hello(protocol=PROTOCOL, secret=os.environ.get(SECRET_VARIABLE, ""))
+    unsent = [pb.BotMessage(hello=hello).SerializeToString()]
+    for answer in answers(bot, _until_closed(stream, unsent)):
+        unsent.append(pb.BotMessage(answer=answer).SerializeToString())
 
 
-def _until_closed(stream: Iterable[pb.RefereeMessage]) -> Iterator[pb.RefereeMessage]:
+def _until_closed(stream: Stream, unsent: list[bytes]) -> Iterator[pb.RefereeMessage]:
     try:
-        yield from stream
-    except grpc.RpcError as error:
-        sys.exit(f"The referee at {os.environ[ADDRESS_VARIABLE]} is not listening: {error.details()}")
+        while (data := stream.exchange(unsent.pop() if unsent else None)) is not None:
+            yield pb.RefereeMessage.FromString(data)
+    except BrokenStreamError as error:
+        sys.exit(f"The referee at {os.environ[ADDRESS_VARIABLE]} is not listening: {error}")
 
 
 def answers(bot: Bot, messages: Iterable[pb.RefereeMessage]) -> Iterator[pb.Answer]:

@@ -1,10 +1,12 @@
 """A bot's time. Budgets are cumulative over a game, since CPU counters move in steps of milliseconds."""
 
 import time
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
-from hotel_proto.v1 import referee_pb2 as pb
 from hotel_workers.limits import Limits
+
+if TYPE_CHECKING:
+    from hotel_proto.v1 import referee_pb2 as pb
 
 _LONGEST_GAP: Final = 0.25
 
@@ -44,7 +46,7 @@ class GameClock:
     def wall_allowed(self) -> float:
         return self.cpu_allowed * self._limits.wall_factor + self._limits.wall_slack_seconds
 
-    def write(self, cpu: float, message: pb.Clock) -> None:
+    def write(self, cpu: float, message: "pb.Clock") -> None:
         message.cpu_seconds_left = self.cpu_allowed - (cpu - self._cpu_at_start)
         message.cpu_seconds_per_decision = self._limits.decision_seconds
         message.wall_seconds_left = self.wall_allowed - self.waited

@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Final
 
@@ -35,7 +36,7 @@ def read_message(data: bytes) -> pb.BotMessage | None:
 
 
 class Connection:
-    """Nothing here waits for the bot: its player awaits `reply`, and calls `hang_up` when time is up.
+    """Nothing here has a time limit: the bot's player calls `hang_up` when time is up, which ends any wait.
 
     The stream is read only when a message is due, so a bot that floods it fills only its own buffers.
     """
@@ -43,11 +44,13 @@ class Connection:
     def __init__(self, socket: Path | None) -> None:
         """Listen on a Unix socket, which is the bot's identity, or else on loopback TCP with a secret."""
         self.secret = "" if socket else secrets.token_hex(16)
-        self.reply: asyncio.Future[bytes | None] = asyncio.get_running_loop().create_future()
-        """The message that is due, first of all the hello. None after `hang_up`."""
+        self.hello: asyncio.Future[bytes | None] = asyncio.get_running_loop().create_future()
+        """The bot's first message. None after `hang_up`."""
         self.ended = False
-        self._taken = False
-        self._outbox: asyncio.Queue[tuple[bytes, bool] | None] = asyncio.Queue()
+        self._stream: grpc.aio.ServicerContext[Any, Any] | None = None
+        self._outbox: asyncio.Queue[bytes | None] = asyncio.Queue()
+        self._hung_up = False
+        self._asking: asyncio.Timeout | None = None
         methods: dict[str, grpc.RpcMethodHandler[bytes, bytes]]
         methods = {METHOD: grpc.stream_stream_rpc_method_handler(self._play)}
         self._server = grpc.aio.server(
@@ -63,24 +66,51 @@ class Connection:
         await self._server.start()
 
     def tell(self, message: pb.RefereeMessage) -> None:
-        self._outbox.put_nowait((message.SerializeToString(), False))
+        self._outbox.put_nowait(message.SerializeToString())
 
-    def ask(self, message: pb.RefereeMessage) -> None:
-        self.reply = asyncio.get_running_loop().create_future()
-        self._outbox.put_nowait((message.SerializeToString(), True))
+    async def ask(self, message: pb.RefereeMessage) -> bytes | None:
+        """The bot's reply, or None after `hang_up`. Only for a bot that has said hello."""
+        if self._hung_up:
+            return None
+        try:
+            async with asyncio.timeout(None) as self._asking:
+                reply = await self._exchange(message.SerializeToString())
+        except TimeoutError:
+            return None
+        finally:
+            self._asking = None
+        return None if self._hung_up else reply
+
+    async def _exchange(self, question: bytes) -> bytes:
+        """In the asker's own task: going through the handler's would cost two more turns of the loop."""
+        assert self._stream is not None
+        await self._outbox.join()
+        with suppress(grpc.aio.BaseError):
+            if not self.ended:
+                await self._stream.write(question)
+                if isinstance(reply := await self._stream.read(), bytes):
+                    return reply
+        # The bot has gone. Its player finds out why, and hangs up.
+        self._outbox.put_nowait(None)
+        return await asyncio.Future[bytes]()
 
     def hang_up(self) -> None:
         """End the stream once all that was told has been sent."""
+        if self._hung_up:
+            return
+        self._hung_up = True
         self._outbox.put_nowait(None)
-        self._receive(None)
+        self._greet(None)
+        if self._asking:
+            self._asking.reschedule(0)
 
     async def close(self) -> None:
         self.hang_up()
         await self._server.stop(0)
 
-    def _receive(self, data: bytes | None) -> None:
-        if not self.reply.done():
-            self.reply.set_result(data)
+    def _greet(self, data: bytes | None) -> None:
+        if not self.hello.done():
+            self.hello.set_result(data)
 
     def _admits(self, first: bytes) -> bool:
         message = read_message(first)
@@ -91,21 +121,16 @@ class Connection:
         data = await context.read()
         if not isinstance(data, bytes):
             return
-        if self._taken or not self._admits(data):
+        if self._stream is not None or not self._admits(data):
             await context.abort(
                 grpc.StatusCode.PERMISSION_DENIED, "This seat is taken, or the secret is wrong."
             )
-        self._taken = True
-        self._receive(data)
+        self._stream = context
+        self._greet(data)
         try:
-            while (item := await self._outbox.get()) is not None:
-                message, wants_reply = item
+            while (message := await self._outbox.get()) is not None:
                 await context.write(message)
-                if wants_reply:
-                    data = await context.read()
-                    if not isinstance(data, bytes):
-                        break
-                    self._receive(data)
+                self._outbox.task_done()
         except grpc.aio.BaseError:
             pass  # The bot has gone. Its player finds out why.
         finally:

@@ -2,14 +2,17 @@
 
 import hashlib
 from dataclasses import dataclass, field
+from functools import cached_property
 from random import Random
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from hotel_bot import Game
 from hotel_engine import Action, State, Step, parse_action
-from hotel_proto.positions import StateWriter
 from hotel_workers.jobs import FaultReport, SeatLog
 from hotel_workers.referee.entrants import InProcess
+
+if TYPE_CHECKING:
+    from hotel_proto.positions import StateWriter
 
 
 @dataclass
@@ -19,8 +22,13 @@ class Table:
     seed: str
     state: State
     steps: list[Step] = field(default_factory=list)
-    writer: StateWriter = field(default_factory=StateWriter)
     _written: list[str] = field(default_factory=list)
+
+    @cached_property
+    def writer(self) -> "StateWriter":
+        from hotel_proto.positions import StateWriter  # Bots in the referee's own process need no protobuf.
+
+        return StateWriter()
 
     def notation(self, first: int) -> list[str]:
         """The steps from this one on. Each is written out once, however many seats are told."""

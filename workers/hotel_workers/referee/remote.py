@@ -121,9 +121,8 @@ class RemotePlayer:
         write_choices(state, decision)
         if run.process:
             clock.write(run.cpu_seconds(), decision.clock)
-        run.connection.ask(question)
         asked_at = run.asked_at = self._stopwatch.now()
-        data = await run.connection.reply
+        data = await run.connection.ask(question)
         waited, cpu = self._stopwatch.now() - asked_at, run.cpu_seconds()
         run.asked_at = None
         clock.waited += waited

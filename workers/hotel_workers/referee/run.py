@@ -51,7 +51,7 @@ class Run:
         await self.connection.open()
         self.process = start(self.connection)
         self._started_at = self._stopwatch.now()
-        data = await self.connection.reply
+        data = await self.connection.hello
         if data is None:
             return
         message = read_message(data)

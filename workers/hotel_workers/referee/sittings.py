@@ -17,7 +17,6 @@ from hotel_workers.referee.clock import Stopwatch
 from hotel_workers.referee.entrants import ByHand, Entrant, InProcess
 from hotel_workers.referee.local import is_portable
 from hotel_workers.referee.players import InProcessPlayer, Player, Table
-from hotel_workers.referee.remote import RemotePlayer, invited, launched
 
 _WATCH_SECONDS: Final = 0.01
 _LONGEST_SOCKET_FOLDER: Final = 70
@@ -88,6 +87,9 @@ class Referee:
     def _player(self, entrant: Entrant, seat: int, stopwatch: Stopwatch, held: AsyncExitStack) -> Player:
         if isinstance(entrant, InProcess):
             return InProcessPlayer(entrant, seat)
+        # Imported late: loading gRPC takes longer than a short match of house bots.
+        from hotel_workers.referee.remote import RemotePlayer, invited, launched
+
         socket = None
         if isinstance(entrant, ByHand):
             start = invited(entrant)
