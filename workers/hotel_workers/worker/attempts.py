@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Sequence
 from contextlib import closing, suppress
+from enum import Enum, auto
 from functools import partial
 from pathlib import Path
 from typing import Final
@@ -20,7 +21,13 @@ from hotel_workers.jobs import BuildOrder, BuildReport, MatchOrder, Order, Packa
 from hotel_workers.launching import LaunchError
 from hotel_workers.packages import open_package
 from hotel_workers.worker.assignment import GAME_DONE, Assignment
-from hotel_workers.worker.platform_client import LeaseLostError, Platform, PlatformClient, PlatformError
+from hotel_workers.worker.platform_client import (
+    LeaseLostError,
+    Platform,
+    PlatformClient,
+    PlatformError,
+    UnreachableError,
+)
 from hotel_workers.worker.workspace import Workspace
 
 log = logging.getLogger("hotel.worker")
@@ -31,17 +38,29 @@ _STALLED_SECONDS: Final = 3600.0
 _PASSED_ON: Final = ("HOTEL_RUNTIMES", "HOTEL_CACHE", "HOTEL_ENGINE")
 
 
-def attempt_job(job: int, platform: Platform, workspace: Workspace, hidden: Sequence[Path]) -> None:
+class Ending(Enum):
+    REPORTED = auto()
+    DROPPED = auto()
+    """For a reason that says nothing of this worker."""
+    FAILED = auto()
+
+
+def _ending_of(error: Exception) -> Ending:
+    return Ending.DROPPED if isinstance(error, UnreachableError) else Ending.FAILED
+
+
+def attempt_job(job: int, platform: Platform, workspace: Workspace, hidden: Sequence[Path]) -> Ending:
     """Whatever goes wrong here, the platform still has the job, and queues it again."""
     with closing(platform.connect(lambda: workspace.stopping)) as client:
         try:
             order = client.claim(job)
         except LeaseLostError:
             log.debug("Job %d is done, or another worker's.", job)
+            return Ending.DROPPED
         except PlatformError as error:
             log.warning("Job %d cannot be claimed. %s", job, error)
-        else:
-            _Attempt(job, order, client, workspace, hidden).make()
+            return _ending_of(error)
+        return _Attempt(job, order, client, workspace, hidden).make()
 
 
 class _Attempt:
@@ -59,7 +78,7 @@ class _Attempt:
         self._over = threading.Event()
         """Set when the attempt ends, and when its lease is lost."""
 
-    def make(self) -> None:
+    def make(self) -> Ending:
         job, attempt, began = self._job, self._order.attempt, time.monotonic()
         threading.Thread(target=self._keep_lease, daemon=True).start()
         try:
@@ -68,8 +87,10 @@ class _Attempt:
             self._log.info(
                 "Job %d, attempt %d: reported after %.1f s.", job, attempt, time.monotonic() - began
             )
+            return Ending.REPORTED
         except LeaseLostError:
             self._log.warning("Job %d, attempt %d: the lease is lost, and the work dropped.", job, attempt)
+            return Ending.DROPPED
         except (HotelError, OSError) as error:
             stopping = self._workspace.stopping
             self._log.log(
@@ -77,13 +98,16 @@ class _Attempt:
             )
             with suppress(PlatformError):
                 self._client.give_up(job, attempt, str(error)[-2000:], stopping=stopping)
+            return Ending.DROPPED if stopping else _ending_of(error)
         finally:
             self._over.set()
 
     def _keep_lease(self) -> None:
-        while not self._over.wait(min(self._order.lease_seconds / 4, _PROGRESS_SECONDS)):
+        # A heartbeat that is never answered must leave time for more.
+        patience = self._order.lease_seconds / 4
+        while not self._over.wait(min(patience, _PROGRESS_SECONDS)):
             try:
-                self._client.heartbeat(self._job, self._order.attempt, self._games_done)
+                self._client.heartbeat(self._job, self._order.attempt, self._games_done, max(patience, 1))
             except LeaseLostError:
                 self._over.set()
             except (PlatformError, RuntimeError) as error:

@@ -14,6 +14,7 @@ from hotel_workers.jobs import Claim, GiveUp, Heartbeat, Hello, Order, Report
 
 _PAUSES: Final = (0.2, 0.5, 1, 2, 4, 8, 15, 15, 15, 15, 15, 15, 15, 15)
 """Between tries. About two minutes in all, which outlasts a restart of the web server or the database."""
+_ANSWER_SECONDS: Final = 60.0
 
 
 class PlatformError(HotelError):
@@ -45,7 +46,6 @@ class PlatformClient:
         self._http = httpx.Client(
             base_url=f"{platform.url.rstrip('/')}/api/v1/worker/",
             headers={"Authorization": f"Worker {platform.token}"},
-            timeout=httpx.Timeout(60, connect=5),
             # Loading the certificate store takes longer than a short match, and plain HTTP has no use for it.
             verify=platform.url.startswith("https:"),
             mounts={f"all://{host}": None for host in ("localhost", "127.0.0.1", "[::1]")},
@@ -65,8 +65,8 @@ class PlatformClient:
             raise PlatformError(f"Job {job} is not one that this release can run: {error}.") from None
         return order
 
-    def heartbeat(self, job: int, attempt: int, games_done: int) -> None:
-        self._post(f"jobs/{job}/{attempt}/heartbeat/", Heartbeat(games_done))
+    def heartbeat(self, job: int, attempt: int, games_done: int, seconds: float) -> None:
+        self._post(f"jobs/{job}/{attempt}/heartbeat/", Heartbeat(games_done), seconds)
 
     def download(self, job: int, attempt: int, digest: str, destination: Path) -> None:
         answer = self._patiently(lambda: self._send("GET", f"jobs/{job}/{attempt}/packages/{digest}/"))
@@ -95,15 +95,22 @@ class PlatformClient:
                     time.sleep(0.1)
         return request()
 
-    def _post(self, route: str, body: msgspec.Struct) -> httpx.Response:
-        return self._send("POST", route, msgspec.json.encode(body))
+    def _post(self, route: str, body: msgspec.Struct, seconds: float = _ANSWER_SECONDS) -> httpx.Response:
+        return self._send("POST", route, msgspec.json.encode(body), seconds=seconds)
 
     def _send(
-        self, method: str, route: str, content: bytes | None = None, kind: str = "application/json"
+        self,
+        method: str,
+        route: str,
+        content: bytes | None = None,
+        kind: str = "application/json",
+        seconds: float = _ANSWER_SECONDS,
     ) -> httpx.Response:
-        url = self._platform.url
+        url, timeout = self._platform.url, httpx.Timeout(seconds, connect=min(seconds, 5))
         try:
-            answer = self._http.request(method, route, content=content, headers={"Content-Type": kind})
+            answer = self._http.request(
+                method, route, content=content, headers={"Content-Type": kind}, timeout=timeout
+            )
         except httpx.HTTPError as error:
             raise UnreachableError(f"The platform at {url} does not answer: {error}") from None
         if answer.is_success:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import closing
 from itertools import combinations
 from pathlib import Path
+from typing import Final
 
 from celery import Celery, signals
 from kombu.exceptions import OperationalError
@@ -17,7 +18,20 @@ from hotel_workers.runtimes import available_runtimes, warm_up
 from hotel_workers.sandbox import Sandbox, clear_leftovers
 from hotel_workers.worker.attempts import attempt_job, log
 from hotel_workers.worker.platform_client import Platform, PlatformError, UnreachableError
+from hotel_workers.worker.slots import Slot
 from hotel_workers.worker.workspace import Workspace, open_workspace
+
+_TRANSPORT: Final = {
+    # Queues are tried in the order of their names, so a build never waits behind the ladder.
+    "queue_order_strategy": "sorted",
+    # An acknowledgement that Redis misses would keep its slot for good. Redis need not hear of any, since
+    # leases and the scheduler recover whatever a worker loses.
+    "ack_emulation": False,
+    # A connection can die without a word.
+    "health_check_interval": 10,
+    "socket_connect_timeout": 5,
+    "socket_timeout": 10,
+}
 
 
 def queues_of(runtimes: Iterable[str]) -> list[str]:
@@ -37,10 +51,11 @@ def run_worker(platform: Platform, broker: str, slots: int, scratch: Path, hidde
     _say_hello(platform, runtimes, slots, first=True)
     with open_workspace(scratch) as workspace:
         app = _make_app(broker)
+        slot = Slot(lambda job: attempt_job(job, platform, workspace, hidden), workspace)
 
         @app.task(name=RUN_JOB)
         def run_job(job: int) -> None:
-            attempt_job(int(job), platform, workspace, hidden)
+            slot.take(int(job))
 
         def begin(**_: object) -> None:
             log.info("Ready, with %d slots and the runtimes %s.", slots, ", ".join(runtimes))
@@ -86,8 +101,7 @@ def _make_app(broker: str) -> Celery:
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
         broker_channel_error_retry=True,
-        # Queues are tried in the order of their names, so a build never waits behind the ladder.
-        broker_transport_options={"queue_order_strategy": "sorted", "health_check_interval": 10},
+        broker_transport_options=_TRANSPORT,
     )
     return app
 

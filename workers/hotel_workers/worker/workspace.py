@@ -15,6 +15,7 @@ from hotel_workers.limits import MIB
 
 _PREFIX: Final = "hotel-worker-"
 _CACHE_BYTES: Final = 2048 * MIB
+_LEAST_FREE_MIB: Final = 16
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,20 @@ class Workspace:
 
     def stop(self) -> None:
         (self.root / "stopping").touch()
+
+    def trouble(self) -> str:
+        """Why no job could be done here now. Empty if one could."""
+        try:
+            with self.scratch() as folder:
+                free = shutil.disk_usage(folder).free
+        except OSError as error:
+            return str(error.strerror)
+        return "" if free >= _LEAST_FREE_MIB * MIB else f"its disk has less than {_LEAST_FREE_MIB} MiB free"
+
+    def empty_cache(self) -> None:
+        for path in self._packages.glob("*"):
+            with suppress(OSError):
+                path.unlink()
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
