@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from django.conf import settings
 from django.db import InterfaceError, OperationalError, close_old_connections, connection
+from django.db.backends.signals import connection_created
 
 from hotel_engine import HotelError
 from hotel_platform.core.discovery import gather
@@ -15,6 +16,7 @@ from hotel_platform.core.discovery import gather
 log = logging.getLogger(__name__)
 
 _GRACE_SECONDS = 2.0
+_LEAST_SILENCE_SECONDS = 3.0
 
 
 @dataclass(frozen=True)
@@ -31,8 +33,25 @@ def all_duties() -> list[Duty]:
     return gather("duties", "DUTIES")
 
 
+def limit_silence(*, this_transaction_only: bool = False) -> None:
+    """Have PostgreSQL end this connection if it falls silent for half a lease in a transaction.
+
+    A host that vanishes or freezes would otherwise keep its locks for hours, and hold up all the others.
+    """
+    if connection.vendor == "postgresql":
+        milliseconds = round(1000 * max(settings.HOTEL_LEASE_SECONDS / 2, _LEAST_SILENCE_SECONDS))
+        scope = "LOCAL" if this_transaction_only else "SESSION"
+        with connection.cursor() as cursor:
+            cursor.execute(f"SET {scope} idle_in_transaction_session_timeout = {milliseconds}")
+
+
+def _set_up_connection(**_: object) -> None:
+    limit_silence()
+
+
 def run_duties(duties: Sequence[Duty], stop: threading.Event) -> None:
     """Repeat the duties until `stop` is set. Each has a thread, so a long refit holds up nothing else."""
+    connection_created.connect(_set_up_connection)
     threads = [threading.Thread(target=_repeat, args=(d, stop), name=d.name, daemon=True) for d in duties]
     for thread in threads:
         thread.start()
@@ -42,6 +61,7 @@ def run_duties(duties: Sequence[Duty], stop: threading.Event) -> None:
     deadline = time.monotonic() + _GRACE_SECONDS
     for thread in threads:
         thread.join(max(0.0, deadline - time.monotonic()))
+    connection_created.disconnect(_set_up_connection)
 
 
 def _repeat(duty: Duty, stop: threading.Event) -> None:

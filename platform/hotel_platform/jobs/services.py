@@ -18,6 +18,7 @@ from django.db.models import F, Q
 from django.utils import timezone
 
 from hotel_platform.core.errors import ConflictError
+from hotel_platform.core.scheduling import limit_silence
 from hotel_platform.core.text import storable
 from hotel_platform.jobs import tallies
 from hotel_platform.jobs.broker import announce
@@ -74,6 +75,13 @@ class Attempt:
             raise
 
 
+@contextmanager
+def _brief_transaction() -> Iterator[None]:
+    with transaction.atomic():
+        limit_silence(this_transaction_only=True)
+        yield
+
+
 def enqueue(kind: Literal["build", "match", "review"], runtimes: Iterable[str]) -> Job:
     """Call it in the transaction that makes the job's subject. Workers hear of it after the commit."""
     job = Job.objects.create(kind=kind, queue=queue_for(kind, runtimes))
@@ -82,7 +90,7 @@ def enqueue(kind: Literal["build", "match", "review"], runtimes: Iterable[str]) 
 
 
 def claim(job_id: int, token: WorkerToken, worker: str) -> Order:
-    with transaction.atomic():
+    with _brief_transaction():
         won = (
             Job.objects.queued()
             .filter(pk=job_id)
@@ -111,7 +119,7 @@ def heartbeat(attempt: Attempt, games_done: int) -> None:
 def accept_program(attempt: Attempt, path: Path) -> None:
     with attempt.using_storage():
         store = work_of(attempt.job()).check_program(path)
-    with transaction.atomic():
+    with _brief_transaction():
         attempt.update(lease_ends_at=_lease_end())
         store()
 
@@ -126,7 +134,7 @@ def accept_report(attempt: Attempt, read: Callable[[Order], Report]) -> None:
         work = work_of(job)
         report = read(work.order())
         store = work.check(report)
-        with transaction.atomic():
+        with _brief_transaction():
             attempt.update(state=JobState.DONE, finished_at=timezone.now(), lease_ends_at=None)
             store()
             tallies.count_result(job, report)
@@ -176,7 +184,7 @@ def retry(job: Job) -> bool:
     return _requeue(Job.objects.filter(ended, pk=job.pk), job, failures=0, finished_at=None)
 
 
-@transaction.atomic
+@_brief_transaction()
 def _end_attempt(among: JobQuerySet, job: Job, outcome: Outcome, reason: str) -> bool:
     """False if the attempt has meanwhile left `among`."""
     same = among.filter(pk=job.pk, attempt=job.attempt)
