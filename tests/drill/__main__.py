@@ -1,0 +1,27 @@
+"""The fault drill: python -m tests.drill. docs/reliability.md says what it does and what it needs."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from tests.drill import enclosure
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m tests.drill", description=__doc__)
+    parser.add_argument("--seed", type=int, default=1, help="decides the faults' order, victims and lengths")
+    parser.add_argument("--rounds", type=int, default=4, help="how often each kind of fault is applied")
+    parser.add_argument("--matches", type=int, default=300, help="play on until this many have a result")
+    parser.add_argument("--only", nargs="+", metavar="FAULT", help="apply only these kinds")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="leave the logs and the evidence there")
+    options = parser.parse_args()
+    if not enclosure.is_inside():
+        return enclosure.enter([sys.executable, "-m", "tests.drill", *sys.argv[1:]])
+    with enclosure.occupied() as folder:
+        from tests.drill.running import run_drill
+
+        return run_drill(folder, options)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,124 @@
+"""One drill, from the empty arena to the verdict."""
+
+import time
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from random import Random
+
+import msgspec
+
+from tests.drill import audit, faults
+from tests.drill.organiser import Organiser
+from tests.drill.rig import Rig, StuckError
+
+_PLAYED = "kind = 'match' AND state = 'done'"
+_UNFINISHED = "state IN ('queued', 'running')"
+
+
+def plan(kinds, rounds, rng):
+    """Each kind once a round, as (fault, seconds, turn)."""
+    order = [kind for _ in range(rounds) for kind in rng.sample(kinds, len(kinds))]
+    return [(kind, rng.uniform(0.2, 2), turn) for turn, kind in enumerate(order, start=rng.randrange(6))]
+
+
+def run_drill(folder, options):
+    """The exit status."""
+    known = [kind.__name__ for kind in (*faults.OF_WORKERS, *faults.OF_THE_PLATFORM)]
+    if unknown := set(options.only or ()) - set(known):
+        print(f"There is no fault {min(unknown)}. Choose from {', '.join(known)}.")
+        return 2
+    logs = options.keep or folder
+    logs.mkdir(parents=True, exist_ok=True)
+    drill = _Drill(options)
+    with Rig(folder, logs) as rig:
+        try:
+            evidence = drill.run(rig)
+        except StuckError as error:
+            print(f"FAILED  {error}")
+            for log in sorted(logs.glob("*.log")):
+                print(f"--- {log.name}", *log.read_text(errors="replace").splitlines()[-8:], sep="\n")
+            return 1
+    (logs / "evidence.json").write_bytes(msgspec.json.encode(evidence))
+    problems = list(audit.problems(evidence))
+    drill.say(audit.summary(evidence))
+    print("\n".join(f"FAILED  {problem}" for problem in problems) or "Every check holds.")
+    return 1 if problems else 0
+
+
+class _Drill:
+    def __init__(self, options):
+        self._options, self._began = options, time.monotonic()
+        self._applied = []
+
+    def say(self, text):
+        print(f"{time.monotonic() - self._began:6.1f} s  {text}", flush=True)
+
+    def run(self, rig):
+        self._rig, self._organiser = rig, Organiser(rig.organiser_token)
+        rig.until("the web server answers", self._organiser.is_served)
+        self._organiser.open_the_arena()
+        rig.start_schedulers()
+        rig.until("the bots are built", lambda: not rig.jobs("kind = 'build' AND state <> 'done'"))
+        self._organiser.keep_a_tournament_running()
+        self.say("The ladder and a tournament are running.")
+        self._apply_faults()
+        last_faulted_job = self._play_out()
+        return audit.gather(rig, self._organiser, self._applied, last_faulted_job)
+
+    def _apply_faults(self):
+        """In two lanes at once, so that a worker's faults and the platform's overlap."""
+        options, rng = self._options, Random(self._options.seed)
+        with ThreadPoolExecutor() as pool:
+            try:
+                running = []
+                for kinds in (faults.OF_WORKERS, faults.OF_THE_PLATFORM):
+                    chosen = [kind for kind in kinds if not options.only or kind.__name__ in options.only]
+                    running.append(pool.submit(self._lane, plan(chosen, options.rounds, rng)))
+                for lane in wait(running, return_when=FIRST_EXCEPTION).done:
+                    lane.result()
+            except BaseException:
+                self._rig.called_off.set()
+                raise
+
+    def _lane(self, steps):
+        for fault, seconds, turn in steps:
+            began, blow = time.monotonic(), faults.Blow(self._rig, self._organiser, seconds, turn)
+            if fault in faults.OF_WORKERS:
+                fault(blow)
+            else:
+                # Only this lane knows that the API is up.
+                self._organiser.keep_a_tournament_running()
+                fault(blow)
+                self._see_recovery()
+            self._applied.append(fault.__name__)
+            victim = f" on {blow.worker.name}" if fault in faults.OF_WORKERS else ""
+            took, played = time.monotonic() - began, self._rig.jobs(_PLAYED)
+            self.say(f"{fault.__name__}{victim} took {took:.1f} s. {played} matches so far.")
+
+    def _see_recovery(self):
+        rig, mended = self._rig, self._rig.now()
+        rig.until("a match is played again", lambda: rig.jobs(f"{_PLAYED} AND finished_at > %s", mended))
+
+    def _play_out(self):
+        """Gives the newest job that can have met a fault."""
+        rig, mended = self._rig, self._rig.now()
+        newest = rig.value("SELECT max(id) FROM jobs_job")
+        for name in (worker.name for worker in rig.workers):
+            own = (f"{_PLAYED} AND worker = %s AND finished_at > %s", name, mended)
+            rig.until(f"{name} plays again", lambda own=own: rig.jobs(*own))
+        self.say("Every worker plays again.")
+        while rig.jobs(_PLAYED) < self._options.matches:
+            self._organiser.keep_a_tournament_running()
+            self._see_recovery()
+        # Pausing calls off the ladder's queue, which must by then hold no match that has met a fault.
+        older = f"{_UNFINISHED} AND id <= %s"
+        rig.until("every match that met a fault is over", lambda: not rig.jobs(older, newest))
+        self._organiser.pause_the_ladder()
+        waiting = "state = 'abandoned'"
+        rig.until("the tournament is over", lambda: rig.jobs(waiting) or self._organiser.tournament_is_over())
+        rig.until("no job is left", lambda: not rig.jobs(_UNFINISHED))
+        stale = "SELECT 1 FROM ladders_season JOIN matches_contest c ON c.id = contest_id"
+        rig.until("the ratings are refitted", lambda: not rig.rows(f"{stale} AND fitted_revision < revision"))
+        for service in (rig.web, *rig.schedulers, *rig.workers):
+            if service.process.poll() is not None:
+                raise StuckError(f"{service.name} has ended by itself.")
+        return newest
