@@ -1,0 +1,132 @@
+"""What one match of four seats and eight deals costs each part."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from random import Random
+
+import psutil
+from django.db import connection
+from django.utils import timezone
+
+from benchmarks.load.field import make_matches
+from benchmarks.load.rig import Rig, Use, cpu_seconds
+from hotel_platform.bots.models import Version
+from hotel_platform.jobs.models import Job, JobState, Worker
+from hotel_platform.ladders import duties
+from hotel_platform.ladders.models import Season
+from hotel_platform.ladders.services import call_off
+from hotel_platform.ladders.standings import refit
+from hotel_platform.matches.models import Entrant, Match
+from tests.platform.waiting import wait_until
+
+_IDLE_SECONDS = 15
+_BOOKINGS = 30
+_LOGS = "SELECT pg_total_relation_size('matches_seatrecord')"
+_EVERYTHING = "SELECT sum(pg_total_relation_size(relid))::bigint FROM pg_stat_user_tables"
+
+
+@dataclass(frozen=True)
+class MatchCost:
+    web: Use
+    worker_cpu: float
+
+
+@dataclass(frozen=True)
+class Stored:
+    """Bytes on disk, with indexes."""
+
+    logs: float
+    rest: float
+
+    def each_since(self, before: "Stored", matches: int) -> "Stored":
+        return Stored((self.logs - before.logs) / matches, (self.rest - before.rest) / matches)
+
+
+@dataclass(frozen=True)
+class SchedulerCost:
+    idle: Use
+    """For each second."""
+    booking: Use
+    refit: Use
+    """For each match of the season."""
+
+
+def of_a_match(rig: Rig, versions: Sequence[Version], samples: int) -> MatchCost:
+    """A real worker plays them, in sandboxes. The first few warm the processes up."""
+    with rig.running("worker") as worker:
+        _have_played(rig, make_matches(versions[:4], 2))
+        worker.suspend()
+        try:
+            matches = make_matches(versions[:4], samples)
+            web, own = rig.use(rig.web), cpu_seconds(worker)
+        finally:
+            worker.resume()
+        _have_played(rig, matches)
+        web, own = (rig.use(rig.web) - web) / samples, (cpu_seconds(worker) - own) / samples
+    assert not Entrant.objects.filter(faults__gt=0).exists()
+    print(f"One match, as the mean of {samples}\n  worker     {own:.1f} s of CPU\n  web        {web}")
+    return MatchCost(web, own)
+
+
+def _have_played(rig: Rig, matches: Sequence[Match]) -> None:
+    for match in matches:
+        state = f"SELECT state FROM jobs_job WHERE id = {match.job_id}"
+        wait_until(lambda state=state: rig.value(state) == JobState.DONE, 600)
+
+
+def stored(rig: Rig) -> Stored:
+    logs = rig.value(_LOGS)
+    return Stored(logs, rig.value(_EVERYTHING) - logs)
+
+
+def of_the_scheduler(rig: Rig, versions: Sequence[Version], season_size: int) -> SchedulerCost:
+    started = timezone.now()
+    with rig.running("scheduler") as scheduler:
+        time.sleep(8)
+        before = rig.use(scheduler)
+        time.sleep(_IDLE_SECONDS)
+        idle = (rig.use(scheduler) - before) / _IDLE_SECONDS
+
+    def book_one() -> None:
+        # As if unsettled, and with one place free: a busy ladder books a match at a time.
+        Season.objects.update(matched_at=None)
+        duties.make_matches()
+        call_off(Job.objects.filter(pk=Job.objects.filter(queued_at__gt=started).queued().latest("pk").pk))
+
+    Worker.objects.all().delete()
+    Season.objects.update(is_paused=False)
+    booking = _use_of(rig, book_one, _BOOKINGS) / _BOOKINGS
+    _lengthen_season(versions, season_size)
+    fit = _use_of(rig, lambda: refit(Season.objects.get()), 2) / 2
+    print(f"\nThe scheduler\n  each second, idle   {idle}\n  booking a match     {booking}")
+    print(f"  refitting {Match.objects.done().count():,} matches   {fit}")
+    return SchedulerCost(idle, booking, fit / Match.objects.done().count())
+
+
+def _use_of(rig: Rig, work: Callable[[], None], times: int) -> Use:
+    work()
+    before = rig.use(psutil.Process())
+    for _ in range(times):
+        work()
+    return rig.use(psutil.Process()) - before
+
+
+def _lengthen_season(versions: Sequence[Version], size: int) -> None:
+    """With copies of the results so far, at other tables. A refit reads no game, so they have none."""
+    played, rng = list(Match.objects.done().prefetch_related("entrants")), Random(0)
+    models = rng.choices(played, k=max(0, size - len(played)))
+    jobs = Job.objects.bulk_create(Job(kind="match", state=JobState.DONE) for _ in models)
+    copies = Match.objects.bulk_create(
+        Match(job=job, contest_id=model.contest_id, ruleset_id=model.ruleset_id, seats=4, secret_seeds=[])
+        for job, model in zip(jobs, models, strict=True)
+    )
+    scored = ("position", "rank", "points", "games", "mean_place", "deal_points")
+    entrants = [
+        Entrant(match=copy, version=version, **{name: getattr(entrant, name) for name in scored})
+        for copy, model in zip(copies, models, strict=True)
+        for version, entrant in zip(rng.sample(versions, 4), model.entrants.all(), strict=True)
+    ]
+    Entrant.objects.bulk_create(entrants, batch_size=2000)
+    with connection.cursor() as cursor:
+        cursor.execute("ANALYZE")
