@@ -22,7 +22,8 @@ def instant_bots() -> list[Version]:
     versions = []
     for name in ("ann", "ben", "cat", "dan"):
         upload = SimpleUploadedFile("bot.py", f"{INSTANT}# {name}\n".encode())
-        versions.append(submit_version(f"instant-{name}", upload, by=ensure_user(name)).version.pk)
+        author = ensure_user(name, organiser=False)
+        versions.append(submit_version(f"instant-{name}", upload, by=author).version.pk)
     _finished(list(Version.objects.filter(pk__in=versions).values_list("job", flat=True)))
     return list(Version.objects.filter(pk__in=versions))
 
