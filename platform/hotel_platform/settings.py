@@ -187,6 +187,10 @@ SPECTACULAR_SETTINGS = {
     "VERSION": "1",
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "COMPONENT_SPLIT_REQUEST": True,
+    "POSTPROCESSING_HOOKS": [
+        "drf_spectacular.hooks.postprocess_schema_enums",
+        "hotel_platform.core.api_errors.describe_refusals",
+    ],
     "ENUM_NAME_OVERRIDES": {
         "VersionStatus": "hotel_platform.bots.models.VersionStatus",
         "MatchStatus": "hotel_platform.jobs.models.JobState",

@@ -98,10 +98,11 @@ class Arena:
     def username(self) -> str:
         return self.get("me/", _Me).username
 
-    def submit(self, name: str, package: Path) -> tuple[Version, bool]:
+    def submit(self, name: str, package: Path, team: str = "") -> tuple[Version, bool]:
         """The version that the package is of the bot with this name, and whether it is a new one."""
         files = {"package": ("bot.zip", package.read_bytes(), "application/zip")}
-        response = self._send("POST", "bots/", data={"name": name}, files=files)
+        fields = {"name": name} | ({"team": team} if team else {})
+        response = self._send("POST", "bots/", data=fields, files=files)
         return self._read(response, Version), response.status_code == httpx.codes.CREATED
 
     def version(self, version_id: int | str) -> Version:

@@ -43,6 +43,14 @@ def test_a_folder_is_sent_as_its_canonical_zip(arena, submit, tmp_path):
     assert pack(tmp_path / "sent", tmp_path / "again", Limits()).digest == sent.digest
 
 
+def test_a_team_is_sent_only_if_it_is_named(arena, submit):
+    for options in ([], ["--team", "Crew"]):
+        assert submit([(201, version("queued"))], *options).status == 0
+    without, named = (body for _, _, body in arena.requests)
+    assert b'name="team"' not in without
+    assert b'name="team"\r\n\r\nCrew\r\n' in named
+
+
 def test_waiting_outlasts_a_restart_and_shows_why_it_waits_and_the_logs(arena, submit):
     ready = version(
         "ready", build_command="make", build_log="made", run_command="./bot", trial_log="\x1b[2Jhi"

@@ -13,7 +13,7 @@ from hotel_platform.bots.uploads import submit_version
 from hotel_platform.jobs.models import Job
 from hotel_platform.jobs.workers import issue_worker_token
 from hotel_platform.ladders.duties import make_matches, refit_ratings
-from hotel_platform.ladders.models import Ladder
+from hotel_platform.ladders.models import MAIN, Ladder
 from hotel_platform.matches.services import create_match, store_ruleset
 from tests.platform.playing import Worker
 
@@ -50,7 +50,7 @@ class Arena:
 
     @property
     def season(self):
-        return Ladder.objects.get().latest_season()
+        return Ladder.objects.get(slug=MAIN).latest_season()
 
     def user(self, name):
         return ensure_user(name, organiser=name == "organiser")

@@ -162,6 +162,6 @@ def make_token(user: User) -> str:
     return str(AuthToken.objects.create(user)[1])
 
 
-def revoke_token(user: User, key: str) -> None:
-    """`key` is the start of the token, which is stored in the clear to tell tokens apart."""
-    AuthToken.objects.filter(user=user, token_key=key).delete()
+def revoke_token(user: User, key: str) -> bool:
+    """False if the user has none that starts with `key`, which is stored in the clear to tell them apart."""
+    return bool(AuthToken.objects.filter(user=user, token_key=key).delete()[0])

@@ -7,6 +7,5 @@ pages = [
     path("", views.home, name="home"),
     path("organise/", views.organise, name="organise"),
     path("healthz", views.health, name="health"),
-    path("metrics", views.metrics, name="metrics"),
 ]
 api = [path("schema/", SpectacularAPIView.as_view(), name="schema")]

@@ -3,11 +3,9 @@ from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import never_cache
-from prometheus_client import generate_latest
 
 from hotel_platform.accounts.authentication import organiser_of
 from hotel_platform.arena.featured import featured_game
-from hotel_platform.arena.metrics import ArenaCollector
 from hotel_platform.ladders.models import MAIN, Ladder
 
 
@@ -35,10 +33,3 @@ def health(request: HttpRequest) -> JsonResponse:
     except DatabaseError:
         return JsonResponse({"status": "The database does not answer."}, status=503)
     return JsonResponse({"status": "ok"})
-
-
-@never_cache
-def metrics(request: HttpRequest) -> HttpResponse:
-    return HttpResponse(
-        generate_latest(ArenaCollector()), content_type="text/plain; version=0.0.4; charset=utf-8"
-    )

@@ -17,10 +17,22 @@ def explain(error: Exception, context: dict[str, Any]) -> Response | None:
     from rest_framework.views import exception_handler  # That module loads this one, through the settings.
 
     if isinstance(error, RefusedError):
-        return Response({"detail": str(error)}, status=error.status, headers=error.headers)
+        return Response({"detail": _in_words(str(error))}, status=error.status, headers=error.headers)
     if isinstance(error, ValidationError):
         return Response({"detail": _in_words(error.detail)}, status=error.status_code)
     return exception_handler(error, context)
+
+
+def describe_refusals(result: dict[str, Any], **_: Any) -> dict[str, Any]:
+    """For the OpenAPI schema: any route can refuse, and does so in JSON whatever else it gives."""
+    content = {"application/json": {"schema": {"$ref": "#/components/schemas/Refusal"}}}
+    for operations in result["paths"].values():
+        for operation in operations.values():
+            operation["responses"] |= {
+                "4XX": {"description": "Refused, with the cause and the way out.", "content": content},
+                "503": {"description": "The database or the storage does not answer.", "content": content},
+            }
+    return result
 
 
 def _in_words(detail: object) -> str:
@@ -28,4 +40,5 @@ def _in_words(detail: object) -> str:
         return " ".join(f"{field}: {_in_words(problem)}" for field, problem in detail.items())
     if isinstance(detail, list):
         return " ".join(map(_in_words, detail))
-    return str(detail)
+    # It may quote JSON that held half a surrogate pair, which UTF-8 cannot carry back.
+    return str(detail).encode(errors="backslashreplace").decode()

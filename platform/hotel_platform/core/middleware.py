@@ -1,5 +1,6 @@
 """What holds for every request: a content security policy, limits on the body, and answers in an outage."""
 
+import codecs
 import logging
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -19,6 +20,7 @@ View = TypeVar("View")
 
 USUAL_BODY_BYTES = 256 * 1024
 DEEPEST_JSON = 32
+_CHARSETS = ("utf-8", "ascii", "iso8859-1", "cp1252")
 POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; "
     "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
@@ -58,6 +60,9 @@ class Refusals:
         # Django would take a body of unstated length for an empty one.
         if "Transfer-Encoding" in request.headers or not (length.isascii() and length.isdecimal()):
             return refuse(request, 411, "Send the request with a Content-Length header, not in chunks.")
+        # Django decodes the query and the form with any codec that is named, and some give what is not text.
+        if codecs.lookup(request.encoding or "utf-8").name not in _CHARSETS:
+            return refuse(request, 415, "Send the request in UTF-8.")
         try:
             limit = getattr(view, "body_limit", lambda: USUAL_BODY_BYTES)()
             if len(length) > 18 or int(length) > limit:

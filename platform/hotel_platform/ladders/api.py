@@ -148,7 +148,7 @@ class PlaceDetail(APIView):
         request=shapes.LadderChoiceSerializer, responses={200: shapes.LadderPlaceSerializer, **_REFUSED}
     )
     def put(self, request: Request, slug: str, bot: int) -> Response:
-        """Make your bot active, in place of another if need be."""
+        """Make your bot active, in place of another if need be. The organisers can then read it."""
         version = validated(shapes.LadderChoiceSerializer, request)["version"]
         place = places.activate(
             find_ladder(slug), get_object_or_404(Bot, pk=bot), version, by=user_of(request)

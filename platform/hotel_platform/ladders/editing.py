@@ -43,6 +43,7 @@ class Changes(TypedDict, total=False):
     invited: Sequence[str]
     organisers: Sequence[str]
     run_by_all_organisers: bool
+    enters_authors: bool
 
 
 def require_creator(user: User) -> None:
@@ -58,7 +59,7 @@ def create_ladder(slug: str, changes: Changes, *, paused: bool = False, by: User
         with transaction.atomic():
             ladder = Ladder(slug=slug, name=slug, seats=MAX_SEATS, deals=settings.HOTEL_DEALS)
             ladder.ruleset = store_ruleset(load_ruleset())
-            _apply(ladder, changes)
+            _apply(ladder, changes, by)
             ladder.organisers.add(by)
             season = start_season(ladder, 1, paused=paused)
     except IntegrityError:
@@ -73,8 +74,10 @@ def edit_ladder(ladder: Ladder, changes: Changes, *, by: User) -> Ladder:
     season = lock_ladder(ladder.pk)
     ladder = season.ladder
     game, match, staff = (ladder.ruleset_id, ladder.seats), (ladder.deals, ladder.limits), _staff(ladder)
-    _apply(ladder, changes)
+    _apply(ladder, changes, by)
     if _staff(ladder) != staff:
+        if ladder.enters_authors and not by.is_superuser:
+            raise ForbiddenError(f"{ladder} enters authors unasked, so only an operator says who runs it.")
         if not (by.is_superuser or by.pk in staff[1]):
             raise ForbiddenError(f"Only an operator, or an organiser named on {ladder}, says who runs it.")
         if not (by.is_superuser or any(_staff(ladder))):
@@ -99,7 +102,11 @@ def _staff(ladder: Ladder) -> tuple[bool, set[int]]:
     return ladder.run_by_all_organisers, set(ladder.organisers.values_list("pk", flat=True))
 
 
-def _apply(ladder: Ladder, changes: Changes) -> None:
+def _apply(ladder: Ladder, changes: Changes, by: User) -> None:
+    enters_authors = changes.get("enters_authors", ladder.enters_authors)
+    if enters_authors != ladder.enters_authors and not by.is_superuser:
+        raise ForbiddenError("Only an operator sets enters_authors. Authors can join the ladder themselves.")
+    ladder.enters_authors = enters_authors
     ladder.name = " ".join(changes.get("name", ladder.name).split())
     if not 1 <= len(ladder.name) <= 100:
         raise RefusedError("A ladder's name has 1 to 100 characters.")

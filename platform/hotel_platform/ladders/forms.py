@@ -5,6 +5,7 @@ from django import forms
 from django.conf import settings
 
 from hotel_engine import BUILT_IN_RULESETS
+from hotel_platform.accounts.models import User
 from hotel_platform.core.ids import MAX_ID
 from hotel_platform.ladders.editing import (
     LEAST_LIMITS,
@@ -52,7 +53,12 @@ class LadderForm(forms.Form):
         label="Active bots for each person", min_value=1, max_value=MAX_BOTS_PER_OWNER, initial=1
     )
     by_invitation = forms.BooleanField(
-        label="By invitation only", required=False, help_text="Otherwise every author has a bot entered."
+        label="By invitation only", required=False, help_text="Otherwise any author can join."
+    )
+    enters_authors = forms.BooleanField(
+        label="Enter authors without asking",
+        required=False,
+        help_text="Its organisers can then read a bot of everyone whom it admits.",
     )
     invited = NamesField(help_text="User names. One invited member admits a team.")
     organisers = NamesField(help_text="The user names of the organisers who run it.")
@@ -61,8 +67,10 @@ class LadderForm(forms.Form):
         label="Start paused", required=False, help_text="The first match freezes the ruleset and the seats."
     )
 
-    def __init__(self, *args: Any, ladder: Ladder | None = None, **options: Any) -> None:
+    def __init__(self, *args: Any, user: User, ladder: Ladder | None = None, **options: Any) -> None:
         super().__init__(*args, **options)
+        if not user.is_superuser:
+            del self.fields["enters_authors"]
         names = dict.fromkeys([ladder.ruleset.name, *BUILT_IN_RULESETS] if ladder else BUILT_IN_RULESETS)
         cast(forms.ChoiceField, self.fields["ruleset"]).choices = [(name, name) for name in names]
         for name in LEAST_LIMITS:

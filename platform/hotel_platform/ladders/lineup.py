@@ -65,6 +65,8 @@ def crowded_out(ladder: Ladder, in_order: Iterable[Holder]) -> set[int]:
 
 def place_newcomers(ladder: Ladder) -> None:
     """Decide, once, about each ready bot that is new here: it is active if its people have room."""
+    if not ladder.enters_authors:
+        return  # A place shows the bot's source to the organisers, so its author must ask for it.
     unseen = admitted_bots(ladder).filter(on_ladder=True, current__isnull=False)
     unseen = unseen.exclude(pk__in=ladder.places.values("bot"))
     if not unseen.exists():

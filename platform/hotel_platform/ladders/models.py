@@ -35,6 +35,7 @@ class Ladder(models.Model):
     invited = models.ManyToManyField(User, related_name="ladders_invited_to")
     organisers = models.ManyToManyField(User, related_name="ladders")
     run_by_all_organisers = models.BooleanField(default=False)
+    enters_authors = models.BooleanField(default=False, help_text="Without asking. The operator's to set.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     objects = LadderQuerySet.as_manager()

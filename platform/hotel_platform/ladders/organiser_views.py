@@ -21,7 +21,7 @@ from hotel_platform.ladders.models import FeederReport, Ruling
 def create(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
     editing.require_creator(user)
-    form = LadderForm(request.POST or None, request.FILES or None, initial={"organisers": user.username})
+    form = LadderForm(request.POST or None, request.FILES or None, user=user, initial={"organisers": user.username})
     if form.is_valid():
         slug, paused = form.cleaned_data["slug"], form.cleaned_data["paused"]
         try:
@@ -35,7 +35,7 @@ def create(request: HttpRequest) -> HttpResponse:
 def edit(request: HttpRequest, slug: str) -> HttpResponse:
     ladder = find_ladder(slug)
     require_organiser(ladder, request.user)
-    form = LadderForm(request.POST or None, request.FILES or None, ladder=ladder)
+    form = LadderForm(request.POST or None, request.FILES or None, user=user_of(request), ladder=ladder)
     if form.is_valid():
         try:
             editing.edit_ladder(ladder, form.changes, by=user_of(request))

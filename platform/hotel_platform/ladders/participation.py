@@ -33,6 +33,10 @@ class Participation:
         return self.place is not None and self.place.is_active
 
     @property
+    def awaits_joining(self) -> bool:
+        return self.place is None and not self.ladder.enters_authors
+
+    @property
     def chosen(self) -> Version | None:
         return self.place.version if self.place and self.place.is_active else None
 
@@ -53,7 +57,7 @@ class Participation:
         bot, page = self.version.bot, settings.HOTEL_URL + self.version.get_absolute_url()
         if self.bar:
             return f"{self.bar} Upload a mended version, or choose an earlier one."
-        if self.is_active or (self.version.is_ready and not self.version.is_current):
+        if self.is_active or self.awaits_joining or (self.version.is_ready and not self.version.is_current):
             return ""
         if self.is_frozen:
             return "submissions are frozen, so it waits until they reopen."
@@ -71,7 +75,9 @@ def participations(version: Version, *, playing: bool = False) -> list[Participa
     """For each ladder that admits its bot. With `playing`, of the version chosen there, if there is one."""
     bot = version.bot
     people = bot.people
-    admitting = Ladder.objects.filter(Q(by_invitation=False) | Q(invited__in=people))
+    # A place outlasts its invitation, and its author must still be able to give it up.
+    placed = bot.places.filter(is_active=True).values("ladder")
+    admitting = Ladder.objects.filter(Q(by_invitation=False) | Q(invited__in=people) | Q(pk__in=placed))
     latest = Season.objects.filter(ladder__in=admitting).exclude(ladder__seasons__number__gt=F("number"))
     teams = Membership.objects.filter(user__in=people).values("team")
     related = Place.objects.filter(Q(bot__team=None, bot__owner__in=people) | Q(bot__team__in=teams))

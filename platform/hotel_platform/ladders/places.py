@@ -3,14 +3,20 @@
 from django.db import transaction
 from django.utils import timezone
 
-from hotel_platform.accounts.models import User
-from hotel_platform.bots.models import Bot
+from hotel_platform.accounts.models import User, Visitor
+from hotel_platform.bots.models import Bot, BotQuerySet
 from hotel_platform.bots.services import require_owner
 from hotel_platform.core.errors import ConflictError, ForbiddenError, RefusedError
 from hotel_platform.ladders.access import lock_ladder
 from hotel_platform.ladders.lineup import admitted_bots, crowded_out, holders, place_newcomers
 from hotel_platform.ladders.models import Ladder, Place, Ruling, SeasonPhase
 from hotel_platform.ladders.services import update_entries
+
+
+def joinable_bots(ladder: Ladder, user: Visitor) -> BotQuerySet:
+    """The user's working bots that the ladder admits, and that have no place on it."""
+    placed = ladder.places.filter(is_active=True).values("bot")
+    return admitted_bots(ladder).owned_by(user).exclude(current=None).exclude(pk__in=placed).order_by("name")
 
 
 def activate(ladder: Ladder, bot: Bot, version_id: int | None = None, *, by: User) -> Place:

@@ -12,8 +12,9 @@ def entered_in_ladders(organiser: User) -> Q:
     places = Place.objects.filter(ladder__in=ladders)
     active = places.filter(is_active=True)
     is_first_try = Q(bot__current=None) & ~Q(bot__owner__in=places.values("bot__owner"))
-    is_admitted = Q(Exists(ladders.filter(by_invitation=False))) | Q(
-        bot__owner__in=User.objects.filter(ladders_invited_to__in=ladders)
+    entering = ladders.filter(enters_authors=True)
+    is_admitted = Q(Exists(entering.filter(by_invitation=False))) | Q(
+        bot__owner__in=User.objects.filter(ladders_invited_to__in=entering)
     )
     return (
         Q(bot__in=active.filter(version=None).values("bot"))

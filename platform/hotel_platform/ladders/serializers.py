@@ -39,7 +39,7 @@ class LadderSerializer(serializers.ModelSerializer[Ladder]):
         model = Ladder
         fields = [
             *("slug", "name", "ruleset", "seats", "deals", "limits", "bots_per_owner", "by_invitation"),
-            *("organisers", "run_by_all_organisers", "url"),
+            *("organisers", "run_by_all_organisers", "enters_authors", "url"),
         ]
 
 
@@ -64,6 +64,7 @@ class LadderChangesSerializer(serializers.Serializer[Any]):
     invited = serializers.ListField(child=serializers.CharField(), max_length=MAX_NAMES, required=False)
     organisers = serializers.ListField(child=serializers.CharField(), max_length=MAX_NAMES, required=False)
     run_by_all_organisers = serializers.BooleanField(required=False)
+    enters_authors = serializers.BooleanField(required=False, help_text="For the arena's operator.")
 
 
 class NewLadderSerializer(LadderChangesSerializer):

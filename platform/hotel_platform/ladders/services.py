@@ -27,6 +27,7 @@ def ensure_main_ladder() -> Ladder:
         seats=4,
         deals=settings.HOTEL_DEALS,
         run_by_all_organisers=True,
+        enters_authors=True,
     )
     start_season(ladder, 1)
     return ladder

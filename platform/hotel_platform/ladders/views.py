@@ -40,6 +40,7 @@ def ladder(request: HttpRequest, slug: str) -> HttpResponse:
         "season": season,
         "seasons": season.ladder.seasons.order_by("number"),
         "may_manage": season.ladder.is_run_by(request.user),
+        "joinable": places.joinable_bots(season.ladder, request.user),
         "limits": msgspec.structs.asdict(settings.HOTEL_LIMITS) | season.ladder.match_limits,
         "page": page,
         "chart": chart_of(season, [row.version.bot for row in page.rows[:_CHART_LINES]]),

@@ -21,6 +21,7 @@ _MISSES_ALLOWED = 10
 def submit(
     bot: Annotated[Path, typer.Argument(metavar="BOT", help="A source file, a folder, a zip or a tar.gz.")],
     name: Annotated[str, typer.Option(help="The bot's name. The same name again makes a new version.")],
+    team: Annotated[str, typer.Option(help="A team of yours, whose bot it is.", show_default=False)] = "",
     wait: Annotated[
         bool, typer.Option("--wait", help="Show the build and the trial game, and exit with 1 if they fail.")
     ] = False,
@@ -33,12 +34,12 @@ def submit(
     from hotel_workers.limits import Limits
     from hotel_workers.packages import pack
 
-    if not name.isprintable():
-        raise HotelError("A bot's name must be printable text, on one line.")
+    if not (name + team).isprintable():
+        raise HotelError("A bot's or a team's name must be printable text, on one line.")
     with Arena.chosen(needs_token=True) as arena:
         with tempfile.TemporaryDirectory(prefix="hotel-submit-") as scratch:
             package = pack(bot, Path(scratch) / "bot.zip", Limits.from_environment(), any_language=True)
-            version, is_new = arena.submit(name, package.path)
+            version, is_new = arena.submit(name, package.path, team)
         if not as_json:
             verb = "Uploaded" if is_new else "Nothing has changed since"
             say(f"{verb} {version.name} version {version.number}: {version.url}")

@@ -32,6 +32,7 @@ def test_a_new_ladder_plays_with_its_own_rules_seats_deals_and_limits(arena):
     version = arena.ready()
     made = create(arena, ruleset="le-grand", seats=2, deals=3, limits={"game_seconds": 0.5})
     assert (made.status_code, made.json()["organisers"]) == (201, ["organiser"])
+    call(arena, "ann", "put", f"ladders/club/places/{version.bot_id}")
     order = arena.worker.claim(queued().first().job_id)
     assert (order.ruleset["name"], len(order.entrants), len(order.seeds)) == ("le-grand", 2, 3)
     assert (order.limits.game_seconds, order.limits.memory_mib) == (0.5, 512)
@@ -162,9 +163,12 @@ def test_a_ladder_by_invitation_has_only_the_invited_and_gives_powers_over_them_
     ann, bob = arena.ready("ann"), arena.ready("bob")
     create(arena, by_invitation=True, invited=["ann"])
     assert call(arena, "bob", "put", f"ladders/club/places/{bob.bot_id}").status_code == 403
+    assert call(arena, "ann", "put", f"ladders/club/places/{ann.bot_id}").status_code == 200
     assert [place["bot"] for place in listed(arena, "ladders/club/places", "ann")] == [ann.bot_id]
     seen = [call(arena, "organiser", "get", f"versions/{version.pk}").json() for version in (ann, bob)]
     assert ["trial_log" in version for version in seen] == [True, False]
     edit(arena, invited=["bob"])
+    call(arena, "bob", "put", f"ladders/club/places/{bob.bot_id}")
+    assert f"/ladders/club/places/{ann.bot_id}/withdraw/" in arena.browser("ann").get(f"/bots/{ann.bot_id}/").text
     entries = Ladder.objects.get(slug="club").latest_season().entries
     assert [entry.version for entry in entries.filter(version__bot__house="")] == [bob]

@@ -82,6 +82,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="ladder",
+            name="enters_authors",
+            field=models.BooleanField(default=False, help_text="Without asking. The operator's to set."),
+        ),
+        migrations.AddField(
+            model_name="ladder",
             name="run_by_all_organisers",
             field=models.BooleanField(default=False),
         ),

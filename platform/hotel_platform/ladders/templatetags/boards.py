@@ -75,6 +75,11 @@ def benches_of(user: Visitor) -> Iterable[Bench]:
 
 
 @register.simple_tag
+def ladders_that_enter_authors() -> Iterable[Ladder]:
+    return Ladder.objects.filter(enters_authors=True).prefetch_related("organisers").order_by("pk")
+
+
+@register.simple_tag
 def ladders_run_by(user: Visitor) -> Iterable[Ladder]:
     return Ladder.objects.run_by(user).order_by("pk")
 

@@ -1,3 +1,0 @@
-from hotel_platform.operations.metrics import ArenaCollector
-
-__all__ = ["ArenaCollector"]

@@ -1,0 +1,49 @@
+import pytest
+
+from hotel_platform.accounts.models import User
+from hotel_platform.ladders.duties import make_matches
+from hotel_platform.ladders.models import Ladder
+from tests.platform.ladders.running import call, message
+
+
+@pytest.fixture(autouse=True)
+def main_is_the_operators(arena):
+    User.objects.create_superuser("operator")
+    assert call(arena, "operator", "patch", "ladders/main", run_by_all_organisers=False).status_code == 200
+
+
+def reads(arena, version):
+    make_matches()
+    return "trial_log" in call(arena, "organiser", "get", f"versions/{version.pk}").json()
+
+
+@pytest.mark.parametrize("admission", [{}, {"by_invitation": True, "invited": ["ann", "bob"]}])
+def test_a_ladders_organiser_reads_a_bot_only_once_its_author_has_joined(arena, admission):
+    arena.worker.hello("python")
+    version, unbuilt, ann = arena.ready("ann"), arena.upload("bob"), arena.browser("ann")
+    assert call(arena, "organiser", "post", "ladders", slug="club", **admission).status_code == 201
+    assert (reads(arena, version), reads(arena, unbuilt), message(arena, version)) == (False, False, "")
+    join = f"/ladders/club/places/{version.bot_id}/activate/"
+    page = ann.get("/ladders/club/").text
+    assert join in page
+    assert "organiser and the arena’s operators can read that bot’s source and logs" in page
+    assert "Entering lets its organisers read" in ann.get(version.bot.get_absolute_url()).text
+    ann.post(join)
+    assert (reads(arena, version), reads(arena, unbuilt)) == (True, False)
+
+
+def test_only_the_operator_makes_a_ladder_enter_authors_and_says_who_runs_it_then(arena):
+    version = arena.ready("ann")
+    assert call(arena, "organiser", "post", "ladders", slug="club", enters_authors=True).status_code == 403
+    call(arena, "organiser", "post", "ladders", slug="club")
+    assert call(arena, "organiser", "patch", "ladders/club", enters_authors=True).status_code == 403
+    assert call(arena, "operator", "patch", "ladders/club", enters_authors=True).status_code == 200
+    assert reads(arena, version)
+    assert call(arena, "organiser", "patch", "ladders/club", run_by_all_organisers=True).status_code == 403
+
+
+def test_the_upload_page_says_who_can_read_a_bot_on_main(arena):
+    ann = arena.browser("ann")
+    assert "so the arena’s operators can read its source" in ann.get("/bots/upload/").text
+    Ladder.objects.update(run_by_all_organisers=True)
+    assert "so every organiser of the arena and the arena’s operators can" in ann.get("/bots/upload/").text
