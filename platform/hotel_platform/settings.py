@@ -189,7 +189,8 @@ SPECTACULAR_SETTINGS = {
     "COMPONENT_SPLIT_REQUEST": True,
     "POSTPROCESSING_HOOKS": [
         "drf_spectacular.hooks.postprocess_schema_enums",
-        "hotel_platform.core.api_errors.describe_refusals",
+        "hotel_platform.core.schema_hooks.describe_refusals",
+        "hotel_platform.core.schema_hooks.allow_overlap",
     ],
     "ENUM_NAME_OVERRIDES": {
         "VersionStatus": "hotel_platform.bots.models.VersionStatus",

@@ -23,18 +23,6 @@ def explain(error: Exception, context: dict[str, Any]) -> Response | None:
     return exception_handler(error, context)
 
 
-def describe_refusals(result: dict[str, Any], **_: Any) -> dict[str, Any]:
-    """For the OpenAPI schema: any route can refuse, and does so in JSON whatever else it gives."""
-    content = {"application/json": {"schema": {"$ref": "#/components/schemas/Refusal"}}}
-    for operations in result["paths"].values():
-        for operation in operations.values():
-            operation["responses"] |= {
-                "4XX": {"description": "Refused, with the cause and the way out.", "content": content},
-                "503": {"description": "The database or the storage does not answer.", "content": content},
-            }
-    return result
-
-
 def _in_words(detail: object) -> str:
     if isinstance(detail, dict):
         return " ".join(f"{field}: {_in_words(problem)}" for field, problem in detail.items())

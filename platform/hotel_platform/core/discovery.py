@@ -1,5 +1,6 @@
 """Finding what each app contributes."""
 
+from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
@@ -9,5 +10,10 @@ from django.conf import settings
 
 def gather(module: str, name: str) -> list[Any]:
     """The lists called `name` in the apps' modules called `module`, joined in the order of the apps."""
-    paths = [f"{app}.{module}" for app in settings.HOTEL_APPS]
-    return [item for path in paths if find_spec(path) for item in getattr(import_module(path), name, [])]
+    return [item for path in _paths_of(module) for item in getattr(import_module(path), name, [])]
+
+
+@cache
+def _paths_of(module: str) -> list[str]:
+    """Kept, since each permission check would otherwise search the disk for those that are missing."""
+    return [path for app in settings.HOTEL_APPS if find_spec(path := f"{app}.{module}")]

@@ -21,7 +21,9 @@ from hotel_platform.ladders.models import FeederReport, Ruling
 def create(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
     editing.require_creator(user)
-    form = LadderForm(request.POST or None, request.FILES or None, user=user, initial={"organisers": user.username})
+    form = LadderForm(
+        request.POST or None, request.FILES or None, user=user, initial={"organisers": user.username}
+    )
     if form.is_valid():
         slug, paused = form.cleaned_data["slug"], form.cleaned_data["paused"]
         try:

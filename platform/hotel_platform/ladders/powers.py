@@ -16,7 +16,8 @@ def entered_in_ladders(organiser: User) -> Q:
     is_admitted = Q(Exists(entering.filter(by_invitation=False))) | Q(
         bot__owner__in=User.objects.filter(ladders_invited_to__in=entering)
     )
-    return (
+    # House bots play everywhere: powers over them would reach into other organisers' matches.
+    return (Q(bot__house="") | Q(Exists(entering))) & (
         Q(bot__in=active.filter(version=None).values("bot"))
         | Q(pk__in=active.exclude(version=None).values("version"))
         | Q(pk__in=Entry.objects.filter(season__ladder__in=ladders).values("version"))

@@ -8,7 +8,9 @@ from hotel_platform.ladders.participation import why_not_active
 
 def offer_places(version: Version) -> None:
     """At once, so that whoever waits for the build also learns whether the bot plays."""
-    for ladder in Ladder.objects.filter(enters_authors=True).exclude(places__bot=version.bot_id).order_by("pk"):
+    for ladder in (
+        Ladder.objects.filter(enters_authors=True).exclude(places__bot=version.bot_id).order_by("pk")
+    ):
         place_newcomers(ladder)
 
 

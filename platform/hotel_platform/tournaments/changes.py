@@ -8,7 +8,8 @@ from django.db import transaction
 
 from hotel_platform.accounts.models import Visitor
 from hotel_platform.core.errors import ConflictError, ForbiddenError, RefusedError
-from hotel_platform.tournaments.models import Tournament
+from hotel_platform.matches.models import Contest
+from hotel_platform.tournaments.models import State, Tournament
 from hotel_scoring.tournaments import TournamentError
 
 
@@ -41,6 +42,12 @@ def refusing() -> Iterator[None]:
         yield
     except TournamentError as error:
         raise RefusedError(str(error)) from None
+
+
+def update_contest(tournament: Tournament) -> None:
+    """The list of matches names every contest that is not private, so one that is unannounced must be."""
+    is_hidden = tournament.is_private or tournament.state == State.DRAFT or tournament.opens_at is None
+    Contest.objects.filter(pk=tournament.contest_id).update(title=tournament.name, is_private=is_hidden)
 
 
 def require_organiser(tournament: Tournament, user: Visitor) -> None:

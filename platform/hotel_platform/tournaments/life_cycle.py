@@ -11,7 +11,13 @@ from hotel_platform.accounts.models import Visitor
 from hotel_platform.core.errors import ConflictError, RefusedError
 from hotel_platform.matches.models import Match
 from hotel_platform.tournaments import field
-from hotel_platform.tournaments.changes import OvertakenError, changing, require_organiser, require_state
+from hotel_platform.tournaments.changes import (
+    OvertakenError,
+    changing,
+    require_organiser,
+    require_state,
+    update_contest,
+)
 from hotel_platform.tournaments.history import call_off, load
 from hotel_platform.tournaments.models import BEFORE_START, UNDER_WAY, State, Tournament
 
@@ -25,6 +31,7 @@ def _open(tournament: Tournament) -> None:
     if _has_come(tournament.starts_at):
         tournament.starts_at = None
     tournament.entries.update(version=None, building=None)
+    update_contest(tournament)
 
 
 def _close(tournament: Tournament) -> None:
@@ -33,6 +40,7 @@ def _close(tournament: Tournament) -> None:
     tournament.state, tournament.closes_at = State.CLOSED, deadline
     tournament.opens_at = min(tournament.opens_at or deadline, deadline)
     field.freeze(tournament, deadline)
+    update_contest(tournament)
 
 
 def _start(tournament: Tournament) -> None:

@@ -71,8 +71,10 @@ def _enter(tournament: Tournament, bot: Bot, by: User) -> Entry:
     elif not tournament.entries.filter(bot=bot).exists():
         _admit(tournament, bot, by)
     frozen = bot.current if tournament.state == State.CLOSED else None
-    entry, _ = tournament.entries.get_or_create(bot=bot, defaults={"by_owner": own, "version": frozen})
-    if own and not entry.by_owner:
+    # Not the organiser's own word: they could enter a team's bot, leave the team, and read on.
+    allowed = own and by.pk != tournament.organiser_id
+    entry, _ = tournament.entries.get_or_create(bot=bot, defaults={"by_owner": allowed, "version": frozen})
+    if allowed and not entry.by_owner:
         entry.by_owner = True
         entry.save(update_fields=["by_owner"])
     return entry

@@ -15,7 +15,13 @@ from hotel_platform.core.errors import ConflictError, ForbiddenError, RefusedErr
 from hotel_platform.ladders.models import MAIN, Ladder
 from hotel_platform.matches.models import Contest, StoredRuleset
 from hotel_platform.matches.services import store_ruleset
-from hotel_platform.tournaments.changes import changing, refusing, require_organiser, require_state
+from hotel_platform.tournaments.changes import (
+    changing,
+    refusing,
+    require_organiser,
+    require_state,
+    update_contest,
+)
 from hotel_platform.tournaments.models import BEFORE_START, Admission, Seeding, State, Tournament
 
 TIMES: Final = ("opens_at", "closes_at", "starts_at")
@@ -59,7 +65,7 @@ def create_tournament(settings: Mapping[str, Any], *, by: Visitor) -> Tournament
                 kind="tournament",
                 slug=tournament.slug,
                 title=tournament.name,
-                is_private=tournament.is_private,
+                is_private=True,
             )
             tournament.save()
     except IntegrityError:
@@ -79,8 +85,7 @@ def edit_tournament(tournament: Tournament, settings: Mapping[str, Any], *, by: 
             setattr(tournament, name, value)
         _complete(tournament, changes)
         tournament.problem = ""
-        contest = Contest.objects.filter(pk=tournament.contest_id)
-        contest.update(title=tournament.name, is_private=tournament.is_private)
+        update_contest(tournament)
 
 
 def delete_tournament(tournament: Tournament, *, by: Visitor) -> None:

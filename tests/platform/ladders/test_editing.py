@@ -169,6 +169,9 @@ def test_a_ladder_by_invitation_has_only_the_invited_and_gives_powers_over_them_
     assert ["trial_log" in version for version in seen] == [True, False]
     edit(arena, invited=["bob"])
     call(arena, "bob", "put", f"ladders/club/places/{bob.bot_id}")
-    assert f"/ladders/club/places/{ann.bot_id}/withdraw/" in arena.browser("ann").get(f"/bots/{ann.bot_id}/").text
+    assert (
+        f"/ladders/club/places/{ann.bot_id}/withdraw/"
+        in arena.browser("ann").get(f"/bots/{ann.bot_id}/").text
+    )
     entries = Ladder.objects.get(slug="club").latest_season().entries
     assert [entry.version for entry in entries.filter(version__bot__house="")] == [bob]

@@ -3,7 +3,8 @@ import pytest
 from hotel_platform.accounts.models import User
 from hotel_platform.ladders.duties import make_matches
 from hotel_platform.ladders.models import Ladder
-from tests.platform.ladders.running import call, message
+from tests.platform.ladders.running import call, form_team, message
+from tests.platform.tournaments.cups import Cup, working_bot
 
 
 @pytest.fixture(autouse=True)
@@ -26,7 +27,7 @@ def test_a_ladders_organiser_reads_a_bot_only_once_its_author_has_joined(arena, 
     join = f"/ladders/club/places/{version.bot_id}/activate/"
     page = ann.get("/ladders/club/").text
     assert join in page
-    assert "organiser and the arena’s operators can read that bot’s source and logs" in page
+    assert "organiser and the operators can read the source and logs of that bot" in page
     assert "Entering lets its organisers read" in ann.get(version.bot.get_absolute_url()).text
     ann.post(join)
     assert (reads(arena, version), reads(arena, unbuilt)) == (True, False)
@@ -44,6 +45,15 @@ def test_only_the_operator_makes_a_ladder_enter_authors_and_says_who_runs_it_the
 
 def test_the_upload_page_says_who_can_read_a_bot_on_main(arena):
     ann = arena.browser("ann")
-    assert "so the arena’s operators can read its source" in ann.get("/bots/upload/").text
+    assert "so the operators can read its source" in ann.get("/bots/upload/").text
     Ladder.objects.update(run_by_all_organisers=True)
-    assert "so every organiser of the arena and the arena’s operators can" in ann.get("/bots/upload/").text
+    assert "so every organiser of the arena and the operators can" in ann.get("/bots/upload/").text
+
+
+def test_an_organiser_who_enters_a_teams_bot_and_leaves_the_team_reads_no_more_of_it(arena):
+    cup, team = Cup(arena), form_team(arena, "Crew", "ann", "organiser")
+    bot = working_bot(arena, "ann", "shared", team_id=team)
+    cup.add(bot)
+    call(arena, "organiser", "post", f"teams/{team}/leave")
+    cup.send("close/")
+    assert (cup.entry("shared").version, reads(arena, bot.current)) == (bot.current, False)

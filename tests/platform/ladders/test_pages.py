@@ -90,6 +90,8 @@ def test_an_organiser_makes_a_ladder_and_drops_a_second_bot_and_switches_to_it(
     page.get_by_label("Slug").fill("duel")
     page.get_by_label("Seats").select_option("2")
     page.get_by_role("button", name="Create the ladder").click()
+    page.get_by_role("button", name="Join with second").click()
+    page.get_by_role("link", name="Duel").first.click()
     page.get_by_role("link", name="Manage").click()
     page.get_by_role("button", name="Freeze submissions").click()
     expect(page.locator("main")).to_contain_text("Submissions are frozen")

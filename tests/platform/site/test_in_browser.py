@@ -1,23 +1,16 @@
 """The site's own flows, as people go through them."""
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from hotel_engine import FaultKind
 from hotel_platform.accounts.services import first_organiser_link
 from hotel_workers.jobs import FaultReport
+from tests.platform.accessibility import check_page
 from tests.platform.accounts.people import NEW_PASSWORD, PASSWORD
 from tests.platform.classes.teaching import Course
 
 PATIENTLY = {"timeout": 60_000}
-SERIOUS = """async (chosen) => {
-  const options = { ...chosen, preload: false, resultTypes: ["violations"] };
-  const { violations } = await axe.run({ exclude: [".hotel-viewer"] }, options);
-  return violations
-    .filter(({ impact }) => impact === "serious" || impact === "critical")
-    .map(({ id, nodes }) => `${id}: ${nodes[0].html}`);
-}"""
 
 
 @pytest.fixture
@@ -48,7 +41,7 @@ def test_a_teacher_sets_up_a_class_and_students_get_in_by_slip_and_by_code(site,
     roster = "Name;Vorname\r\nMüller;José\r\nStudent;Test\r\n".encode("cp1252")
     page.get_by_label("CSV file").set_input_files({"name": "r.csv", "mimeType": "text/csv", "buffer": roster})
     press(page, "Preview")
-    page.get_by_label("Leave out line 3").check()
+    page.get_by_label("Leave out line 3").check_page(page)
     press(page, "Import")
     link, teacher = page.locator(".slips .link").inner_text(), page.context.cookies()
 
@@ -109,25 +102,14 @@ def test_axe_finds_no_serious_violation_and_nothing_overflows(site, page, arena)
     page.context.add_cookies([{"name": session.key, "value": session.value, "url": site}])
     page.emulate_media(reduced_motion="reduce")
     page.set_viewport_size({"width": 360, "height": 800})
-    script = Axe().axe_script
-
-    def check():
-        page.wait_for_load_state()
-        page.evaluate(script)
-        # Only the colours differ in the dark.
-        for scheme, options in [("light", {}), ("dark", {"runOnly": ["color-contrast"]})]:
-            page.emulate_media(color_scheme=scheme)
-            assert page.evaluate(SERIOUS, options) == [], (page.url, scheme)
-        assert page.evaluate("document.documentElement.scrollWidth") <= 360, page.url
-
     paths = ["/", "/guide/first-bot/", "/accounts/", "/organise/", f"/join/{course.room.code}/", course.path]
     for path in [*paths, version.bot.get_absolute_url(), f"{course.path}roster/"]:
         page.goto(site + path)
-        check()
+        check_page(page)
     page.get_by_label("Or paste").fill("name,email\nAda Lovelace,ada@example.edu\nBob,nonsense")
     press(page, "Preview")
-    page.get_by_label("Leave out line 3").check()
-    check()
+    page.get_by_label("Leave out line 3").check_page(page)
+    check_page(page)
     press(page, "Import")
     page.locator(".slips").wait_for()
-    check()
+    check_page(page)
