@@ -3,11 +3,12 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from django.conf import settings
-from django.db import InterfaceError, OperationalError, close_old_connections, connection
+from django.db import InterfaceError, InternalError, OperationalError, close_old_connections, connection
 from django.db.backends.signals import connection_created
 
 from hotel_engine import HotelError
@@ -17,6 +18,7 @@ log = logging.getLogger(__name__)
 
 _GRACE_SECONDS = 2.0
 _LEAST_SILENCE_SECONDS = 3.0
+_ENDED_FOR_SILENCE = "25P03"
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,17 @@ def limit_silence(*, this_transaction_only: bool = False) -> None:
             cursor.execute(f"SET {scope} idle_in_transaction_session_timeout = {milliseconds}")
 
 
+@contextmanager
+def silence_as_outage() -> Iterator[None]:
+    """Django takes a connection that `limit_silence` has ended for an error of the program."""
+    try:
+        yield
+    except InternalError as error:
+        if getattr(error.__cause__, "sqlstate", None) == _ENDED_FOR_SILENCE:
+            raise OperationalError(str(error)) from error
+        raise
+
+
 def _set_up_connection(**_: object) -> None:
     limit_silence()
 
@@ -70,7 +83,8 @@ def _repeat(duty: Duty, stop: threading.Event) -> None:
         started = time.monotonic()
         try:
             close_old_connections()
-            duty.run()
+            with silence_as_outage():
+                duty.run()
             last_failure = ""
         except Exception as error:
             # An outage is logged once, not at every tick, and needs no traceback.

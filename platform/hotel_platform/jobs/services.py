@@ -18,7 +18,7 @@ from django.db.models import F, Q
 from django.utils import timezone
 
 from hotel_platform.core.errors import ConflictError
-from hotel_platform.core.scheduling import limit_silence
+from hotel_platform.core.scheduling import limit_silence, silence_as_outage
 from hotel_platform.core.text import storable
 from hotel_platform.jobs import tallies
 from hotel_platform.jobs.broker import announce
@@ -77,7 +77,7 @@ class Attempt:
 
 @contextmanager
 def _brief_transaction() -> Iterator[None]:
-    with transaction.atomic():
+    with silence_as_outage(), transaction.atomic():
         limit_silence(this_transaction_only=True)
         yield
 
