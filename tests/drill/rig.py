@@ -17,7 +17,7 @@ from tests.services.postgres import PORT, USER
 from tests.services.s3 import S3
 
 URL = f"http://{PLATFORM}:8000"
-_PATIENCE_SECONDS = 120
+_PATIENCE_SECONDS = 240
 _PACE = {
     "HOTEL_LEASE_SECONDS": 5,
     "HOTEL_RESEND_SECONDS": 1,

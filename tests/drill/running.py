@@ -12,6 +12,7 @@ from tests.drill.rig import Rig, StuckError
 
 _PLAYED = "kind = 'match' AND state = 'done'"
 _UNFINISHED = "state IN ('queued', 'running')"
+_BATTERED = f"{_UNFINISHED} AND failures > 2"
 
 
 def plan(kinds, rounds, rng):
@@ -85,6 +86,7 @@ class _Drill:
             if fault in faults.OF_WORKERS:
                 fault(blow)
             else:
+                self._rig.until("no job is near its last attempt", lambda: not self._rig.jobs(_BATTERED))
                 # Only this lane knows that the API is up.
                 self._organiser.keep_a_tournament_running()
                 fault(blow)

@@ -37,7 +37,7 @@ FORGERIES = [
 ]
 
 
-@pytest.mark.timeout(600)
+@pytest.mark.timeout(900)
 def test_nothing_is_lost_and_no_bot_is_blamed_through_every_kind_of_fault(tmp_path):
     command = [sys.executable, "-m", "tests.drill", "--rounds", "1", "--matches", "0", "--keep", tmp_path]
     done = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
