@@ -11,7 +11,7 @@ def main() -> int:
     parser.add_argument("--samples", type=int, default=5, help="matches for a real worker to play")
     parser.add_argument("--workers", type=int, default=200, help="simulated ones, which play two each")
     parser.add_argument("--readers", type=int, default=50)
-    parser.add_argument("--match-seconds", type=float, default=60, help="how long a simulated match lasts")
+    parser.add_argument("--match-seconds", type=float, default=90, help="how long a simulated match lasts")
     parser.add_argument("--season", type=int, default=10_000, help="matches in the season that is refitted")
     options = parser.parse_args()
     with running_arena() as rig:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from random import Random
 
 import psutil
+from django.conf import settings
 from django.db import connection
 from django.utils import timezone
 
@@ -17,7 +18,8 @@ from hotel_platform.ladders import duties
 from hotel_platform.ladders.models import Season
 from hotel_platform.ladders.services import call_off
 from hotel_platform.ladders.standings import refit
-from hotel_platform.matches.models import Entrant, Match
+from hotel_platform.matches.models import Entrant, Match, SeatRecord
+from hotel_platform.matches.packing import unpack_seat
 from tests.platform.waiting import wait_until
 
 _IDLE_SECONDS = 15
@@ -30,6 +32,8 @@ _EVERYTHING = "SELECT sum(pg_total_relation_size(relid))::bigint FROM pg_stat_us
 class MatchCost:
     web: Use
     worker_cpu: float
+    clock_seconds: float
+    """The CPU time that its bots were allowed."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +70,12 @@ def of_a_match(rig: Rig, versions: Sequence[Version], samples: int) -> MatchCost
         web, own = (rig.use(rig.web) - web) / samples, (cpu_seconds(worker) - own) / samples
     assert not Entrant.objects.filter(faults__gt=0).exists()
     print(f"One match, as the mean of {samples}\n  worker     {own:.1f} s of CPU\n  web        {web}")
-    return MatchCost(web, own)
+    records = SeatRecord.objects.filter(game__match__in=matches)
+    decisions = [len(unpack_seat(record.data).log.thoughts) for record in records]
+    limits = settings.HOTEL_LIMITS
+    clock = sum(limits.game_seconds + count * limits.decision_seconds for count in decisions) / samples
+    print(f"  its bots were allowed {clock:.0f} s of CPU")
+    return MatchCost(web, own, clock)
 
 
 def _have_played(rig: Rig, matches: Sequence[Match]) -> None:

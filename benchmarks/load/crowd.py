@@ -117,6 +117,7 @@ def run(rig: Rig, versions: Sequence[Version], workers: int, readers: int, match
     for match, sample in played:
         Match.objects.filter(pk=match.pk).update(secret_seeds=sample.match.secret_seeds)
     jobs, paths = [(match.job_id, sample) for match, sample in played], _paths(versions)
+    _measure_reading(rig, paths[:100])
     crowd = _Crowd(rig, match_seconds)
     with rig.running("scheduler") as scheduler, ThreadPoolExecutor(workers + readers) as pool:
         before, began = rig.use(rig.web), time.monotonic()
@@ -149,6 +150,15 @@ def _describe(samples: Sequence[_Sample]) -> None:
         f"{sum(len(log.output) for log in logs) / count / 1024:,.0f} KiB of output "
         f"and a report of {sum(len(each.report) for each in samples) / count / 1024:,.0f} KiB"
     )
+
+
+def _measure_reading(rig: Rig, paths: Sequence[str]) -> None:
+    """The second time through, when the templates are compiled."""
+    for _ in range(2):
+        before = rig.use(rig.web)
+        for path in paths:
+            rig.http.get(path).raise_for_status()
+    print(f"A reader's request: {(rig.use(rig.web) - before) / len(paths)}")
 
 
 def _paths(versions: Sequence[Version]) -> list[str]:

@@ -16,7 +16,8 @@ def show(match: MatchCost, stored: Stored, scheduler: SchedulerCost) -> None:
     rows = [
         ("Games a day", 0, _GAMES_IN_A_MATCH, ",.0f"),
         ("Matches a day", 0, 1, ",.0f"),
-        ("Workers' cores", 0, match.worker_cpu / _DAY, ".2f"),
+        ("Workers' cores, quick bots", 0, match.worker_cpu / _DAY, ".2f"),
+        ("Workers' cores, all clocks used up", 0, (match.worker_cpu + match.clock_seconds) / _DAY, ".1f"),
         ("Web cores", 0, match.web.cpu / _DAY, ".3f"),
         ("PostgreSQL cores", scheduler.idle.database_cpu, database / _DAY, ".3f"),
         ("Scheduler cores", scheduler.idle.cpu, scheduler.booking.cpu / _DAY, ".3f"),
