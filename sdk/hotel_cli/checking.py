@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from hotel_bot.house import house_bot
 from hotel_cli.bots import exists
+from hotel_cli.interrupts import ending_in_order
 from hotel_engine import HotelError
 from hotel_workers.jobs import TRIAL_OPPONENT, BuildReport
 from hotel_workers.launching import LaunchError
@@ -42,7 +43,7 @@ def check_bot(bot: Path) -> Verdict:
         house = house_bot(str(bot).removeprefix("house:"))
         return Verdict(True, f"house:{house.name} comes with the arena, so there is nothing to check.")
     limits = Limits.from_environment()
-    with tempfile.TemporaryDirectory(prefix="hotel-check-") as scratch:
+    with ending_in_order(), tempfile.TemporaryDirectory(prefix="hotel-check-") as scratch:
         try:
             package = pack(bot, Path(scratch) / "upload.zip", limits)
         except PackageError as refusal:
@@ -57,7 +58,7 @@ def check_bot(bot: Path) -> Verdict:
             warnings.append(f"Not sandboxed: the bot ran as you, and its clock was approximate. {error}")
         report = try_out(package, Path(scratch) / "program.zip", limits, sandbox)
         failure = _failure(report)
-        if (failure or sandbox is None) and (missing := ", ".join(_missing_imports(package))):
+        if sandbox is None and (missing := ", ".join(_missing_imports(package))):
             warnings.append(
                 f"It imports {missing}, which an arena does not have. A bot has the standard library, NumPy, "
                 "hotel_bot, hotel_engine and its own files. To bring helper modules, name the bot's folder."
@@ -95,7 +96,8 @@ def _missing_imports(package: Package) -> list[str]:
         for part in PurePosixPath(path).parts:
             own.setdefault(part.partition(".")[0], []).append(path)
     seen: set[str] = set()
-    waiting = [package.manifest.entry]
+    # An entry that a build makes is not in the upload.
+    waiting = [path for path in package.files if path == package.manifest.entry]
     with zipfile.ZipFile(package.path) as archive:
         while waiting:
             names = _imports(archive.read(waiting.pop())) - seen

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 from hotel_cli.bots import BY_HAND, Housing, contenders_of
 from hotel_cli.faults import FaultTeller
+from hotel_cli.interrupts import ending_in_order
 from hotel_cli.shifts import Deal, Trial, played_deals
 from hotel_cli.terminal import progress_bar, say, say_json
 from hotel_engine import HotelError, Ruleset
@@ -40,7 +41,7 @@ class Evidence:
 
     def add(self, deal: Deal) -> Verdict | None:
         for game, table in deal.examples:
-            self.teller.tell(replace(game, deal=self.deals), [each.given for each in table])
+            self.teller.tell(replace(game, deal=self.deals), table)
         self.deals += 1
         self.games_each += len(deal.new)
         self.new_points += sum(deal.new)
@@ -57,7 +58,7 @@ def gather_evidence(question: Question, test: SequentialTest, jobs: int) -> Evid
     if any(bot.startswith(BY_HAND) for bot in question.bots):
         raise HotelError(f"A comparison starts its bots many times. Use hotel play for a {BY_HAND} seat.")
     limits, evidence = Limits.from_environment(), Evidence(test, FaultTeller(question.seed, None))
-    with TemporaryDirectory(prefix="hotel-") as scratch:
+    with ending_in_order(), TemporaryDirectory(prefix="hotel-") as scratch:
         contenders = contenders_of(question.bots, Path(scratch), limits, question.housing.open_sandbox())
         trial = Trial(contenders, question.ruleset, question.seed, test.max_deals, question.housing, limits)
         with played_deals(trial, jobs) as batches, progress_bar("Deals", None) as advance:

@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from hotel_cli.replays import keep_replay
 from hotel_cli.terminal import warn
@@ -12,6 +12,10 @@ from hotel_scoring.seatings import seating
 from hotel_workers.cache import cache_path
 from hotel_workers.jobs import FaultReport
 from hotel_workers.referee import PlayedGame
+from hotel_workers.runtimes.advice import advice_on
+
+if TYPE_CHECKING:
+    from hotel_cli.bots import Contender
 
 _LOG_LINES: Final = 30
 
@@ -28,7 +32,7 @@ class FaultTeller:
     def saw_timeout(self) -> bool:
         return any(kind is FaultKind.TIMEOUT for _, kind in self._shown)
 
-    def tell(self, game: PlayedGame, bots: Sequence[str]) -> None:
+    def tell(self, game: PlayedGame, bots: Sequence["Contender"]) -> None:
         """`bots` are the table's, as on the command line."""
         for fault in game.faults:
             if (news := (game.replay.players[fault.seat], fault.kind)) not in self._shown:
@@ -42,18 +46,22 @@ def stem_of(game: PlayedGame, seed: str) -> str:
     return f"{seed[:8]}-deal{game.deal}-sitting{game.sitting}"
 
 
-def _show(game: PlayedGame, fault: FaultReport, seated: Sequence[str], saved: Path) -> None:
+def _show(game: PlayedGame, fault: FaultReport, seated: Sequence["Contender"], saved: Path) -> None:
     """`seated` are the command line's bots by seat, and `saved` holds the game's replay."""
     name = game.replay.players[fault.seat]
     warn(f"\n{name}: {fault.kind} in deal {game.deal}, at seat {fault.seat}, step {fault.step}", "bold red")
     warn(fault.detail)
-    if lines := game.logs[fault.seat].output.splitlines()[-_LOG_LINES:]:
+    output, program = game.logs[fault.seat].output, seated[fault.seat].program
+    if lines := output.splitlines()[-_LOG_LINES:]:
         warn("Its last output:", "dim")
         warn("\n".join(f"  {line[:500]}" for line in lines))
+    if program and (advice := advice_on(fault, output, program)):
+        warn(advice, "yellow")
     warn("The position:", "dim")
     warn("\n".join(f"  {line}" for line in describe(_state_at(game.replay, fault.step))))
     warn("To play on from there:", "dim")
-    warn("  " + shlex.join(["hotel", "play", *seated, "--from", str(saved), "--step", str(fault.step)]))
+    given = [bot.given for bot in seated]
+    warn("  " + shlex.join(["hotel", "play", *given, "--from", str(saved), "--step", str(fault.step)]))
 
 
 def _state_at(replay: Replay, steps: int) -> State:

@@ -8,6 +8,7 @@ import io
 import os
 import random
 import shutil
+import signal
 import sys
 import tempfile
 import traceback
@@ -39,6 +40,9 @@ class Guest(Bot):
 
     def __init__(self, name: str, program: Package, *, heard: bool) -> None:
         self._name, self._heard = name, heard
+        if callable(signal.getsignal(signal.SIGINT)):
+            # The referee's loop would put Ctrl-C off until the bot returns, which it may never do.
+            signal.signal(signal.SIGINT, signal.default_int_handler)
         scratch = tempfile.mkdtemp(prefix="hotel-guest-")
         weakref.finalize(self, shutil.rmtree, scratch, ignore_errors=True)
         self._folder = Path(scratch, "bot")

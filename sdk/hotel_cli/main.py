@@ -1,49 +1,23 @@
 """The `hotel` command. It exits with 0 for success, 1 if a check fails, and 2 if it cannot do as asked."""
 
-import importlib
-import pkgutil
 import sys
-from typing import Annotated
-
-import typer
-
-from hotel_cli import commands
-from hotel_cli.terminal import say, warn
-from hotel_engine import HotelError
-
-_PANELS = (commands.FOR_AUTHORS, commands.IN_AN_ARENA, commands.FOR_OPERATORS)
-
-
-def _show_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        say(f"hotel-arena {version('hotel-arena')}")
-        raise typer.Exit
-
-
-def make_app() -> typer.Typer:
-    app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
-
-    @app.callback()
-    def hotel(
-        version: Annotated[
-            bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
-        ] = False,
-    ) -> None:
-        """Hotel Arena: write bots for the board game Hotel, and run an arena that ranks them."""
-
-    for module in pkgutil.iter_modules(commands.__path__):
-        importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
-    app.registered_commands.sort(key=lambda command: _PANELS.index(str(command.rich_help_panel)))
-    return app
 
 
 def main() -> None:
+    try:
+        _run()
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _run() -> None:
+    # Imported here, so that an early Ctrl-C is as quiet as a later one.
+    from hotel_cli.application import make_app
+    from hotel_cli.terminal import warn
+    from hotel_engine import HotelError
+
     try:
         make_app()(prog_name="hotel")
     except HotelError as error:
         warn(f"Error: {error}", "red")
         sys.exit(2)
-    except KeyboardInterrupt:
-        sys.exit(130)

@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 
 from hotel_cli.bots import Housing, contenders_of
 from hotel_cli.faults import FaultTeller, stem_of
+from hotel_cli.interrupts import ending_in_order
 from hotel_cli.replays import keep_replay
 from hotel_cli.tally import Tally
 from hotel_cli.terminal import console, progress_bar, say, say_json, warn
@@ -36,7 +37,7 @@ class Output:
 def play_locally(match: LocalMatch, output: Output, housing: Housing) -> None:
     limits, sandbox = Limits.from_environment(), housing.open_sandbox()
     games = 1 if match.opening is not None else len(match.deals) * len(match.bots)
-    with TemporaryDirectory(prefix="hotel-") as scratch:
+    with ending_in_order(), TemporaryDirectory(prefix="hotel-") as scratch:
         contenders = contenders_of(match.bots, Path(scratch), limits, sandbox)
         entrants = [contender.entrant(housing, heard=output.logs) for contender in contenders]
         tally, teller = Tally([entrant.name for entrant in entrants]), FaultTeller(match.seed, output.replays)
@@ -45,7 +46,7 @@ def play_locally(match: LocalMatch, output: Output, housing: Housing) -> None:
             tally.add(game)
             advance()
             _pass_on(game, match, output)
-            teller.tell(game, match.bots)
+            teller.tell(game, contenders)
 
         referee = Referee(sandbox or LocalLauncher(), limits, match.ruleset, see)
         # A bar would draw over the prompt of a breakpoint.

@@ -14,6 +14,7 @@ from multiprocessing.process import BaseProcess
 from typing import Final
 
 from hotel_cli.bots import Contender, Housing
+from hotel_cli.interrupts import ending_in_order
 from hotel_engine import FaultKind, HotelError, Ruleset
 from hotel_scoring.scores import score_game
 from hotel_scoring.seatings import deal_seeds, seating
@@ -25,8 +26,10 @@ from hotel_workers.runtimes import known_runtimes
 
 BATCH_DEALS: Final = 16
 """Each batch is a match of its own. Bots keep state within one, so its size must not depend on the cores."""
-_GRACE_SECONDS: Final = 10
-"""For the games under way to end, so that their bots are stopped and their files removed."""
+_FINISH_SECONDS: Final = 3
+"""For the games under way to end by themselves."""
+_CLEAR_UP_SECONDS: Final = 10
+"""For an interrupted game's bots to be stopped, and its files removed."""
 
 
 @dataclass(frozen=True)
@@ -88,16 +91,18 @@ def played_deals(trial: Trial, jobs: int) -> Iterator[Iterator[list[Deal]]]:
     finally:
         for pipe in pipes:
             pipe.close()
-        deadline = time.monotonic() + _GRACE_SECONDS
+        for seconds, end in ((_FINISH_SECONDS, BaseProcess.terminate), (_CLEAR_UP_SECONDS, BaseProcess.kill)):
+            deadline = time.monotonic() + seconds
+            for started in processes:
+                started.join(max(0, deadline - time.monotonic()))
+                end(started)
         for started in processes:
-            started.join(max(0, deadline - time.monotonic()))
-            started.kill()
             started.join()
 
 
 @contextmanager
 def _inheritance() -> Iterator[None]:
-    """What a process gets at its start: a Python bot's variables, and deafness to Ctrl-C, which is ours."""
+    """What a process gets at its start: a Python bot's variables, and deafness to an early Ctrl-C."""
     before = os.environ.copy()
     os.environ.update(known_runtimes()["python"].env)
     handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -122,15 +127,17 @@ def _receive(pipe: Connection) -> list[Deal]:
 
 
 def _work(trial: Trial, batches: range, pipe: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows does not pass it on.
     seeds = deal_seeds(trial.seed, trial.max_deals)
-    with suppress(ConnectionError):
+    with suppress(ConnectionError, KeyboardInterrupt), ending_in_order():
         try:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
             launcher = trial.housing.open_sandbox() or LocalLauncher()
             for first in batches:
                 pipe.send(_Batch(trial, launcher, pipe).play(seeds[first : first + BATCH_DEALS]))
         except HotelError as error:
             pipe.send(str(error))
+        finally:
+            signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 class _Batch:

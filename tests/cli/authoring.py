@@ -12,16 +12,6 @@ import pytest
 from hotel_cli.main import main
 
 HOTEL = [sys.executable, "-m", "hotel_cli"]
-EAGER = """\
-from hotel_bot import Bot, run
-
-class Eager(Bot):
-    def decide(self, state):
-        return state.legal_actions()[-1]
-
-if __name__ == "__main__":
-    run(Eager)
-"""
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.cli.authoring import EAGER, HOTEL
+from tests.cli.authoring import HOTEL
+from tests.example_bot import EAGER
 
 
 def test_the_authors_commands_need_nothing_of_unix(arena, tmp_path):

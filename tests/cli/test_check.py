@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from hotel_workers.launching import LaunchError
+from hotel_workers.sandbox import Sandbox
 from tests.cli.authoring import run_hotel
 from tests.workers.packages.uploads import BOT, zipped
 from tests.workers.runtimes.playing import write_files
@@ -36,7 +38,7 @@ def test_an_import_that_only_the_laptop_has_fails_as_in_the_arena(check):
     verdict = json.loads(ran.out)
     assert (ran.status, verdict["passed"], verdict["sandboxed"]) == (1, False, True)
     assert "No module named 'scipy'" in verdict["trial_log"]
-    assert "It imports scipy" in verdict["warnings"][0]
+    assert "A bot can import the standard library" in verdict["message"]
 
 
 def test_without_a_sandbox_or_any_program_it_says_so_and_names_such_imports(check, tmp_path, monkeypatch):
@@ -48,6 +50,15 @@ def test_without_a_sandbox_or_any_program_it_says_so_and_names_such_imports(chec
     assert ran.status == 0
     assert "Not sandboxed" in ran.out
     assert "It imports msgspec, which an arena does not have" in ran.out
+
+
+def test_without_a_sandbox_a_python_entry_may_be_made_by_the_build(check, monkeypatch, tmp_path):
+    def none():
+        raise LaunchError("This is a laptop.")
+
+    monkeypatch.setattr(Sandbox, "open", none)
+    monkeypatch.setenv("HOTEL_CACHE", str(tmp_path / "cache"))
+    assert check({"draft": BOT, "bot.toml": 'entry = "made.py"\nbuild = "cp draft made.py"'}).status == 0
 
 
 def test_a_failed_build_shows_its_command_and_both_ends_of_its_log(check):

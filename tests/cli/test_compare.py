@@ -1,18 +1,14 @@
 """`hotel compare`."""
 
 import json
-import os
 import shlex
-import signal
-import subprocess
-import time
 from pathlib import Path
 
-import psutil
 import pytest
 
 from hotel_cli.tuning import win_rates
-from tests.cli.authoring import EAGER, HOTEL, run_hotel, watch
+from tests.cli.authoring import run_hotel, watch
+from tests.example_bot import EAGER
 
 
 @pytest.fixture(autouse=True)
@@ -76,27 +72,6 @@ def test_a_bot_is_started_afresh_for_each_rotation_and_its_fault_can_be_repeated
 def test_the_sandbox_is_used_when_asked_for(compare):
     Path("boxed.py").write_text("assert __file__ == '/bot/bot.py'\n" + EAGER)
     assert compare("boxed.py", "house:random", "--max-deals", "1", "--sandbox")["faults"] == {}
-
-
-def test_ctrl_c_ends_every_process_quietly(tmp_path):
-    Path("slow.py").write_text(f"open({str(tmp_path / 'started')!r}, 'w')\n" + EAGER)
-    words = "compare", "slow.py", "house:builder", "--margin", "0.001", "--jobs", "1"
-    env = os.environ | {"HOTEL_LIMIT_STARTUP_SECONDS": "120"}
-    with subprocess.Popen(
-        [*HOTEL, *words],
-        stderr=subprocess.PIPE,
-        env=env,
-        start_new_session=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as command:
-        while not Path("started").exists():
-            assert command.poll() is None
-            time.sleep(0.02)
-        family = psutil.Process(command.pid).children(recursive=True)
-        os.killpg(command.pid, signal.SIGINT)
-        assert (command.stderr.read().strip(), command.wait()) == (b"", 130)
-    _, left = psutil.wait_procs(family, 5)
-    assert [process for process in left if process.status() != psutil.STATUS_ZOMBIE] == []
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 from typer.testing import CliRunner
 
 import hotel_engine
-from hotel_cli.main import make_app
+from hotel_cli.application import make_app
 from hotel_workers.runtimes import available_runtimes, known_runtimes
 from tests.workers.sandbox.bench import eventually
 

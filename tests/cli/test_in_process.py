@@ -10,7 +10,8 @@ import pytest
 from hotel_bot.house import Builder
 from hotel_cli.tuning import win_rates
 from hotel_engine import HotelError, load_replay
-from tests.cli.authoring import EAGER, run_hotel
+from tests.cli.authoring import run_hotel
+from tests.example_bot import EAGER
 from tests.workers.runtimes.playing import write_files
 
 USES_ITS_FILES = """\

@@ -11,7 +11,8 @@ import zipfile
 import pytest
 
 from hotel_engine import load_replay
-from tests.cli.authoring import EAGER, HOTEL, watch
+from tests.cli.authoring import HOTEL, watch
+from tests.example_bot import EAGER
 
 HOUSES = ["house:builder", "house:random"]
 
@@ -66,6 +67,13 @@ def test_a_crash_is_shown_with_a_command_that_repeats_it(hotel, tmp_path):
     command = shlex.split(first.splitlines()[-1])
     again = json.loads(hotel(*command[1:], "--json", HOTEL_CACHE="cache").stdout)
     assert [(fault["kind"], fault["step"]) for fault in again["faults"]] == [("crash", int(command[-1]))]
+
+
+def test_a_file_that_was_played_without_its_helper_is_told_to_bring_its_folder(hotel, tmp_path):
+    (tmp_path / "odds.py").touch()
+    (tmp_path / "eager.py").write_text("import odds\n" + EAGER)
+    said = hotel("play", "eager.py", "house:random", "--deals", "1", HOTEL_CACHE="cache").stderr
+    assert "A single file goes alone" in said
 
 
 def test_a_resumed_game_keeps_its_steps_and_its_dice(hotel, tmp_path):

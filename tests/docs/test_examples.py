@@ -6,8 +6,8 @@ import re
 import pytest
 from typer.main import get_command
 
+from hotel_cli.application import make_app
 from hotel_cli.commands import FOR_OPERATORS
-from hotel_cli.main import make_app
 from tests.cli.authoring import run_hotel
 from tests.docs.pages import ROOT, blocks
 

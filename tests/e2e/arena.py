@@ -15,17 +15,6 @@ import psutil
 HOTEL = Path(sys.executable).with_name("hotel")
 QUICK = {"HOTEL_DEALS": "1", "HOTEL_TICK_SECONDS": "0.2", "HOTEL_LIMIT_STARTUP_SECONDS": "60"}
 
-EAGER = """\
-from hotel_bot import Bot, run
-
-class Eager(Bot):
-    def decide(self, state):
-        return state.legal_actions()[-1]
-
-if __name__ == "__main__":
-    run(Eager)
-"""
-
 
 def until(probe, seconds=150):
     """The probe's first true answer."""

@@ -8,7 +8,8 @@ import pytest
 from playwright.sync_api import expect
 
 from hotel_engine import load_replay
-from tests.e2e.arena import EAGER, Arena, until
+from tests.e2e.arena import Arena, until
+from tests.example_bot import EAGER
 
 
 @pytest.fixture(scope="module")

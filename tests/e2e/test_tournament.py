@@ -8,7 +8,8 @@ from datetime import UTC, datetime
 import httpx
 from playwright.sync_api import expect
 
-from tests.e2e.arena import EAGER, Arena
+from tests.e2e.arena import Arena
+from tests.example_bot import EAGER
 
 SHORT = 'extends = "classic"\nname = "short"\nmax_turns = 40\n'
 

@@ -6,7 +6,8 @@ import httpx
 import psutil
 import pytest
 
-from tests.e2e.arena import EAGER, Arena, is_alive, until
+from tests.e2e.arena import Arena, is_alive, until
+from tests.example_bot import EAGER
 
 # Passes its trial at once, and then makes each match last some seconds.
 SLOW = "import time\n" + EAGER.replace(

@@ -15,17 +15,10 @@ from hotel_platform.jobs.workers import issue_worker_token
 from hotel_platform.ladders.duties import make_matches, refit_ratings
 from hotel_platform.ladders.models import MAIN, Ladder
 from hotel_platform.matches.services import create_match, store_ruleset
+from tests.example_bot import EAGER
 from tests.platform.playing import Worker
 
-SOURCE = """from hotel_bot import Bot, run
-
-class Eager(Bot):
-    def decide(self, state):
-        return state.legal_actions()[-1]
-
-if __name__ == "__main__":
-    run(Eager)
-"""
+SOURCE = EAGER
 
 
 def bot_file(mark="", name="bot.py"):

@@ -3,6 +3,8 @@
 import shlex
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from hotel_engine import load_ruleset
 from hotel_workers.builds import build
 from hotel_workers.jobs import TRIAL_OPPONENT, TRIAL_SEED, BuildReport
@@ -10,6 +12,7 @@ from hotel_workers.limits import Limits
 from hotel_workers.packages import Package
 from hotel_workers.referee import LocalLauncher, PlayedGame, Referee
 from hotel_workers.runtimes import run_command
+from hotel_workers.runtimes.advice import advice_on
 from hotel_workers.sandbox import Sandbox
 from hotel_workers.seats import house_entrant, packaged_entrant
 
@@ -27,4 +30,13 @@ def try_out(package: Package, destination: Path, limits: Limits, sandbox: Sandbo
     first, *rest = run_command(built.program.manifest, destination.parent, sandboxed=sandboxed).argv
     # Where the worker keeps its interpreter is no business of the author's.
     shown = shlex.join([Path(first).name if Path(first).is_absolute() else first, *rest])
-    return BuildReport(built.command, built.log, "", built.program.digest, shown, games[0].report())
+    trial = games[0].report()
+    faults = [
+        replace(
+            fault, detail=f"{fault.detail} {advice_on(fault, trial.logs[0].output, built.program)}".strip()
+        )
+        for fault in trial.faults
+    ]
+    return BuildReport(
+        built.command, built.log, "", built.program.digest, shown, replace(trial, faults=faults)
+    )

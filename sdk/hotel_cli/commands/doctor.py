@@ -50,14 +50,18 @@ def _sandbox() -> tuple[bool, list[Finding]]:
 def _redis() -> Finding:
     if url := os.environ.get("HOTEL_BROKER_URL", "").strip():
         return _broker(url)
-    if program := shutil.which("redis-server"):
+    if program := shutil.which("redis-server") or shutil.which("valkey-server"):
         return Finding("services", "Redis", True, f"hotel up starts {program}")
     mend = "hotel up needs Redis. Install it: sudo apt install redis-server"
     return Finding("services", "Redis", False, "redis-server is missing", mend)
 
 
 def _broker(url: str) -> Finding:
-    from redis import Redis, RedisError
+    try:
+        from redis import Redis, RedisError
+    except ImportError:
+        mend = "The author's kit runs no worker. For one, install all of Hotel Arena."
+        return Finding("services", "Redis", False, "HOTEL_BROKER_URL cannot be tried", mend)
 
     # Celery and the Redis client spell a Unix socket's address differently.
     address = url.replace("redis+socket://", "unix://", 1)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import select
 import shutil
 import socket
 import subprocess
@@ -63,7 +64,9 @@ def run_arena(data: Path, host: str, port: int, url: str | None, workers: int) -
         for child in children:
             _start(child, held)
         say(f"Preparing {data} ...", "dim")
-        token, organiser_link = _set_up(env, lock)
+        token, organiser_link = _set_up(env, lock, stop)
+        if stop.received:
+            return
 
         web = listener.fileno()
         parts = [
@@ -118,20 +121,27 @@ def _private_redis(data: Path, lock: int, held: ExitStack) -> tuple[str, Child]:
     return f"redis+socket://{quote(str(path))}", Child("Redis server", argv, os.environ, [lock], quiet=True)
 
 
-def _set_up(env: Mapping[str, str], lock: int) -> tuple[str, str | None]:
+def _set_up(env: Mapping[str, str], lock: int, stop: StopSignals) -> tuple[str, str | None]:
     """Migrate. Gives the workers' token, and the first organiser's link while there is no organiser."""
-    done = subprocess.run(
+    with subprocess.Popen(
         [*_HOTEL, "admin", "setup", "--json"],
         env=env,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         pass_fds=[lock],
         start_new_session=True,
-        check=False,
-    )
-    if done.returncode != 0:
+    ) as setup:
+        assert setup.stdout is not None
+        while not (stop.received or select.select([setup.stdout], [], [], 0.1)[0]):
+            pass
+        if stop.received:
+            # Django may record a migration only after it has committed it, so none is cut short.
+            with suppress(OSError):
+                say("Stopping as soon as the data folder is in order ...", "dim")
+        said = setup.stdout.read()
+    if setup.returncode != 0:
         raise HotelError("The data folder could not be prepared: the cause is above.")
-    answer = json.loads(done.stdout.splitlines()[-1])
+    answer = json.loads(said.splitlines()[-1])
     return answer["worker_token"], answer["organiser_link"]
 
 

@@ -68,6 +68,18 @@ def test_a_failed_build_says_why(tmp_path, sandbox, line, limits, cause):
     assert not (tmp_path / "program.zip").exists()
 
 
+def test_an_entry_that_is_made_among_clutter_is_told_so(tmp_path, sandbox):
+    files = {"bot.toml": "entry = '.build/bot'\nbuild = 'mkdir .build; touch .build/bot'", "source": ""}
+    built = built_from(write_files(tmp_path / "bot", files), tmp_path, sandbox)
+    assert "copy it to another place" in built.error
+
+
+def test_more_cpp_files_than_a_command_can_name_are_the_authors_to_mend(tmp_path, sandbox):
+    files = {"bot.cpp": "int main() {}"} | {f"{'d' * 250}/{'e' * 250}/{n}.cpp": "" for n in range(270)}
+    built = built_from(write_files(tmp_path / "bot", files), tmp_path, sandbox)
+    assert "too many source files" in built.error
+
+
 def test_a_long_log_keeps_its_start_and_its_end(tmp_path, sandbox):
     log = run_build(tmp_path, sandbox, "echo first; seq 100000; echo last", log_kib=1).log
     assert log.startswith("first\n")

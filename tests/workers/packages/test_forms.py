@@ -146,6 +146,8 @@ def test_clutter_does_not_count_towards_the_limits(upload):
         ({"main.cpp": b"int main() {}", "main": ELF}, Manifest("cpp", "bot.cpp")),
         ({"main.cc": b"", "bot.toml": b'build = ["make", "a b"]'}, Manifest("cpp", "main.cc", "make 'a b'")),
         ({"a.c": b"", "bot.toml": b'entry = "a"\nbuild = "make a"'}, Manifest("executable", "a", "make a")),
+        ({" clever.py": BOT, "odds.py": b""}, Manifest("python", " clever.py")),
+        ({"a.py": BOT, "b.py": BOT, "bot.toml": b'entry = " ./b.py "'}, Manifest("python", "b.py")),
         ({"rusty": ELF, "libfast.so": ELF}, Manifest("executable", "rusty")),
         ({"bot.py": BOT, "fast.so": ELF}, Manifest("python", "bot.py")),
     ],

@@ -5,15 +5,9 @@ import tarfile
 import warnings
 import zipfile
 
-BOT = b"""from hotel_bot import Bot, run
+from tests.example_bot import EAGER
 
-class Eager(Bot):
-    def decide(self, state):
-        return state.legal_actions()[-1]
-
-if __name__ == "__main__":
-    run(Eager)
-"""
+BOT = EAGER.encode()
 WEIGHTS = b"\xef\xbb\xbf\r\n\x00\x01\r"
 CLEAN = {
     "bot.py": BOT,

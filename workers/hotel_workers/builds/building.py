@@ -19,6 +19,8 @@ from hotel_workers.runtimes.machine import require
 if TYPE_CHECKING:
     from hotel_workers.sandbox import Sandbox
 
+_LONGEST_LINE_BYTES = 120_000
+"""Linux starts no program with an argument of 128 KiB."""
 _ELF_MACHINES = {0x03: "32-bit x86", 0x28: "32-bit Arm", 0x3E: "x86-64", 0xB7: "64-bit Arm", 0xF3: "RISC-V"}
 
 
@@ -51,6 +53,11 @@ def build(package: Package, destination: Path, limits: Limits, sandbox: "Sandbox
                 return Built(error=error, program=None if error else package)
             unpack(package, folder)
             command = build_command(package.manifest, folder, sandboxed=sandbox is not None)
+            if len(command.argv[-1].encode()) > _LONGEST_LINE_BYTES:
+                return Built(
+                    error="The bot has too many source files to name in one command. Leave out those that "
+                    'it does not need, or give it a build of its own in bot.toml: build = "make"'
+                )
             made = Manifest(runtime.name, runtime.built or package.manifest.entry)
             if sandbox is None:
                 return _build_cached(package.digest, command, made, destination, limits)

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 
 from hotel_workers.packages.errors import PackageError, listed, shown
 from hotel_workers.packages.manifest import MANIFEST, Manifest
+from hotel_workers.packages.paths import tidy_path
 from hotel_workers.packages.text import is_source
 from hotel_workers.runtimes import Runtime
 
@@ -99,11 +100,13 @@ def _runtime_of(path: str, data: bytes, runtimes: list[Runtime]) -> Runtime | No
 
 
 def _named_entry(written: Manifest, files: Files) -> str:
-    for path in files:
-        if path.casefold() == written.entry.casefold():
-            return path
-    if written.build:
-        return written.entry
+    trimmed = tidy_path(written.entry.strip())
+    for name in (written.entry, trimmed):
+        for path in files:
+            if path.casefold() == name.casefold():
+                return path
+    if written.build and trimmed:
+        return trimmed
     raise PackageError(
         f"{MANIFEST} names the entry {shown(written.entry)}, but there is no such file. "
         f"The bot's files are: {listed(files)}."

@@ -83,4 +83,5 @@ def _text(key: str, value: object) -> str:
         raise PackageError(
             f'In {MANIFEST}, {key} must be text in quotes, such as {key} = "{_EXAMPLES[key]}".'
         )
-    return value.strip()
+    # A file's name can start or end with a space.
+    return value.strip("\t\r\n") if key == "entry" and value.strip() else value.strip()

@@ -6,6 +6,7 @@ from pathlib import Path, PurePosixPath
 
 from hotel_workers.limits import Limits
 from hotel_workers.packages.canonical import Package, write_package
+from hotel_workers.packages.clutter import without_clutter
 from hotel_workers.packages.entries import resolve, suffix_by_content, usual_name
 from hotel_workers.packages.errors import PackageError, listed, shown
 from hotel_workers.packages.manifest import MANIFEST, Manifest, read_manifest
@@ -60,6 +61,11 @@ def pack_program(source: Path, manifest: Manifest, destination: Path, limits: Li
         rest = [member for member in members if member.path != MANIFEST]
         check_members(rest, limits)
         files = {member.path: member.read() for member in rest}
+    if manifest.entry not in without_clutter([manifest.entry, MANIFEST]):
+        raise PackageError(
+            f"{shown(manifest.entry)} is left out of a bot, as hidden files, environments and caches are. "
+            "Have the build copy it to another place, and name that as the entry."
+        )
     if manifest.entry not in files:
         raise PackageError(
             f"The build did not make {shown(manifest.entry)}. It left: {listed(files) or 'nothing'}."

@@ -1,0 +1,39 @@
+"""A beginner's mistake fails the trial game with its way out."""
+
+import pytest
+
+from hotel_workers.packages import pack
+from hotel_workers.trial import try_out
+from tests.example_bot import EAGER
+from tests.workers.runtimes.playing import PATIENT, real_sandbox, write_files
+
+
+def failure_of(files, tmp_path):
+    package = pack(write_files(tmp_path / "bot", files), tmp_path / "upload.zip", PATIENT)
+    (fault,) = try_out(package, tmp_path / "program.zip", PATIENT, real_sandbox()).trial.faults
+    return fault.detail
+
+
+@pytest.mark.parametrize(
+    ("files", "advice"),
+    [
+        ({"bot.py": "class Eager: ..."}, "End the file with run(YourBot)"),
+        ({"bot.py": "from .odds import SIX", "odds.py": ""}, "with no dot"),
+        ({"bot.py": "import odds"}, "A single file goes alone"),
+        ({"bot.py": "open('Six')", "six": "", "{files}": ""}, "Its files are: bot.py, six, {files}."),
+        ({"bot.py": "open('log', 'w')"}, "only under /tmp"),
+        ({"bot.py": "input()"}, "no keyboard"),
+        ({"bot.py": "print('x' * 2**21); input()"}, "no keyboard"),
+        ({"random.py": EAGER, "notes.txt": ""}, "random.py hides"),
+        ({"bot.py": EAGER.replace("state.legal_actions()[-1]", "0")}, "not its index"),
+        ({"bot.js": "require('lodash')"}, "no npm install"),
+        ({"bot": b"\x7fELF, cut off"}, "link it statically"),
+    ],
+)
+def test_a_common_mistake_is_told_its_way_out(tmp_path, files, advice):
+    assert advice in failure_of(files, tmp_path)
+
+
+def test_any_other_gets_no_advice(tmp_path):
+    detail = failure_of({"bot.py": "1 / 0", "code.py": ""}, tmp_path)
+    assert detail == "The bot exited with status 1 before it said hello to the referee."
