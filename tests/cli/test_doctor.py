@@ -1,6 +1,7 @@
 import json
 import shutil
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -97,3 +98,16 @@ def test_a_malformed_broker_address_is_reported_without_its_password(monkeypatch
 def test_it_says_whether_the_engine_is_compiled(monkeypatch, compiled):
     monkeypatch.setattr(hotel_engine, "COMPILED", compiled)
     assert checks("engine")["compiled"]["ok"] is compiled
+
+
+def test_valkey_serves_for_redis_as_it_does_for_hotel_up(tmp_path, monkeypatch):
+    (tmp_path / "valkey-server").touch(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert checks("services")["Redis"]["ok"]
+
+
+def test_the_authors_kit_has_no_redis_client_and_says_so(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("HOTEL_BROKER_URL", f"redis+socket://{tmp_path}/redis.sock")
+    monkeypatch.setitem(sys.modules, "redis", None)
+    assert "install all of Hotel Arena" in checks("services")["Redis"]["mend"]
