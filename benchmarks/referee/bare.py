@@ -7,22 +7,29 @@ import tempfile
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
 import grpc
 
-_TRIPS = 4000
+
+class Trip(NamedTuple):
+    """The mean of many, in microseconds."""
+
+    wall: float
+    server_cpu: float
+    client_cpu: float
 
 
-def round_trip_seconds() -> float:
+def round_trip(trips: int = 4000) -> Trip:
     elapsed = []
 
     def play(requests: Iterator[bytes], _: object) -> Iterator[bytes]:
         next(requests)
-        began = time.perf_counter()
-        for _ in range(_TRIPS):
+        began, cpu = time.perf_counter(), time.process_time()
+        for _ in range(trips):
             yield b"ping"
             next(requests)
-        elapsed.append(time.perf_counter() - began)
+        elapsed.extend([time.perf_counter() - began, time.process_time() - cpu])
 
     handler = grpc.method_handlers_generic_handler(
         "Bare", {"Play": grpc.stream_stream_rpc_method_handler(play)}
@@ -31,17 +38,21 @@ def round_trip_seconds() -> float:
     with tempfile.TemporaryDirectory() as folder:
         server.add_insecure_port(address := f"unix:{folder}/bare")
         server.start()
-        subprocess.run([sys.executable, __file__, address], check=True)
+        elapsed.append(float(subprocess.check_output([sys.executable, __file__, address])))
         server.stop(0).wait()
-    return elapsed[0] / _TRIPS
+    return Trip(*(1e6 * seconds / trips for seconds in elapsed))
 
 
 def _echo(address: str) -> None:
     outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
     outbox.put(b"hello")
     with grpc.insecure_channel(address) as channel:
-        for message in channel.stream_stream("/Bare/Play")(iter(outbox.get, None)):
+        stream = channel.stream_stream("/Bare/Play")(iter(outbox.get, None))
+        outbox.put(next(stream))
+        began = time.process_time()
+        for message in stream:
             outbox.put(message)
+        print(time.process_time() - began)
 
 
 if __name__ == "__main__":

@@ -50,10 +50,10 @@ def _import_milliseconds() -> float:
 
 
 def decision() -> Iterator[Comparison]:
-    from benchmarks.referee.bare import round_trip_seconds  # After the referee, which sets gRPC up.
+    from benchmarks.referee.bare import round_trip  # After the referee, which sets gRPC up.
 
     with sandboxed(INSTANT) as bot:
-        rounds = in_turns(lambda: _decision_microseconds(bot), lambda: 1e6 * round_trip_seconds(), 7)
+        rounds = in_turns(lambda: _decision_microseconds(bot), lambda: round_trip().wall, 7)
     yield Comparison("A decision: referee, sandbox, SDK", "A bare gRPC round trip", "µs", rounds, 1.5, True)
 
 
