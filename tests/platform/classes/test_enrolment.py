@@ -96,3 +96,10 @@ def test_a_script_opens_a_class_previews_imports_and_gets_links(arena):
     assert api.post("/api/v1/classes/", {"name": "a\0"}, "application/json").status_code == 400
     assert api.get(f"{path}results/?ladder=%00").status_code == 400
     assert arena.api("ann").post("/api/v1/classes/", {"name": "Mine"}).status_code == 403
+
+
+def test_whoever_takes_up_a_rosters_account_is_told_what_its_organisers_can_do(course, client):
+    [link] = course.enrol("name\nAda Lovelace")
+    page = client.get(link).text
+    assert "and so get into the account" in page
+    assert "see the sources and logs of all your bots" in page

@@ -1,0 +1,91 @@
+"""Who may use each route, and what they learn from it."""
+
+from collections import defaultdict
+
+import pytest
+from django.urls import get_resolver
+
+from tests.platform.trust.asking import admitted, ask, every_route, filled, route_of
+from tests.platform.trust.table import API, TABLE
+from tests.platform.trust.world import ANYONE
+
+pytestmark = [pytest.mark.django_db, pytest.mark.timeout(1800)]
+
+METHODS = {"GET", "POST", "PUT", "PATCH", "DELETE"}
+# Their forms offer only one's own versions, and show again for any other.
+SHOWN_AGAIN = {
+    "/challenges/": 200,
+    "/comparisons/": 200,
+    f"{API}/challenges/": 400,
+    f"{API}/comparisons/": 400,
+}
+# Reading it orders the job that works the chances out.
+WRITING_READS = ("chances.json",)
+# They change nothing: there is no mail server, the owner has a comparison running, and the last is a preview.
+IDLE = {"/accounts/forgotten/", "/comparisons/", "/classes/{room}/roster/"}
+
+
+def is_refusal(row, answer):
+    if answer.status == 302:
+        return answer.location.startswith("/accounts/login/?next=")
+    # 409 is the answer for a job that is not held, and for the archive of results that are held back.
+    conflict = 409 if "/worker/" in row.path or "/held/archive/" in row.path else None
+    invalid = SHOWN_AGAIN.get(row.path) if row.method == "POST" else None
+    return answer.status in (401, 403, 404, conflict, invalid)
+
+
+def faults_of(row, role, answer):
+    if role not in row.who:
+        if not is_refusal(row, answer):
+            yield f"is not refused, but gets {answer.status}"
+        if answer.changed:
+            yield f"is refused, yet changes {answer.changed}"
+    elif answer.location.startswith("/accounts/login/?") or (
+        answer.status >= 400 and answer.status != row.also
+    ):
+        yield f"should be admitted, but gets {answer.status}: {answer.content[:200]}"
+    elif row.method == "GET" and answer.changed and not row.path.endswith(WRITING_READS):
+        yield f"changes {answer.changed}"
+
+
+def test_each_route_admits_only_its_people_and_no_secret_reaches_anyone_else(world):
+    faults, seen, idle = [], defaultdict(set), []
+    for row in TABLE:
+        path, has_effect = filled(world, row.path), False
+        for role in sorted(ANYONE):
+            answer = ask(world, role, row.method, path, filled(world, row.body))
+            found = list(faults_of(row, role, answer))
+            has_effect |= bool(answer.changed)
+            for canary in world.canaries:
+                # An address that was asked for may come back, as in a redirect to the log-in.
+                if canary.text.encode() in answer.content and canary.text not in path:
+                    seen[canary.text].add(role)
+                    found += [] if role in canary.readers else [f"learns {canary.what}"]
+            faults += [f"{row.method} {row.path}: {role} {fault}" for fault in found]
+        if row.method != "GET" and row.who and not (has_effect or row.also):
+            idle.append(row.path)
+    assert not faults, "\n".join(faults)
+    # Or the checks above could pass for want of anything to find.
+    assert [each for each in world.canaries if seen[each.text] != each.readers] == []
+    assert set(idle) <= IDLE
+
+
+def test_every_route_is_in_the_table_and_other_methods_do_nothing(world):
+    listed, example = defaultdict(set), {}
+    for row in TABLE:
+        route = route_of(world, row)
+        listed[route].add(row.method)
+        if row.who:
+            example.setdefault(route, row)
+    routes = dict(every_route(get_resolver().url_patterns))
+    assert routes.keys() - listed.keys() == set(), "Add these routes to tests/platform/trust/table.py."
+    for route, view in routes.items():
+        if route.startswith("api/") and hasattr(view, "view_class"):
+            assert {method for method in METHODS if hasattr(view.view_class, method.lower())} == listed[route]
+            continue
+        if (row := example.get(route)) is None:
+            continue
+        # A function takes every method, unless it says otherwise.
+        for method in sorted({"GET", "POST", "DELETE"} - listed[route]):
+            answer = ask(world, admitted(row), method, filled(world, row.path))
+            assert (answer.status in (500, 403), answer.changed) == (False, []), (method, route)

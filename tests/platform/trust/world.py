@@ -1,0 +1,237 @@
+"""An arena with one of everything, and a secret planted wherever there can be one."""
+
+from dataclasses import dataclass
+from types import SimpleNamespace
+
+import msgspec
+from knox.models import AuthToken
+
+from hotel_platform.accounts import services as accounts
+from hotel_platform.accounts.passwords import draft_link
+from hotel_platform.bots.models import Version
+from hotel_platform.bots.services import bench
+from hotel_platform.bots.uploads import submit_version
+from hotel_platform.challenges.comparisons import compare
+from hotel_platform.classes import services as classes
+from hotel_platform.guide import kit
+from hotel_platform.jobs.models import Job, WorkerToken
+from hotel_platform.ladders import editing, places, rulings
+from hotel_platform.ladders.duties import refit_ratings
+from hotel_platform.ladders.models import MAIN, Bench, Ladder
+from hotel_platform.matches.services import create_match
+from hotel_platform.practice.services import start_game
+from hotel_platform.teams import services as teams
+from hotel_platform.tournaments import life_cycle, registration, setting_up
+from hotel_platform.tournaments.duties import run_rounds
+from tests.platform.accounts.people import PASSWORD
+from tests.platform.arena import Arena, bot_file, new_worker
+from tests.platform.classes.teaching import Course
+from tests.platform.playing import build_report
+from tests.platform.tournaments.cups import QUICK
+
+# `owner` and `teammate` share a bot, which plays in the events of `organiser`. `author` is that organiser's
+# student. `rival` organises other events, and has added the owner and the team to each without asking.
+USERS = frozenset({"author", "teammate", "owner", "organiser", "rival", "operator"})
+ANYONE = USERS | {"visitor", "worker"}
+TEAM = frozenset({"owner", "teammate"})
+STAFF = frozenset({"organiser", "operator"})
+
+
+@dataclass(frozen=True)
+class Canary:
+    what: str
+    text: str
+    readers: frozenset[str] | set[str]
+
+
+class World:
+    """`ids` fill in the paths and bodies of the table of routes."""
+
+    def __init__(self):
+        self.arena, self.ids, self.canaries = Arena(), SimpleNamespace(), []
+        self.arena.worker.hello("python", slots=20)
+        self._people()
+        self._bots()
+        self._ladder()
+        self._tournaments()
+        self._class()
+        self._rivals_events()
+        self._jobs()
+        self._practice()
+        self.ids.kit = kit.kit_name()
+        self.ids.kit_file = min(kit.kit_files())
+
+    def _plant(self, what, text, readers=frozenset()):
+        self.canaries.append(Canary(what, text, readers))
+        return text
+
+    def _people(self):
+        self.users = {name: self.arena.user(name) for name in sorted(USERS)}
+        for name, user in self.users.items():
+            user.is_organiser, user.is_superuser = name in STAFF | {"rival"}, name == "operator"
+            user.email = self._plant("an email address", f"{name}@canary.test", {name})
+            user.set_password(PASSWORD)
+            user.save()
+        self.sessions = {name: self.arena.browser(name).cookies["hotel_session"].value for name in USERS}
+        self.tokens = {name: accounts.make_token(user) for name, user in self.users.items()}
+        for token in [*self.tokens.values(), self.arena.worker.token]:
+            self._plant("a token", token)
+        editing.edit_ladder(
+            Ladder.objects.get(slug=MAIN), {"run_by_all_organisers": False}, by=self.users["operator"]
+        )
+        link = draft_link(self.arena.user("forgetful"))
+        link.link.save()
+        [invitation] = accounts.invite(1, organiser=False, by=self.users["organiser"])
+        self.ids.key, self.ids.invitation = link.url.split("/")[-2], invitation.split("/")[-2]
+        self.ids.token = AuthToken.objects.get(user=self.users["owner"]).token_key
+        self.ids.rival = self.users["rival"].pk
+
+    def _built(self, by, name, readers, team=""):
+        source = self._plant("source", f"source-of-{name}", readers)
+        version = submit_version(name, bot_file(source), team=team, by=self.users[by]).version
+        self.arena.worker.run(version.job_id, tail=self._plant("a trial's log", f"trial-of-{name}", readers))
+        return Version.objects.get(pk=version.pk)
+
+    def _bots(self):
+        owner, ids = self.users["owner"], self.ids
+        self.team = teams.create_team("Crew", by=owner)
+        teams.accept(teams.invite(self.team, "teammate", by=owner), by=self.users["teammate"])
+        ids.team, ids.offer = self.team.pk, teams.invite(self.team, "author", by=owner).pk
+        self.shared = self._built("owner", "shared", TEAM | STAFF, "Crew")
+        self.solo = self._built("owner", "solo", {"owner"})
+        self.homework = self._built("author", "homework", STAFF | {"author"})
+        self._plant("a note", f"note {self.shared.package_id}", TEAM | STAFF)
+        self._plant("a bot's output", f"said {self.shared.package_id}", TEAM | STAFF)
+        self._plant("an opponent's note", f"note {self.solo.package_id}", {"owner"})
+        ids.bot, ids.version, ids.solo_bot, ids.solo = (
+            *(self.shared.bot_id, self.shared.pk),
+            *(self.solo.bot_id, self.solo.pk),
+        )
+        ids.homework_bot, ids.homework = self.homework.bot_id, self.homework.pk
+        bench(self.homework.pk, "It stalls its matches.")
+        unrated = self._played(self.shared, self.solo)
+        ids.match, ids.game = unrated.pk, unrated.games.first().pk
+        comparison = compare(self.solo.pk, self.shared.pk, by=owner)
+        ids.comparison, ids.compared = comparison.pk, comparison.contest.matches.first().pk
+        self.house = self.arena.house("random", "builder", "search")
+        ids.house = self.house[0].pk
+
+    def _played(self, *versions, contest=None):
+        match = create_match(versions, ruleset=self.arena.short_rules, deals=1, contest=contest)
+        self.arena.worker.run(match.job_id)
+        return match
+
+    def _ladder(self):
+        organiser, ids = self.users["organiser"], self.ids
+        guest = self.arena.user(self._plant("a ladder's guest list", "invited-canary", STAFF))
+        club = editing.create_ladder("club", {"seats": 2, "invited": [guest.username]}, by=organiser)
+        places.activate(club, self.shared.bot, by=self.users["teammate"])
+        contest = club.latest_season().contest
+        void, rated = (self._played(self.shared, self.house[0], contest=contest) for _ in range(2))
+        ids.rated, ids.ruling = (
+            rated.pk,
+            rulings.make_ruling(club, reason="No.", match=void.pk, by=organiser).pk,
+        )
+        refit_ratings()
+        ids.benched = Bench.objects.create(ladder=club, version=self.house[1], reason="Faults.").version_id
+
+    def _tournament(self, slug, *steps, house=1, by="organiser", **settings):
+        organiser, given = self.users[by], dict(QUICK)
+        given["ruleset"] = setting_up.chosen_ruleset(None, given.pop("ruleset_toml").encode())
+        given |= {"slug": slug, "name": slug, "format": "knock_out", "seeding": "hand", "tie_cap": 0}
+        made = setting_up.create_tournament(given | settings, by=organiser)
+        registration.invite(made, ["owner"], by=organiser)
+        if steps:
+            life_cycle.act(made, "open", by=organiser)
+            registration.enter(made, [self.shared.bot], by=self.users["owner" if by == "organiser" else by])
+            registration.enter(made, [version.bot for version in self.house[:house]], by=organiser)
+        for step in steps[1:]:
+            life_cycle.act(made, step, by=organiser)
+        run_rounds()
+        return made
+
+    def _finish(self, tournament):
+        match = tournament.contest.matches.get()
+        self.arena.worker.run(match.job_id)
+        run_rounds()
+        return match
+
+    def _tournaments(self):
+        ids, started = self.ids, ("open", "start")
+        self._tournament("draft", name=self._plant("a draft's name", "draft-canary", STAFF))
+        coming = self._tournament("coming", "open")
+        ids.entry, ids.invited = coming.entries.get(bot=ids.bot).pk, coming.invitations.get().pk
+        self._tournament("paused", *started, "pause")
+
+        name = self._plant("a private event's name", "private-canary", TEAM | STAFF)
+        match = self._finish(
+            self._tournament("private", *started, name=name, is_private=True, format="round_robin")
+        )
+        ids.private_match, ids.private_game = match.pk, match.games.first().pk
+        self._plant("a private match's seed", match.secret_seeds[0], TEAM | STAFF)
+        self._plant("a private match", f"/matches/{match.pk}/", TEAM | STAFF)
+
+        match = self._finish(self._tournament("held", *started, held_from=1))
+        ids.held_match, ids.held_game = match.pk, match.games.first().pk
+        self._plant("a held-back match's seed", match.secret_seeds[0], STAFF)
+        self._plant("a held-back match", f"/matches/{match.pk}/", STAFF)
+        self._plant("a held-back game", f"/games/{ids.held_game}/", STAFF)
+
+        cup = self._tournament("cup", *started)
+        stuck = cup.contest.matches.get()
+        self.arena.worker.fail(stuck.job_id, times=5)
+        error = self._plant("a worker's error", "machine-canary", STAFF)
+        Job.objects.filter(pk=stuck.job_id).update(last_error=error)
+        self._plant("the seed of a match that may be tried again", stuck.secret_seeds[0])
+        ids.stuck, ids.stuck_job, ids.seat = stuck.pk, stuck.job_id, cup.entries.get(bot=ids.bot).pk
+
+    def _class(self):
+        course, ids = Course(self.arena, "organiser"), self.ids
+        name = self._plant("a student's real name", "Real Canary", {"organiser"})
+        member = classes.join(course.room, self.users["author"], name=name, allows_reset=True)
+        colleague = accounts.ensure_user("colleague", organiser=True)
+        classes.add_organiser(course.room, colleague)
+        ids.room, ids.member, ids.colleague, ids.code = course.pk, member.pk, colleague.pk, course.room.code
+        course.enrol("name\nAlan Turing")
+        ids.plan = course.preview("name\nAda Lovelace").context["signed"]
+        other = classes.create_class("Unjoined", by=self.users["organiser"])
+        ids.other_room = other.pk
+        self._plant("a join code", other.code, {"organiser"})
+
+    def _rivals_events(self):
+        rival, ids = self.users["rival"], self.ids
+        editing.create_ladder("open-to-all", {}, by=rival)
+        editing.create_ladder("by-invitation", {"by_invitation": True, "invited": sorted(TEAM)}, by=rival)
+        made = self._tournament("rivals", "open", by="rival")
+        registration.enter(made, [self.solo.bot], by=rival)
+        life_cycle.act(made, "close", by=rival)
+        course = Course(self.arena, "rival")
+        course.enrol("username\nowner\nteammate")
+        ids.rivals_room, ids.rivals_member = course.pk, course.member("owner").pk
+        teams.invite(teams.create_team("Rivals", by=rival), "owner", by=rival)
+
+    def _jobs(self):
+        arena, ids = self.arena, self.ids
+        queued, running = (arena.match(self.solo, self.house[0], deals=1) for _ in range(2))
+        self._plant("a queued match's seed", queued.secret_seeds[0], {"worker"})
+        self._plant("a running match's seed", running.secret_seeds[0])
+        new_worker("another").claim(running.job_id)
+        ids.queued, ids.queued_job, ids.running, ids.others_job = (
+            queued.pk,
+            queued.job_id,
+            running.pk,
+            running.job_id,
+        )
+        ids.worker_token, ids.solo_digest = WorkerToken.objects.get(name="another").pk, self.solo.package_id
+        source = self._plant("the source in a worker's job", "source-of-new", {"owner", "worker"})
+        new = submit_version("new", bot_file(source), by=self.users["owner"]).version
+        ids.new, ids.job, ids.digest = new.pk, new.job_id, new.package_id
+        self.report = msgspec.json.encode(build_report(arena.worker.claim(new.job_id)))
+        with new.package.file.open("rb") as file:
+            self.program = file.read()
+
+    def _practice(self):
+        """The cookie of each browser is its role's name."""
+        game = start_game("owner", "classic", ["random"], short=True)
+        self._plant("the seed of a practice game", game.secret_seed)
+        self.ids.practice = game.pk
