@@ -18,6 +18,15 @@ _OFFLINE = [
 ]
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker("browser")
+        if item.get_closest_marker("django_db") or "django_db_setup" in item.fixturenames:
+            item.add_marker("database")
+
+
 @pytest.fixture(scope="module")
 def browser():
     # Not for the whole session: Playwright keeps an event loop running, and other tests need their own.
