@@ -31,12 +31,11 @@ FOR_OPERATORS = (
     "hotel_scoring/collusion",
     "hotel_scoring/matchmaking.py",
     "hotel_scoring/ratings",
-    "hotel_scoring/tournaments/",
 )
 """The starts of the paths that are left out, along with all that only they depend on."""
 NEEDS = (
     *("grpcio", "httpx", "msgspec", "mypy-extensions", "numpy", "platformdirs"),
-    *("protobuf", "psutil", "pyseccomp", "rich", "typer"),
+    *("protobuf", "psutil", "pyseccomp", "rich", "rustworkx", "typer"),
 )
 _EXTRA = "rl"
 # Only what is known to be source, so that nothing which merely lies in a package's folder is published.

@@ -74,6 +74,8 @@ def test_the_command_on_the_site_installs_a_kit_that_plays(
     assert [json.loads(replay.read_text()).get("faults", []) for replay in replays] == [[], []]
     run(programs / "hotel", "view", replays[0], "--out", "game.html")
     assert "data-hotel-viewer" in (tmp_path / "game.html").read_text()
+    archive = CHECKOUT / "tests/scoring/tournaments/format-1.zip"
+    assert "the pairings and the standings hold" in run(programs / "hotel", "verify", archive)
 
 
 def test_the_kit_has_every_file_of_its_packages_but_the_operators():
@@ -88,6 +90,12 @@ def test_nothing_in_the_kit_leads_to_the_platform():
         r"^\s*(from|import) (hotel_platform|django|celery|scipy|hotel_cli\.hosting)", re.MULTILINE
     )
     assert [name for name, path in kit.kit_files().items() if operators.search(path.read_text())] == []
+
+
+def test_nothing_in_the_kit_imports_what_is_left_out_even_late():
+    left_out = "|".join(path.removesuffix(".py").strip("/").replace("/", r"\.") for path in kit.FOR_OPERATORS)
+    imports = re.compile(rf"^\s*(from|import) ({left_out})", re.MULTILINE)
+    assert [name for name, path in kit.kit_files().items() if imports.search(path.read_text())] == []
 
 
 def test_compiled_files_and_data_that_lie_in_a_package_stay_out(tmp_path, settings, monkeypatch):
