@@ -162,3 +162,8 @@ def test_help_imports_nothing_heavy():
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "typer" in imported
     assert not imported & {"django", "celery", "grpc", "numpy", "httpx", "scipy", "psutil", "gymnasium"}
+
+
+def test_an_executable_that_cannot_run_is_told_what_it_needs(hotel, tmp_path):
+    (tmp_path / "cut").write_bytes(b"\x7fELF, cut off")
+    assert "must be built for this machine" in hotel("play", "cut", "house:random", status=2).stderr

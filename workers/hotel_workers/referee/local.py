@@ -44,7 +44,10 @@ class LocalLauncher:
                 start_new_session=not is_portable(),
             )
         except OSError as error:
-            raise LaunchError(f"Cannot start {command.argv[0]}: {error.strerror}.") from None
+            raise LaunchError(
+                f"Cannot start {command.argv[0]}: {error.strerror}. A program must be built for this "
+                "machine, and the interpreter or loader that it names must be installed."
+            ) from None
         return LocalProcess(process, limits.memory_mib * MIB)
 
 
