@@ -74,6 +74,7 @@ def database(url: str, sqlite_file: Path) -> dict[str, Any]:
             "keepalives_idle": 20,
             "keepalives_interval": 5,
             "keepalives_count": 4,
+            "tcp_user_timeout": 40_000,
         }
     else:
         raise HotelError("HOTEL_DATABASE_URL needs the extra postgres: pip install 'hotel-arena[postgres]'")

@@ -1,13 +1,16 @@
 """What is held back or private cannot be told from anything that others can fetch."""
 
 import re
+from datetime import timedelta
 from itertools import product
 
 from django.db import transaction
 from django.urls import reverse
+from django.utils import timezone
 
 from hotel_platform.bots.models import Bot, Version
 from hotel_platform.core.discovery import gather
+from hotel_platform.jobs.models import Worker
 from hotel_platform.matches.models import Game, Match
 from hotel_platform.tournaments import history
 from hotel_platform.tournaments.duties import run_rounds
@@ -79,6 +82,9 @@ def test_a_visitor_and_an_entrant_fetch_the_same_under_different_hidden_outcomes
     for outcome in (over, under_way_after_upsets_a_tie_and_trouble):
         with transaction.atomic():
             outcome()
+            Worker.objects.update(
+                seen_at=timezone.now() + timedelta(days=1)
+            )  # However long the asking takes.
             fetched = {
                 (n, path): fetch(reader, path) for n, reader in enumerate(readers) for path in addresses
             }

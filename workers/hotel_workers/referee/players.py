@@ -1,6 +1,8 @@
 """A seat's player, as the game sees it."""
 
+import asyncio
 import hashlib
+import time
 from dataclasses import dataclass, field
 from functools import cached_property
 from random import Random
@@ -13,6 +15,8 @@ from hotel_workers.referee.entrants import InProcess
 
 if TYPE_CHECKING:
     from hotel_proto.positions import StateWriter
+
+_SLOW_SECONDS: Final = 0.001
 
 
 @dataclass
@@ -67,7 +71,10 @@ class InProcessPlayer:
         self._bot.start_game(State(table.state.ruleset, table.state.seats))
 
     async def decide(self) -> Action:
+        began = time.monotonic()
         action = self._bot.decide(self._table.state.copy())
+        if time.monotonic() - began > _SLOW_SECONDS:
+            await asyncio.sleep(0)  # Others' clocks are watched, and Ctrl-C heard, only between awaits.
         return parse_action(action) if isinstance(action, str) else action
 
     async def stand_up(self, last: bool) -> tuple[None, SeatLog]:
