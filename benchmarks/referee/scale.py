@@ -1,10 +1,10 @@
 """Time at ten times the deals, and a referee's peak memory: python -m benchmarks deals"""
 
 import re
+import resource
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -29,6 +29,12 @@ main()
 """
 
 
+def _children_seconds() -> float:
+    """The CPU time of every process that has ended beneath this one: referees, and their bots."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 class _Matches:
     """Four-seat matches, each played by the process that a worker starts for one."""
 
@@ -46,14 +52,14 @@ class _Matches:
             entrants=[self._entrant] * 4,
             match=1,
         )
-        assignment, began = Assignment(order, str(self._folder), []), time.perf_counter()
+        assignment, began = Assignment(order, str(self._folder), []), _children_seconds()
         command = [sys.executable, "-P", "-c", _REFEREE]
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as referee:
             assert referee.stdin is not None
             assert referee.stdout is not None
             referee.stdin.write(msgspec.json.encode(assignment) + b"\n")
             status = referee.stdout.read()
-        elapsed = time.perf_counter() - began
+        elapsed = _children_seconds() - began
         games = msgspec.json.decode(assignment.report.read_bytes(), type=MatchReport).games
         assert len(games) == 4 * deals
         assert not any(game.faults for game in games)
