@@ -44,7 +44,8 @@ class PublicStream:
     def __init__(self, channel: grpc.Channel) -> None:
         self._channel = channel
         self._outbox: SimpleQueue[bytes | None] = SimpleQueue()
-        self._inbox: Iterator[bytes] = channel.stream_stream(_PATH)(iter(self._outbox.get, None))
+        play: grpc.StreamStreamMultiCallable[bytes, bytes] = channel.stream_stream(_PATH)
+        self._inbox: Iterator[bytes] = play(iter(self._outbox.get, None))
 
     def exchange(self, message: bytes | None) -> bytes | None:
         if message is not None:
@@ -73,7 +74,7 @@ class DirectStream:
             0, _PATH.encode(), None, None, None, None, [((self._status,), _ENDING)]
         )
         self._perform(core.SendInitialMetadataOperation(None, 0))
-        self._also = (core.ReceiveInitialMetadataOperation(0),)
+        self._also: tuple[object, ...] = (core.ReceiveInitialMetadataOperation(0),)
 
     def exchange(self, message: bytes | None) -> bytes | None:
         receive, also, self._also = self._receive(0), self._also, ()
