@@ -2,11 +2,31 @@ import subprocess
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
+from random import Random
+from types import SimpleNamespace
 
 import pytest
 import redis
 
 from tests.platform.waiting import wait_until
+
+_LUCK = Random()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    _LUCK.seed(item.nodeid)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def seeded_luck():
+    """Deals, seatings, lots and matchmaking follow from the test's name, so that a run can be repeated."""
+    drawn = SimpleNamespace(token_hex=lambda size: _LUCK.randbytes(size).hex(), SystemRandom=lambda: _LUCK)
+    with pytest.MonkeyPatch.context() as patch:
+        for module in ("matches.services", "practice.services", "tournaments.field"):
+            patch.setattr(f"hotel_platform.{module}.secrets", drawn)
+        patch.setattr("hotel_platform.ladders.duties.Random", lambda: _LUCK)
+        yield
 
 
 @pytest.fixture(scope="session")

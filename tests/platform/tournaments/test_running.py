@@ -33,7 +33,7 @@ def download(cup, path):
     ("plan", "entrants", "views"),
     [
         ({"format": "round_robin", "table_size": 3}, 4, ["cross-table"]),
-        ({"format": "swiss", "seeding": "lot", "rounds": 3}, 5, ["cross-table"]),
+        ({"format": "swiss", "seeding": "lot"}, 5, ["cross-table"]),
         ({"format": "knock_out", "table_size": 4}, 6, ["bracket"]),
         ({"format": "groups_knock_out", "groups": 2}, 5, ["cross-table", "bracket"]),
         ({"format": "double_elimination"}, 5, ["bracket"]),
