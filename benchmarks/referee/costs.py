@@ -22,15 +22,15 @@ from hotel_workers.seats import house_entrant
 
 _ROUNDS = 3
 _STAGED = """\
-import gc, time
-gc.disable()
+import time
 marks = [0, time.process_time()]
-for module in ("grpc", "hotel_bot", "hotel_bot.client"):
-    __import__(module)
-    marks.append(time.process_time())
 from hotel_bot import Bot, run
+marks.append(time.process_time())
 
 class Staged(Bot):
+    def __init__(self):
+        marks.append(time.process_time())
+
     def start_game(self, state):
         print([*marks, time.process_time()])
 
@@ -41,9 +41,8 @@ run(Staged)
 """
 _STAGES = (
     "The interpreter",
-    "Importing gRPC, with the garbage collector off",
     "Importing the engine and the SDK",
-    "Importing protobuf and the messages",
+    "Importing gRPC, protobuf and the messages",
     "Connecting, and reading the first game's ruleset",
 )
 
@@ -63,7 +62,7 @@ def _decision(bot: Program) -> dict[str, float]:
     own, whole = (1e6 * (b - a) / len(counted) for a, b in zip(readings[0], readings[-2], strict=True))
     bare = round_trip(1000)
     return {
-        "The referee's own thread: event loop, gRPC calls, rules, the message, the clock": own,
+        "The referee's own thread: gRPC calls, rules, the message, the clock": own,
         "gRPC's threads in the referee": whole - own,
         "The bot, with gRPC's threads": 1e3 * sum(counted) / len(counted),
         "Beside: a bare round trip, both ends": bare.server_cpu + bare.client_cpu,

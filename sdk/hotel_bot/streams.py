@@ -4,6 +4,7 @@ gRPC's public API passes each message between three threads, which costs more th
 So the stream is driven from the bot's own thread through the layer beneath, wherever that is as we know it.
 """
 
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from importlib import import_module
@@ -22,6 +23,8 @@ _OPTIONS: Final = (
     ("grpc.http2.bdp_probe", 0),
 )
 _ENDING: Final = "ending"
+_LAST_WITH_OWN_POLLING: Final = (1, 86)
+"""Of the releases of grpcio that were tried. One without the switch would complain in each bot's log."""
 
 
 class BrokenStreamError(Exception):
@@ -34,6 +37,9 @@ class Stream(Protocol):
 
 
 def dial(address: str) -> Stream:
+    if tuple(map(int, grpc.__version__.split(".")[:2])) <= _LAST_WITH_OWN_POLLING:
+        # The thread that waits for a message then reads the socket itself, and no other has to wake it.
+        os.environ.setdefault("GRPC_EXPERIMENTS", "-event_engine_client")
     channel = grpc.insecure_channel(address, _OPTIONS)
     with suppress(AttributeError, ImportError, TypeError, ValueError):
         return DirectStream(channel)

@@ -48,6 +48,23 @@ def test_the_garbage_collector_is_left_as_the_author_had_it(top, collecting):
     assert game.logs[0].thoughts[0].note == collecting
 
 
+def test_a_bot_starts_without_asyncio_and_can_still_use_it():
+    decide = """
+        if self.asked == 1:
+            print([name for name in ("asyncio", "grpc.aio", "ssl") if name in sys.modules])
+            import asyncio, grpc
+            print(asyncio.run(asyncio.sleep(0, "slept")), asyncio.__file__.endswith("__init__.py"))
+            print(grpc.aio.Metadata(("key", "value"))["key"], grpc.aio is sys.modules["grpc.aio"])
+    """
+    (game,) = play(program(sdk_source(decide)))
+    assert game.logs[0].thoughts[0].output == "[]\nslept True\nvalue True\n"
+
+
+def test_a_module_that_the_author_imported_first_is_kept():
+    (game,) = play(program(sdk_source("self.note(sys.modules['asyncio'] is asyncio)", top="import asyncio")))
+    assert game.logs[0].thoughts[0].note == "True"
+
+
 def test_a_match_of_house_bots_loads_neither_grpc_nor_protobuf():
     script = """
 import sys
