@@ -12,7 +12,7 @@ from benchmarks.comparison import Comparison, in_turns
 from benchmarks.referee.table import INSTANT, sandboxed, sit
 from hotel_workers.limits import Limits
 from hotel_workers.referee import PlayedGame, Program
-from hotel_workers.referee.connection import Connection
+from hotel_workers.referee.direct import listen
 from hotel_workers.sandbox import Sandbox
 
 
@@ -31,12 +31,12 @@ def _decision_microseconds(bot: Program) -> float:
 async def _hello_milliseconds(bot: Program, sandbox: Sandbox) -> float:
     with tempfile.TemporaryDirectory() as folder:
         command = bot.install(Path(folder))
-        connection = Connection(Path(folder, "referee"))
+        connection = listen(Path(folder, "referee"))
         await connection.open()
         began = time.perf_counter()
         process = sandbox.start(command, connection.address, Limits())
         try:
-            await asyncio.wait_for(connection.hello, 60)
+            await asyncio.wait_for(connection.hello(), 60)
             return 1e3 * (time.perf_counter() - began)
         finally:
             process.close()

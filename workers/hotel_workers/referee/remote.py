@@ -15,6 +15,7 @@ from hotel_workers.launching import BotProcess, Command, Launcher
 from hotel_workers.limits import Limits
 from hotel_workers.referee.clock import Stopwatch
 from hotel_workers.referee.connection import Connection, read_message
+from hotel_workers.referee.direct import listen
 from hotel_workers.referee.entrants import ByHand
 from hotel_workers.referee.journal import Journal
 from hotel_workers.referee.players import Table
@@ -72,7 +73,7 @@ class RemotePlayer:
         run = self._run
         if run is None or run.failure:
             await self.close()
-            run = self._run = Run(Connection(self._socket), self._limits, self._stopwatch, self._journal)
+            run = self._run = Run(listen(self._socket), self._limits, self._stopwatch, self._journal)
             await run.greet(self._start)
         self._told, self._cpu = 0, run.cpu_seconds()
         ruleset, seats = ruleset_message(table.state.ruleset), table.state.seats

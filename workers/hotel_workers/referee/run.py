@@ -51,7 +51,7 @@ class Run:
         await self.connection.open()
         self.process = start(self.connection)
         self._started_at = self._stopwatch.now()
-        data = await self.connection.hello
+        data = await self.connection.hello()
         if data is None:
             return
         message = read_message(data)
@@ -82,7 +82,7 @@ class Run:
             return
         self.drain()
         now, process = self._stopwatch.now(), self.process
-        if self.connection.ended and self._ended_at is None:
+        if self.connection.has_ended() and self._ended_at is None:
             self._ended_at = now
         status = process.exit_status() if process else None
         if process and process.out_of_memory():
@@ -124,7 +124,8 @@ class Run:
         self.drain()
 
     def _has_left(self) -> bool:
-        return self.process.exit_status() is not None if self.process else self.connection.ended
+        ended = self.connection.has_ended()
+        return self.process.exit_status() is not None if self.process else ended
 
     async def close(self) -> None:
         try:
