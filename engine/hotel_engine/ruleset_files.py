@@ -1,7 +1,6 @@
 """Rulesets in TOML: the ones that ship with the engine, and a user's own."""
 
 import os
-import tomllib
 from functools import cache
 from pathlib import Path
 from typing import Final
@@ -9,7 +8,7 @@ from typing import Final
 from hotel_engine.errors import RulesetError
 from hotel_engine.ruleset import Ruleset
 from hotel_engine.ruleset_format import ruleset_from_dict, ruleset_to_dict
-from hotel_engine.text import decode_text
+from hotel_engine.toml_text import parse_toml
 
 BUILT_IN_RULESETS: Final = ("classic", "le-grand", "eyes-open")
 MAX_RULESET_BYTES: Final = 128 * 1024
@@ -40,7 +39,7 @@ def parse_ruleset(data: bytes) -> Ruleset:
     if len(data) > MAX_RULESET_BYTES:
         raise RulesetError(f"A ruleset file may have {MAX_RULESET_BYTES // 1024} KiB at most.")
     try:
-        keys = tomllib.loads(decode_text(data))
+        keys = parse_toml(data)
     except ValueError as error:
         raise RulesetError(f"Not valid TOML: {error}.") from None
     except RecursionError:

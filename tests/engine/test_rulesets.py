@@ -53,7 +53,10 @@ def test_a_file_reads_the_same_however_an_editor_saved_it(encoding, newline):
         ("salary = 2000", "salary = -1", "salary must be a whole number from 0 to 1,000,000,000, not -1"),
         ("salary = 2000", "salary = true", "salary must be a whole number"),
         ("salary = 2000", 'salary = "2000"', "salary must be a whole number"),
-        ("salary = 2000", "salary = 2,000", "Not valid TOML: .*line 5"),
+        ("salary = 2000", "salary = 2,000", "Not valid TOML: .*line 5.*'salary = 2,000'.*no separator"),
+        ("salary = 2000", "salary: 2000", "Write = for the colon"),
+        ('"automatic"', "automatic", "Put the text in quotes"),
+        ('name = "classic"', "```toml", "Remove the lines of backticks"),
         ("salary = 2000", "salary = 2000000", "bid_step must be at least 100"),
         ("bid_step = 50", "bid_step = 0", "bid_step must be a whole number from 1"),
         ("max_turns = 1000", "max_turns = 10001", "max_turns must be a whole number from 1 to 10,000"),
@@ -84,6 +87,10 @@ def test_a_mistake_is_refused_with_the_file_and_the_key(tmp_path, old, new, comp
     path.write_text(CLASSIC_TOML.replace(old, new, 1))
     with pytest.raises(RulesetError, match=rf"mine\.toml: .*{complaint}"):
         load_ruleset(path)
+
+
+def test_a_ruleset_pasted_from_a_web_page_may_have_no_break_spaces():
+    assert parse_ruleset(CLASSIC_TOML.replace(" ", "\N{NO-BREAK SPACE}").encode()) == CLASSIC
 
 
 def test_two_hotels_cannot_reserve_one_space():

@@ -2,20 +2,17 @@
 
 import json
 import shlex
-import tomllib
 import unicodedata
 from dataclasses import dataclass
 from typing import Final
 
-from hotel_engine.text import decode_text
+from hotel_engine.toml_text import PASTED_SPACE, parse_toml
 from hotel_workers.packages.errors import PackageError, shown
 from hotel_workers.packages.members import Kind, Member
 from hotel_workers.packages.paths import check_paths, tidy_path
 
 MANIFEST: Final = "bot.toml"
 _MAX_BYTES = 16 * 1024
-_PASTED_SPACE = "\N{NO-BREAK SPACE}"
-"""What a line that was copied from a web page may have for a space."""
 _EXAMPLES = {"language": "python", "entry": "bot.py", "build": "make"}
 
 
@@ -44,10 +41,10 @@ def read_manifest(member: Member) -> Manifest:
         raise PackageError(f"{MANIFEST} must be a plain file of {_MAX_BYTES // 1024} KiB at most.")
     data = member.read()
     try:
-        keys = _parse(decode_text(data))
+        keys = parse_toml(data)
     except ValueError as error:
         raise PackageError(
-            f'{MANIFEST} is not valid TOML: {shown(str(error))}. Write lines like: entry = "src/bot.py"'
+            f'{MANIFEST} is not valid TOML: {error}. Write lines like: entry = "src/bot.py"'
         ) from None
     except RecursionError:
         raise PackageError(
@@ -65,15 +62,8 @@ def read_manifest(member: Member) -> Manifest:
     if entry:
         check_paths([entry])
     # Composed, as the names of the files that it mentions are.
-    build = unicodedata.normalize("NFC", values.get("build", "")).replace(_PASTED_SPACE, " ")
+    build = unicodedata.normalize("NFC", values.get("build", "")).replace(PASTED_SPACE, " ")
     return Manifest(values.get("language", "").lower(), entry, build)
-
-
-def _parse(text: str) -> dict[str, object]:
-    try:
-        return tomllib.loads(text)
-    except tomllib.TOMLDecodeError:
-        return tomllib.loads(text.replace(_PASTED_SPACE, " "))
 
 
 def _text(key: str, value: object) -> str:

@@ -2,14 +2,13 @@
 
 import os
 import re
-import tomllib
 from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
 
 from hotel_engine import HotelError
-from hotel_engine.text import decode_text
+from hotel_engine.toml_text import parse_toml
 
 _BUILT_IN = Path(__file__).parent / "declarations"
 _NAME = re.compile(r"[a-z][a-z0-9_-]{0,29}")
@@ -66,6 +65,6 @@ def _read(path: Path) -> Runtime:
     if not _NAME.fullmatch(path.stem):
         raise HotelError(f"{path}: name a runtime's file with lower-case letters, digits, _ and -.")
     try:
-        return msgspec.convert(tomllib.loads(decode_text(path.read_bytes())) | {"name": path.stem}, Runtime)
+        return msgspec.convert(parse_toml(path.read_bytes()) | {"name": path.stem}, Runtime)
     except (OSError, ValueError, re.error, msgspec.ValidationError) as error:
         raise HotelError(f"{path} is not a runtime declaration: {error}.") from None
