@@ -68,6 +68,9 @@ REFUSALS = {
     "empty zip": (zipped({}), "holds no files of a bot"),
     "web page": (b"<html>Sign in</html>", "holds no program"),
     "no source": (zipped({"a.txt": b"", "b.ipynb": b""}), "Its files are: a.txt, b.ipynb"),
+    "notebook": (zipped({"b.ipynb": b"{}"}), "Save a notebook's code as bot.py"),
+    "zip in a zip": (zipped({"in.zip": zipped(ONE, zipfile.ZIP_STORED)}), "only another archive, in.zip"),
+    "tar in a zip": (zipped({"in.tar": tarred(ONE, mode="w")}), "only another archive, in.tar"),
     "windows program": (b"MZ\x90\0" + bytes(80), "built for Windows"),
     "two entries": (
         zipped({"a.py": BOT, "b.py": BOT}),
@@ -78,6 +81,8 @@ REFUSALS = {
     "two manifests": (zipped(ONE | {"bot.toml": b"", "bot.toml.txt": b""}), "two manifests"),
     "buried manifest": (zipped({"a.txt": b"", "b/bot.toml": b"", "b/bot.py": BOT}), "belongs at the top"),
     "bare word": (with_manifest(b"\nentry = bot.py"), "line 2"),
+    "curly quotes": (with_manifest("entry = “bot.py”".encode()), "Type straight quotes"),
+    "backslash": (with_manifest(rb'entry = "src\player.py"'), "Write / for each backslash"),
     "unknown key": (with_manifest(b'entyr = "bot.py"'), "the key entyr"),
     "number": (with_manifest(b"entry = 3"), "entry must be text"),
     "unknown language": (with_manifest(b'language = "pyhton"'), "pyhton. Choose one of: cpp, executable"),

@@ -161,6 +161,8 @@ def _no_entry(files: Files, runtimes: list[Runtime], name: str) -> PackageError:
                 )
     wanted = [f"bot{each.suffixes[0]}" if each.suffixes else f"a {each.title}" for each in runtimes]
     holds = f"Its files are: {listed(files)}. " if len(files) > 1 else ""
+    if any(path.lower().endswith(".ipynb") for path in files):
+        holds += "Save a notebook's code as bot.py. "
     return PackageError(
         f"{shown(name)} holds no program that can be run. {holds}"
         f"Send a source file, a zip or a tar.gz with one of: {', '.join(wanted)}."

@@ -12,7 +12,7 @@ from hotel_workers.packages.errors import PackageError, listed, shown
 from hotel_workers.packages.manifest import MANIFEST, Manifest, read_manifest
 from hotel_workers.packages.members import Member, check_members
 from hotel_workers.packages.node_packages import check_dependencies
-from hotel_workers.packages.sources import members_of
+from hotel_workers.packages.sources import is_archive, members_of
 from hotel_workers.packages.text import is_source, tidy_content
 from hotel_workers.runtimes import Runtime, known_runtimes
 
@@ -39,7 +39,11 @@ def pack(
         check_members(rest, limits)
         files = {member.path: member.read() for member in rest}
     if len(files) == 1 and written == Manifest():
-        files = {_lone_name(path, data, runtimes): data for path, data in files.items()}
+        ((path, data),) = files.items()
+        # The source inside may show through, and pass for the bot.
+        if is_archive(data):
+            raise PackageError(f"{shown(name)} holds only another archive, {shown(path)}. Send that one.")
+        files = {_lone_name(path, data, runtimes): data}
     for path in files:
         files[path] = tidy_content(path, files[path])
     try:

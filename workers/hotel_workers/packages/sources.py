@@ -18,6 +18,8 @@ from hotel_workers.packages.zips import open_zip, zip_members
 
 _USUAL_DEPTH = 8
 """Deeper paths take longer to sort out, so they count as several."""
+_ZIPS = (b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08")
+_GZIP = b"\x1f\x8b"
 _OTHER_ARCHIVES = {
     b"7z\xbc\xaf": "7z",
     b"Rar!\x1a": "RAR",
@@ -45,15 +47,23 @@ def members_of(source: Path, name: str, limits: Limits) -> Iterator[list[Member]
         raise PackageError(f"Cannot read {shown(str(error.filename or name))}: {error.strerror}.") from None
 
 
+def is_archive(data: bytes) -> bool:
+    return data.startswith((*_ZIPS, _GZIP, *_OTHER_ARCHIVES)) or _is_tar(data)
+
+
+def _is_tar(head: bytes) -> bool:
+    return head[257:263] in (b"ustar\0", b"ustar ") and b"\0" in head[:257]
+
+
 def _archive_members(file: BinaryIO, limits: Limits) -> list[Member] | None:
     """The bot's files in a zip or tar, or None if the file is neither."""
     head = file.read(512)
     file.seek(0)
-    if head.startswith((b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08")):
+    if head.startswith(_ZIPS):
         members = zip_members(open_zip(file, limits))
-    elif head.startswith(b"\x1f\x8b"):
+    elif head.startswith(_GZIP):
         members = tar_members(file, limits, gzipped=True)
-    elif head[257:263] in (b"ustar\0", b"ustar ") and b"\0" in head[:257]:
+    elif _is_tar(head):
         # Safari takes the gzip off a download.
         members = tar_members(file, limits, gzipped=False)
     else:
