@@ -89,6 +89,15 @@ class Arena:
             raise HotelError(f"This needs a token for {site}. Set HOTEL_TOKEN, or run: hotel login {site}")
         return cls(site, token, "the stored token")
 
+    @classmethod
+    def at(cls, url: str) -> Self:
+        """The one at this address, with a token only if the author has one for that same address."""
+        site, logins = site_of(url), load_logins()
+        chosen = setting("HOTEL_URL") or logins.current
+        if chosen and site_of(chosen) == site:
+            return cls.chosen()
+        return cls(site, logins.tokens.get(site, ""), "the stored token")
+
     def __enter__(self) -> Self:
         return self
 

@@ -1,12 +1,17 @@
 """Replay files on the command line."""
 
 import json
+import re
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Final
 
 from hotel_engine import HotelError, Replay, ReplayError, load_replay, replay_to_dict
 from hotel_engine.replay_format import MAX_REPLAY_BYTES
+
+_GAME_ADDRESS: Final = re.compile(r"(?P<site>[^?#]+?)(/api/v1)?/games/(?P<game>\d+)(/replay)?/?([?#].*)?")
+"""A game's page, as a browser shows it, or its route in the API."""
 
 
 def open_replay(source: str) -> Replay:
@@ -22,18 +27,33 @@ def open_replay(source: str) -> Replay:
 def _download(url: str) -> Replay:
     import httpx
 
+    from hotel_cli.arena import Arena
+
+    headers = {}
+    if game := _GAME_ADDRESS.fullmatch(url):
+        with Arena.at(game["site"]) as arena:
+            url = f"{arena.url}/api/v1/games/{game['game']}/replay/"
+            # The games of a comparison or a private tournament are not public.
+            headers = {"Authorization": f"Token {arena.token}"} if arena.token else {}
     with TemporaryDirectory() as folder:
         path = Path(folder, "replay.json")
         try:
-            with httpx.stream("GET", url, follow_redirects=True) as answer, path.open("wb") as file:
+            fetching = httpx.stream("GET", url, headers=headers, follow_redirects=not headers)
+            with fetching as answer, path.open("wb") as file:
                 if not answer.is_success:
-                    raise ReplayError(f"The server answered {answer.status_code} {answer.reason_phrase}.")
+                    refused = game and answer.status_code in (401, 403, 404)
+                    cure = f" A private game needs a valid token: hotel login {arena.url}" if refused else ""
+                    raise ReplayError(
+                        f"The server answered {answer.status_code} {answer.reason_phrase}.{cure}"
+                    )
                 for chunk in answer.iter_bytes():
                     if file.tell() > MAX_REPLAY_BYTES:
                         break
                     file.write(chunk)
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise ReplayError(f"It cannot be fetched: {error}") from None
+        if path.read_bytes().lstrip().startswith(b"<"):
+            raise ReplayError("That is a web page. Give the address of one game, such as /games/12/.")
         return load_replay(path)
 
 
