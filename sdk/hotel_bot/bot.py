@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from random import Random
 
@@ -53,3 +54,14 @@ class Bot:
     def note(self, text: object) -> None:
         """Attach a short remark to the current decision. The replay shows it to the bot's author alone."""
         self.game._note = str(text)
+
+
+def made_by(make_bot: Callable[[], Bot]) -> Bot:
+    """The bot of whatever an author gave to `run`."""
+    if not callable(make_bot):
+        raise TypeError(f"run() takes the class, not an instance: run({type(make_bot).__name__}).")
+    bot = make_bot()
+    if not hasattr(bot, "start_game"):
+        name = type(bot).__name__
+        raise TypeError(f"run() takes a subclass of Bot, and {name} is none. Write: class MyBot(Bot):")
+    return bot

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from random import Random
 
-from hotel_bot.bot import Bot, Game
+from hotel_bot.bot import Bot, Game, made_by
 from hotel_bot.streams import BrokenStreamError, Stream, dial
 from hotel_engine import Action, State, parse_step
 from hotel_proto import ADDRESS_VARIABLE, MAX_NOTE_LETTERS, PROTOCOL, SECRET_VARIABLE
@@ -20,9 +20,7 @@ def serve(make_bot: Callable[[], Bot]) -> None:
     address = os.environ.get(ADDRESS_VARIABLE)
     if not address:
         sys.exit(f"A bot is started by a referee. Try: hotel play {sys.argv[0]} house:builder")
-    if not callable(make_bot):
-        raise TypeError(f"run() takes the class, not an instance: run({type(make_bot).__name__}).")
-    bot = make_bot()
+    bot = made_by(make_bot)
     stream = dial(address)
     # The stream is left for the exit to close: the referee stops listening to a bot whose stream has ended,
     # and would miss the traceback of an exception that is still on its way up.

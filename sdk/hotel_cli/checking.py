@@ -14,6 +14,7 @@ from hotel_workers.jobs import TRIAL_OPPONENT, BuildReport
 from hotel_workers.launching import LaunchError
 from hotel_workers.limits import Limits
 from hotel_workers.packages import Package, PackageError, pack
+from hotel_workers.runtimes.advice import EXCUSED, excused_crash
 from hotel_workers.runtimes.kits.python import has_module
 from hotel_workers.sandbox import Sandbox
 from hotel_workers.trial import try_out
@@ -58,6 +59,9 @@ def check_bot(bot: Path) -> Verdict:
             warnings.append(f"Not sandboxed: the bot ran as you, and its clock was approximate. {error}")
         report = try_out(package, Path(scratch) / "program.zip", limits, sandbox)
         failure = _failure(report)
+        trial_log = report.trial.logs[0].output if report.trial else ""
+        if not failure and excused_crash(trial_log):
+            warnings.append(EXCUSED)
         if sandbox is None and (missing := ", ".join(_missing_imports(package))):
             warnings.append(
                 f"It imports {missing}, which an arena does not have. A bot has the standard library, NumPy, "
@@ -75,7 +79,7 @@ def check_bot(bot: Path) -> Verdict:
         build_command=report.build_command,
         build_log=report.build_log,
         run_command=report.run_command,
-        trial_log=report.trial.logs[0].output if report.trial else "",
+        trial_log=trial_log,
     )
 
 

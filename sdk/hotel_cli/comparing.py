@@ -57,7 +57,8 @@ def cores() -> int:
 def gather_evidence(question: Question, test: SequentialTest, jobs: int) -> Evidence:
     if any(bot.startswith(BY_HAND) for bot in question.bots):
         raise HotelError(f"A comparison starts its bots many times. Use hotel play for a {BY_HAND} seat.")
-    limits, evidence = Limits.from_environment(), Evidence(test, FaultTeller(question.seed, None))
+    teller = FaultTeller(question.seed, None, sandboxed=question.housing is Housing.SANDBOX)
+    limits, evidence = Limits.from_environment(), Evidence(test, teller)
     with ending_in_order(), TemporaryDirectory(prefix="hotel-") as scratch:
         contenders = contenders_of(question.bots, Path(scratch), limits, question.housing.open_sandbox())
         trial = Trial(contenders, question.ruleset, question.seed, test.max_deals, question.housing, limits)

@@ -22,6 +22,7 @@ from typing import NoReturn
 
 import hotel_bot
 from hotel_bot import Bot
+from hotel_bot.bot import made_by
 from hotel_cli.faults import describe
 from hotel_engine import Action, HotelError, State, parse_action
 from hotel_workers.packages import Package, unpack
@@ -91,10 +92,13 @@ class Guest(Bot):
         try:
             exec(compile(self._entry.read_bytes(), self._entry, "exec", dont_inherit=True), vars(script))
         except _Ran as ran:
-            return ran.make()
+            make = ran.make
+        else:
+            raise RuntimeError("The script ended without calling hotel_bot.run(YourBot).")
         finally:
             hotel_bot.run = real_run
-        raise RuntimeError("The script ended without calling hotel_bot.run(YourBot).")
+        # Outside the handler, or an error in the bot's `__init__` would be chained to `_Ran`.
+        return made_by(make)
 
     @contextmanager
     def _as_host(self, state: State | None = None) -> Iterator[None]:

@@ -40,7 +40,8 @@ def play_locally(match: LocalMatch, output: Output, housing: Housing) -> None:
     with ending_in_order(), TemporaryDirectory(prefix="hotel-") as scratch:
         contenders = contenders_of(match.bots, Path(scratch), limits, sandbox)
         entrants = [contender.entrant(housing, heard=output.logs) for contender in contenders]
-        tally, teller = Tally([entrant.name for entrant in entrants]), FaultTeller(match.seed, output.replays)
+        tally = Tally([entrant.name for entrant in entrants])
+        teller = FaultTeller(match.seed, output.replays, sandboxed=sandbox is not None)
 
         def see(game: PlayedGame) -> None:
             tally.add(game)

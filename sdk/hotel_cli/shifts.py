@@ -14,8 +14,9 @@ from multiprocessing.process import BaseProcess
 from typing import Final
 
 from hotel_cli.bots import Contender, Housing
+from hotel_cli.faults import Mishap, mishaps_in
 from hotel_cli.interrupts import ending_in_order
-from hotel_engine import FaultKind, HotelError, Ruleset
+from hotel_engine import HotelError, Ruleset
 from hotel_scoring.scores import score_game
 from hotel_scoring.seatings import deal_seeds, seating
 from hotel_scoring.sequential import deal_difference
@@ -62,7 +63,7 @@ class Deal:
     faults: Counter[str] = field(default_factory=Counter)
     """By the bot's name."""
     examples: list[tuple[PlayedGame, list[Contender]]] = field(default_factory=list)
-    """Games with a fault that is the first of its kind in the batch, each with its table."""
+    """Games with a mishap that is the first of its kind in the batch, each with its table."""
 
     @property
     def difference(self) -> float:
@@ -144,7 +145,7 @@ class _Batch:
     def __init__(self, trial: Trial, launcher: Launcher, pipe: Connection) -> None:
         self._trial, self._pipe = trial, pipe
         self._referee = Referee(launcher, trial.limits, trial.ruleset, self._see)
-        self._seen: set[tuple[str, FaultKind]] = set()
+        self._seen: set[Mishap] = set()
 
     def play(self, seeds: Sequence[str]) -> list[Deal]:
         self._deals = [Deal() for _ in seeds]
@@ -164,8 +165,7 @@ class _Batch:
                 deal.new.append(score.points)
             elif self._table[entrant] is old:
                 deal.old.append(score.points)
-        kinds = {(game.replay.players[fault.seat], fault.kind) for fault in game.faults}
-        deal.faults.update(name for name, _ in kinds)
-        if kinds - self._seen:
+        deal.faults.update(game.replay.players[fault.seat] for fault in game.faults)
+        if (kinds := mishaps_in(game)) - self._seen:
             deal.examples.append((game, self._table))
             self._seen |= kinds

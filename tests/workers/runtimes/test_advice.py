@@ -7,6 +7,8 @@ from hotel_workers.trial import try_out
 from tests.example_bot import EAGER
 from tests.workers.runtimes.playing import PATIENT, real_sandbox, write_files
 
+FORGETS_TO_RETURN = "const { Bot, run } = require('hotel-bot');\nrun(class extends Bot { decide() {} });"
+
 
 def failure_of(files, tmp_path):
     package = pack(write_files(tmp_path / "bot", files), tmp_path / "upload.zip", PATIENT)
@@ -26,6 +28,11 @@ def failure_of(files, tmp_path):
         ({"bot.py": "print('x' * 2**21); input()"}, "no keyboard"),
         ({"random.py": EAGER, "notes.txt": ""}, "random.py hides"),
         ({"bot.py": EAGER.replace("state.legal_actions()[-1]", "0")}, "not its index"),
+        ({"bot.py": EAGER.replace("state.legal_actions()[-1]", "Eager")}, "with brackets"),
+        ({"bot.py": "breakpoint()\npass"}, "--in-process --logs"),
+        ({"bot.py": "class A:\n  def __init__(self): self.game\nA()"}, "__init__ cannot use it"),
+        ({"bot.py": "'café'".encode("cp1252")}, "Save the file as UTF-8"),
+        ({"bot.js": FORGETS_TO_RETURN}, "one of decision.actions itself"),
         ({"bot.js": "require('lodash')"}, "no npm install"),
         ({"bot": b"\x7fELF, cut off"}, "link it statically"),
     ],
