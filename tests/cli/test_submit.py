@@ -51,6 +51,11 @@ def test_a_team_is_sent_only_if_it_is_named(arena, submit):
     assert b'name="team"\r\n\r\nCrew\r\n' in named
 
 
+def test_waiting_says_each_thing_once(submit):
+    answers = [(200, version(status, message="Not active.")) for status in ("queued", "building", "ready")]
+    assert submit(answers, "--wait").err == "Version 2 is queued. Not active.\nVersion 2 is building.\n"
+
+
 def test_waiting_outlasts_a_restart_and_shows_why_it_waits_and_the_logs(arena, submit):
     ready = version(
         "ready", build_command="make", build_log="made", run_command="./bot", trial_log="\x1b[2Jhi"

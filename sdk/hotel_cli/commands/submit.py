@@ -56,10 +56,13 @@ def submit(
 def _settled(arena: "Arena", version: "Version") -> "Version":
     from hotel_cli.arena import UnreachableError
 
-    told, pause, misses = "", 0.1, 0
+    told: set[str] = set()
+    pause, misses = 0.1, 0
     while not version.is_settled:
-        if (standing := _standing(version)) != told:
-            warn(told := standing, "dim")
+        news = [f"Version {version.number} is {version.status}.", *version.message.splitlines()]
+        if fresh := [line for line in news if line not in told]:
+            warn(" ".join(fresh), "dim")
+            told.update(fresh)
         time.sleep(pause)
         pause = min(1.5 * pause, _LONGEST_PAUSE_SECONDS)
         try:
