@@ -7,7 +7,6 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 from prometheus_client import generate_latest
 
-from hotel_platform.core.views import refuse
 from hotel_platform.operations.health import check_parts
 from hotel_platform.operations.metrics import ArenaCollector
 from hotel_platform.tournaments.models import Tournament
@@ -34,10 +33,10 @@ def metrics(request: HttpRequest) -> HttpResponse:
     token = settings.HOTEL_METRICS_TOKEN
     if token and not constant_time_compare(request.headers.get("Authorization", ""), f"Bearer {token}"):
         message = "Send the value of HOTEL_METRICS_TOKEN in the header Authorization: Bearer TOKEN."
-        return refuse(request, 401, message, {"WWW-Authenticate": "Bearer"})
+        return JsonResponse({"detail": message}, status=401, headers={"WWW-Authenticate": "Bearer"})
     if not token and Tournament.objects.holding_back().exists():
         message = "Counts would tell of results that are held back. Set HOTEL_METRICS_TOKEN to read them."
-        return refuse(request, 403, message)
+        return JsonResponse({"detail": message}, status=403)
     return HttpResponse(
         generate_latest(ArenaCollector()), content_type="text/plain; version=0.0.4; charset=utf-8"
     )

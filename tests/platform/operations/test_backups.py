@@ -113,9 +113,9 @@ def test_nothing_is_overwritten_and_a_bad_file_is_named(committed_arena, tmp_pat
         write_backup(path)
     with pytest.raises(HotelError, match="No backup was written"):
         write_backup(tmp_path / "absent" / "a.zip")
-    with pytest.raises(HotelError, match="not empty"):
+    with pytest.raises(HotelError, match=r"^This arena is not empty"):
         restore_backup(path)
-    with pytest.raises(HotelError, match="newer release: it has the migration jobs"):
+    with pytest.raises(HotelError, match=r"^That is from a newer release: it has the migration jobs"):
         restore_backup(altered(path, lambda _, data: data.replace(b'"0002_tallies"', b'"9999_future"')))
     with pytest.raises(HotelError, match="No such file"):
         restore_backup(tmp_path / "absent.zip")

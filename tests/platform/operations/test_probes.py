@@ -75,6 +75,7 @@ def test_metrics_can_need_a_token(arena, client, settings):
     settings.HOTEL_METRICS_TOKEN = "right"
     answers = [client.get("/metrics", headers={"Authorization": h}) for h in ("", "Bearer é", "Bearer right")]
     assert [answer.status_code for answer in answers] == [401, 401, 200]
+    assert "HOTEL_METRICS_TOKEN" in answers[0].json()["detail"]
 
 
 def test_readiness_names_each_part_that_is_missing(arena, client, settings, start_redis, socket_folder):

@@ -46,6 +46,8 @@ def restore_backup(path: Path) -> Manifest:
                 for name, model in tables.items():
                     _restore_table(archive, model, manifest.tables[name])
                 _execute(connection.ops.sequence_reset_sql(no_style(), list(tables.values())))
+    except HotelError:
+        raise  # It is a ValueError too, but of a sound file.
     except (BadZipFile, EOFError, KeyError, ValueError, SuspiciousFileOperation, zlib.error) as error:
         raise HotelError(f"{path} is damaged, or was not made by `hotel admin backup`: {error}.") from None
     except (DataError, IntegrityError) as error:
@@ -57,6 +59,8 @@ def restore_backup(path: Path) -> Manifest:
 
 
 def _read_manifest(archive: ZipFile) -> Manifest:
+    if layout.MANIFEST not in archive.namelist():
+        raise BadZipFile(f"it has no {layout.MANIFEST}")
     data = msgspec.json.decode(archive.read(layout.MANIFEST), type=dict[str, Any])
     if data["format"] != layout.FORMAT:
         raise HotelError("That backup is from a newer release. Upgrade Hotel Arena.")
