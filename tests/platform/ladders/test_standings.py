@@ -103,6 +103,7 @@ def test_a_disqualified_version_leaves_with_its_matches_and_cannot_be_uploaded_b
     decide(arena.match(version, *arena.house("random"), rated=True))
     assert rule(arena, version=version.pk).status_code == 201
     assert board(arena) == without
+    assert "A bot of ann." in arena.browser().get("/ladders/main/rulings/").text
     assert arena.upload() == version
     assert active(arena) == set()
     assert "it is disqualified. <b>Unfair</b>" in message(arena, version)
