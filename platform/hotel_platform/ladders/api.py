@@ -3,7 +3,6 @@ from typing import Any
 from django.db.models import QuerySet
 from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
-from django.utils.http import content_disposition_header
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, PolymorphicProxySerializer, extend_schema
 from rest_framework import generics
@@ -24,6 +23,7 @@ from hotel_platform.ladders.feeders import suspicions_of
 from hotel_platform.ladders.head_to_head import records_of
 from hotel_platform.ladders.history import history_of
 from hotel_platform.ladders.models import Bench, Ladder, Place, Ruling, Season, Standing, Suspicion
+from hotel_platform.ladders.rulesets import ruleset_download, ruleset_text
 from hotel_platform.ladders.seasons import change_season
 
 _REFUSED = {"4XX": RefusalSerializer}
@@ -62,8 +62,12 @@ class LadderDetail(APIView):
     )
     def patch(self, request: Request, slug: str) -> Response:
         """Change the settings that are sent. For its organisers."""
-        given = validated(shapes.LadderChangesSerializer, request, partial=True)
-        ladder = editing.edit_ladder(find_ladder(slug), given, by=user_of(request))
+        ladder = find_ladder(slug)
+        require_organiser(ladder, request.user)
+        given = validated(
+            shapes.LadderChangesSerializer, request, changing=shapes.LadderSerializer(ladder).data
+        )
+        ladder = editing.edit_ladder(ladder, given, by=user_of(request))
         return Response(shapes.OwnLadderSerializer(ladder).data)
 
 
@@ -78,10 +82,7 @@ class LadderRuleset(Download):
     def get(self, request: Request, slug: str) -> HttpResponse:
         """The ruleset, as a file for `hotel play --ruleset`."""
         ladder = find_ladder(slug)
-        name = ladder.ruleset.name
-        source = ladder.ruleset_source or f'extends = "{name}"\nname = "{name}"\n'
-        headers = {"Content-Disposition": content_disposition_header(True, f"{slug}.toml")}
-        return HttpResponse(source, content_type="application/toml; charset=utf-8", headers=headers)
+        return ruleset_download(slug, ladder.ruleset_source or ruleset_text(ladder.ruleset.rules))
 
 
 class Export(Download):

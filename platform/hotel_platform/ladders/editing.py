@@ -9,7 +9,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import IntegrityError, transaction
 from django.db.models.functions import Lower
 
-from hotel_engine import BUILT_IN_RULESETS, RulesetError, load_ruleset, parse_ruleset
+from hotel_engine import BUILT_IN_RULESETS, RulesetError, load_ruleset
 from hotel_engine.ruleset import MAX_SEATS, MIN_SEATS
 from hotel_engine.ruleset_files import MAX_RULESET_BYTES
 from hotel_engine.text import decode_text
@@ -18,6 +18,7 @@ from hotel_platform.core.errors import ConflictError, ForbiddenError, RefusedErr
 from hotel_platform.jobs.models import JobState
 from hotel_platform.ladders.access import lock_ladder, require_organiser
 from hotel_platform.ladders.models import Ladder
+from hotel_platform.ladders.rulesets import parse_own_ruleset
 from hotel_platform.ladders.services import call_off, queued_jobs, start_season, update_entries
 from hotel_platform.matches.models import Contest, Match
 from hotel_platform.matches.services import store_ruleset
@@ -148,11 +149,9 @@ def _set_ruleset(ladder: Ladder, name: str, file: "UploadedFile[bytes] | None") 
     if file is not None:
         data = file.read(MAX_RULESET_BYTES + 1)
         try:
-            ruleset = parse_ruleset(data)
+            ruleset = parse_own_ruleset(data)
         except RulesetError as error:
             raise RefusedError(f"{file.name}: {error}") from None
-        if ruleset.name in BUILT_IN_RULESETS and ruleset != load_ruleset(ruleset.name):
-            raise RefusedError(f"{file.name} differs from the built-in {ruleset.name}. Give it another name.")
         ladder.ruleset, ladder.ruleset_source = store_ruleset(ruleset), decode_text(data)
     elif name and name != ladder.ruleset.name:
         if name not in BUILT_IN_RULESETS:

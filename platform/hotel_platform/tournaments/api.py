@@ -4,18 +4,22 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from django.db.models import QuerySet
+from django.http import HttpResponse
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import generics
 from rest_framework.permissions import IsAuthenticated
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.serializers import Serializer
 from rest_framework.views import APIView
 
 from hotel_platform.accounts.authentication import user_of
 from hotel_platform.bots.models import Bot
 from hotel_platform.core.api_errors import RefusalSerializer
 from hotel_platform.core.errors import RefusedError
+from hotel_platform.core.submitted import validated
+from hotel_platform.ladders.api import Download
+from hotel_platform.ladders.rulesets import ruleset_download, ruleset_text
 from hotel_platform.tournaments import life_cycle, registration, serializers, setting_up, trouble
 from hotel_platform.tournaments.changes import require_organiser
 from hotel_platform.tournaments.estimates import estimate
@@ -35,12 +39,6 @@ def described(
     return extend_schema(request=request, responses=responses, **more)
 
 
-def _given(serializer: type[Serializer[Any]], request: Request) -> Any:
-    form = serializer(data=request.data)
-    form.is_valid(raise_exception=True)
-    return form.validated_data
-
-
 class Tournaments(generics.ListAPIView[Tournament]):
     queryset = Tournament.objects.none()
     serializer_class = TournamentSerializer
@@ -51,7 +49,8 @@ class Tournaments(generics.ListAPIView[Tournament]):
     @described(TournamentSettingsSerializer, TournamentSerializer, 201)
     def post(self, request: Request) -> Response:
         """Create a draft. For organisers."""
-        settings = TournamentSettingsSerializer(data=request.data).settings()
+        setting_up.require_creator(request.user)
+        settings = validated(TournamentSettingsSerializer, request)
         tournament = setting_up.create_tournament(settings, by=request.user)
         return Response(TournamentSerializer(tournament).data, status=201)
 
@@ -66,7 +65,9 @@ class TournamentDetail(APIView):
         """After the start, only the name, description, is_private and held_from can change."""
         tournament = find_tournament(request, slug)
         require_organiser(tournament, request.user)
-        settings = TournamentSettingsSerializer(data=request.data, partial=True).settings()
+        settings = validated(
+            TournamentSettingsSerializer, request, changing=TournamentSerializer(tournament).data
+        )
         setting_up.edit_tournament(tournament, settings, by=request.user)
         return Response(TournamentSerializer(tournament).data)
 
@@ -84,6 +85,23 @@ class Action(APIView):
         tournament = find_tournament(request, slug)
         life_cycle.act(tournament, action, by=request.user)
         return Response(TournamentSerializer(tournament).data)
+
+
+class Reveal(APIView):
+    @described(serializers.TournamentRevealSerializer, TournamentSerializer)
+    def post(self, request: Request, slug: str) -> Response:
+        """Show the next round that is held back. For the tournament's organiser."""
+        tournament = find_tournament(request, slug)
+        number = validated(serializers.TournamentRevealSerializer, request)["round"]
+        life_cycle.reveal(tournament, number, by=request.user)
+        return Response(TournamentSerializer(tournament).data)
+
+
+class TournamentRuleset(Download):
+    @extend_schema(responses={(200, "application/toml"): OpenApiTypes.STR, "4XX": RefusalSerializer})
+    def get(self, request: Request, slug: str) -> HttpResponse:
+        """The ruleset, as a file for `hotel play --ruleset`."""
+        return ruleset_download(slug, ruleset_text(find_tournament(request, slug).ruleset.rules))
 
 
 class Forecast(APIView):
@@ -114,7 +132,7 @@ class Entries(generics.ListAPIView[Entry]):
         """Enter a bot of your own. The organiser may enter any, house bots too."""
         tournament, pk = (
             find_tournament(request, slug),
-            _given(serializers.TournamentBotSerializer, request)["bot"],
+            validated(serializers.TournamentBotSerializer, request)["bot"],
         )
         if (bot := Bot.objects.filter(pk=pk).first()) is None:
             raise RefusedError(f"There is no bot {pk}.")
@@ -127,7 +145,7 @@ class Withdraw(APIView):
     def post(self, request: Request, slug: str, pk: int) -> Response:
         """For the bot's owner or the organiser. Before the start, it removes the entry."""
         entry = generics.get_object_or_404(find_tournament(request, slug).entries.all(), pk=pk)
-        trouble.withdraw(entry, by=request.user, **_given(serializers.TournamentReasonSerializer, request))
+        trouble.withdraw(entry, by=request.user, **validated(serializers.TournamentReasonSerializer, request))
         return Response(status=204)
 
 
@@ -136,7 +154,9 @@ class Disqualify(APIView):
     def post(self, request: Request, slug: str, pk: int) -> Response:
         """For the organiser, who must give a reason."""
         entry = generics.get_object_or_404(find_tournament(request, slug).entries.all(), pk=pk)
-        trouble.disqualify(entry, by=request.user, **_given(serializers.TournamentReasonSerializer, request))
+        trouble.disqualify(
+            entry, by=request.user, **validated(serializers.TournamentReasonSerializer, request)
+        )
         return Response(status=204)
 
 
@@ -146,7 +166,7 @@ class Seeds(APIView):
         """Seed by hand. Entries that are left out follow in the order they came."""
         tournament = find_tournament(request, slug)
         seeds: dict[int, int | None] = dict.fromkeys(tournament.entries.values_list("pk", flat=True))
-        listed = _given(serializers.TournamentSeedsSerializer, request)["entries"]
+        listed = validated(serializers.TournamentSeedsSerializer, request)["entries"]
         registration.seed_by_hand(
             tournament, seeds | {pk: n for n, pk in enumerate(listed, 1)}, by=request.user
         )
@@ -170,7 +190,7 @@ class Invitations(generics.ListAPIView[Invitation]):
     def post(self, request: Request, slug: str) -> Response:
         tournament = find_tournament(request, slug)
         registration.invite(
-            tournament, by=request.user, **_given(serializers.TournamentInviteesSerializer, request)
+            tournament, by=request.user, **validated(serializers.TournamentInviteesSerializer, request)
         )
         return Response(status=204)
 
@@ -196,7 +216,7 @@ class Settle(APIView):
         """Decide the table of a stuck match by a ruling. For the organiser."""
         tournament, ruling = (
             find_tournament(request, slug),
-            _given(serializers.TournamentRulingSerializer, request),
+            validated(serializers.TournamentRulingSerializer, request),
         )
         trouble.settle(tournament, number, table - 1, by=request.user, **ruling)
         return Response(status=204)

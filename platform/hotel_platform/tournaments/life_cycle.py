@@ -72,14 +72,21 @@ def _cancel(tournament: Tournament) -> None:
     call_off(tournament, but=set())
 
 
-def _reveal(tournament: Tournament) -> None:
-    number = tournament.held_from
-    if number is None:
-        raise ConflictError("No results are held back.")
-    if not can_reveal(tournament):
-        raise ConflictError(f"Round {number} is not decided yet.")
-    tournament.held_from = number + 1
-    _held_matches(tournament).filter(fixture__round=number).update(is_held=False)
+def reveal(tournament: Tournament, wanted: int | None, *, by: Visitor) -> None:
+    """The next round. If `wanted` names it, a double click or a second screen cannot show the one after."""
+    require_organiser(tournament, by)
+    with changing(tournament):
+        if wanted and wanted <= tournament.paired and not tournament.holds_back(wanted):
+            return
+        number = tournament.held_from
+        if number is None:
+            raise ConflictError("No results are held back.")
+        if wanted not in (None, number):
+            raise ConflictError(f"The next round to reveal is {number}.")
+        if not can_reveal(tournament):
+            raise ConflictError(f"Round {number} is not decided yet.")
+        tournament.held_from = number + 1
+        _held_matches(tournament).filter(fixture__round=number).update(is_held=False)
 
 
 def _reveal_all(tournament: Tournament) -> None:
@@ -105,7 +112,6 @@ ACTIONS: Final[dict[str, Callable[[Tournament], None]]] = {
     "pause": _pause,
     "resume": _resume,
     "cancel": _cancel,
-    "reveal": _reveal,
     "reveal-all": _reveal_all,
 }
 

@@ -105,6 +105,13 @@ def act(request: HttpRequest, tournament: Tournament, action: str) -> str:
 
 
 @_button
+def reveal(request: HttpRequest, tournament: Tournament) -> str:
+    number = request.POST.get("round")
+    life_cycle.reveal(tournament, number_of(number, "round", MAX_ID) if number else None, by=request.user)
+    return ""
+
+
+@_button
 def delete(request: HttpRequest, tournament: Tournament) -> str:
     setting_up.delete_tournament(tournament, by=request.user)
     return f"{tournament} is deleted."

@@ -83,11 +83,14 @@ def _enter(tournament: Tournament, bot: Bot, by: User) -> Entry:
 def _admit(tournament: Tournament, bot: Bot, by: User) -> None:
     if why_not := why_not_admitted(tournament, by):
         raise ForbiddenError(why_not)
-    siblings = Q(bot__team=bot.team) if bot.team else Q(bot__owner=by, bot__team=None)
-    if tournament.entries.filter(siblings).count() >= tournament.bots_per_owner:
-        raise ConflictError(
-            f"One owner may enter {tournament.bots_per_owner} here at most. Withdraw a bot to enter another."
-        )
+    # By person, as on a ladder: anyone can form teams, and would otherwise have an entry for each.
+    for person in User.objects.filter(pk__in=bot.people).order_by("pk"):
+        entered = tournament.entries.filter(bot__in=Bot.objects.owned_by(person)).select_related("bot")
+        if len(entered) >= tournament.bots_per_owner:
+            raise ConflictError(
+                f"Each person may have {tournament.bots_per_owner} here at most, counting their teams' bots, "
+                f"and {person} has {entered[0]}. Withdraw a bot to enter another."
+            )
 
 
 def seed_by_hand(tournament: Tournament, seeds: Mapping[int, int | None], *, by: Visitor) -> None:

@@ -6,7 +6,6 @@ from typing import Any
 from django.http import StreamingHttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema, inline_serializer
-from rest_framework.negotiation import BaseContentNegotiation
 from rest_framework.permissions import IsAuthenticated
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -14,6 +13,7 @@ from rest_framework.serializers import Serializer, URLField
 from rest_framework.views import APIView
 
 from hotel_platform.core.api_errors import RefusalSerializer
+from hotel_platform.ladders.api import Download
 from hotel_platform.tournaments import exports, serializers
 from hotel_platform.tournaments.api import described
 from hotel_platform.tournaments.changes import require_organiser
@@ -22,6 +22,7 @@ from hotel_platform.tournaments.models import Tournament
 from hotel_platform.tournaments.trouble import stuck_matches
 
 _PEEK = [OpenApiParameter("peek", bool, description="For the organiser: with what is held back.")]
+_SHEET = {(200, "text/csv"): OpenApiTypes.STR, "4XX": RefusalSerializer}
 
 
 def _list_of(row: type[Serializer[Any]]) -> Any:
@@ -87,16 +88,21 @@ class StuckMatches(APIView):
         )
 
 
-class _WhateverIsAccepted(BaseContentNegotiation):
-    """A client that asks for a zip gets one, and any refusal as JSON."""
+class StandingsSheet(Download):
+    @extend_schema(responses=_SHEET, parameters=_PEEK)
+    def get(self, request: Request, slug: str) -> StreamingHttpResponse:
+        """A row for each entrant."""
+        return exports.standings_csv(find_board(request, slug))
 
-    def select_renderer(self, request: Request, renderers: Any, format_suffix: str | None = None) -> Any:
-        return renderers[0], renderers[0].media_type
+
+class ResultsSheet(Download):
+    @extend_schema(responses=_SHEET, parameters=_PEEK)
+    def get(self, request: Request, slug: str) -> StreamingHttpResponse:
+        """A row for each entrant at each table."""
+        return exports.results_csv(find_board(request, slug))
 
 
-class Archive(APIView):
-    content_negotiation_class = _WhateverIsAccepted
-
+class Archive(Download):
     @extend_schema(
         responses={(200, "application/zip"): OpenApiTypes.BINARY, "4XX": RefusalSerializer}, parameters=_PEEK
     )

@@ -50,9 +50,8 @@ class TournamentSettingsSerializer(serializers.ModelSerializer[Tournament]):
             )
         return name
 
-    def settings(self) -> dict[str, Any]:
-        self.is_valid(raise_exception=True)
-        given = dict(self.validated_data)
+    def validate(self, given: dict[str, Any]) -> dict[str, Any]:
+        """With the stored ruleset in place of its name or text."""
         toml = given.pop("ruleset_toml", None)
         if ruleset := setting_up.chosen_ruleset(given.pop("ruleset", None), toml and toml.encode()):
             given["ruleset"] = ruleset
@@ -111,6 +110,15 @@ class TournamentSeedsSerializer(Plain):
 
 class TournamentReasonSerializer(Plain):
     reason = serializers.CharField(max_length=MAX_REASON, default="", allow_blank=True, help_text="Public.")
+
+
+class TournamentRevealSerializer(Plain):
+    round = serializers.IntegerField(
+        min_value=1,
+        default=None,
+        allow_null=True,
+        help_text="By default the next. Named, it is safe to repeat.",
+    )
 
 
 class TournamentRulingSerializer(Plain):

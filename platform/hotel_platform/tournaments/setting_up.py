@@ -9,10 +9,11 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 from django.utils.text import slugify
 
-from hotel_engine import RulesetError, load_ruleset, parse_ruleset
+from hotel_engine import RulesetError, load_ruleset
 from hotel_platform.accounts.models import User, Visitor
 from hotel_platform.core.errors import ConflictError, ForbiddenError, RefusedError
 from hotel_platform.ladders.models import MAIN, Ladder
+from hotel_platform.ladders.rulesets import parse_own_ruleset
 from hotel_platform.matches.models import Contest, StoredRuleset
 from hotel_platform.matches.services import store_ruleset
 from hotel_platform.tournaments.changes import (
@@ -44,17 +45,22 @@ def chosen_ruleset(built_in: str | None, toml: bytes | None) -> StoredRuleset | 
     """The one in the file if there is one, and otherwise the one of `BUILT_IN_RULESETS`."""
     try:
         if toml is not None:
-            return store_ruleset(parse_ruleset(toml))
+            return store_ruleset(parse_own_ruleset(toml))
     except RulesetError as error:
         raise RefusedError(f"The ruleset cannot be used. {error}") from None
     return store_ruleset(load_ruleset(built_in)) if built_in else None
 
 
+def require_creator(user: Visitor) -> User:
+    if not (isinstance(user, User) and (user.is_organiser or user.is_superuser)):
+        raise ForbiddenError("Only an organiser can create a tournament.")
+    return user
+
+
 def create_tournament(settings: Mapping[str, Any], *, by: Visitor) -> Tournament:
     """A draft. `settings` are fields of the model, each valid by itself."""
-    if not (isinstance(by, User) and (by.is_organiser or by.is_superuser)):
-        raise ForbiddenError("Only an organiser can create a tournament.")
-    tournament = Tournament(organiser=by, **{"ruleset": store_ruleset(load_ruleset()), **settings})
+    organiser = require_creator(by)
+    tournament = Tournament(organiser=organiser, **{"ruleset": store_ruleset(load_ruleset()), **settings})
     tournament.slug = tournament.slug or _free_slug(tournament.name)
     if tournament.slug == "new":
         raise RefusedError('slug cannot be "new", which is the address of another page.')

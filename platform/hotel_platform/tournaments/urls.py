@@ -22,6 +22,7 @@ pages = [
     path(f"{ONE}results.csv", views.results_csv, name="tournament-results-csv"),
     path(f"{ONE}manage/", organising.manage, name="tournament-manage"),
     path(f"{ONE}edit/", organising.edit, name="tournament-edit"),
+    path(f"{ONE}reveal/", organising.reveal, name="tournament-reveal"),
     path(f"{ONE}delete/", organising.delete, name="tournament-delete"),
     path(f"{ONE}enter/", organising.enter, name="tournament-enter"),
     path(f"{ONE}entries/<id:pk>/withdraw/", organising.withdraw, name="tournament-withdraw"),
@@ -36,6 +37,8 @@ pages = [
 api = [
     path("tournaments/", routes.Tournaments.as_view(), name="tournaments"),
     path(ONE, routes.TournamentDetail.as_view(), name="tournament"),
+    path(f"{ONE}reveal/", routes.Reveal.as_view(), name="tournament-reveal"),
+    path(f"{ONE}ruleset/", routes.TournamentRuleset.as_view(), name="tournament-ruleset"),
     path(f"{ONE}forecast/", routes.Forecast.as_view(), name="tournament-forecast"),
     path(f"{ONE}entries/", routes.Entries.as_view(), name="tournament-entries"),
     path(f"{ONE}entries/<id:pk>/withdraw/", routes.Withdraw.as_view(), name="tournament-withdraw"),
@@ -49,6 +52,8 @@ api = [
     path(f"{ONE}stuck/", results_api.StuckMatches.as_view(), name="tournament-stuck"),
     path(f"{TABLE}retry/", routes.Retry.as_view(), name="tournament-retry"),
     path(f"{TABLE}settle/", routes.Settle.as_view(), name="tournament-settle"),
+    path(f"{ONE}standings.csv", results_api.StandingsSheet.as_view(), name="tournament-standings-csv"),
+    path(f"{ONE}results.csv", results_api.ResultsSheet.as_view(), name="tournament-results-csv"),
     path(f"{ONE}archive/", results_api.Archive.as_view(), name="tournament-archive"),
     *(
         path(f"{ONE}{name}/", routes.Action.as_view(), {"action": name}, f"tournament-{name}")

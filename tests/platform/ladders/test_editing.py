@@ -48,6 +48,23 @@ def test_an_uploaded_ruleset_is_played_and_can_be_downloaded(arena, encoding):
     assert parse_ruleset(arena.api().get("/api/v1/ladders/club/ruleset/").content).max_turns == 30
 
 
+def test_a_field_that_a_route_does_not_take_is_refused_and_nothing_is_done(arena):
+    for mistaken in ["table_size", "ruleset_toml", "limits.game_seconds"]:
+        assert f"'{mistaken}' cannot be set" in create(arena, **{mistaken: 2}).json()["detail"]
+    form = {"slug": "club", "limits.game_seconds": 0.5, "invited[0]": "organiser"}
+    assert arena.api("organiser").post("/api/v1/ladders/", form | {"seat": 2}).status_code == 400
+    made = arena.api("organiser").post("/api/v1/ladders/", form).json()
+    assert (made["limits"]["game_seconds"], made["invited"]) == (0.5, ["organiser"])
+    closing = call(arena, "organiser", "post", "ladders/club/seasons", step="close", matches=3)
+    assert (closing.status_code, Ladder.objects.get(slug="club").latest_season().phase) == (400, "open")
+
+    def patch(given):
+        return arena.api("organiser").patch("/api/v1/ladders/club/", given, "application/json")
+
+    assert patch(made | {"deals": 5}).json() == made | {"deals": 5}
+    assert patch({"slug": "other"}).status_code == 400
+
+
 def test_a_built_in_ruleset_can_be_downloaded_too(arena):
     create(arena, ruleset="eyes-open")
     assert parse_ruleset(arena.api().get("/api/v1/ladders/club/ruleset/").content) == load_ruleset(

@@ -70,7 +70,9 @@ def test_names_stay_text_in_pages_and_spreadsheets(arena):
     for view in ["", "standings/", "cross-table/", "rounds/", "entrants/", "rounds/1/tables/1/", "manage/"]:
         assert "<i>" not in arena.browser("organiser").get(cup.page + view).text
     for name, first in [("standings", ["1", "'=1+<i>", "ann"]), ("results", ["1", "1", "league", "'=1+<i>"])]:
-        rows = list(csv.reader(io.StringIO(download(cup, f"{cup.page}{name}.csv").decode("utf-8-sig"))))
+        sheet = download(cup, f"{cup.page}{name}.csv")
+        assert download(cup, f"{cup.route}{name}.csv") == sheet
+        rows = list(csv.reader(io.StringIO(sheet.decode("utf-8-sig"))))
         assert rows[1][: len(first)] == first
 
 

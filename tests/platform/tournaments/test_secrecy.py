@@ -120,6 +120,15 @@ def test_rounds_are_revealed_one_by_one_with_their_replays(arena):
     assert arena.api().get(f"{cup.route}archive/").status_code == 200
 
 
+def test_a_reveal_that_is_sent_twice_shows_one_round(arena):
+    cup, browser = Cup(arena, 4, held_from=1).start().finish(), arena.browser("organiser")
+    button = re.search(r'action="(\S+/reveal/)".*?name="round" value="(\d+)"', browser.get(cup.page).text)
+    assert "next round to reveal is 1" in cup.send("reveal/", {"round": 2}, status=409)["detail"]
+    assert [browser.post(button[1], {"round": button[2]}).status_code for _ in range(2)] == [302, 302]
+    assert cup.send("reveal/", {"round": 1})["held_from"] == 2
+    assert Match.objects.public().count() == 2
+
+
 def test_a_final_can_be_held_back_after_the_start_and_everything_revealed_at_once(arena):
     cup = Cup(arena, 4).start()
     cup.send("", {"held_from": 1}, method="patch", status=409)

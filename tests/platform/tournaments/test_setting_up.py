@@ -6,6 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 from django.utils import timezone
 
+from hotel_engine import parse_ruleset
 from hotel_platform.accounts.services import delete_account, ensure_user
 from hotel_platform.bots.models import Bot, Version
 from hotel_platform.jobs.models import Job
@@ -13,7 +14,7 @@ from hotel_platform.ladders.models import Standing
 from hotel_platform.teams.models import Team
 from hotel_platform.tournaments.duties import keep_times
 from hotel_platform.tournaments.models import Tournament
-from tests.platform.tournaments.cups import Cup, working_bot
+from tests.platform.tournaments.cups import QUICK, Cup, working_bot
 
 FORM = {
     "name": "Spring",
@@ -87,6 +88,26 @@ def test_authors_enter_their_own_bots_while_registration_is_open(arena):
     cup.send(f"entries/{entry['id']}/withdraw/", by="ann")
     Tournament.objects.update(closes_at=timezone.now())
     assert "not open" in cup.send("entries/", two, by="ann", status=403)["detail"]
+
+
+def test_forming_teams_gives_nobody_a_second_entry(arena):
+    cup, reds, blues = Cup(arena), Team.objects.create(name="Reds"), Team.objects.create(name="Blues")
+    reds.members.add(arena.user("ann"), arena.user("bea"))
+    blues.members.add(arena.user("bea"), arena.user("cy"))
+    cup.send("open/")
+    cup.send("entries/", {"bot": working_bot(arena, "ann", "red", team=reds).pk}, by="ann")
+    for by, team, holder in [("ann", None, "ann"), ("cy", blues, "bea")]:
+        bot = {"bot": working_bot(arena, by, "second", team=team).pk}
+        assert f"{holder} has red" in cup.send("entries/", bot, by=by, status=409)["detail"]
+    cup.send("entries/", {"bot": working_bot(arena, "cy", "own").pk}, by="cy", status=201)
+
+
+def test_entrants_can_download_the_ruleset_that_they_will_play(arena):
+    cup = Cup(arena)
+    cup.send("open/")
+    assert f'href="{cup.route}ruleset/"' in arena.browser().get(cup.page).text
+    file = arena.api().get(f"{cup.route}ruleset/").content
+    assert (file.decode(), parse_ruleset(file)) == (QUICK["ruleset_toml"], cup.row.ruleset.rules)
 
 
 def test_an_organiser_reads_only_frozen_versions_that_their_owners_entered(arena):
@@ -182,6 +203,12 @@ def test_bad_settings_are_refused_with_their_cause(arena):
         ({"ladder": "a\0"}, "ladder"),
         ({"ruleset": "/etc/hostname"}, "ruleset"),
         ({"ruleset_toml": "max_turns = ["}, "TOML"),
+        ({"ruleset_toml": 'extends = "classic"\nname = "classic"\nsalary = 0'}, "another name"),
+        (
+            {"private": True},
+            "'private' cannot be set here. The fields are: slug, name, description, is_private",
+        ),
+        ({"state": "running"}, "'state' cannot be set"),
         ({"starts_at": "2001-01-01T00:00Z"}, "starts_at"),
         ({"starts_at": "0001-01-01T00:00+14:00"}, "starts_at"),
         ({"closes_at": soon(20), "starts_at": soon(10)}, "in order"),
@@ -190,7 +217,8 @@ def test_bad_settings_are_refused_with_their_cause(arena):
         assert cause in cup.send("", given, method="patch", status=400)["detail"]
     again = {"name": "Again", "format": "swiss", "slug": cup.slug}
     assert cup.organiser.post("/api/v1/tournaments/", again, "application/json").status_code == 409
-    cup.start().send("", {"name": "Renamed", "table_size": 2}, method="patch")
+    cup.send("", {"ruleset": "classic"}, method="patch")
+    cup.start().send("", cup.get() | {"name": "Renamed"}, method="patch")
     assert "too late" in cup.send("", {"table_size": 3}, method="patch", status=409)["detail"]
     assert cup.row.contest.title == "Renamed"
 
@@ -202,6 +230,12 @@ def test_nobody_but_its_organiser_can_steer_it(arena, stranger):
         ensure_user("rival", organiser=True)
     before, entry = Tournament.objects.values().get(), cup.entry("bot-01")
     body = {"bot": entry.bot_id, "reason": "x", "ranks": [1, 2], "entries": [1], "usernames": ["owner-01"]}
+    fields = {
+        "tournament-entries": ["bot"],
+        "tournament-seeding": ["entries"],
+        "tournament-invitations": ["usernames"],
+        "tournament-settle": ["ranks", "reason"],
+    }
     reverse("home")  # Registers the converters that the app's routes use.
     from hotel_platform.tournaments.urls import api, pages
 
@@ -211,8 +245,9 @@ def test_nobody_but_its_organiser_can_steer_it(arena, stranger):
         given = {name: values[name] for name in route.pattern.converters}
         if route in api:
             path = reverse(f"api:{route.name}", kwargs=given)
+            sent = {name: body[name] for name in fields.get(route.name, [])}
             for method in {"post", "put", "patch", "delete"} & vars(route.callback.cls).keys():
-                assert getattr(client, method)(path, body, "application/json").status_code in (401, 403), path
+                assert getattr(client, method)(path, sent, "application/json").status_code in (401, 403), path
                 refused += 1
         elif route.callback.__module__.endswith("organising"):
             answer = browser.post(reverse(route.name, kwargs=given), body)

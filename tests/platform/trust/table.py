@@ -175,7 +175,7 @@ CHALLENGES = [
 T = "/tournaments/"
 RESULTS = ("", "standings/", "rounds/1/")
 PAGES = ("entrants/", "rounds/", "rounds/1/tables/1/", "standings.csv", "results.csv")
-STEPS = {"open": "draft", "pause": "cup", "resume": "paused", "reveal": "held", "reveal-all": "held"}
+STEPS = {"open": "draft", "pause": "cup", "resume": "paused", "reveal-all": "held"}
 TOURNAMENTS = [
     *both(ANYONE, T, T + "coming/", *under(T + "held/", *RESULTS, "bracket/", "standings/?peek=true")),
     *page(ANYONE, *under(T + "held/", *PAGES, "rounds/1/tables/1/?peek=true")),
@@ -207,6 +207,9 @@ TOURNAMENTS = [
     *act(STAFF, T + "cup/rounds/1/tables/1/retry/"),
     *post(STAFF, T + "cup/rounds/1/tables/1/settle/", rank=[1, 2], reason="Because."),
     *call(STAFF, "POST", T + "cup/rounds/1/tables/1/settle/", ranks=[1, 2], reason="Because."),
+    *act(STAFF, T + "held/reveal/"),
+    *api(ANYONE, T + "coming/ruleset/"),
+    *api(TEAM | STAFF, *under(T + "private/", "ruleset/", "standings.csv", "results.csv")),
     *(row for step in ACTIONS for row in act(STAFF, f"{T}{STEPS.get(step, 'coming')}/{step}/")),
 ]
 C = "/classes/{room}/"
