@@ -157,16 +157,19 @@ class Standing:
     """Whether this player and the one in the next row cannot be told apart."""
 
 
-def rank(ratings: Ratings, players: Iterable[int] | None = None) -> list[Standing]:
+def rank(ratings: Ratings, players: Iterable[int] | None = None, *, final: bool = False) -> list[Standing]:
     """The board of these players (by default all), best first. Each must be in `ratings`.
 
     A settled player is placed by its rating and a provisional one by the low end of its interval. Those
     with fewer than `PLACEMENT_MATCHES` come after all others, and those with none come last.
+
+    In a `final` board all are placed by rating. They have had the same matches, and the stronger a player
+    is, the wider its interval: by the low end, the champion could lose the title for winning too often.
     """
 
     def place(player: int) -> tuple[bool, bool, float, int]:
         own = ratings[player]
-        proven = own.low if own.provisional else own.rating
+        proven = own.low if own.provisional and not final else own.rating
         # Rounded, so that players with the same results are ordered by id and not by rounding error.
         return own.matches == 0, own.matches < PLACEMENT_MATCHES, -round(proven, 6), player
 

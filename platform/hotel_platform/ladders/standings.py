@@ -90,12 +90,15 @@ def fit_contest(season: Season, contest_id: int) -> Fit:
             yield as_result(table)
 
     ratings = fit_ratings(results(), reference=Version.objects.get(current_of__house=REFERENCE_BOT).pk)
-    return Fit(_standings(season, ratings, totals), ratings.scale_margin, played)
+    standings = _standings(season, ratings, totals, final=contest_id == season.final_contest_id)
+    return Fit(standings, ratings.scale_margin, played)
 
 
-def _standings(season: Season, ratings: Ratings, totals: dict[int, _Totals]) -> list[Standing]:
+def _standings(
+    season: Season, ratings: Ratings, totals: dict[int, _Totals], *, final: bool
+) -> list[Standing]:
     active = [version for version in season.entries.values_list("version", flat=True) if version in totals]
-    board = {row.player: row for row in rank(ratings, active)}
+    board = {row.player: row for row in rank(ratings, active, final=final)}
     return [
         Standing(
             season=season,

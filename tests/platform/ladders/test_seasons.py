@@ -4,9 +4,9 @@ from hotel_platform.jobs.models import Job
 from hotel_platform.ladders.duties import make_matches, refit_ratings
 from hotel_platform.ladders.matchmaking import book
 from hotel_platform.ladders.models import Ladder
-from hotel_platform.ladders.standings import refit
+from hotel_platform.ladders.standings import fit_contest, refit
 from hotel_platform.matches.models import Entrant, Match
-from hotel_platform.matches.services import mark_changed
+from hotel_platform.matches.services import create_match, mark_changed
 from tests.platform.ladders.running import active, board, call, decide, listed, message, run_ladders, step
 
 
@@ -80,6 +80,25 @@ def test_the_final_run_alone_gives_standings_that_never_change(arena, settings):
     run_ladders()
     assert board(arena, season=1) == final
     assert [each["phase"] for each in listed(arena, "ladders/main/seasons")] == ["open", "closed"]
+
+
+def test_the_final_standings_go_by_rating_though_a_rival_has_a_narrower_interval(arena):
+    Ladder.objects.update(seats=2)
+    champion, rival, [random] = arena.ready("ann"), arena.ready("bob"), arena.house("random")
+    step(arena, "close", final_matches=3)
+    season = arena.season
+    sweep = [2] * 8
+    for version, wins in [*[(champion, sweep)] * 3, *[(rival, sweep)] * 2, (rival, [2] * 7 + [1])]:
+        match = create_match(
+            [version, random], ruleset=season.ladder.ruleset, deals=8, contest=season.final_contest
+        )
+        for each, points in [(version, wins), (random, [2 - won for won in wins])]:
+            match.entrants.filter(version=each).update(
+                deal_points=points, points=sum(points), games=16, mean_place=1, rank=1
+            )
+    rows = {row.version_id: row for row in fit_contest(season, season.final_contest_id).standings}
+    assert rows[champion.pk].low < rows[rival.pk].low
+    assert (rows[champion.pk].rank, rows[rival.pk].rank) == (1, 2)
 
 
 def test_a_final_match_that_is_void_or_abandoned_is_played_again(arena):
