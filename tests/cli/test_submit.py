@@ -75,7 +75,8 @@ def test_a_failed_trial_exits_with_1_and_json_is_all_of_the_output(submit):
 
 
 def test_an_unchanged_bot_is_said_to_be_so(submit):
-    assert "Nothing has changed since eager version 2" in submit([(200, version("ready"))]).out
+    said = submit([(200, version("ready"))]).out
+    assert "has these files already, as eager version 2, which is that bot's newest upload again" in said
 
 
 @pytest.mark.parametrize(

@@ -41,8 +41,9 @@ def submit(
             package = pack(bot, Path(scratch) / "bot.zip", Limits.from_environment(), any_language=True)
             version, is_new = arena.submit(name, package.path, team)
         if not as_json:
-            verb = "Uploaded" if is_new else "Nothing has changed since"
-            say(f"{verb} {version.name} version {version.number}: {version.url}")
+            which = f"{version.name} version {version.number}"
+            again = f"The arena has these files already, as {which}, which is that bot's newest upload again"
+            say(f"{f'Uploaded {which}' if is_new else again}: {version.url}")
         if wait:
             version = _settled(arena, version)
     if as_json:
