@@ -6,12 +6,12 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from django.db import InterfaceError, OperationalError
-from django.http import HttpRequest, HttpResponse, UnreadablePostError
+from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed, UnreadablePostError
 
 from hotel_platform.core.errors import RefusedError, TooLargeError
 from hotel_platform.core.json_census import JsonCensus
 from hotel_platform.core.throttling import limit_page
-from hotel_platform.core.views import refuse
+from hotel_platform.core.views import refuse, wrong_method
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +53,12 @@ class Refusals:
         self._get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
-        return self._get_response(request)
+        response = self._get_response(request)
+        # Django's own answer is empty, and a browser shows its "This page isn't working" for that.
+        if isinstance(response, HttpResponseNotAllowed):
+            answer = wrong_method(request, response["Allow"])
+            response.content, response["Content-Type"] = answer.content, answer["Content-Type"]
+        return response
 
     def process_view(self, request: HttpRequest, view: object, *_: Any) -> HttpResponse | None:
         length = str(request.META.get("CONTENT_LENGTH") or 0)

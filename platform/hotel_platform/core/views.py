@@ -1,11 +1,23 @@
 """Error answers: a page for people, JSON under /api/."""
 
-from http import HTTPStatus
+from typing import Final
 
 from django.conf import settings
 from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
+from django.utils.http import url_has_allowed_host_and_scheme
+
+_TITLES: Final = {
+    403: "Not allowed",
+    404: "Nothing here",
+    405: "Nothing to show",
+    410: "No longer kept",
+    413: "Too large",
+    429: "Too much at once",
+    500: "The arena failed",
+    503: "Back in a moment",
+}
 
 
 def refuse(
@@ -14,8 +26,29 @@ def refuse(
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": message}, status=status, headers=headers)
     # Rendered without the request, so that it needs neither the session nor the database.
-    context = {"status": status, "title": HTTPStatus(status).phrase, "message": message}
+    context = {
+        "status": status,
+        "title": _TITLES.get(status, "That did not work"),
+        "message": message,
+        "back": _page_of_the_form(request),
+        "has_session": settings.SESSION_COOKIE_NAME in request.COOKIES,
+    }
     return HttpResponse(render_to_string("core/error.html", context), status=status, headers=headers)
+
+
+def _page_of_the_form(request: HttpRequest) -> str:
+    referer = request.headers.get("Referer", "")
+    is_ours = url_has_allowed_host_and_scheme(referer, request.headers.get("Host"))
+    return referer if request.method == "POST" and is_ours else ""
+
+
+def wrong_method(request: HttpRequest, allowed: str) -> HttpResponse:
+    """People get here from their history, or by logging in after a button found them logged out."""
+    advice = "Open the page that has the button, and press it again."
+    message = f"This address only answers a button, so nothing was done. {advice}"
+    if "GET" in allowed:
+        message = f"This address does not take {request.method}."
+    return refuse(request, 405, message)
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -35,7 +68,9 @@ def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return refuse(request, 404, "There is nothing at this address. Check it for a typing mistake.")
+    return refuse(
+        request, 404, "There is nothing at this address, or it is private. Check for a typing mistake."
+    )
 
 
 def server_error(request: HttpRequest) -> HttpResponse:

@@ -1,0 +1,35 @@
+"""An error page says what to do next, and has the link to do it."""
+
+import re
+
+import pytest
+
+
+def ways_out(response):
+    main = response.text.partition("<main")[2].partition("</main>")[0]
+    return {label: address for address, label in re.findall(r'href="(.*?)">(.*?)</a>', main)}
+
+
+def test_a_used_link_leads_to_the_log_in_page_or_to_the_account(arena, client):
+    path = "/key/AAAA-AAAA-AAAA-AAAA-AAAA/"
+    assert ways_out(client.get(path)) == {"Home page": "/", "Log in": "/accounts/login/"}
+    assert ways_out(arena.browser("ann").get(path)) == {"Home page": "/", "Your account": "/accounts/"}
+
+
+@pytest.mark.parametrize(
+    ("referer", "is_offered"),
+    [("http://testserver/teams/", True), ("http://elsewhere.test/", False), ("javascript:void(0)", False)],
+)
+def test_a_refused_form_leads_back_to_its_page_if_that_is_ours(arena, referer, is_offered):
+    response = arena.browser("ann").post(
+        "/teams/7/leave/", headers={"Host": "testserver", "Referer": referer}
+    )
+    assert (response.status_code, ways_out(response).get("Go back")) == (404, referer if is_offered else None)
+
+
+@pytest.mark.parametrize("path", ["/accounts/logout/", "/teams/7/leave/"])
+def test_opening_the_address_of_a_button_gives_a_page(arena, path):
+    response = arena.browser("ann").get(path)
+    assert (response.status_code, "POST" in response["Allow"]) == (405, True)
+    assert "only answers a button, so nothing was done" in response.text
+    assert int(response["Content-Length"]) == len(response.content)
