@@ -211,6 +211,24 @@ def test_what_does_not_load_says_why_and_chances_appear_once_the_server_has_them
     assert step_of(root) == 109
 
 
+def test_big_decisions_do_not_crowd_the_dice_out_of_the_swings_and_bids_read_as_money(watch):
+    rolls = [{"step": step, "cause": "dice", "change": 100} for step in TURN_STARTS[:2]]
+    choices = [{"step": FIRST_DECISION, "cause": "decision", "change": -900 + 10 * n} for n in range(6)]
+    swings = [swing | {"seat": 0, "margin": 10} for swing in choices + rolls]
+    costly = [{"step": 111, "seat": 0, "better": "bid 2500", "loss": 30, "margin": 10}]
+    root = watch(DATA | {"chances": CHANCES | {"swings": swings, "costly": costly}})
+    assert root.locator(".hv-change b").all_text_contents()[:-1] == [
+        *(f"\N{MINUS SIGN}{points} points" for points in (90, 89, 88, 87)),
+        *["+10 points"] * 2,
+    ]
+    assert "chose “Bid 1,000” over “Bid 2,500”" in root.locator(".hv-box li").last.text_content()
+
+
+def test_a_showcase_opens_at_the_turn_in_the_middle_of_the_game(watch, site):
+    site.attributes = "data-compact data-midgame"
+    assert step_of(watch(DATA)) == max(step for step in TURN_STARTS if step <= LAST / 2)
+
+
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 360)])
 def test_axe_finds_no_serious_violation_and_nothing_overflows(watch, page, site, scheme, width):
     page.emulate_media(color_scheme=scheme)

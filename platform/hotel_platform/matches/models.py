@@ -225,6 +225,12 @@ class Game(models.Model):
     def winners(self) -> list[Entrant]:
         return [entrant for entrant, points in zip(self.seated, self.points, strict=True) if points]
 
+    @property
+    def faulted(self) -> list[tuple[Entrant, str]]:
+        """Who had a fault, and of what kind."""
+        seated = self.seated
+        return [(seated[fault["seat"]], fault["kind"]) for fault in self.faults]
+
 
 class SeatRecord(models.Model):
     """A bot's output, notes and think times in one game: for its owner and organisers alone."""

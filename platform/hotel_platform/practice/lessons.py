@@ -82,7 +82,8 @@ def _note(state: State, action: Action) -> str:
     match action:
         case Buy(hotel):
             phases = state.ruleset.hotel(hotel).phases
-            return f"{phases[0].night:,} a night for {phases[0].cost:,} more, and up to {phases[-1].night:,}"
+            nights = f"{phases[0].night:,} to {phases[-1].night:,} a night"
+            return f"Build from {phases[0].cost:,}, to charge {nights}"
         case Plan(hotel, buildings):
             return _night_after(state, hotel, buildings)
         case Build(hotel) | Facilities(hotel):

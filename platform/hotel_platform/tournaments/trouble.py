@@ -91,7 +91,7 @@ def _diagnose(fixture: Fixture, offers: list[set[str]]) -> Stuck | None:
     if job.state == JobState.ABANDONED:
         return Stuck(fixture, f"Workers gave up after {job.failures} attempts: {job.last_error}", True)
     if job.state == JobState.CANCELLED:
-        return Stuck(fixture, "The arena's operator called the match off.", True)
+        return Stuck(fixture, "The match was cancelled under Workers and jobs.", True)
     needed = {entrant.version.language for entrant in fixture.match.entrants.all()} - {""}
     if any(needed <= offer for offer in offers):
         return None

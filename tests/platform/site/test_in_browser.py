@@ -87,10 +87,24 @@ def test_the_home_page_plays_a_public_game_and_copies_the_install_command(site, 
     page.goto(site)
     viewer = page.locator("[data-hotel-viewer]")
     expect(viewer).to_contain_text("house:builder", **PATIENTLY)
-    expect(viewer).not_to_have_attribute("data-step", "0", **PATIENTLY)
+    expect(viewer.get_by_role("button", name="Pause")).to_be_visible(**PATIENTLY)
     assert not held.games.filter(pk=viewer.get_attribute("data-src").split("/")[2]).exists()
     page.get_by_role("button", name="Copy").first.press("Enter")
     assert page.evaluate("navigator.clipboard.readText()").startswith(f"pip install {site}/kit/")
+
+
+def test_the_board_and_its_buttons_fit_a_small_laptop(site, page, arena):
+    match = arena.match(deals=1)
+    arena.worker.run(match.job_id)
+    page.route("**/chances.json", lambda route: route.fulfill(status=202))
+    page.set_viewport_size({"width": 1366, "height": 650})
+    page.goto(site + match.games.first().get_absolute_url())
+    expect(page.locator(".hv-stage")).to_be_in_viewport(ratio=1, **PATIENTLY)
+
+    page.goto(f"{site}/play/")
+    press(page, "Start the game")
+    page.locator(".practice-body").evaluate("(choices) => { choices.style.height = '40em'; }")
+    expect(page.locator(".hv-seats")).to_be_in_viewport(ratio=1)
 
 
 def test_axe_finds_no_serious_violation_and_nothing_overflows(site, page, arena):

@@ -6,6 +6,14 @@ import { glyph, icon, mark, player, words } from "./marks.js";
 
 const percent = (thousandths) => Math.round(thousandths / 10);
 const LONGEST_WAIT = 8000;
+const SWINGS_LISTED = 6;
+
+/** The biggest, but with half of the places kept for each cause, so that neither hides the other. */
+function swingsToList(swings) {
+  const first = (cause) => swings.filter((swing) => swing.cause === cause).slice(0, SWINGS_LISTED / 2);
+  const chosen = [...new Set([...first("dice"), ...first("decision"), ...swings])].slice(0, SWINGS_LISTED);
+  return swings.filter((swing) => chosen.includes(swing));
+}
 
 const box = (title, ...children) => html("div", { class: "hv-box" }, html("b", {}, title), children);
 
@@ -51,7 +59,7 @@ export class Chances {
   #draw({ playouts, curve, swings, costly }) {
     const format = (value) => `${Math.round(value)}%`;
     const points = curve.map(({ step, chances }) => ({ step, values: chances.map((chance) => chance / 10) }));
-    const listed = swings.slice(0, 6);
+    const listed = swingsToList(swings);
     const underlay = (x, y) =>
       listed.map(({ step, cause }) =>
         svg(
@@ -144,7 +152,7 @@ export class Chances {
     const { table, frames } = this.data;
     const label = (notation) =>
       frames[step].next.actions.find(({ action }) => action === notation)?.label ??
-      notation.replace("bid", "Bid");
+      notation.replace(/^bid (\d+)$/, (_, amount) => `Bid ${money(Number(amount))}`);
     const text = [
       player(table, seat),
       ` chose “${label(frames[step + 1].last.notation)}” over “${label(better)}”.`,

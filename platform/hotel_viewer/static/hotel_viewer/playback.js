@@ -41,6 +41,11 @@ export class Playback {
     this.#jump(this.momentSteps, direction);
   }
 
+  /** The start of the turn that holds the middle step. */
+  midgame() {
+    return this.turnEnds.findLast((step) => step <= this.last / 2);
+  }
+
   toggle() {
     this.playing = !this.playing;
     if (!this.playing) this.#go(this.step);

@@ -1,5 +1,6 @@
 // The replay viewer. It fills every `<div data-hotel-viewer data-src="...">` of the page.
-// `data-compact` leaves out panels and charts and keeps off the page's address; `data-autoplay` starts it.
+// `data-compact` leaves out panels and charts and keeps off the page's address; `data-autoplay` starts it;
+// `data-midgame` opens it when there is something on the board.
 
 import { Board } from "./board.js";
 import { Chances } from "./chances.js";
@@ -48,9 +49,10 @@ class Viewer {
         ];
     fill(root, html("div", { class: "hv-layout" }, layout));
     this.#listen();
-    this.seek(this.#stepInAddress() ?? 0);
+    const linked = this.#stepInAddress();
+    this.seek(linked ?? ("midgame" in root.dataset ? this.playback.midgame() : 0));
     const isCalm = matchMedia("(prefers-reduced-motion: reduce)").matches;
-    if ("autoplay" in root.dataset && !isCalm && this.playback.step === 0) this.playback.toggle();
+    if ("autoplay" in root.dataset && !isCalm && !linked) this.playback.toggle();
   }
 
   #header() {

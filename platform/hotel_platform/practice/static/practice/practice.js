@@ -55,7 +55,8 @@ class Practice {
     ];
     this.tabs = new Tabs("About the game", panes, () => {});
     const stage = html("div", { class: "hv-stage" }, lens.element, narrator.element, notices.element);
-    const layout = [stage, this.panel.element, seats.element, this.tabs.element];
+    const column = (...children) => html("div", { class: "practice-column" }, children);
+    const layout = [column(stage, seats.element), column(this.panel.element, this.tabs.element)];
     fill(root, html("div", { class: "hv-layout practice" }, layout));
     this.#resume(news);
   }
