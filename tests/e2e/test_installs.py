@@ -14,6 +14,11 @@ CHECKOUT = Path(__file__).parents[2]
 pytestmark = pytest.mark.timeout(900)
 
 
+@pytest.fixture(autouse=True)
+def no_form_of_the_engine_is_asked_for(monkeypatch):
+    monkeypatch.delenv("HOTEL_ENGINE", raising=False)
+
+
 def run(*words, cwd=None):
     return subprocess.run(
         list(map(str, words)), cwd=cwd, check=True, stdout=subprocess.PIPE, text=True
@@ -49,8 +54,9 @@ def install(environment, requirement):
     run(environment / "pip", "install", "-q", "--no-compile", "-c", CHECKOUT / "constraints.txt", requirement)
 
 
-def does_its_job(environment, folder):
+def does_its_job(environment, folder, engine):
     with Arena(folder, hotel=environment / "hotel") as arena:
+        assert f"the engine runs as {engine}" in arena.hotel("doctor")
         arena.hotel("new", "starter")
         arena.hotel("submit", "starter", "--name", "starter", "--wait", HOTEL_TOKEN=arena.token("ada"))
         assert until(lambda: arena.standing("starter"))["fault_rate"] == 0
@@ -65,9 +71,10 @@ def test_installed_from_a_wheel(repository, environment, tmp_path):
     run(sys.executable, "-m", "build", "--outdir", tmp_path / "dist", repository)
     (wheel,) = (tmp_path / "dist").glob("*.whl")
     install(environment, wheel)
-    does_its_job(environment, tmp_path)
+    does_its_job(environment, tmp_path, "machine code")
 
 
-def test_installed_from_a_git_url(repository, environment, tmp_path):
+def test_installed_from_a_git_url_with_no_compiler(repository, environment, tmp_path, monkeypatch):
+    monkeypatch.setenv("CC", str(tmp_path / "no-compiler"))
     install(environment, f"git+{repository.as_uri()}")
-    does_its_job(environment, tmp_path)
+    does_its_job(environment, tmp_path, "plain Python")
