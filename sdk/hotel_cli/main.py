@@ -1,9 +1,13 @@
 """The `hotel` command. It exits with 0 for success, 1 if a check fails, and 2 if it cannot do as asked."""
 
+import io
 import sys
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # On Windows a pipe or a file takes a code page, which lacks most of what a name or a log may hold.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         _run()
     except KeyboardInterrupt:

@@ -47,6 +47,15 @@ def test_a_closed_pipe_ends_a_command_quietly(options):
     assert (done.returncode, done.stderr) == (1, b"")
 
 
+def test_a_letter_that_the_terminal_lacks_is_spelt_out(tmp_path):
+    (tmp_path / "rules.toml").write_text('extends = "classic"\nname = "Zoë 宿"\n')
+    words = "play", "house:miser", "house:random", "--deals", "1", "--ruleset", "rules.toml"
+    env = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    done = subprocess.run([*HOTEL, *words], cwd=tmp_path, env=env, capture_output=True, encoding="cp1252")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "2 games of Zoë \\u5bbf." in done.stdout
+
+
 def test_bash_completes_commands_options_house_bots_and_rulesets():
     script = """
         eval "$(hotel --show-completion)"
