@@ -13,7 +13,8 @@ A chance is the share of playouts won when every seat plays on by `Policy.SENSIB
 
 import random
 import statistics
-from collections.abc import Container, Sequence
+from collections import Counter
+from collections.abc import Container, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Final, TypeVar
 
@@ -45,12 +46,14 @@ _NOTABLE: Final = 0.02
 Item = TypeVar("Item")
 
 
-@dataclass
+@dataclass(eq=False)
 class _Contrast:
     """Two positions, and the evidence so far on how much better `other` is than `base` for a seat."""
 
     step: int
     seat: int
+    episode: Hashable
+    """The bids of an auction share one: each may swing the game, and saying so once is enough."""
     base: State
     other: State
     rival: Action | None = None
@@ -153,15 +156,16 @@ def _contrasts(
     rolls, choices, rivals = [], [], []
     for index, state, step in looked_at:
         after = _after(state, step.what)
+        where = index, step.seat, (state.turns, state.auction.hotel) if state.auction else index
         if isinstance(step.what, Roll):
-            rolls.append(_Contrast(index, step.seat, state, after))
+            rolls.append(_Contrast(*where, state, after))
             continue
         # The playouts expect the sensible action, so it changes nothing.
         if step.what != state.sensible_action():
-            choices.append(_Contrast(index, step.seat, state, after))
+            choices.append(_Contrast(*where, state, after))
         if not any(fault.seat == step.seat and fault.step <= index for fault in replay.faults):
             others = [action for action in _worth_trying(state) if action != step.what]
-            rivals += [_Contrast(index, step.seat, after, _after(state, other), other) for other in others]
+            rivals += [_Contrast(*where, after, _after(state, other), other) for other in others]
     return rolls, choices, rivals
 
 
@@ -192,13 +196,22 @@ def _find(
         field.sort(key=lambda contrast: -contrast.interest)
         if left > 1:
             kept = max(2 * finalists, len(field) // 2)
-            field[kept:] = [contrast for contrast in field[kept:] if contrast.step in suspects]
-    best_of_step: dict[int, _Contrast] = {}
-    for contrast in field:
-        best_of_step.setdefault(contrast.step, contrast)
+            leaders = set(_varied(field, kept // finalists)[:kept])
+            field = [contrast for contrast in field if contrast in leaders or contrast.step in suspects]
     count = min(_MOST_FOR_A_POINT // _BATCHES, playouts // 3 // (2 * _BATCHES * finalists))
-    findings = [_measure(contrast, count, draw) for contrast in list(best_of_step.values())[:finalists]]
+    findings = [_measure(contrast, count, draw) for contrast in _varied(field, 1)[:finalists]]
     return [finding for finding in findings if abs(finding.size) >= _NOTABLE * WHOLE]
+
+
+def _varied(field: list[_Contrast], most: int) -> list[_Contrast]:
+    """The first `most` of each episode, in their order."""
+    seen: Counter[Hashable] = Counter()
+    varied = []
+    for contrast in field:
+        seen[contrast.episode] += 1
+        if seen[contrast.episode] <= most:
+            varied.append(contrast)
+    return varied
 
 
 def _measure(contrast: _Contrast, count: int, draw: random.Random) -> _Finding:

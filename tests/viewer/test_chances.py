@@ -1,12 +1,13 @@
 """Winning chances, on games whose true chances can be worked out by hand."""
 
 import json
+from pathlib import Path
 
 import pytest
 
-from hotel_engine import Fault, FaultKind, Pass
+from hotel_engine import Fault, FaultKind, Pass, load_replay
 from hotel_viewer.chances import MAX_BYTES, ChancesError, analyse, read_chances
-from tests.viewer.games import EXAMPLE, board, changed, played
+from tests.viewer.games import EXAMPLE, board, changed, played, states_of
 
 SMALL = analyse(EXAMPLE, effort=40_000)
 
@@ -55,6 +56,15 @@ def test_a_blunder_is_a_swing_of_a_decision_and_the_costliest_one():
 def test_the_stand_ins_decisions_are_not_held_against_a_bot():
     data = analyse(throws_away_the_win([Fault(0, 3, FaultKind.CRASH)]), effort=60_000)
     assert 4 not in [found["step"] for found in data["costly"]]
+
+
+def test_an_auction_in_which_every_bid_swings_the_game_is_listed_once():
+    game = load_replay(Path(__file__).parent / "data/decisive-auction.json")
+    data, states = analyse(game, effort=5_000_000), states_of(game)
+    for findings in data["swings"], data["costly"]:
+        places = [states[found["step"]] for found in findings]
+        assert sum(bool(state.auction) and state.turns == 155 for state in places) == 1
+        assert len(places) >= 3
 
 
 def test_the_seed_alone_decides_the_figures():
