@@ -41,9 +41,7 @@ def submit(
             package = pack(bot, Path(scratch) / "bot.zip", Limits.from_environment(), any_language=True)
             version, is_new = arena.submit(name, package.path, team)
         if not as_json:
-            which = f"{version.name} version {version.number}"
-            again = f"The arena has these files already, as {which}, which is that bot's newest upload again"
-            say(f"{f'Uploaded {which}' if is_new else again}: {version.url}")
+            say(f"{_receipt(version, is_new=is_new)}: {version.url}")
         if wait:
             version = _settled(arena, version)
     if as_json:
@@ -54,13 +52,20 @@ def submit(
         raise typer.Exit(1)
 
 
+def _receipt(version: "Version", *, is_new: bool) -> str:
+    which = f"{version.name} version {version.number}"
+    if is_new:
+        return f"Uploaded {which}"
+    return f"The arena has these files already, as {which}, which is that bot's newest upload again"
+
+
 def _settled(arena: "Arena", version: "Version") -> "Version":
     from hotel_cli.arena import UnreachableError
 
     told: set[str] = set()
     pause, misses = 0.1, 0
     while not version.is_settled:
-        news = [f"Version {version.number} is {version.status}.", *version.message.splitlines()]
+        news = [_standing(version), *version.message.splitlines()]
         if fresh := [line for line in news if line not in told]:
             warn(" ".join(fresh), "dim")
             told.update(fresh)
@@ -77,7 +82,7 @@ def _settled(arena: "Arena", version: "Version") -> "Version":
 
 
 def _standing(version: "Version") -> str:
-    return f"Version {version.number} is {version.status}. {version.message}".strip()
+    return f"Version {version.number} is {version.status}."
 
 
 def _report(version: "Version") -> None:
@@ -88,7 +93,7 @@ def _report(version: "Version") -> None:
     if version.status == "failed":
         say(f"Version {version.number} failed. {version.message}".strip(), "red")
     else:
-        say(_standing(version), "green" if version.is_settled else "")
+        say(f"{_standing(version)} {version.message}".strip(), "green" if version.is_settled else "")
 
 
 def register(app: typer.Typer) -> None:
