@@ -10,10 +10,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from hotel_cli.bots import HOUSE, Housing, contenders_of
+from hotel_contracts.limits import Limits
 from hotel_engine import COMPILED, load_ruleset
 from hotel_scoring.scores import score_game
 from hotel_scoring.seatings import deal_seeds, seating
-from hotel_workers.limits import Limits
 from hotel_workers.referee import PlayedGame, Referee
 from hotel_workers.sandbox import Sandbox
 

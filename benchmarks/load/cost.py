@@ -14,7 +14,7 @@ from benchmarks.load.field import make_matches
 from benchmarks.load.rig import Rig, Use, cpu_seconds
 from hotel_platform.bots.models import Version
 from hotel_platform.jobs.models import Job, JobState, Worker
-from hotel_platform.ladders import duties
+from hotel_platform.ladders import periodic
 from hotel_platform.ladders.models import Season
 from hotel_platform.ladders.services import call_off
 from hotel_platform.ladders.standings import refit
@@ -100,7 +100,7 @@ def of_the_scheduler(rig: Rig, versions: Sequence[Version], season_size: int) ->
     def book_one() -> None:
         # As if unsettled, and with one place free: a busy ladder books a match at a time.
         Season.objects.update(matched_at=None)
-        duties.make_matches()
+        periodic.make_matches()
         call_off(Job.objects.filter(pk=Job.objects.filter(queued_at__gt=started).queued().latest("pk").pk))
 
     Worker.objects.all().delete()

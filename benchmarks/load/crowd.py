@@ -15,13 +15,13 @@ import msgspec
 
 from benchmarks.load.field import make_matches
 from benchmarks.load.rig import Rig, cpu_seconds
+from hotel_contracts.jobs import HELLO_SECONDS, Claim, GameReport, Heartbeat, Hello, JobSpec, MatchReport
 from hotel_platform.bots.models import Version
 from hotel_platform.jobs.models import Job, JobState
 from hotel_platform.ladders.models import Season, Standing
 from hotel_platform.matches.models import Game, Match, SeatRecord
 from hotel_platform.matches.packing import unpack_seat
 from hotel_platform.matches.replays import replay_of
-from hotel_workers.jobs import HELLO_SECONDS, Claim, GameReport, Heartbeat, Hello, MatchReport, Order
 from tests.platform.waiting import wait_until
 
 MATCHES_EACH = 2
@@ -67,7 +67,7 @@ class _Crowd:
             if (answer := self._post(f"jobs/{job}/claim", Claim(name), 200)) is None:
                 continue
             self._post(f"jobs/{job}/claim", Claim(f"{name}'s rival"), 409)
-            attempt = f"jobs/{job}/{msgspec.json.decode(answer, type=Order).attempt}"
+            attempt = f"jobs/{job}/{msgspec.json.decode(answer, type=JobSpec).attempt}"
             ends = time.monotonic() + length
             while (now := time.monotonic()) < ends:
                 if now - greeted > HELLO_SECONDS:

@@ -32,14 +32,14 @@ def fill(folder: str, games: int) -> None:
     from django.core.management import call_command
 
     from benchmarks.platform.filling import add_authors, add_games, add_matches
-    from hotel_platform.arena.services import furnish
+    from hotel_platform.arena.services import bootstrap
     from hotel_platform.ladders.history import MAX_SNAPSHOTS, add_snapshot
     from hotel_platform.ladders.models import Season
     from hotel_platform.ladders.standings import refit
     from hotel_platform.matches.services import mark_changed
 
     call_command("migrate", verbosity=0)
-    furnish()
+    bootstrap()
     season, matches = Season.objects.get(), math.ceil(games / 32)
     add_authors(season, _VERSIONS)
     add_matches(season, matches)

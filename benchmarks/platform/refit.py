@@ -96,12 +96,12 @@ def measure() -> bool:
     from django.db import connection
 
     from benchmarks.platform.filling import add_authors, add_matches
-    from hotel_platform.arena.services import furnish
+    from hotel_platform.arena.services import bootstrap
     from hotel_platform.ladders.models import Season
 
     call_command("migrate", verbosity=0)
     assert connection.cursor().execute("PRAGMA journal_mode").fetchone() == ("delete",)
-    furnish()
+    bootstrap()
     season, costs = Season.objects.get(), []
     add_authors(season, VERSIONS)
     with ProcessPoolExecutor(1, get_context("spawn"), initializer=django.setup) as scheduler:

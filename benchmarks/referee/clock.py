@@ -15,7 +15,7 @@ from contextlib import ExitStack
 from multiprocessing import get_context
 
 from benchmarks.referee.table import sandboxed, sit
-from hotel_workers.limits import Limits
+from hotel_contracts.limits import Limits
 from hotel_workers.referee import PlayedGame
 from hotel_workers.referee.remote import MAX_FAULTS
 from hotel_workers.seats import house_entrant

@@ -15,7 +15,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.referee.table import INSTANT, sandboxed, sit
-from hotel_workers.limits import Limits
+from hotel_contracts.limits import Limits
 from hotel_workers.referee import PlayedGame, Program
 from hotel_workers.sandbox import Sandbox
 from hotel_workers.seats import house_entrant

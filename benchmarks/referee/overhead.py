@@ -10,7 +10,7 @@ from pathlib import Path
 
 from benchmarks.comparison import Comparison, in_turns
 from benchmarks.referee.table import INSTANT, sandboxed, sit
-from hotel_workers.limits import Limits
+from hotel_contracts.limits import Limits
 from hotel_workers.referee import PlayedGame, Program
 from hotel_workers.referee.direct import listen
 from hotel_workers.sandbox import Sandbox

@@ -12,11 +12,11 @@ import msgspec
 
 from benchmarks.comparison import Comparison, Row, Size, in_turns
 from benchmarks.referee.table import INSTANT
+from hotel_contracts.jobs import HouseEntrant, MatchReport, MatchSpec, PackagedEntrant
+from hotel_contracts.limits import Limits
+from hotel_contracts.packages import pack
 from hotel_engine import load_ruleset, ruleset_to_dict
 from hotel_scoring.seatings import deal_seeds
-from hotel_workers.jobs import HouseEntrant, MatchOrder, MatchReport, PackagedEntrant
-from hotel_workers.limits import Limits
-from hotel_workers.packages import pack
 from hotel_workers.runtimes.kits.python import PythonKit
 from hotel_workers.worker.assignment import Assignment
 
@@ -43,7 +43,7 @@ class _Matches:
         self.peak_mib = 0.0
 
     def seconds(self, deals: int) -> float:
-        order = MatchOrder(
+        order = MatchSpec(
             attempt=1,
             lease_seconds=60,
             limits=Limits(),

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from hotel_contracts.limits import Limits
+from hotel_contracts.packages import pack
 from hotel_engine import load_ruleset
 from hotel_scoring.seatings import deal_seeds
-from hotel_workers.limits import Limits
-from hotel_workers.packages import pack
 from hotel_workers.referee import Entrant, PlayedGame, Program, Referee
 from hotel_workers.runtimes.kits.python import PythonKit
 from hotel_workers.sandbox import Sandbox

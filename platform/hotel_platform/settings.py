@@ -5,12 +5,12 @@ from datetime import timedelta
 from pathlib import Path
 
 import hotel_viewer
+from hotel_contracts.limits import Limits
 from hotel_platform import environment, production
 from hotel_platform.data_folder import stored_secret
 from hotel_platform.logs import log_config
-from hotel_workers.limits import Limits
 
-# Each app may import those above it. Its `urls.pages`, `urls.api` and `duties.DUTIES` are found by name.
+# Each app may import those listed before it, which import-linter checks.
 HOTEL_APPS = [
     "hotel_platform.core",
     "hotel_platform.accounts",
@@ -29,11 +29,6 @@ HOTEL_APPS = [
     "hotel_platform.operations",
     "hotel_platform.arena",
 ]
-HOTEL_JOB_KINDS = {
-    "build": "hotel_platform.bots.builds.BuildWork",
-    "match": "hotel_platform.matches.work.MatchWork",
-    "review": "hotel_platform.reviews.work.ReviewWork",
-}
 
 _address = environment.public_address()
 _https = _address.scheme == "https"

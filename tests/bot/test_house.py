@@ -4,9 +4,9 @@ from collections import Counter
 import pytest
 
 from hotel_bot.house import HOUSE_BOTS, house_bot
+from hotel_contracts.limits import Limits
 from hotel_engine import BUILT_IN_RULESETS, HotelError, load_ruleset
 from hotel_scoring.seatings import deal_seeds
-from hotel_workers.limits import Limits
 from hotel_workers.referee import LocalLauncher, Referee
 from hotel_workers.seats import house_entrant
 

@@ -7,7 +7,7 @@ import pytest
 from hotel_workers.launching import LaunchError
 from hotel_workers.sandbox import Sandbox
 from tests.cli.authoring import run_hotel
-from tests.workers.packages.uploads import BOT, zipped
+from tests.contracts.packages.uploads import BOT, zipped
 from tests.workers.runtimes.playing import write_files
 
 

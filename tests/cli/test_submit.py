@@ -6,10 +6,10 @@ from email import message_from_bytes
 
 import pytest
 
-from hotel_workers.limits import Limits
-from hotel_workers.packages import open_package, pack
+from hotel_contracts.limits import Limits
+from hotel_contracts.packages import open_package, pack
 from tests.cli.authoring import run_hotel
-from tests.workers.packages.uploads import BOT
+from tests.contracts.packages.uploads import BOT
 from tests.workers.runtimes.playing import write_files
 
 

@@ -75,6 +75,8 @@ def variables(paths):
 def test_every_variable_is_one_that_is_read_and_documented():
     used = variables(FILES) - {"HOTEL_DOMAIN", "HOTEL_UPSTREAM"}  # Those two are the Caddyfile's.
     source = [
-        path for folder in ("engine", "platform", "sdk", "workers") for path in (ROOT / folder).rglob("*.py")
+        path
+        for folder in ("cli", "engine", "platform", "proto", "sdk", "workers")
+        for path in (ROOT / folder).rglob("*.py")
     ]
     assert used <= variables(source) & variables((ROOT / "docs").glob("*.md"))

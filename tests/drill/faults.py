@@ -8,7 +8,7 @@ import psutil
 import psycopg
 from celery import Celery
 
-from hotel_workers.jobs import RUN_JOB
+from hotel_contracts.jobs import RUN_JOB
 from tests.drill.organiser import Organiser
 from tests.drill.processes import send, thaw
 from tests.drill.rig import Rig, StuckError

@@ -7,13 +7,13 @@ from django.test import Client
 
 from hotel_engine import load_ruleset
 from hotel_platform.accounts.services import ensure_user, make_token
-from hotel_platform.arena.services import furnish
+from hotel_platform.arena.services import bootstrap
 from hotel_platform.bots.models import Version
 from hotel_platform.bots.uploads import submit_version
 from hotel_platform.jobs.models import Job
 from hotel_platform.jobs.workers import issue_worker_token
-from hotel_platform.ladders.duties import make_matches, refit_ratings
 from hotel_platform.ladders.models import MAIN, Ladder
+from hotel_platform.ladders.periodic import make_matches, refit_ratings
 from hotel_platform.matches.services import create_match, store_ruleset
 from tests.example_bot import EAGER
 from tests.platform.playing import Worker
@@ -36,7 +36,7 @@ class Arena:
     """Its ladder plays two short deals a match, to keep tests quick."""
 
     def __init__(self):
-        furnish()
+        bootstrap()
         self.short_rules = store_ruleset(replace(load_ruleset(), name="short", max_turns=40))
         Ladder.objects.update(deals=2, ruleset=self.short_rules)
         self.worker = new_worker()

@@ -25,7 +25,7 @@ def seeded_luck():
     with pytest.MonkeyPatch.context() as patch:
         for module in ("matches.services", "practice.services", "tournaments.field"):
             patch.setattr(f"hotel_platform.{module}.secrets", drawn)
-        patch.setattr("hotel_platform.ladders.duties.Random", lambda: _LUCK)
+        patch.setattr("hotel_platform.ladders.periodic.Random", lambda: _LUCK)
         yield
 
 

@@ -4,22 +4,22 @@ from random import Random
 
 import msgspec
 
-from hotel_engine import Dice, State, Step, load_ruleset, ruleset_from_dict, stand_in_action
-from hotel_scoring.seatings import seating
-from hotel_workers.jobs import (
+from hotel_contracts.jobs import (
     TRIAL_SEED,
-    BuildOrder,
     BuildReport,
+    BuildSpec,
     Claim,
+    DecisionLog,
     GameReport,
     GiveUp,
     Hello,
     HouseEntrant,
+    JobSpec,
     MatchReport,
-    Order,
     SeatLog,
-    Thought,
 )
+from hotel_engine import Dice, State, Step, load_ruleset, ruleset_from_dict, stand_in_action
+from hotel_scoring.seatings import seating
 
 
 def play_game(ruleset, seed, styles, *, sitting=0, deal=0, faults=()):
@@ -38,7 +38,7 @@ def play_game(ruleset, seed, styles, *, sitting=0, deal=0, faults=()):
             what = state.legal_actions()[0 if state.auction else -1]
             if not thoughts[seat]:
                 thoughts[seat].append(
-                    Thought(len(steps), 0.5, 0.75, f"note {styles[seat]}", f"said {styles[seat]}\n")
+                    DecisionLog(len(steps), 0.5, 0.75, f"note {styles[seat]}", f"said {styles[seat]}\n")
                 )
         steps.append(str(Step(seat, what)))
         state.apply(what)
@@ -89,14 +89,14 @@ class Worker:
     def claim(self, job_id):
         response = self.call(f"jobs/{job_id}/claim", Claim("w"))
         assert response.status_code == 200, response.content
-        return msgspec.json.decode(response.content, type=Order)
+        return msgspec.json.decode(response.content, type=JobSpec)
 
     def report(self, job_id, order, report):
         return self.call(f"jobs/{job_id}/{order.attempt}/report", report)
 
     def run(self, job_id, **options):
         order = self.claim(job_id)
-        report = (build_report if isinstance(order, BuildOrder) else match_report)(order, **options)
+        report = (build_report if isinstance(order, BuildSpec) else match_report)(order, **options)
         response = self.report(job_id, order, report)
         assert response.status_code == 204, response.content
         return report

@@ -1,9 +1,9 @@
 from playwright.sync_api import expect
 
+from hotel_contracts.jobs import FaultReport
 from hotel_engine import FaultKind
 from hotel_platform.bots.models import Version
 from hotel_platform.matches.models import Game
-from hotel_workers.jobs import FaultReport
 from tests.platform.arena import SOURCE
 
 PATIENTLY = {"timeout": 60_000}

@@ -7,13 +7,13 @@ import pytest
 from django.db import OperationalError, connection, transaction
 from django.utils import timezone
 
-from hotel_platform.core.scheduling import Duty, run_duties
+from hotel_contracts.jobs import Claim, GiveUp, Heartbeat
+from hotel_platform.core.scheduler import PeriodicJob, run_periodic_jobs
 from hotel_platform.jobs.broker import BrokerError, resend_lost
 from hotel_platform.jobs.models import Job, WorkerToken
 from hotel_platform.jobs.services import cancel, requeue_expired
-from hotel_platform.ladders.duties import make_matches
+from hotel_platform.ladders.periodic import make_matches
 from hotel_platform.matches.models import Game
-from hotel_workers.jobs import Claim, GiveUp, Heartbeat
 from tests.platform.arena import new_worker
 from tests.platform.playing import match_report
 
@@ -221,7 +221,7 @@ def test_a_duty_goes_on_after_errors_and_logs_an_outage_once(db, settings, caplo
             raise errors.pop(0)
         stop.set()
 
-    run_duties([Duty("wait", stop.wait), Duty("flake", flaky)], stop)
+    run_periodic_jobs([PeriodicJob("wait", stop.wait), PeriodicJob("flake", flaky)], stop)
     assert [(record.args[0], bool(record.exc_info)) for record in caplog.records] == [
         ("flake", False),
         ("flake", True),

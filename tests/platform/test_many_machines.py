@@ -6,8 +6,8 @@ from types import SimpleNamespace
 import psycopg
 import pytest
 
+from hotel_contracts.jobs import Claim, GiveUp
 from hotel_platform.jobs.services import MAX_FAILURES
-from hotel_workers.jobs import Claim, GiveUp
 from tests.platform.arena import SOURCE
 from tests.platform.playing import Worker, build_report
 from tests.platform.processes import admin, hotel, web_server

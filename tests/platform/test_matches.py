@@ -4,12 +4,12 @@ from dataclasses import replace
 import msgspec
 import pytest
 
+from hotel_contracts.jobs import FaultReport, MatchReport
 from hotel_engine import FaultKind, HotelError, load_ruleset, parse_step, replay_from_dict
 from hotel_platform.bots.models import Version
 from hotel_platform.matches.models import Game, Match, StoredRuleset
 from hotel_platform.matches.packing import pack_steps, unpack_steps
 from hotel_platform.matches.services import create_match, store_ruleset
-from hotel_workers.jobs import FaultReport, MatchReport
 from tests.platform.playing import match_report, play_game
 
 

@@ -32,7 +32,7 @@ PYTHON_MODULES = [
     "hotel_viewer",
     "hotel_viewer.chances",
 ]
-WORKER_MESSAGES = "hotel_workers.jobs"
+WORKER_MESSAGES = "hotel_contracts.jobs"
 
 
 def python_api():
@@ -145,7 +145,7 @@ def worker_api():
     messages = import_module(WORKER_MESSAGES)
     yield f"task {messages.RUN_JOB}"
     kinds = {name: getattr(messages, name) for name in ("Hello", "Claim", "Heartbeat", "GiveUp", "Report")}
-    for name, kind in (kinds | {"job": messages.Order}).items():
+    for name, kind in (kinds | {"job": messages.JobSpec}).items():
         schema = msgspec.json.schema(kind)
         yield from (f"worker {name} {key}" for key in _json_keys(schema, schema["$defs"]))
 
@@ -169,7 +169,8 @@ def database():
         if app.name.startswith("hotel_platform."):
             yield f"app {app.label}"
             for file in Path(app.path).glob("migrations/0*.py"):
-                yield f"migration {app.label}.{file.stem} {hashlib.sha256(file.read_bytes()).hexdigest()[:16]}"
+                digest = hashlib.sha256(file.read_bytes()).hexdigest()
+                yield f"migration {app.label}.{file.stem} {digest[:16]}"
 
 
 def other_names():

@@ -18,7 +18,7 @@ from hotel_engine import (
     parse_action,
     parse_step,
 )
-from hotel_viewer import PrivateLog, Thought, frame_of, play_step, table_data, viewer_data
+from hotel_viewer import DecisionLog, PrivateLog, frame_of, play_step, table_data, viewer_data
 from tests.viewer.games import EXAMPLE, ODD_RULESETS, RECORDS, changed, played, recorded, states_of
 
 GAMES = [recorded(record) for record in RECORDS[::4]] + [played(rules) for rules in ODD_RULESETS.values()]
@@ -126,7 +126,7 @@ def test_nobody_wins_when_every_bot_faulted():
 
 def test_only_the_logs_that_are_passed_are_in_the_data():
     assert viewer_data(EXAMPLE)["logs"] == []
-    (log,) = viewer_data(EXAMPLE, logs=[PrivateLog(1, [Thought(3, 1.5, 2, "why")])])["logs"]
+    (log,) = viewer_data(EXAMPLE, logs=[PrivateLog(1, [DecisionLog(3, 1.5, 2, "why")])])["logs"]
     assert (log["seat"], log["thoughts"][0]["note"]) == (1, "why")
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from hotel_engine import Fault, FaultKind, ruleset_to_dict, save_replay
-from hotel_viewer import PrivateLog, Rotation, Thought, standalone_page, viewer_data
+from hotel_viewer import DecisionLog, PrivateLog, Rotation, standalone_page, viewer_data
 from tests.viewer.games import EXAMPLE, EXAMPLE_FILE, changed, played, states_of
 
 MARKUP = "</script><!--<img src=x onerror=alert(1)></title>&amp;"
@@ -72,7 +72,7 @@ def test_markup_stays_text_in_a_saved_file_that_runs_only_its_own_script(tmp_pat
     hotels = [hotel | {"name": MARKUP} for hotel in ruleset_to_dict(EXAMPLE.ruleset)["hotels"]]
     replay = played(changed("classic", hotels=hotels, max_turns=30), [MARKUP, "half \ud800 a pair"])
     step, state = next((n, state) for n, state in enumerate(states_of(replay)) if state.decision)
-    log = PrivateLog(state.seat, [Thought(step, 1, 1, MARKUP, MARKUP)], MARKUP)
+    log = PrivateLog(state.seat, [DecisionLog(step, 1, 1, MARKUP, MARKUP)], MARKUP)
     data = viewer_data(replay, logs=[log], rotations=[Rotation(MARKUP, "#")], source=MARKUP)
     extra = "<script>document.title = 'changed'</script></body>"
     (tmp_path / "game.html").write_text(standalone_page(data).replace("</body>", extra), encoding="utf-8")

@@ -5,7 +5,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from hotel_engine import Die, Fault, FaultKind, load_ruleset
-from hotel_viewer import PrivateLog, Rotation, Thought, viewer_data
+from hotel_viewer import DecisionLog, PrivateLog, Rotation, viewer_data
 from tests.viewer.games import EXAMPLE, played, states_of
 from tests.viewer.reading import SERIOUS
 
@@ -15,7 +15,9 @@ LAST = len(EXAMPLE.steps)
 TURN_STARTS = [step for step, state in enumerate(STATES) if state.die is Die.MOVE]
 FIRST_DECISION = next(step for step, state in enumerate(STATES) if state.decision)
 OWN_LOG = PrivateLog(
-    STATES[FIRST_DECISION].seat, [Thought(FIRST_DECISION, 1.5, 20, "cheap land", "depth 3\n")], "goodbye\n"
+    STATES[FIRST_DECISION].seat,
+    [DecisionLog(FIRST_DECISION, 1.5, 20, "cheap land", "depth 3\n")],
+    "goodbye\n",
 )
 ROTATIONS = [Rotation("Rotation 1", "/games/1/", current=True), Rotation("Rotation 2", "/games/2/")]
 CHANCES = {

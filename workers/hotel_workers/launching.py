@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
+from hotel_contracts.limits import Limits
 from hotel_engine import HotelError
-from hotel_workers.limits import Limits
 
 
 class LaunchError(HotelError):

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from hotel_bot.house import house_bot
+from hotel_contracts.packages import Package, unpack
 from hotel_workers.launching import Command
-from hotel_workers.packages import Package, unpack
 from hotel_workers.referee import InProcess, Program
 from hotel_workers.runtimes import run_command
 

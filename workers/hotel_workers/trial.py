@@ -5,11 +5,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from hotel_contracts.jobs import TRIAL_OPPONENT, TRIAL_SEED, BuildReport
+from hotel_contracts.limits import Limits
+from hotel_contracts.packages import Package
 from hotel_engine import load_ruleset
 from hotel_workers.builds import build
-from hotel_workers.jobs import TRIAL_OPPONENT, TRIAL_SEED, BuildReport
-from hotel_workers.limits import Limits
-from hotel_workers.packages import Package
 from hotel_workers.referee import LocalLauncher, PlayedGame, Referee
 from hotel_workers.runtimes import run_command
 from hotel_workers.runtimes.advice import advice_on

@@ -15,9 +15,9 @@ from django.urls import reverse
 from django.utils import timezone
 from knox.models import AuthToken
 
+from hotel_platform import hooks
 from hotel_platform.accounts import conf
 from hotel_platform.accounts.models import Invitation, PasswordLink, ResetRequest, User
-from hotel_platform.core.discovery import gather
 from hotel_platform.core.errors import ConflictError, ForbiddenError, QuotaError, RefusedError
 from hotel_platform.core.tokens import new_token, token_digest
 
@@ -142,8 +142,7 @@ def set_organiser(user: User, is_organiser: bool, *, by: User) -> None:
 def delete_account(user: User) -> None:
     """Results stay, so the row does, with nothing in it that names or admits anyone."""
     user = User.objects.select_for_update().get(pk=user.pk)  # Waits for an upload of theirs to end.
-    for depart in gather("departures", "DEPARTURES"):
-        depart(user)
+    hooks.on_user_deleted.call(user)
     AuthToken.objects.filter(user=user).delete()
     PasswordLink.objects.filter(Q(user=user) | Q(issued_by=user)).delete()
     ResetRequest.objects.filter(user=user).delete()

@@ -4,7 +4,7 @@ from django.urls import path
 from hotel_platform.accounts import organising, password_views, views
 from hotel_platform.accounts.api import Me
 
-pages = [
+urlpatterns = [
     path("accounts/", views.account, name="account"),
     path("accounts/signup/", views.sign_up, name="sign-up"),
     path("accounts/signup/<slug:token>/", views.sign_up, name="invitation"),
@@ -23,4 +23,4 @@ pages = [
     path("organise/organisers/", organising.organisers, name="organisers"),
     path("organise/organisers/<id:pk>/dismiss/", organising.dismiss, name="dismiss-organiser"),
 ]
-api = [path("me/", Me.as_view(), name="me")]
+api_urlpatterns = [path("me/", Me.as_view(), name="me")]

@@ -5,7 +5,7 @@ from hotel_platform.ladders.models import Season
 from hotel_platform.ladders.services import ensure_main_ladder, update_entries
 
 
-def furnish() -> None:
+def bootstrap() -> None:
     """Enter this release's house bots and the ladder `main`. Safe to repeat."""
     enter_house_bots()
     ensure_main_ladder()

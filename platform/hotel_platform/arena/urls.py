@@ -3,9 +3,9 @@ from drf_spectacular.views import SpectacularAPIView
 
 from hotel_platform.arena import views
 
-pages = [
+urlpatterns = [
     path("", views.home, name="home"),
     path("organise/", views.organise, name="organise"),
     path("healthz", views.health, name="health"),
 ]
-api = [path("schema/", SpectacularAPIView.as_view(), name="schema")]
+api_urlpatterns = [path("schema/", SpectacularAPIView.as_view(), name="schema")]

@@ -7,8 +7,8 @@ from django.db.models.functions import Lower
 from django.urls import reverse
 from django.utils import timezone
 
+from hotel_platform import hooks
 from hotel_platform.accounts.models import User, Visitor
-from hotel_platform.core.discovery import gather
 from hotel_platform.jobs.models import Job, JobState
 from hotel_platform.teams.models import MAX_NAME_LENGTH, Membership, Team
 
@@ -111,8 +111,7 @@ class VersionQuerySet(models.QuerySet["Version"]):
         """Those over which the user has an organiser's powers."""
         if not (isinstance(user, User) and (user.is_organiser or user.is_superuser)):
             return self.none()
-        # Each app's `powers.POWERS` take an organiser, and give the versions entered in what they run there.
-        return self.filter(reduce(or_, (power(user) for power in gather("powers", "POWERS"))))
+        return self.filter(reduce(or_, hooks.managed_versions.call(user)))
 
     def inspectable_by(self, user: Visitor) -> Self:
         """Those whose source, logs and think times the user may see."""

@@ -2,9 +2,9 @@
 
 from functools import lru_cache
 
+from hotel_contracts.jobs import GameReport
 from hotel_engine import Fault, HotelError, Replay, Ruleset, parse_step
 from hotel_platform.core.errors import RefusedError
-from hotel_workers.jobs import GameReport
 
 _LONGEST_STEP = 100
 
@@ -12,7 +12,7 @@ _LONGEST_STEP = 100
 _parse_step = lru_cache(maxsize=4096)(parse_step)
 
 
-def true_replay(game: GameReport, ruleset: Ruleset, seed: str, seats: int) -> Replay:
+def verify_replay(game: GameReport, ruleset: Ruleset, seed: str, seats: int) -> Replay:
     """Play the reported steps from the platform's own seed. Raises `RefusedError` unless they hold."""
     try:
         if len(game.logs) != seats:

@@ -4,9 +4,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from hotel_bot.house import HOUSE_BOTS
+from hotel_platform import hooks
 from hotel_platform.accounts.models import User, Visitor
 from hotel_platform.bots.models import Bot, Version, VersionStatus
-from hotel_platform.core.discovery import gather
 from hotel_platform.core.errors import ForbiddenError
 from hotel_platform.jobs.workers import why_no_worker_for
 
@@ -17,9 +17,6 @@ def choose_current(bot_id: int) -> None:
     bot = Bot.objects.select_for_update(no_key=True).get(pk=bot_id)
     bot.current = bot.versions.filter(is_ready=True).order_by("submitted_at", "number").last()
     bot.save(update_fields=["current"])
-    if bot.current:
-        for hook in gather("version_hooks", "WHEN_READY"):
-            hook(bot.current)
 
 
 @transaction.atomic
@@ -68,8 +65,7 @@ def message_for_author(version: Version) -> str:
     """Why the version failed, waits or does not play. Empty if all is well."""
     lines = [_state_in_words(version)]
     if version.status != VersionStatus.FAILED:
-        # Each app's `version_hooks.NOTICES` take a version, and give what its author should know, or "".
-        lines += [notice(version) for notice in gather("version_hooks", "NOTICES")]
+        lines += hooks.version_notices.call(version)
     return "\n".join(filter(None, lines))
 
 

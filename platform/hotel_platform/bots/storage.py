@@ -2,8 +2,8 @@
 
 from django.core.files import File
 
+from hotel_contracts.packages import Package
 from hotel_platform.bots.models import StoredPackage
-from hotel_workers.packages import Package
 
 
 def store_package(package: Package) -> StoredPackage:

@@ -10,6 +10,8 @@ from django.db import transaction
 from django.db.models import Max
 from django.utils import timezone
 
+from hotel_contracts.limits import MIB
+from hotel_contracts.packages import Package, PackageError, pack
 from hotel_platform.accounts.models import User
 from hotel_platform.bots.models import Bot, Version
 from hotel_platform.bots.services import choose_current
@@ -19,8 +21,6 @@ from hotel_platform.core.quotas import wait_for_quota
 from hotel_platform.jobs.services import enqueue, retry
 from hotel_platform.teams.models import Team
 from hotel_platform.teams.services import tidy_name
-from hotel_workers.limits import MIB
-from hotel_workers.packages import Package, PackageError, pack
 
 
 @dataclass(frozen=True)

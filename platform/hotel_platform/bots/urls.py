@@ -5,7 +5,7 @@ from hotel_platform.bots.api import BotDetail, Bots, VersionDetail, VersionPacka
 from hotel_platform.bots.uploads import upload_body_bytes
 from hotel_platform.core.middleware import accepts_body
 
-pages = [
+urlpatterns = [
     path("bots/mine/", views.my_bots, name="my-bots"),
     path("bots/upload/", views.upload, name="upload"),
     path("bots/<id:pk>/", views.bot, name="bot"),
@@ -13,7 +13,7 @@ pages = [
     path("versions/<id:pk>/package/", views.package, name="version-package"),
     path("versions/<id:pk>/release/", views.release, name="version-release"),
 ]
-api = [
+api_urlpatterns = [
     path("bots/", accepts_body(upload_body_bytes)(Bots.as_view()), name="bots"),
     path("bots/<id:pk>/", BotDetail.as_view(), name="bot"),
     path("versions/", Versions.as_view(), name="versions"),

@@ -6,6 +6,7 @@ from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
+from hotel_contracts.limits import MIB
 from hotel_platform.accounts.authentication import user_of
 from hotel_platform.bots import services
 from hotel_platform.bots.forms import UploadForm
@@ -14,7 +15,6 @@ from hotel_platform.bots.uploads import submit_version, upload_body_bytes
 from hotel_platform.core.errors import RefusedError
 from hotel_platform.core.middleware import accepts_body
 from hotel_platform.core.paging import page_of
-from hotel_workers.limits import MIB
 
 
 @login_required

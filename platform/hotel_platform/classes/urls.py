@@ -4,7 +4,7 @@ from hotel_platform.classes import joining, roster_views, views
 from hotel_platform.classes.api import ClassDetail, Classes, Links, Members, Results, RosterImport, Sources
 from hotel_platform.core.middleware import accepts_body
 
-pages = [
+urlpatterns = [
     path("join/", joining.enter_code, name="join"),
     path("join/<slug:code>/", joining.join, name="join-class"),
     path("accounts/classes/<id:pk>/", joining.place, name="class-place"),
@@ -27,7 +27,7 @@ pages = [
     path("classes/<id:pk>/sources.zip", views.sources, name="class-sources"),
 ]
 _roster = accepts_body(roster_views.roster_body_bytes)(RosterImport.as_view())
-api = [
+api_urlpatterns = [
     path("classes/", Classes.as_view(), name="classes"),
     path("classes/<id:pk>/", ClassDetail.as_view(), name="class"),
     path("classes/<id:pk>/members/", Members.as_view(), name="class-members"),

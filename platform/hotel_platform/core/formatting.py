@@ -4,11 +4,13 @@ from datetime import UTC, datetime
 
 from django import template
 from django.conf import settings
-from django.template import Context, TemplateDoesNotExist
+from django.template import Context
 from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import mark_safe
 from django.utils.timesince import timesince
+
+from hotel_platform.hooks import Slot, slot_templates
 
 register = template.Library()
 
@@ -44,14 +46,10 @@ def arena_url() -> str:
 
 @register.simple_tag(takes_context=True)
 def slot(context: Context, name: str) -> str:
-    """Each app's template `APP/slots/NAME.html`, so that a page need not know the apps that add to it."""
+    """Include the templates that apps have registered for this `hooks.Slot`."""
     assert context.template is not None
     parts = []
-    for app in settings.HOTEL_APPS:
-        try:
-            part = context.template.engine.get_template(f"{app.rpartition('.')[2]}/slots/{name}.html")
-        except TemplateDoesNotExist:
-            continue
+    for part in map(context.template.engine.get_template, slot_templates[Slot(name)]):
         with context.push():
             parts.append(part.render(context))
     return mark_safe("".join(parts))

@@ -1,7 +1,7 @@
 """Text from outside, made fit to store."""
 
 
-def storable(text: str, most: int) -> str:
+def sanitize_text(text: str, most: int) -> str:
     """Without NUL, which PostgreSQL refuses, and cut in the middle to about `most` characters.
 
     A compiler's first error and a traceback's last line are the parts that matter.

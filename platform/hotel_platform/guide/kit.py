@@ -18,6 +18,7 @@ DISTRIBUTION = "hotel-arena"
 PACKAGES = (
     "hotel_bot",
     "hotel_cli",
+    "hotel_contracts",
     "hotel_engine",
     "hotel_proto",
     "hotel_scoring",

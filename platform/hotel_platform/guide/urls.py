@@ -2,7 +2,7 @@ from django.urls import path
 
 from hotel_platform.guide import views
 
-pages = [
+urlpatterns = [
     path("guide/", views.index, name="guide"),
     path("guide/images/<str:name>", views.image, name="guide-image"),
     path("guide/source/<path:name>", views.source, name="guide-source"),

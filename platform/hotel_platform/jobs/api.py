@@ -1,4 +1,4 @@
-"""The routes that workers call. `hotel_workers.jobs` is their contract."""
+"""The routes that workers call. `hotel_contracts.jobs` is their contract."""
 
 import shutil
 import tempfile
@@ -13,15 +13,15 @@ from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpRe
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
+from hotel_contracts.jobs import Claim, GiveUp, Heartbeat, Hello
+from hotel_contracts.limits import MIB
 from hotel_platform.core.middleware import accepts_body
 from hotel_platform.core.views import refuse
 from hotel_platform.jobs import services, workers
+from hotel_platform.jobs.handlers import handler_for
 from hotel_platform.jobs.models import WorkerToken
 from hotel_platform.jobs.reading import decode, read_report
 from hotel_platform.jobs.services import Attempt
-from hotel_platform.jobs.work import work_of
-from hotel_workers.jobs import Claim, GiveUp, Heartbeat, Hello
-from hotel_workers.limits import MIB
 
 View = Callable[..., HttpResponseBase]
 
@@ -80,7 +80,7 @@ def heartbeat(request: HttpRequest, attempt: Attempt) -> None:
 @worker_route("GET")
 def package(request: HttpRequest, attempt: Attempt, digest: str) -> FileResponse:
     with attempt.using_storage():
-        file = work_of(attempt.job()).open_package(digest)
+        file = handler_for(attempt.job()).open_package(digest)
     if file is None:
         raise Http404
     return FileResponse(file, content_type="application/zip")

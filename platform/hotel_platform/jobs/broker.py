@@ -15,9 +15,9 @@ from kombu import Connection
 from kombu.exceptions import ChannelError, KombuError
 from redis import RedisError
 
+from hotel_contracts.jobs import RUN_JOB
 from hotel_engine import HotelError
 from hotel_platform.jobs.models import Job
-from hotel_workers.jobs import RUN_JOB
 
 log = logging.getLogger(__name__)
 

@@ -4,7 +4,7 @@ from typing import Self
 from django.db import models
 from django.utils import timezone
 
-from hotel_workers.jobs import HELLO_SECONDS
+from hotel_contracts.jobs import HELLO_SECONDS
 
 
 class WorkerToken(models.Model):

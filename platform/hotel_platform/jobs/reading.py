@@ -8,13 +8,13 @@ from typing import Any, Final, Self
 import msgspec
 from django.http import HttpRequest
 
+from hotel_contracts.jobs import FaultReport, GameReport, JobSpec, MatchReport, MatchSpec, Report, SeatLog
+from hotel_contracts.limits import MIB
 from hotel_engine import HotelError, parse_step
 from hotel_engine.replay_format import MAX_STEPS
 from hotel_platform.core.errors import RefusedError, TooLargeError
 from hotel_platform.core.json_census import JsonCensus
 from hotel_platform.core.middleware import DEEPEST_JSON
-from hotel_workers.jobs import FaultReport, GameReport, MatchOrder, MatchReport, Order, Report, SeatLog
-from hotel_workers.limits import MIB
 
 _PIECE: Final = 256 * 1024
 _STEP_BYTES: Final = 32
@@ -44,10 +44,10 @@ class _Allowance:
     log_bytes: int
 
     @classmethod
-    def of(cls, order: Order) -> Self:
-        seats = len(order.entrants) if isinstance(order, MatchOrder) else 2
-        games = seats * len(order.seeds) if isinstance(order, MatchOrder) else 1
-        one_log = order.limits.log_kib * 1024 * _ESCAPED + _THOUGHTS * _THOUGHT_BYTES
+    def of(cls, spec: JobSpec) -> Self:
+        seats = len(spec.entrants) if isinstance(spec, MatchSpec) else 2
+        games = seats * len(spec.seeds) if isinstance(spec, MatchSpec) else 1
+        one_log = spec.limits.log_kib * 1024 * _ESCAPED + _THOUGHTS * _THOUGHT_BYTES
         return cls(
             games,
             containers=seats * seats * _THOUGHTS + games * (4 + 3 * seats) + 10,
@@ -72,9 +72,9 @@ class _PackedMatch(msgspec.Struct, tag="match"):
     games: list[_PackedGame]
 
 
-def read_report(request: HttpRequest, order: Order) -> Report:
+def read_report(request: HttpRequest, spec: JobSpec) -> Report:
     """The body goes to a file, and is counted on its way there. Only what passes is decoded."""
-    allowance, census = _Allowance.of(order), JsonCensus()
+    allowance, census = _Allowance.of(spec), JsonCensus()
     if int(request.META.get("CONTENT_LENGTH") or 0) > allowance.body_bytes:
         raise TooLargeError(allowance.body_bytes)
     with tempfile.TemporaryFile(prefix="hotel-report-") as file:

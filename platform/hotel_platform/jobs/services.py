@@ -17,14 +17,14 @@ from django.db import transaction
 from django.db.models import F, Q
 from django.utils import timezone
 
+from hotel_contracts.jobs import GiveUp, JobSpec, Report, queue_for
 from hotel_platform.core.errors import ConflictError
-from hotel_platform.core.scheduling import limit_silence, silence_as_outage
-from hotel_platform.core.text import storable
+from hotel_platform.core.scheduler import idle_timeout_as_outage, set_idle_timeout
+from hotel_platform.core.text import sanitize_text
 from hotel_platform.jobs import tallies
 from hotel_platform.jobs.broker import announce
+from hotel_platform.jobs.handlers import handler_for
 from hotel_platform.jobs.models import UNFINISHED, Job, JobQuerySet, JobState, WorkerToken
-from hotel_platform.jobs.work import work_of
-from hotel_workers.jobs import GiveUp, Order, Report, queue_for
 
 log = logging.getLogger(__name__)
 
@@ -77,8 +77,8 @@ class Attempt:
 
 @contextmanager
 def _brief_transaction() -> Iterator[None]:
-    with silence_as_outage(), transaction.atomic():
-        limit_silence(this_transaction_only=True)
+    with idle_timeout_as_outage(), transaction.atomic():
+        set_idle_timeout(this_transaction_only=True)
         yield
 
 
@@ -89,7 +89,7 @@ def enqueue(kind: Literal["build", "match", "review"], runtimes: Iterable[str]) 
     return job
 
 
-def claim(job_id: int, token: WorkerToken, worker: str) -> Order:
+def claim(job_id: int, token: WorkerToken, worker: str) -> JobSpec:
     with _brief_transaction():
         won = (
             Job.objects.queued()
@@ -98,7 +98,7 @@ def claim(job_id: int, token: WorkerToken, worker: str) -> Order:
                 state=JobState.RUNNING,
                 attempt=F("attempt") + 1,
                 token=token,
-                worker=storable(worker, 200),
+                worker=sanitize_text(worker, 200),
                 excused=False,
                 started_at=timezone.now(),
                 lease_ends_at=_lease_end(),
@@ -109,7 +109,7 @@ def claim(job_id: int, token: WorkerToken, worker: str) -> Order:
         job = Job.objects.get(pk=job_id)
         tallies.count_claim(job)
     _note(logging.INFO, job, f"claimed by {job.worker!r}.")
-    return work_of(job).order()
+    return handler_for(job).spec()
 
 
 def heartbeat(attempt: Attempt, games_done: int) -> None:
@@ -118,21 +118,21 @@ def heartbeat(attempt: Attempt, games_done: int) -> None:
 
 def accept_program(attempt: Attempt, path: Path) -> None:
     with attempt.using_storage():
-        store = work_of(attempt.job()).check_program(path)
+        store = handler_for(attempt.job()).check_program(path)
     with _brief_transaction():
         attempt.update(lease_ends_at=_lease_end())
         store()
 
 
-def accept_report(attempt: Attempt, read: Callable[[Order], Report]) -> None:
+def accept_report(attempt: Attempt, read: Callable[[JobSpec], Report]) -> None:
     """Store the job's one result, which is read only if the attempt holds the lease.
 
     A repeat changes nothing and succeeds.
     """
     try:
         job = attempt.job()
-        work = work_of(job)
-        report = read(work.order())
+        work = handler_for(job)
+        report = read(work.spec())
         store = work.check(report)
         with _brief_transaction():
             attempt.update(state=JobState.DONE, finished_at=timezone.now(), lease_ends_at=None)
@@ -188,7 +188,7 @@ def retry(job: Job) -> bool:
 def _end_attempt(among: JobQuerySet, job: Job, outcome: Outcome, reason: str) -> bool:
     """False if the attempt has meanwhile left `among`."""
     same = among.filter(pk=job.pk, attempt=job.attempt)
-    reason = storable(reason, 4000)
+    reason = sanitize_text(reason, 4000)
     if outcome == "handed_back":
         ended = _requeue(same, job)
     elif job.excused:
@@ -208,7 +208,7 @@ def _abandon(row: JobQuerySet, job: Job, reason: str) -> bool:
     if not row.update(state=JobState.ABANDONED, finished_at=timezone.now(), lease_ends_at=None, **failure):
         return False
     _note(logging.WARNING, job, f"abandoned after {MAX_FAILURES} failures. The last: {reason!r}")
-    work_of(job).abandon()
+    handler_for(job).abandon()
     return True
 
 

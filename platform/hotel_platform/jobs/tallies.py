@@ -8,8 +8,8 @@ from typing import Final, NamedTuple
 from django.db import connection, transaction
 from django.utils import timezone
 
+from hotel_contracts.jobs import MatchReport, Report
 from hotel_platform.jobs.models import Job, Measure, Tally, Worker
-from hotel_workers.jobs import MatchReport, Report
 
 BUCKETS: Final = (0.5, 1.0, 2.5, 5.0, 10.0, 20.0, 40.0, 80.0, 160.0, 320.0, 640.0, 1280.0, 3600.0, math.inf)
 """Upper bounds in seconds. Stored rows name them, so one may be added but none taken away."""

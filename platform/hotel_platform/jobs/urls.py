@@ -4,7 +4,7 @@ from hotel_platform.jobs.api import claim, give_up, heartbeat, hello, package, p
 
 _ATTEMPT = "worker/jobs/<id:job_id>/<id:attempt>"
 
-api = [
+api_urlpatterns = [
     path("worker/hello/", hello, name="worker-hello"),
     path("worker/jobs/<id:job_id>/claim/", claim, name="worker-claim"),
     path(f"{_ATTEMPT}/heartbeat/", heartbeat, name="worker-heartbeat"),

@@ -6,12 +6,12 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
+from hotel_contracts.jobs import Hello
 from hotel_platform.core.errors import RefusedError
-from hotel_platform.core.text import storable
+from hotel_platform.core.text import sanitize_text
 from hotel_platform.core.tokens import new_token, token_digest
 from hotel_platform.jobs.models import Worker, WorkerToken
 from hotel_platform.jobs.services import release_leases
-from hotel_workers.jobs import Hello
 
 
 @transaction.atomic
@@ -44,11 +44,11 @@ def find_worker_token(token: str) -> WorkerToken | None:
 
 def greet(token: WorkerToken, hello: Hello) -> None:
     described = {
-        "runtimes": sorted({storable(runtime, 200) for runtime in hello.runtimes}),
+        "runtimes": sorted({sanitize_text(runtime, 200) for runtime in hello.runtimes}),
         "slots": min(max(hello.slots, 0), 10_000),
         "seen_at": timezone.now(),
     }
-    Worker.objects.update_or_create(token=token, name=storable(hello.worker, 200), defaults=described)
+    Worker.objects.update_or_create(token=token, name=sanitize_text(hello.worker, 200), defaults=described)
 
 
 def forget_gone_workers() -> None:

@@ -11,7 +11,7 @@ from django.utils import timezone
 from hotel_platform.ladders.access import lock_ladder
 from hotel_platform.ladders.models import FeederReport, MatchPayments, Season, Suspicion
 from hotel_platform.ladders.results import Exclusions, as_result, matches_of, pieces
-from hotel_platform.ladders.standings import has_rested
+from hotel_platform.ladders.standings import cooldown_elapsed
 from hotel_platform.matches.models import Contest
 from hotel_scoring.collusion import Payments, find_feeders
 from hotel_scoring.ratings import MatchResult
@@ -26,7 +26,7 @@ def update_report(season: Season) -> None:
     contests = Contest.objects.filter(pk__in=season.contest_ids)
     revision = contests.aggregate(sum=Sum("revision"))["sum"]
     last = FeederReport.objects.filter(season=season).first()
-    if last and (last.revision >= revision or not has_rested(last.made_at, last.seconds, _REST)):
+    if last and (last.revision >= revision or not cooldown_elapsed(last.made_at, last.seconds, _REST)):
         return
     started = time.thread_time()
     matches = list(_recent_matches(season))

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from hotel_platform.jobs.models import UNFINISHED, JobState
 from hotel_platform.ladders.access import lock_ladder
-from hotel_platform.ladders.matchmaking import book, free_places, playable_entries
+from hotel_platform.ladders.matchmaking import free_places, playable_entries, schedule_matches
 from hotel_platform.ladders.models import Season, SeasonPhase
 from hotel_platform.ladders.results import counted_matches
 from hotel_platform.ladders.standings import fit_contest, store_standings
@@ -28,7 +28,7 @@ def run_final(season: Season, rng: Random) -> None:
     while len(tables) < room and (table := _next_table(season, people, booked, rng)):
         tables.append(table)
         booked.update(table)
-    book(season, tables, entries)
+    schedule_matches(season, tables, entries)
 
 
 def progress(season: Season) -> tuple[int, int]:

@@ -10,6 +10,7 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
+from hotel_contracts.jobs import queue_for
 from hotel_platform.jobs.models import UNFINISHED, Job, Worker
 from hotel_platform.ladders.access import lock_ladder
 from hotel_platform.ladders.models import Entry, Season
@@ -17,7 +18,6 @@ from hotel_platform.ladders.services import call_off, queued_jobs
 from hotel_platform.matches.models import Entrant
 from hotel_platform.matches.services import create_match
 from hotel_scoring.matchmaking import Candidate, choose_tables, pace
-from hotel_workers.jobs import queue_for
 
 # Tables made in one transaction, so that a large fleet's queue is filled without a long lock.
 _BATCH = 50
@@ -32,7 +32,7 @@ def fill_queue(season: Season, rng: Random) -> None:
     if pause := pace(candidates):
         due = season.matched_at is None or (now - season.matched_at).total_seconds() >= pause
         room = 1 if due else 0
-    book(season, choose_tables(candidates, season.ladder.seats, room, rng), entries)
+    schedule_matches(season, choose_tables(candidates, season.ladder.seats, room, rng), entries)
 
 
 def free_places(season: Season) -> int:
@@ -52,7 +52,7 @@ def playable_entries(season: Season, rng: Random) -> list[Entry]:
     return list(with_team.prefetch_related("version__bot__team__memberships"))
 
 
-def book(season: Season, tables: Sequence[Sequence[int]], entries: Sequence[Entry]) -> None:
+def schedule_matches(season: Season, tables: Sequence[Sequence[int]], entries: Sequence[Entry]) -> None:
     """Queue a match for each table, unless another scheduler or an organiser has been quicker."""
     if not tables:
         return

@@ -40,7 +40,7 @@ class _Totals:
     faults: int = 0
 
 
-def has_rested(since: datetime | None, cost: float, times: float) -> bool:
+def cooldown_elapsed(since: datetime | None, cost: float, times: float) -> bool:
     """Whether work that cost this many seconds has been left alone for `times` as long."""
     return (
         since is None or cost < _TRIFLING_SECONDS or (timezone.now() - since).total_seconds() >= times * cost

@@ -1,11 +1,10 @@
 from django.urls import path
 
-from hotel_platform.ladders import api as routes
-from hotel_platform.ladders import organiser_views, views
+from hotel_platform.ladders import api, organiser_views, views
 
 _ONE = "ladders/<slug:slug>"
 
-pages = [
+urlpatterns = [
     path("ladders/", views.ladders, name="ladders"),
     path("ladders/new/", organiser_views.create, name="ladder-new"),
     path(f"{_ONE}/", views.ladder, name="ladder"),
@@ -20,20 +19,20 @@ pages = [
     path(f"{_ONE}/rulings/<id:pk>/lift/", organiser_views.lift, name="ladder-lift"),
     path(f"{_ONE}/benches/<id:pk>/release/", organiser_views.release, name="ladder-release"),
 ]
-api = [
-    path("ladders/", routes.Ladders.as_view(), name="ladders"),
-    path(f"{_ONE}/", routes.LadderDetail.as_view(), name="ladder"),
-    path(f"{_ONE}/ruleset/", routes.LadderRuleset.as_view(), name="ladder-ruleset"),
-    path(f"{_ONE}/standings/", routes.Standings.as_view(), name="standings"),
-    path(f"{_ONE}/export/<slug:table>.<slug:form>", routes.Export.as_view(), name="ladder-export"),
-    path(f"{_ONE}/seasons/", routes.Seasons.as_view(), name="ladder-seasons"),
-    path(f"{_ONE}/places/", routes.Places.as_view(), name="ladder-places"),
-    path(f"{_ONE}/places/<id:bot>/", routes.PlaceDetail.as_view(), name="ladder-place"),
-    path(f"{_ONE}/rulings/", routes.Rulings.as_view(), name="ladder-rulings"),
-    path(f"{_ONE}/rulings/<id:pk>/lift/", routes.RulingLift.as_view(), name="ladder-lift"),
-    path(f"{_ONE}/benches/", routes.Benches.as_view(), name="ladder-benches"),
-    path(f"{_ONE}/benches/<id:version>/", routes.BenchDetail.as_view(), name="ladder-bench"),
-    path(f"{_ONE}/history/<id:bot>/", routes.History.as_view(), name="ladder-history"),
-    path(f"{_ONE}/head-to-head/<id:version>/", routes.HeadToHead.as_view(), name="ladder-head-to-head"),
-    path(f"{_ONE}/feeders/", routes.Feeders.as_view(), name="ladder-feeders"),
+api_urlpatterns = [
+    path("ladders/", api.Ladders.as_view(), name="ladders"),
+    path(f"{_ONE}/", api.LadderDetail.as_view(), name="ladder"),
+    path(f"{_ONE}/ruleset/", api.LadderRuleset.as_view(), name="ladder-ruleset"),
+    path(f"{_ONE}/standings/", api.Standings.as_view(), name="standings"),
+    path(f"{_ONE}/export/<slug:table>.<slug:form>", api.Export.as_view(), name="ladder-export"),
+    path(f"{_ONE}/seasons/", api.Seasons.as_view(), name="ladder-seasons"),
+    path(f"{_ONE}/places/", api.Places.as_view(), name="ladder-places"),
+    path(f"{_ONE}/places/<id:bot>/", api.PlaceDetail.as_view(), name="ladder-place"),
+    path(f"{_ONE}/rulings/", api.Rulings.as_view(), name="ladder-rulings"),
+    path(f"{_ONE}/rulings/<id:pk>/lift/", api.RulingLift.as_view(), name="ladder-lift"),
+    path(f"{_ONE}/benches/", api.Benches.as_view(), name="ladder-benches"),
+    path(f"{_ONE}/benches/<id:version>/", api.BenchDetail.as_view(), name="ladder-bench"),
+    path(f"{_ONE}/history/<id:bot>/", api.History.as_view(), name="ladder-history"),
+    path(f"{_ONE}/head-to-head/<id:version>/", api.HeadToHead.as_view(), name="ladder-head-to-head"),
+    path(f"{_ONE}/feeders/", api.Feeders.as_view(), name="ladder-feeders"),
 ]

@@ -7,9 +7,9 @@ from django.db import models
 from django.urls import reverse
 
 from hotel_engine import Ruleset, ruleset_from_dict
+from hotel_platform import hooks
 from hotel_platform.accounts.models import User, Visitor
 from hotel_platform.bots.models import Version
-from hotel_platform.core.discovery import gather
 from hotel_platform.jobs.models import UNFINISHED, Job, JobState
 from hotel_scoring.seatings import seating, seed_commitment
 
@@ -67,9 +67,7 @@ class MatchQuerySet(models.QuerySet["Match"]):
             return self.public()
         if user.is_superuser:
             return self.all()
-        # Each app's `audiences.AUDIENCES` take a user, and give the other matches that they may see there.
-        admitted = (audience(user) for audience in gather("audiences", "AUDIENCES"))
-        return self.filter(reduce(or_, admitted, _is_public()))
+        return self.filter(reduce(or_, hooks.visible_matches.call(user), _is_public()))
 
     def done(self) -> Self:
         return self.filter(job__state=JobState.DONE)

@@ -10,8 +10,8 @@ from typing import Final
 
 import msgspec
 
+from hotel_contracts.jobs import SeatLog
 from hotel_engine import Action, Dice, ReplayError, Ruleset, State, Step, parse_action
-from hotel_workers.jobs import SeatLog
 
 _FORMAT: Final = b"\x01"
 

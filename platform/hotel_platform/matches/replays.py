@@ -6,15 +6,16 @@ import msgspec
 from django.conf import settings
 from django.db.models import Prefetch
 from django.shortcuts import get_object_or_404
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 
 from hotel_engine import Fault, FaultKind, Replay
+from hotel_platform import hooks
 from hotel_platform.accounts.models import Visitor
 from hotel_platform.bots.models import Version
 from hotel_platform.core.errors import RefusedError
 from hotel_platform.matches.models import Game, Match
 from hotel_platform.matches.packing import unpack_seat, unpack_steps
-from hotel_viewer import PrivateLog, Rotation, Thought, viewer_data
+from hotel_viewer import DecisionLog, PrivateLog, Rotation, viewer_data
 
 
 class PrunedError(RefusedError):
@@ -60,7 +61,7 @@ def logs_for(game: Game, reader: Visitor) -> list[PrivateLog]:
     logs = []
     for record in game.records.filter(seat__in=seats).order_by("seat"):
         private = unpack_seat(record.data)
-        thoughts = [Thought(**msgspec.structs.asdict(thought)) for thought in private.log.thoughts]
+        thoughts = [DecisionLog(**msgspec.structs.asdict(thought)) for thought in private.log.thoughts]
         logs.append(PrivateLog(record.seat, thoughts, private.log.tail, private.fault_detail))
     return logs
 
@@ -76,13 +77,5 @@ def viewer_data_for(game: Game, reader: Visitor) -> dict[str, Any]:
         ],
         places=game.places,
         source=settings.HOTEL_URL + reverse("api:game-replay", args=[game.pk]),
-        chances_url=_chances_url(game),
+        chances_url=next(iter(hooks.viewer_chances_url.call(game)), None),
     )
-
-
-def _chances_url(game: Game) -> str | None:
-    """A later app supplies the route."""
-    try:
-        return reverse("game-chances", args=[game.pk])
-    except NoReverseMatch:
-        return None

@@ -3,13 +3,13 @@ from django.urls import path
 from hotel_platform.matches import views
 from hotel_platform.matches.api import GameDetail, GameLogs, GameReplay, Games, MatchDetail, Matches
 
-pages = [
+urlpatterns = [
     path("matches/", views.matches, name="matches"),
     path("matches/<id:pk>/", views.match, name="match"),
     path("games/<id:pk>/", views.game, name="game"),
     path("games/<id:pk>/viewer.json", views.viewer_data, name="game-viewer-data"),
 ]
-api = [
+api_urlpatterns = [
     path("matches/", Matches.as_view(), name="matches"),
     path("matches/<id:pk>/", MatchDetail.as_view(), name="match"),
     path("games/", Games.as_view(), name="games"),

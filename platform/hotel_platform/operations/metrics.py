@@ -6,13 +6,13 @@ No query here reads the finished jobs or their games, of which there may be mill
 from collections.abc import Iterator
 from itertools import accumulate, product
 
-from django.conf import settings
 from django.db.models import Count, Min, Sum
 from django.utils import timezone
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
 from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
 
+from hotel_platform import hooks
 from hotel_platform.jobs.models import Job, JobState, Measure, Tally, Worker
 from hotel_platform.jobs.tallies import BUCKETS
 from hotel_platform.operations.health import seconds_since_tick
@@ -39,7 +39,7 @@ def _jobs() -> Metric:
     counts = {(k, s): count for s, k, count in others.values_list("state", "kind").annotate(Count("pk"))}
     done = Tally.objects.filter(measure=Measure.ATTEMPTS, label="done")
     counts |= {(kind, "done"): count for kind, count in done.values_list("kind").annotate(Sum("count"))}
-    for labels in product(settings.HOTEL_JOB_KINDS, JobState.values):
+    for labels in product(hooks.job_handlers, JobState.values):
         metric.add_metric(labels, counts.get(labels, 0))
     return metric
 
@@ -71,7 +71,7 @@ def _histogram(measure: Measure, name: str, meaning: str) -> Metric:
     totals = {
         (kind, float(bound)): sums for kind, bound, *sums in rows.annotate(Sum("count"), Sum("seconds"))
     }
-    for kind in settings.HOTEL_JOB_KINDS:
+    for kind in hooks.job_handlers:
         counts, seconds = zip(*(totals.get((kind, bound), (0, 0.0)) for bound in BUCKETS), strict=True)
         buckets = zip(map(floatToGoString, BUCKETS), accumulate(counts), strict=True)
         metric.add_metric([kind], list(buckets), sum(seconds))

@@ -12,9 +12,9 @@ from django.db.models import QuerySet, Sum
 from django.db.models.functions import Length
 from django.utils import timezone
 
+from hotel_contracts.limits import MIB
 from hotel_platform.matches.models import Game, Match, SeatRecord
 from hotel_platform.operations.models import Prunable
-from hotel_workers.limits import MIB
 
 _BATCH: Final = 10
 """Matches to a transaction: on SQLite, every other writer waits for it."""

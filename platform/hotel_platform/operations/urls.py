@@ -3,7 +3,7 @@ from django.urls import path
 from hotel_platform.operations import probes, views
 from hotel_platform.operations.api import JobCancel, JobRetry, Jobs, Workers, WorkerTokenRevoke, WorkerTokens
 
-pages = [
+urlpatterns = [
     path("livez", probes.live, name="live"),
     path("readyz", probes.ready, name="ready"),
     path("metrics", probes.metrics, name="metrics"),
@@ -13,7 +13,7 @@ pages = [
     path("organise/jobs/<id:pk>/cancel/", views.cancel, name="job-cancel"),
     path("organise/worker-tokens/<id:pk>/revoke/", views.revoke_token, name="worker-token-revoke"),
 ]
-api = [
+api_urlpatterns = [
     path("jobs/", Jobs.as_view(), name="jobs"),
     path("jobs/<id:pk>/retry/", JobRetry.as_view(), name="job-retry"),
     path("jobs/<id:pk>/cancel/", JobCancel.as_view(), name="job-cancel"),

@@ -2,7 +2,7 @@ from django.urls import path
 
 from hotel_platform.practice import views
 
-pages = [
+urlpatterns = [
     path("play/", views.start, name="play"),
     path("play/<id:pk>/", views.table, name="practice"),
     path("play/<id:pk>/moves.json", views.moves, name="practice-moves"),

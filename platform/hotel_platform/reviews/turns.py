@@ -6,11 +6,11 @@ from datetime import timedelta
 from django.utils import timezone
 from redis import RedisError
 
+from hotel_contracts.jobs import DUE_REVIEWS, queue_for
 from hotel_platform.core.redis_client import broker_client
 from hotel_platform.jobs.broker import announce
 from hotel_platform.jobs.models import Job, JobState
 from hotel_platform.reviews import conf
-from hotel_workers.jobs import DUE_REVIEWS, queue_for
 
 
 def give_a_review_its_turn() -> None:

@@ -2,4 +2,4 @@ from django.urls import path
 
 from hotel_platform.reviews import views
 
-pages = [path("games/<id:pk>/chances.json", views.chances, name="game-chances")]
+urlpatterns = [path("games/<id:pk>/chances.json", views.chances, name="game-chances")]

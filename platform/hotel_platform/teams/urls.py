@@ -3,7 +3,7 @@ from django.urls import path
 from hotel_platform.teams import views
 from hotel_platform.teams.api import Accept, InvitationDetail, Invitations, Invite, Leave, TeamDetail, Teams
 
-pages = [
+urlpatterns = [
     path("teams/", views.my_teams, name="my-teams"),
     path("teams/<id:pk>/", views.team, name="team"),
     path("teams/<id:pk>/invite/", views.invite, name="team-invite"),
@@ -11,7 +11,7 @@ pages = [
     path("team-invitations/<id:pk>/accept/", views.accept, name="team-invitation-accept"),
     path("team-invitations/<id:pk>/dismiss/", views.dismiss, name="team-invitation-dismiss"),
 ]
-api = [
+api_urlpatterns = [
     path("teams/", Teams.as_view(), name="teams"),
     path("teams/<id:pk>/", TeamDetail.as_view(), name="team"),
     path("teams/<id:pk>/invite/", Invite.as_view(), name="team-invite"),

@@ -6,12 +6,12 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
+from hotel_contracts.jobs import FaultReport
+from hotel_contracts.limits import MIB, Limits
+from hotel_contracts.packages import pack
 from hotel_engine import FaultKind
 from hotel_platform.bots.models import Bot, StoredPackage, Version
 from hotel_platform.jobs.models import Job, Worker
-from hotel_workers.jobs import FaultReport
-from hotel_workers.limits import MIB, Limits
-from hotel_workers.packages import pack
 from tests.platform.arena import SOURCE, bot_file
 from tests.platform.playing import build_report
 

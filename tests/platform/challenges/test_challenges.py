@@ -1,7 +1,7 @@
 from hotel_platform.challenges import conf
 from hotel_platform.jobs.models import Job
-from hotel_platform.ladders.duties import make_matches, refit_ratings
 from hotel_platform.ladders.models import Season
+from hotel_platform.ladders.periodic import make_matches, refit_ratings
 from hotel_platform.matches.models import Match
 from tests.platform.ladders.running import board, call, listed
 

@@ -2,8 +2,8 @@ import pytest
 
 from hotel_platform.accounts.services import delete_account
 from hotel_platform.challenges import conf
-from hotel_platform.challenges.duties import advance_comparisons
 from hotel_platform.challenges.models import Comparison
+from hotel_platform.challenges.periodic import advance_comparisons
 from hotel_platform.matches.models import Match
 from hotel_scoring.sequential import SequentialTest
 from tests.platform.ladders.running import call, decide, listed

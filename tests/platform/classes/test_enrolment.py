@@ -3,7 +3,7 @@ from django.test import Client
 
 from hotel_platform.accounts.models import User
 from hotel_platform.bots.models import Version
-from hotel_platform.classes.powers import owned_by_students
+from hotel_platform.classes.receivers import owned_by_students
 from tests.platform.accounts.people import PASSWORD, logs_in
 from tests.platform.classes.teaching import links_in
 

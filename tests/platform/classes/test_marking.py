@@ -5,11 +5,11 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from hotel_contracts.jobs import FaultReport
 from hotel_engine import FaultKind
 from hotel_platform.bots.services import bench
 from hotel_platform.bots.uploads import submit_version
 from hotel_platform.ladders.models import Standing
-from hotel_workers.jobs import FaultReport
 from tests.platform.arena import SOURCE
 
 

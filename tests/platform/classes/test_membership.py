@@ -6,7 +6,7 @@ from hotel_platform.accounts.models import User
 from hotel_platform.accounts.services import ensure_user
 from hotel_platform.bots.models import Bot, Version
 from hotel_platform.classes.models import Classroom, Member
-from hotel_platform.classes.powers import owned_by_students
+from hotel_platform.classes.receivers import owned_by_students
 from hotel_platform.teams.models import Team
 from tests.platform.accounts.people import PASSWORD, count_rates, with_password
 from tests.platform.classes.teaching import Course, links_in, table_in

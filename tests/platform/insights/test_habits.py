@@ -1,11 +1,11 @@
 import re
 
+from hotel_contracts.jobs import FaultReport
 from hotel_engine import FaultKind
 from hotel_platform.insights.models import Habits
 from hotel_platform.insights.tallies import MAX_EXAMPLES, MAX_HOTELS, HotelTally, Tally
 from hotel_platform.matches.models import Game, Match
 from hotel_platform.matches.replays import replay_of
-from hotel_workers.jobs import FaultReport
 
 
 def test_the_tally_is_what_the_replays_show(arena, client):

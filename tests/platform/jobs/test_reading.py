@@ -9,12 +9,12 @@ import msgspec
 import psutil
 import pytest
 
+from hotel_contracts.jobs import FaultReport, GameReport, MatchReport, SeatLog
+from hotel_contracts.limits import MIB
 from hotel_engine import FaultKind
 from hotel_platform.jobs import reading
 from hotel_platform.matches.models import Game, SeatRecord
 from hotel_platform.matches.packing import unpack_seat
-from hotel_workers.jobs import FaultReport, GameReport, MatchReport, SeatLog
-from hotel_workers.limits import MIB
 from hotel_workers.referee.journal import Journal
 from tests.platform.playing import match_report
 

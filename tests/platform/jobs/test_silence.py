@@ -4,10 +4,10 @@ import psycopg.errors
 import pytest
 from django.db import InternalError
 
-from hotel_platform.core.scheduling import silence_as_outage
+from hotel_contracts.jobs import Claim
+from hotel_platform.core.scheduler import idle_timeout_as_outage
 from hotel_platform.jobs import tallies
 from hotel_platform.jobs.models import Job
-from hotel_workers.jobs import Claim
 
 
 def test_a_call_whose_transaction_was_ended_for_silence_can_be_made_again(arena, monkeypatch):
@@ -23,5 +23,5 @@ def test_a_call_whose_transaction_was_ended_for_silence_can_be_made_again(arena,
 
 
 def test_another_internal_error_is_no_outage():
-    with pytest.raises(InternalError), silence_as_outage():
+    with pytest.raises(InternalError), idle_timeout_as_outage():
         raise InternalError from psycopg.errors.InFailedSqlTransaction()

@@ -3,7 +3,7 @@
 from random import Random
 
 from hotel_platform.jobs.models import Job, JobState
-from hotel_platform.ladders.duties import make_matches, refit_ratings
+from hotel_platform.ladders.periodic import make_matches, refit_ratings
 from hotel_platform.matches.models import Entrant, Match
 from hotel_platform.matches.services import mark_changed
 

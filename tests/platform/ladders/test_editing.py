@@ -6,8 +6,8 @@ from django.core.management import call_command
 from hotel_engine import load_ruleset, parse_ruleset
 from hotel_platform.accounts.models import User
 from hotel_platform.accounts.services import ensure_user
-from hotel_platform.ladders.duties import make_matches
 from hotel_platform.ladders.models import Ladder
+from hotel_platform.ladders.periodic import make_matches
 from hotel_platform.matches.models import Match
 from tests.platform.ladders.running import call, listed, run_ladders
 

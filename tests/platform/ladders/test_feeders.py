@@ -2,11 +2,11 @@ from itertools import combinations
 from random import Random
 
 from hotel_bot.house import Builder
+from hotel_contracts.jobs import GameReport, MatchReport, SeatLog
 from hotel_engine import load_ruleset
-from hotel_platform.ladders.duties import look_for_feeders
+from hotel_platform.ladders.periodic import look_for_feeders
 from hotel_platform.matches.services import create_match, store_ruleset
 from hotel_scoring.seatings import seating
-from hotel_workers.jobs import GameReport, MatchReport, SeatLog
 from tests.platform.ladders.running import call, listed
 from tests.scoring.real_games import play_game
 from tests.scoring.test_collusion import Feeder

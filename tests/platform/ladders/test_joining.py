@@ -1,8 +1,8 @@
 import pytest
 
 from hotel_platform.accounts.models import User
-from hotel_platform.ladders.duties import make_matches
 from hotel_platform.ladders.models import Ladder
+from hotel_platform.ladders.periodic import make_matches
 from tests.platform.ladders.running import call, form_team, message
 from tests.platform.tournaments.cups import Cup, working_bot
 

@@ -3,17 +3,17 @@ from dataclasses import replace
 import pytest
 
 from hotel_bot.house import HOUSE_BOTS
+from hotel_contracts.jobs import FaultReport
 from hotel_engine import FaultKind
-from hotel_platform.arena.services import furnish
+from hotel_platform.arena.services import bootstrap
 from hotel_platform.bots.models import Version
 from hotel_platform.bots.services import bench
 from hotel_platform.jobs.models import Job
-from hotel_platform.ladders.duties import make_matches, refit_ratings
 from hotel_platform.ladders.models import Ladder, Season, Standing
+from hotel_platform.ladders.periodic import make_matches, refit_ratings
 from hotel_platform.ladders.standings import refit
 from hotel_platform.matches.models import Entrant, Match
 from hotel_scoring.ratings import MatchResult, fit_ratings
-from hotel_workers.jobs import FaultReport
 from tests.platform.ladders.running import board
 
 
@@ -22,7 +22,7 @@ def queued_versions():
 
 
 def test_a_new_arena_has_the_ladder_main_with_the_house_bots(db, client):
-    furnish()
+    bootstrap()
     ladder = client.get("/api/v1/ladders/main/").json()
     assert (ladder["ruleset"], ladder["seats"], ladder["deals"]) == ("classic", 4, 8)
     make_matches()
@@ -133,7 +133,7 @@ def test_a_new_revision_of_a_house_bot_is_a_new_version(arena, monkeypatch):
     [old] = arena.house("builder")
     arena.match(rated=True)
     monkeypatch.setitem(HOUSE_BOTS, "builder", replace(HOUSE_BOTS["builder"], revision=old.number + 1))
-    furnish()
+    bootstrap()
     [new] = arena.house("builder")
     assert (new.bot, new.number) == (old.bot, old.number + 1)
     assert old not in queued_versions()

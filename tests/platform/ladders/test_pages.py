@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 
 from hotel_platform.bots.models import Version
 from hotel_platform.ladders.access import find_ladder
-from hotel_platform.ladders.duties import look_for_feeders
 from hotel_platform.ladders.models import Ladder
+from hotel_platform.ladders.periodic import look_for_feeders
 from hotel_platform.matches.models import Match
 from hotel_platform.matches.services import create_match
 from tests.platform.arena import SOURCE

@@ -1,13 +1,13 @@
 """Which of an author's bots and versions is active."""
 
+from hotel_contracts.jobs import FaultReport
 from hotel_engine import FaultKind
 from hotel_platform.accounts.services import delete_account
 from hotel_platform.bots.models import Bot
 from hotel_platform.bots.uploads import submit_version
-from hotel_platform.ladders.duties import refit_ratings
 from hotel_platform.ladders.models import Standing
+from hotel_platform.ladders.periodic import refit_ratings
 from hotel_scoring.seatings import seating
-from hotel_workers.jobs import FaultReport
 from tests.platform.arena import bot_file
 from tests.platform.ladders.running import active, board, call, listed, message, run_ladders
 

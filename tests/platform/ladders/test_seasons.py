@@ -1,9 +1,9 @@
 from collections import Counter
 
 from hotel_platform.jobs.models import Job
-from hotel_platform.ladders.duties import make_matches, refit_ratings
-from hotel_platform.ladders.matchmaking import book
+from hotel_platform.ladders.matchmaking import schedule_matches
 from hotel_platform.ladders.models import Ladder
+from hotel_platform.ladders.periodic import make_matches, refit_ratings
 from hotel_platform.ladders.standings import fit_contest, refit
 from hotel_platform.matches.models import Entrant, Match
 from hotel_platform.matches.services import create_match, mark_changed
@@ -25,7 +25,9 @@ def test_a_paused_season_starts_no_match(arena):
     assert step(arena, "pause").json()["paused"]
     make_matches()
     entries = list(before.entries.all())
-    book(before, [[entry.version_id for entry in entries[:4]]], entries)  # A scheduler that is behind.
+    schedule_matches(
+        before, [[entry.version_id for entry in entries[:4]]], entries
+    )  # A scheduler that is behind.
     assert not Job.objects.queued().exists()
     assert "It can: resume" in step(arena, "pause").json()["detail"]
     step(arena, "resume")

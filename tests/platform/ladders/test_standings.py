@@ -12,8 +12,8 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from hotel_platform.ladders import history
-from hotel_platform.ladders.duties import refit_ratings
 from hotel_platform.ladders.models import Season, Snapshot
+from hotel_platform.ladders.periodic import refit_ratings
 from hotel_platform.ladders.services import update_entries
 from hotel_platform.ladders.standings import refit
 from hotel_platform.matches.models import Entrant, Match

@@ -1,7 +1,7 @@
 import re
 
+from hotel_contracts.jobs import FaultReport
 from hotel_engine import FaultKind
-from hotel_workers.jobs import FaultReport
 
 
 def test_a_game_names_the_bot_that_faulted_apart_from_its_winner(arena, client):

@@ -5,6 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from hotel_contracts.jobs import Heartbeat, Hello
 from hotel_platform.accounts.models import User
 from hotel_platform.bots.models import Version
 from hotel_platform.jobs.models import Job, WorkerToken
@@ -12,7 +13,6 @@ from hotel_platform.jobs.services import MAX_FAILURES
 from hotel_platform.ladders.models import Season
 from hotel_platform.matches.models import Contest, Match
 from hotel_platform.tournaments.models import Tournament
-from hotel_workers.jobs import Heartbeat, Hello
 
 PAGE = "/organise/operations/"
 

@@ -6,13 +6,13 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
 
+from hotel_contracts.jobs import FaultReport
 from hotel_engine import FaultKind
 from hotel_platform.jobs.models import Job
 from hotel_platform.jobs.services import requeue_expired
 from hotel_platform.jobs.tallies import merge_forgotten_workers
 from hotel_platform.operations.health import note_tick
 from hotel_platform.operations.models import SchedulerTick
-from hotel_workers.jobs import FaultReport
 from tests.platform.playing import match_report
 
 

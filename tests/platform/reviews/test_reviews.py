@@ -2,6 +2,7 @@
 
 import pytest
 
+from hotel_contracts.jobs import DUE_REVIEWS, Claim, MatchReport, ReviewReport
 from hotel_engine import replay_from_dict
 from hotel_platform.jobs.models import Job
 from hotel_platform.jobs.services import MAX_FAILURES
@@ -11,7 +12,6 @@ from hotel_platform.reviews.models import Review
 from hotel_platform.reviews.services import forget_pruned
 from hotel_platform.reviews.turns import give_a_review_its_turn
 from hotel_viewer.chances import analyse
-from hotel_workers.jobs import DUE_REVIEWS, Claim, MatchReport, ReviewReport
 
 REVIEWS = Job.objects.filter(kind="review").order_by("pk")
 

@@ -3,9 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
+from hotel_contracts.jobs import FaultReport
 from hotel_engine import FaultKind
 from hotel_platform.accounts.services import first_organiser_link
-from hotel_workers.jobs import FaultReport
 from tests.platform.accessibility import check_page
 from tests.platform.accounts.people import NEW_PASSWORD, PASSWORD
 from tests.platform.classes.teaching import Course

@@ -1,7 +1,7 @@
 from hotel_platform.accounts.services import delete_account
 from hotel_platform.bots.models import Version
-from hotel_platform.ladders.duties import make_matches
 from hotel_platform.ladders.models import Ladder
+from hotel_platform.ladders.periodic import make_matches
 from hotel_platform.matches.models import Match
 from hotel_platform.teams import conf
 from hotel_platform.teams.models import Team, TeamInvitation

@@ -1,13 +1,13 @@
 """Tournaments for tests, set up through the API and played through the workers' routes."""
 
+from hotel_contracts.jobs import FaultReport
 from hotel_engine import FaultKind
 from hotel_platform.bots.models import Bot, StoredPackage, Version
 from hotel_platform.jobs.models import Job
-from hotel_platform.tournaments.duties import keep_times, run_rounds
 from hotel_platform.tournaments.models import Tournament
+from hotel_platform.tournaments.periodic import keep_times, run_rounds
 from hotel_platform.tournaments.registration import enter
 from hotel_scoring.seatings import seating
-from hotel_workers.jobs import FaultReport
 
 QUICK = {
     **dict.fromkeys(["league_deals", "knock_out_deals", "final_deals", "tie_deals", "tie_cap"], 1),

@@ -13,8 +13,8 @@ from django.utils import timezone
 from hotel_platform.jobs.models import Job
 from hotel_platform.jobs.services import cancel
 from hotel_platform.tournaments import history, running
-from hotel_platform.tournaments.duties import run_rounds
 from hotel_platform.tournaments.models import Fixture, Round
+from hotel_platform.tournaments.periodic import run_rounds
 from hotel_scoring.tournaments import audit, verify_archive
 from tests.platform.tournaments.cups import Cup, working_bot
 

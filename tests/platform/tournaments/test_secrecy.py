@@ -7,13 +7,13 @@ from itertools import product
 from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
+from hotel_platform.core.discovery import gather
 
 from hotel_platform.bots.models import Bot, Version
-from hotel_platform.core.discovery import gather
 from hotel_platform.jobs.models import Worker
 from hotel_platform.matches.models import Game, Match
 from hotel_platform.tournaments import history
-from hotel_platform.tournaments.duties import run_rounds
+from hotel_platform.tournaments.periodic import run_rounds
 from tests.platform.tournaments.cups import Cup, by_name
 
 # Form tokens, and what depends on the time of asking.

@@ -12,8 +12,8 @@ from hotel_platform.bots.models import Bot, Version
 from hotel_platform.jobs.models import Job
 from hotel_platform.ladders.models import Standing
 from hotel_platform.teams.models import Team
-from hotel_platform.tournaments.duties import keep_times
 from hotel_platform.tournaments.models import Tournament
+from hotel_platform.tournaments.periodic import keep_times
 from tests.platform.tournaments.cups import QUICK, Cup, working_bot
 
 FORM = {

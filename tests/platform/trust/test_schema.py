@@ -42,7 +42,7 @@ def operations(world):
 
 @pytest.fixture(scope="module")
 def rows(world):
-    """Workers' routes have their own contract, hotel_workers.jobs."""
+    """Workers' routes have their own contract, hotel_contracts.jobs."""
     public = [row for row in TABLE if row.path.startswith(API) and "/worker/" not in row.path and row.who]
     return [((row.method, shape(route_of(world, row))), row) for row in public]
 

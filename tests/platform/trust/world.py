@@ -16,13 +16,13 @@ from hotel_platform.classes import services as classes
 from hotel_platform.guide import kit
 from hotel_platform.jobs.models import Job, WorkerToken
 from hotel_platform.ladders import editing, places, rulings
-from hotel_platform.ladders.duties import refit_ratings
 from hotel_platform.ladders.models import MAIN, Bench, Ladder
+from hotel_platform.ladders.periodic import refit_ratings
 from hotel_platform.matches.services import create_match
 from hotel_platform.practice.services import start_game
 from hotel_platform.teams import services as teams
 from hotel_platform.tournaments import life_cycle, registration, setting_up
-from hotel_platform.tournaments.duties import run_rounds
+from hotel_platform.tournaments.periodic import run_rounds
 from tests.platform.accounts.people import PASSWORD
 from tests.platform.arena import Arena, bot_file, new_worker
 from tests.platform.classes.teaching import Course

@@ -5,7 +5,7 @@ import zipfile
 import msgspec
 import pytest
 
-from hotel_workers.packages import Manifest
+from hotel_contracts.packages import Manifest
 from tests.workers.runtimes.playing import PATIENT, built_from, real_sandbox, write_files
 
 

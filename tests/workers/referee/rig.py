@@ -5,10 +5,10 @@ import sys
 import textwrap
 
 from hotel_bot.house import HOUSE_BOTS
+from hotel_contracts.limits import Limits
 from hotel_engine import load_ruleset
 from hotel_scoring.seatings import deal_seeds
 from hotel_workers.launching import Command
-from hotel_workers.limits import Limits
 from hotel_workers.referee import InProcess, LocalLauncher, Program, Referee
 
 SEEDS = deal_seeds("5eed", 8)

@@ -3,8 +3,8 @@
 import pytest
 from msgspec.structs import replace
 
-from hotel_workers.limits import Limits
-from hotel_workers.packages import pack
+from hotel_contracts.limits import Limits
+from hotel_contracts.packages import pack
 from hotel_workers.referee import clock
 from hotel_workers.sandbox import Sandbox
 from hotel_workers.seats import packaged_entrant

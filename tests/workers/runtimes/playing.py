@@ -5,10 +5,10 @@ from pathlib import Path
 
 import hotel_cli
 from hotel_bot.house import house_bot
+from hotel_contracts.limits import Limits
+from hotel_contracts.packages import pack, unpack
 from hotel_engine import load_ruleset
 from hotel_workers.builds import build
-from hotel_workers.limits import Limits
-from hotel_workers.packages import pack, unpack
 from hotel_workers.referee import InProcess, LocalLauncher, Program, Referee
 from hotel_workers.runtimes import run_command
 from hotel_workers.sandbox import Sandbox

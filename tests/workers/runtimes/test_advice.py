@@ -2,7 +2,7 @@
 
 import pytest
 
-from hotel_workers.packages import pack
+from hotel_contracts.packages import pack
 from hotel_workers.trial import try_out
 from tests.example_bot import EAGER
 from tests.workers.runtimes.playing import PATIENT, real_sandbox, write_files

@@ -2,11 +2,11 @@
 
 import pytest
 
+from hotel_contracts.packages import Manifest
 from hotel_engine import HotelError
 from hotel_workers.launching import LaunchError
-from hotel_workers.packages import Manifest
 from hotel_workers.runtimes import available_runtimes, known_runtimes, run_command
-from tests.workers.packages.uploads import BOT
+from tests.contracts.packages.uploads import BOT
 from tests.workers.runtimes.playing import built_from, play, real_sandbox, write_files
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 import hotel_engine
+from hotel_contracts.packages import unpack
 from hotel_engine import FaultKind
-from hotel_workers.packages import unpack
 from tests.workers.runtimes.playing import STARTERS, built_from, play, real_sandbox, write_files
 
 DEALS = 30

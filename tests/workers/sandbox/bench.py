@@ -15,8 +15,8 @@ from pathlib import Path
 
 import psutil
 
+from hotel_contracts.limits import Limits
 from hotel_workers.launching import Command
-from hotel_workers.limits import Limits
 from hotel_workers.sandbox import Sandbox
 from hotel_workers.sandbox.handshake import Handshake
 from hotel_workers.sandbox.syscalls import compile_filter

@@ -8,8 +8,8 @@ import sys
 import time
 from pathlib import Path
 
+from hotel_contracts.limits import Limits
 from hotel_workers.launching import Command
-from hotel_workers.limits import Limits
 from hotel_workers.sandbox import Sandbox, handshake, lifeline
 from hotel_workers.sandbox.syscalls import compile_filter
 from tests.workers.sandbox.bench import ORDINARY_USER, PYTHON, eventually

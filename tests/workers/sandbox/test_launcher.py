@@ -8,8 +8,8 @@ from pathlib import Path
 import psutil
 import pytest
 
+from hotel_contracts.limits import Limits
 from hotel_workers.launching import Command, LaunchError, Mount
-from hotel_workers.limits import Limits
 from tests.workers.sandbox.bench import IS_ROOT, eventually, output_of
 
 DIAL_PYTHON = """

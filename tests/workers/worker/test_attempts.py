@@ -7,22 +7,22 @@ import msgspec
 import psutil
 import pytest
 
+from hotel_contracts.jobs import GiveUp, HouseEntrant, MatchSpec, PackagedEntrant, Report, ReviewSpec
+from hotel_contracts.limits import Limits
+from hotel_contracts.packages import pack
 from hotel_engine import load_ruleset, replay_to_dict, ruleset_to_dict
 from hotel_viewer.chances import read_chances
-from hotel_workers.jobs import GiveUp, HouseEntrant, MatchOrder, PackagedEntrant, Report, ReviewOrder
-from hotel_workers.limits import Limits
-from hotel_workers.packages import pack
 from hotel_workers.worker.attempts import Ending, attempt_job
 from hotel_workers.worker.platform_client import Platform
+from tests.contracts.packages.uploads import BOT
 from tests.platform.waiting import wait_until
 from tests.viewer.games import SEED, played
-from tests.workers.packages.uploads import BOT
 
 TERMS = {"attempt": 1, "lease_seconds": 0.4, "limits": Limits()}
 
 
 def match(*entrants, deals=1):
-    return MatchOrder(ruleset_to_dict(load_ruleset()), [SEED] * deals, list(entrants), **TERMS)
+    return MatchSpec(ruleset_to_dict(load_ruleset()), [SEED] * deals, list(entrants), **TERMS)
 
 
 LONG_MATCH = match(HouseEntrant("search"), HouseEntrant("search"), deals=1000)
@@ -56,7 +56,7 @@ def test_a_job_that_is_anothers_is_left_alone(stage, attempt):
 def test_a_review_is_worked_out_and_its_report_sent_again_after_a_503(stage, attempt):
     replay = played(replace(load_ruleset(), max_turns=1), "ab")
     stage.answers["report"] = [(503, b""), (204, b"")]
-    assert attempt(ReviewOrder(replay_to_dict(replay), **TERMS)) is Ending.REPORTED
+    assert attempt(ReviewSpec(replay_to_dict(replay), **TERMS)) is Ending.REPORTED
     first, second = stage.bodies("report")
     chances = msgspec.json.decode(second, type=Report).chances
     assert (first, read_chances(chances, replay), stage.bodies("give-up")) == (second, chances, [])

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from hotel_contracts.limits import Limits
+from hotel_contracts.packages import Manifest, Package, PackageError, open_package, unpack
+from hotel_contracts.packages.packing import pack_program
 from hotel_workers.builds.shells import run_in_sandbox, run_plainly
 from hotel_workers.cache import cache_path, make_once
 from hotel_workers.launching import Command, LaunchError
-from hotel_workers.limits import Limits
-from hotel_workers.packages import Manifest, Package, PackageError, open_package, unpack
-from hotel_workers.packages.packing import pack_program
 from hotel_workers.runtimes import build_command
 from hotel_workers.runtimes.machine import require
 

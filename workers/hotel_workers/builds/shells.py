@@ -10,8 +10,8 @@ from typing import IO, TYPE_CHECKING
 
 import psutil
 
+from hotel_contracts.limits import MIB, Limits
 from hotel_workers.launching import Command, LaunchError
-from hotel_workers.limits import MIB, Limits
 
 if TYPE_CHECKING:
     from hotel_workers.sandbox import Sandbox

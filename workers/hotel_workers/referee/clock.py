@@ -3,7 +3,7 @@
 import time
 from typing import TYPE_CHECKING, Final
 
-from hotel_workers.limits import Limits
+from hotel_contracts.limits import Limits
 
 if TYPE_CHECKING:
     from hotel_proto.v1 import referee_pb2 as pb

@@ -3,8 +3,8 @@
 import codecs
 from typing import Final
 
+from hotel_contracts.jobs import DecisionLog, SeatLog
 from hotel_proto import MAX_NOTE_LETTERS
-from hotel_workers.jobs import SeatLog, Thought
 
 _LAST_WORDS_BYTES: Final = 2000
 _MOST_THOUGHTS: Final = 20_000
@@ -17,7 +17,7 @@ class Journal:
         self._room = budget
         self._decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
         self._unfiled: list[str] = []
-        self._thoughts: list[Thought] = []
+        self._thoughts: list[DecisionLog] = []
         self._recorded = 0
         self._dropped = b""
 
@@ -43,7 +43,7 @@ class Journal:
         note = note[:MAX_NOTE_LETTERS].encode()[: self._room].decode(errors="ignore")
         self._room -= len(note.encode())
         times = round(cpu_seconds * 1000, 2), round(wall_seconds * 1000, 2)
-        self._thoughts.append(Thought(step, *times, _storable(note), self._take_output()))
+        self._thoughts.append(DecisionLog(step, *times, _storable(note), self._take_output()))
 
     def close_game(self) -> SeatLog:
         thoughts, self._thoughts = self._thoughts, []

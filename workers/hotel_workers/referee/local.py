@@ -13,9 +13,9 @@ from typing import Final
 
 import psutil
 
+from hotel_contracts.limits import MIB, Limits
 from hotel_proto import ADDRESS_VARIABLE
 from hotel_workers.launching import Command, LaunchError
-from hotel_workers.limits import MIB, Limits
 
 _SURVEY_SECONDS: Final = 0.25
 """Finding a process's children reads every process of the machine, so it is done only this often."""

@@ -9,8 +9,8 @@ from random import Random
 from typing import TYPE_CHECKING, Final, Protocol
 
 from hotel_bot import Game
+from hotel_contracts.jobs import FaultReport, SeatLog
 from hotel_engine import Action, State, Step, parse_action
-from hotel_workers.jobs import FaultReport, SeatLog
 from hotel_workers.referee.entrants import InProcess
 
 if TYPE_CHECKING:

@@ -5,14 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Final
 
+from hotel_contracts.jobs import FaultReport, SeatLog
+from hotel_contracts.limits import Limits
 from hotel_engine import Action, FaultKind, HotelError, parse_action
 from hotel_proto import ADDRESS_VARIABLE, SECRET_VARIABLE
 from hotel_proto.positions import result_message, write_choices
 from hotel_proto.rulesets import ruleset_message
 from hotel_proto.v1 import referee_pb2 as pb
-from hotel_workers.jobs import FaultReport, SeatLog
 from hotel_workers.launching import BotProcess, Command, Launcher
-from hotel_workers.limits import Limits
 from hotel_workers.referee.clock import Stopwatch
 from hotel_workers.referee.connection import Connection, read_message
 from hotel_workers.referee.direct import listen

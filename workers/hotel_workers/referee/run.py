@@ -6,10 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Final
 
+from hotel_contracts.limits import Limits
 from hotel_engine import FaultKind
 from hotel_proto import MAX_BOT_MESSAGE_BYTES, PROTOCOL
 from hotel_workers.launching import BotProcess
-from hotel_workers.limits import Limits
 from hotel_workers.referee.clock import GameClock, Stopwatch
 from hotel_workers.referee.connection import Connection, read_message
 from hotel_workers.referee.journal import Journal

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Final
 
+from hotel_contracts.jobs import FaultReport, GameReport, SeatLog
+from hotel_contracts.limits import Limits
 from hotel_engine import Dice, Fault, Replay, Ruleset, State, Step, stand_in_action
 from hotel_scoring.seatings import seating
-from hotel_workers.jobs import FaultReport, GameReport, SeatLog
 from hotel_workers.launching import Launcher, LaunchError
-from hotel_workers.limits import Limits
 from hotel_workers.referee.clock import Stopwatch
 from hotel_workers.referee.entrants import ByHand, Entrant, InProcess
 from hotel_workers.referee.local import is_portable

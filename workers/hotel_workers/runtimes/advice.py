@@ -4,10 +4,10 @@ import re
 from pathlib import PurePosixPath
 from typing import Final
 
+from hotel_contracts.jobs import FaultReport
+from hotel_contracts.packages import Package
+from hotel_contracts.packages.errors import listed, shown
 from hotel_engine import FaultKind
-from hotel_workers.jobs import FaultReport
-from hotel_workers.packages import Package
-from hotel_workers.packages.errors import listed, shown
 from hotel_workers.runtimes.kits.python import has_module
 
 _LAST_LINES: Final = 30

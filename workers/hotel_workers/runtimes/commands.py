@@ -7,15 +7,15 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from hotel_contracts.runtimes import Runtime
 from hotel_workers.launching import Command, Mount
-from hotel_workers.runtimes.declaration import Runtime
 from hotel_workers.runtimes.kits import kit_of
 from hotel_workers.runtimes.kits.kit import Supplies, outside_system
 from hotel_workers.runtimes.kits.python import interpreter
 from hotel_workers.runtimes.machine import require
 
 if TYPE_CHECKING:
-    from hotel_workers.packages import Manifest
+    from hotel_contracts.packages import Manifest
 
 _TEST = re.compile(r"(^|/)(tests?/|test_)|(^|[._/])tests?\.\w+$")
 

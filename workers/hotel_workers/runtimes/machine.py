@@ -4,8 +4,8 @@ import shutil
 import sys
 from pathlib import Path
 
+from hotel_contracts.runtimes import Runtime, known_runtimes
 from hotel_workers.launching import LaunchError
-from hotel_workers.runtimes.declaration import Runtime, known_runtimes
 from hotel_workers.runtimes.kits import kit_of
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
-from hotel_workers.limits import MIB, Limits
+from hotel_contracts.limits import MIB, Limits
 
 
 @dataclass(frozen=True)

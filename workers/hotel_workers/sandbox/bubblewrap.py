@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Final, Self
 
+from hotel_contracts.limits import MIB
 from hotel_workers.launching import LaunchError
-from hotel_workers.limits import MIB
 from hotel_workers.sandbox.allowance import Allowance
 from hotel_workers.sandbox.view import SCRATCH
 

@@ -10,8 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO, Self
 
+from hotel_contracts.limits import Limits
 from hotel_workers.launching import BotProcess, Command, LaunchError, Mount
-from hotel_workers.limits import Limits
 from hotel_workers.sandbox import bubblewrap, stranger
 from hotel_workers.sandbox.allowance import Allowance
 from hotel_workers.sandbox.builds import Finished, Product, see_through

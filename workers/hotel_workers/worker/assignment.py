@@ -5,14 +5,14 @@ from typing import Final
 
 import msgspec
 
-from hotel_workers.jobs import Order
+from hotel_contracts.jobs import JobSpec
 
 GAME_DONE: Final = b"."
 """The referee process writes this to standard output for each game."""
 
 
 class Assignment(msgspec.Struct, frozen=True):
-    order: Order
+    spec: JobSpec
     folder: str
     hidden: list[str]
     """Folders of the host that no sandbox may show."""

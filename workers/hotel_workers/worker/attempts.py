@@ -16,10 +16,10 @@ from typing import Final
 
 import msgspec
 
+from hotel_contracts.jobs import BuildReport, BuildSpec, JobSpec, MatchSpec, PackagedEntrant, Report
+from hotel_contracts.packages import open_package
 from hotel_engine import HotelError
-from hotel_workers.jobs import BuildOrder, BuildReport, MatchOrder, Order, PackagedEntrant, Report
 from hotel_workers.launching import LaunchError
-from hotel_workers.packages import open_package
 from hotel_workers.worker.assignment import GAME_DONE, Assignment
 from hotel_workers.worker.platform_client import (
     LeaseLostError,
@@ -53,37 +53,37 @@ def attempt_job(job: int, platform: Platform, workspace: Workspace, hidden: Sequ
     """Whatever goes wrong here, the platform still has the job, and queues it again."""
     with closing(platform.connect(lambda: workspace.stopping)) as client:
         try:
-            order = client.claim(job)
+            spec = client.claim(job)
         except LeaseLostError:
             log.debug("Job %d is done, or another worker's.", job)
             return Ending.DROPPED
         except PlatformError as error:
             log.warning("Job %d cannot be claimed. %s", job, error)
             return _ending_of(error)
-        return _Attempt(job, order, client, workspace, hidden).make()
+        return _Attempt(job, spec, client, workspace, hidden).make()
 
 
 class _Attempt:
     def __init__(
-        self, job: int, order: Order, client: PlatformClient, workspace: Workspace, hidden: Sequence[Path]
+        self, job: int, spec: JobSpec, client: PlatformClient, workspace: Workspace, hidden: Sequence[Path]
     ) -> None:
         self._job = job
-        self._order = order
+        self._spec = spec
         self._client = client
         self._workspace = workspace
         self._hidden = [str(folder) for folder in (*hidden, workspace.root)]
-        about = {"job": job, "attempt": order.attempt, "match": getattr(order, "match", None)}
+        about = {"job": job, "attempt": spec.attempt, "match": getattr(spec, "match", None)}
         self._log = logging.LoggerAdapter(log, about)
         self._games_done = 0
         self._over = threading.Event()
         """Set when the attempt ends, and when its lease is lost."""
 
     def make(self) -> Ending:
-        job, attempt, began = self._job, self._order.attempt, time.monotonic()
+        job, attempt, began = self._job, self._spec.attempt, time.monotonic()
         threading.Thread(target=self._keep_lease, daemon=True).start()
         try:
             with self._workspace.scratch() as folder:
-                self._carry_out(Assignment(self._order, str(folder), self._hidden))
+                self._carry_out(Assignment(self._spec, str(folder), self._hidden))
             self._log.info(
                 "Job %d, attempt %d: reported after %.1f s.", job, attempt, time.monotonic() - began
             )
@@ -104,10 +104,10 @@ class _Attempt:
 
     def _keep_lease(self) -> None:
         # A heartbeat that is never answered must leave time for more.
-        patience = self._order.lease_seconds / 4
+        patience = self._spec.lease_seconds / 4
         while not self._over.wait(min(patience, _PROGRESS_SECONDS)):
             try:
-                self._client.heartbeat(self._job, self._order.attempt, self._games_done, max(patience, 1))
+                self._client.heartbeat(self._job, self._spec.attempt, self._games_done, max(patience, 1))
             except LeaseLostError:
                 self._over.set()
             except (PlatformError, RuntimeError) as error:
@@ -116,22 +116,22 @@ class _Attempt:
                     self._log.warning("Job %d: a heartbeat failed. %s", self._job, error)
 
     def _carry_out(self, assignment: Assignment) -> None:
-        order = self._order
+        spec = self._spec
         digests: set[str] = set()
-        if isinstance(order, BuildOrder):
-            digests = {order.digest}
-        elif isinstance(order, MatchOrder):
-            digests = {entrant.digest for entrant in order.entrants if isinstance(entrant, PackagedEntrant)}
+        if isinstance(spec, BuildSpec):
+            digests = {spec.digest}
+        elif isinstance(spec, MatchSpec):
+            digests = {entrant.digest for entrant in spec.entrants if isinstance(entrant, PackagedEntrant)}
         for digest in digests:
             self._workspace.fetch(digest, assignment.package(digest), partial(self._download, digest))
         report = self._referee(assignment)
         if isinstance(report, BuildReport) and report.program and report.program not in digests:
-            self._client.upload_program(self._job, order.attempt, assignment.program)
-        self._client.report(self._job, order.attempt, report)
+            self._client.upload_program(self._job, spec.attempt, assignment.program)
+        self._client.report(self._job, spec.attempt, report)
 
     def _download(self, digest: str, destination: Path) -> None:
-        self._client.download(self._job, self._order.attempt, digest, destination)
-        if open_package(destination, self._order.limits).digest != digest:
+        self._client.download(self._job, self._spec.attempt, digest, destination)
+        if open_package(destination, self._spec.limits).digest != digest:
             raise LaunchError(f"The platform's copy of package {digest} is damaged.")
 
     def _referee(self, assignment: Assignment) -> Report:
@@ -176,7 +176,7 @@ class _Attempt:
                 raise LeaseLostError
             if self._workspace.stopping:
                 raise LaunchError("The worker is stopping, and hands the job back.")
-            if time.monotonic() - heard > self._order.limits.build_seconds + _STALLED_SECONDS:
+            if time.monotonic() - heard > self._spec.limits.build_seconds + _STALLED_SECONDS:
                 raise LaunchError("The referee has stalled.")
 
 

@@ -1,4 +1,4 @@
-"""The worker's side of the routes in `hotel_workers.jobs`."""
+"""The worker's side of the routes in `hotel_contracts.jobs`."""
 
 import time
 from collections.abc import Callable
@@ -9,8 +9,8 @@ from typing import Final
 import httpx
 import msgspec
 
+from hotel_contracts.jobs import Claim, GiveUp, Heartbeat, Hello, JobSpec, Report
 from hotel_engine import HotelError
-from hotel_workers.jobs import Claim, GiveUp, Heartbeat, Hello, Order, Report
 
 _PAUSES: Final = (0.2, 0.5, 1, 2, 4, 8, 15, 15, 15, 15, 15, 15, 15, 15)
 """Between tries. About two minutes in all, which outlasts a restart of the web server or the database."""
@@ -57,13 +57,13 @@ class PlatformClient:
     def hello(self, runtimes: list[str], slots: int) -> None:
         self._post("hello/", Hello(self._platform.worker, runtimes, slots))
 
-    def claim(self, job: int) -> Order:
+    def claim(self, job: int) -> JobSpec:
         answer = self._patiently(lambda: self._post(f"jobs/{job}/claim/", Claim(self._platform.worker)))
         try:
-            order: Order = msgspec.json.decode(answer.content, type=Order)
+            spec: JobSpec = msgspec.json.decode(answer.content, type=JobSpec)
         except msgspec.DecodeError as error:
             raise PlatformError(f"Job {job} is not one that this release can run: {error}.") from None
-        return order
+        return spec
 
     def heartbeat(self, job: int, attempt: int, games_done: int, seconds: float) -> None:
         self._post(f"jobs/{job}/{attempt}/heartbeat/", Heartbeat(games_done), seconds)

@@ -11,18 +11,18 @@ from pathlib import Path
 
 import msgspec
 
-from hotel_engine import HotelError, replay_from_dict, ruleset_from_dict
-from hotel_workers.jobs import (
-    BuildOrder,
+from hotel_contracts.jobs import (
+    BuildSpec,
     GameReport,
     HouseEntrant,
-    MatchOrder,
     MatchReport,
+    MatchSpec,
     Report,
-    ReviewOrder,
     ReviewReport,
+    ReviewSpec,
 )
-from hotel_workers.packages import open_package
+from hotel_contracts.packages import open_package
+from hotel_engine import HotelError, replay_from_dict, ruleset_from_dict
 from hotel_workers.referee import Entrant, PlayedGame, Referee
 from hotel_workers.sandbox import Sandbox
 from hotel_workers.seats import house_entrant, packaged_entrant
@@ -30,28 +30,28 @@ from hotel_workers.worker.assignment import GAME_DONE, Assignment
 
 
 def carry_out(assignment: Assignment) -> Report:
-    order = assignment.order
-    if isinstance(order, ReviewOrder):
+    spec = assignment.spec
+    if isinstance(spec, ReviewSpec):
         from hotel_viewer.chances import analyse
 
-        return ReviewReport(analyse(replay_from_dict(order.replay)))
+        return ReviewReport(analyse(replay_from_dict(spec.replay)))
     sandbox = Sandbox.open(hidden=[Path(folder) for folder in assignment.hidden])
-    if isinstance(order, BuildOrder):
+    if isinstance(spec, BuildSpec):
         from hotel_workers.trial import try_out
 
-        package = open_package(assignment.package(order.digest), order.limits)
-        return try_out(package, assignment.program, order.limits, sandbox)
-    return _play(order, assignment, sandbox)
+        package = open_package(assignment.package(spec.digest), spec.limits)
+        return try_out(package, assignment.program, spec.limits, sandbox)
+    return _play(spec, assignment, sandbox)
 
 
-def _play(order: MatchOrder, assignment: Assignment, sandbox: Sandbox) -> MatchReport:
+def _play(spec: MatchSpec, assignment: Assignment, sandbox: Sandbox) -> MatchReport:
     entrants: list[Entrant] = [
         house_entrant(entrant.house)
         if isinstance(entrant, HouseEntrant)
         else packaged_entrant(
-            entrant.digest, open_package(assignment.package(entrant.digest), order.limits), sandboxed=True
+            entrant.digest, open_package(assignment.package(entrant.digest), spec.limits), sandboxed=True
         )
-        for entrant in order.entrants
+        for entrant in spec.entrants
     ]
     games: list[GameReport] = []
 
@@ -59,20 +59,20 @@ def _play(order: MatchOrder, assignment: Assignment, sandbox: Sandbox) -> MatchR
         games.append(game.report())
         os.write(sys.stdout.fileno(), GAME_DONE)
 
-    Referee(sandbox, order.limits, ruleset_from_dict(order.ruleset), keep).play_match(entrants, order.seeds)
+    Referee(sandbox, spec.limits, ruleset_from_dict(spec.ruleset), keep).play_match(entrants, spec.seeds)
     return MatchReport(games)
 
 
 def _stop_with_the_worker() -> None:
     os.read(sys.stdin.fileno(), 1)
-    # Interrupted first, so that it takes its sandboxes down in order. They die with it in any case.
+    # Interrupted first, so that it takes its sandboxes down in spec. They die with it in any case.
     os.kill(os.getpid(), signal.SIGINT)
     threading.Event().wait(3)
     os._exit(1)
 
 
 def main() -> None:
-    # A worker started in the background inherits an order to ignore the signal.
+    # A worker started in the background inherits an spec to ignore the signal.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     assignment = msgspec.json.decode(sys.stdin.buffer.readline(), type=Assignment)
     threading.Thread(target=_stop_with_the_worker, daemon=True).start()

@@ -12,8 +12,8 @@ from celery import Celery, signals
 from kombu.exceptions import OperationalError
 from redis import RedisError
 
+from hotel_contracts.jobs import DUE_REVIEWS, HELLO_SECONDS, RUN_JOB, queue_for
 from hotel_engine.ruleset import MAX_SEATS
-from hotel_workers.jobs import DUE_REVIEWS, HELLO_SECONDS, RUN_JOB, queue_for
 from hotel_workers.runtimes import available_runtimes, warm_up
 from hotel_workers.sandbox import Sandbox, clear_leftovers
 from hotel_workers.worker.attempts import attempt_job, log

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Final
 
+from hotel_contracts.limits import MIB
 from hotel_workers.launching import LaunchError
-from hotel_workers.limits import MIB
 
 _PREFIX: Final = "hotel-worker-"
 _CACHE_BYTES: Final = 2048 * MIB

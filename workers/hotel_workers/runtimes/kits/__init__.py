@@ -1,6 +1,6 @@
 """The SDKs and libraries that come with the built-in languages."""
 
-from hotel_workers.runtimes.declaration import Runtime
+from hotel_contracts.runtimes import Runtime
 from hotel_workers.runtimes.kits.cpp import CppKit
 from hotel_workers.runtimes.kits.javascript import JavaScriptKit
 from hotel_workers.runtimes.kits.kit import Kit

@@ -5,7 +5,7 @@ from typing import Any
 from django.core.management import BaseCommand, call_command
 
 from hotel_platform.accounts.services import first_organiser_link
-from hotel_platform.arena.services import furnish
+from hotel_platform.arena.services import bootstrap
 from hotel_platform.jobs.workers import issue_worker_token
 
 LOCAL_TOKEN = "local"
@@ -25,9 +25,9 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
-        # First, so that matches which were being played are queued when `furnish` looks for obsolete ones.
+        # First, so that matches which were being played are queued when `bootstrap` looks for obsolete ones.
         token = issue_worker_token(LOCAL_TOKEN)
-        furnish()
+        bootstrap()
         link = first_organiser_link()
         if options["json"]:
             self.stdout.write(json.dumps({"worker_token": token, "organiser_link": link}))

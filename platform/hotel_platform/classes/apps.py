@@ -1,0 +1,15 @@
+from django.apps import AppConfig
+
+from hotel_platform import hooks
+from hotel_platform.hooks import Slot
+
+
+class ClassesConfig(AppConfig):
+    name = "hotel_platform.classes"
+
+    def ready(self) -> None:
+        from hotel_platform.classes import receivers
+
+        hooks.on_user_deleted.register(receivers.leave_classes)
+        hooks.managed_versions.register(receivers.owned_by_students)
+        hooks.fill_slots(self.label, Slot.ACCOUNT, Slot.ORGANISE, Slot.PASSWORD_LINK, Slot.SIGN_UP)

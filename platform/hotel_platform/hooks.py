@@ -1,0 +1,116 @@
+"""Every point at which an app can add to a lower one, which never imports it.
+
+An app registers its receivers in `AppConfig.ready`, so they are called in the order of `INSTALLED_APPS`.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import Enum, StrEnum, auto
+from typing import TYPE_CHECKING, Generic, ParamSpec, TypeVar
+
+if TYPE_CHECKING:
+    from django.db.models import Q
+
+    from hotel_engine import Replay
+    from hotel_platform.accounts.models import User
+    from hotel_platform.bots.models import Version
+    from hotel_platform.jobs.handlers import JobHandler
+    from hotel_platform.matches.models import Game, Match
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+class Hook(Generic[P, R]):
+    """Unlike a Django signal it is typed, so mypy checks each receiver and each call."""
+
+    def __init__(self) -> None:
+        self._receivers: list[Callable[P, R]] = []
+
+    def register(self, receiver: Callable[P, R]) -> None:
+        self._receivers.append(receiver)
+
+    def call(self, *args: P.args, **kwargs: P.kwargs) -> list[R]:
+        return [receiver(*args, **kwargs) for receiver in self._receivers]
+
+
+class BuildOutcome(Enum):
+    READY = auto()
+    """The version was built and passed its trial game."""
+    FAILED = auto()
+    """The build or the trial game failed."""
+    ABANDONED = auto()
+    """No worker could finish the job, which need not be the bot's fault."""
+
+
+on_build_finished: "Hook[[Version, BuildOutcome], None]" = Hook()
+"""Called with the version that was built, in the transaction that stores the outcome."""
+
+on_match_finished: "Hook[[Match, Sequence[tuple[int, Replay]]], Callable[[], object]]" = Hook()
+"""Called with a match's verified games as (sitting, replay), outside any transaction. A receiver does its
+slow work here, and returns a function that is run in the transaction that stores the match."""
+
+on_user_deleted: "Hook[[User], None]" = Hook()
+"""Called in the transaction that deletes an account. A receiver raises `ConflictError` to prevent that."""
+
+managed_versions: "Hook[[User], Q]" = Hook()
+"""A filter for the versions that this organiser may inspect and manage."""
+
+visible_matches: "Hook[[User], Q]" = Hook()
+"""A filter for the matches that this user may see although they are not public."""
+
+version_notices: "Hook[[Version], str]" = Hook()
+"""What the author should know about this version, such as why it does not play, or an empty string."""
+
+viewer_chances_url: "Hook[[Game], str]" = Hook()
+"""The URL from which the viewer loads this game's winning chances. The first receiver's is used."""
+
+job_handlers: "dict[str, type[JobHandler]]" = {}
+"""The handler for each value of `Job.kind`."""
+
+
+@dataclass(frozen=True)
+class PeriodicJob:
+    """`run` must be safe to interrupt, and to run in two schedulers at once."""
+
+    name: str
+    """What it does, to follow "Cannot" in the log."""
+    run: Callable[[], object]
+    every_seconds: float = 0.0
+    """The pause between runs, if it is to be longer than a tick."""
+
+
+periodic_jobs: list[PeriodicJob] = []
+"""What `hotel scheduler` runs, each in a thread of its own."""
+
+
+class Slot(StrEnum):
+    """A place in a page, marked `{% slot "VALUE" %}`, where other apps' templates are included."""
+
+    HEAD = "head"
+    HEADER = "header"
+    FOOTER = "footer"
+    HOME = "home"
+    ORGANISE = "organise"
+    SIGN_UP = "sign-up"
+    PASSWORD_LINK = "password-link"
+    ACCOUNT = "account"
+    TEAM = "team"
+    MY_BOTS = "my-bots"
+    UPLOAD = "upload"
+    BOT_TOP = "bot-top"
+    BOT = "bot"
+    BOT_BOTTOM = "bot-bottom"
+    VERSION_TOP = "version-top"
+    VERSION = "version"
+    VERSION_BOTTOM = "version-bottom"
+    MATCH = "match"
+
+
+slot_templates: dict[Slot, list[str]] = {slot: [] for slot in Slot}
+
+
+def fill_slots(app: str, *slots: Slot) -> None:
+    """Register the template `APP/slots/VALUE.html` for each slot. It gets the page's context."""
+    for slot in slots:
+        slot_templates[slot].append(f"{app}/slots/{slot}.html")

@@ -1,0 +1,14 @@
+from django.apps import AppConfig
+
+from hotel_platform import hooks
+from hotel_platform.hooks import Slot
+
+
+class MatchesConfig(AppConfig):
+    name = "hotel_platform.matches"
+
+    def ready(self) -> None:
+        from hotel_platform.matches import handlers
+
+        hooks.job_handlers["match"] = handlers.MatchHandler
+        hooks.fill_slots(self.label, Slot.BOT_BOTTOM, Slot.VERSION_BOTTOM)

@@ -1,0 +1,14 @@
+from django.apps import AppConfig
+
+from hotel_platform import hooks
+
+
+class ReviewsConfig(AppConfig):
+    name = "hotel_platform.reviews"
+
+    def ready(self) -> None:
+        from hotel_platform.reviews import handlers, periodic, receivers
+
+        hooks.viewer_chances_url.register(receivers.chances_url)
+        hooks.periodic_jobs.extend(periodic.JOBS)
+        hooks.job_handlers["review"] = handlers.ReviewHandler

@@ -1,0 +1,17 @@
+from django.apps import AppConfig
+
+from hotel_platform import hooks
+from hotel_platform.hooks import Slot
+
+
+class TournamentsConfig(AppConfig):
+    name = "hotel_platform.tournaments"
+
+    def ready(self) -> None:
+        from hotel_platform.tournaments import periodic, receivers
+
+        hooks.on_user_deleted.register(receivers.leave_tournaments)
+        hooks.managed_versions.register(receivers.frozen_in_tournaments)
+        hooks.visible_matches.register(receivers.in_own_tournaments)
+        hooks.periodic_jobs.extend(periodic.JOBS)
+        hooks.fill_slots(self.label, Slot.BOT, Slot.HOME, Slot.ORGANISE)

@@ -1,0 +1,1 @@
+"""What the platform and the workers share: job messages, limits, bot packages and runtime declarations."""

@@ -1,0 +1,172 @@
+"""What the platform and a worker say to each other.
+
+A job is a build (with its trial game), a match, or the review of a game. Celery carries only the job's id,
+to the task `RUN_JOB` on the queue that `queue_for` names. Everything else goes over HTTP, as the JSON of
+these structures, under `/api/v1/worker/` with `Authorization: Worker <token>`:
+
+    POST hello/                                  Hello       -> 204
+    POST jobs/<id>/claim/                        Claim       -> 200 JobSpec; 409 if it is not there to be had
+    POST jobs/<id>/<attempt>/heartbeat/          Heartbeat   -> 204
+    GET  jobs/<id>/<attempt>/packages/<digest>/              -> 200 the package, as a zip
+    PUT  jobs/<id>/<attempt>/program/            a zip       -> 204 (what a build made)
+    POST jobs/<id>/<attempt>/report/             Report      -> 204, also when repeated; 400 if it is untrue
+    POST jobs/<id>/<attempt>/give-up/            GiveUp      -> 204; the job is queued again
+
+Every route with an attempt answers 409 once that attempt no longer holds the lease.
+"""
+
+from collections.abc import Iterable
+from typing import Annotated, Any, Final, Literal
+
+import msgspec
+
+from hotel_contracts.limits import Limits
+from hotel_engine import FaultKind
+
+RUN_JOB: Final = "hotel.run_job"
+HELLO_SECONDS: Final = 20
+"""How often a running worker says hello."""
+
+DUE_REVIEWS: Final = "due.review"
+"""For a review whose turn has come. Queues are served by name: this one after builds and before matches."""
+
+TRIAL_OPPONENT: Final = "builder"
+TRIAL_SEED: Final = "7a1a17a1a17a1a17a1a17a1a17a1a100"
+"""Fixed, so that `hotel check` plays the very game that the platform will."""
+
+Name = Annotated[str, msgspec.Meta(min_length=1, max_length=200)]
+
+
+def queue_for(kind: Literal["build", "match", "review"], runtimes: Iterable[str]) -> str:
+    """The queue of the workers that have all these runtimes. House bots need none."""
+    return ".".join([kind, *sorted(set(runtimes))])
+
+
+class Hello(msgspec.Struct, frozen=True):
+    worker: Name
+    runtimes: list[Name]
+    slots: int
+
+
+class Claim(msgspec.Struct, frozen=True):
+    worker: Name
+
+
+class Heartbeat(msgspec.Struct, frozen=True):
+    games_done: int = 0
+
+
+class GiveUp(msgspec.Struct, frozen=True):
+    """The attempt failed through no fault of a bot."""
+
+    reason: str
+    stopping: bool = False
+    """The worker is shutting down and hands the job back: the attempt does not count towards the limit."""
+
+
+class HouseEntrant(msgspec.Struct, frozen=True, tag="house"):
+    house: str
+    """A key of `hotel_bot.house.HOUSE_BOTS`."""
+
+
+class PackagedEntrant(msgspec.Struct, frozen=True, tag="package"):
+    digest: str
+    """Of the package to run: what the version's build made, or the upload itself if it needed no build."""
+
+
+class _Spec(msgspec.Struct, frozen=True, kw_only=True):
+    attempt: int
+    lease_seconds: float
+    limits: Limits
+
+
+class BuildSpec(_Spec, frozen=True, tag="build"):
+    """Build the package, then play it at seat 0 against `TRIAL_OPPONENT`, on `classic` with `TRIAL_SEED`."""
+
+    digest: str
+
+
+class MatchSpec(_Spec, frozen=True, tag="match"):
+    ruleset: dict[str, Any]
+    seeds: list[str]
+    entrants: list[HouseEntrant | PackagedEntrant]
+    """In their order round the table. `hotel_scoring.seatings.seating` seats them for each sitting."""
+    match: int | None = None
+    """For the worker's log. No bot is told."""
+
+
+class ReviewSpec(_Spec, frozen=True, tag="review"):
+    """Work out the winning chances of a finished game. No bot is run."""
+
+    replay: dict[str, Any]
+
+
+class FaultReport(msgspec.Struct, frozen=True):
+    seat: int
+    step: int
+    kind: FaultKind
+    detail: str
+    """For the author alone: it can quote the bot's own words."""
+
+
+class DecisionLog(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True):
+    """One decision that a bot was asked, for its author alone."""
+
+    step: int
+    cpu_ms: float
+    """CPU time used since the bot's previous answer in this game."""
+    wall_ms: float
+    note: str = ""
+    output: str = ""
+    """What the bot printed since its previous answer."""
+
+
+class SeatLog(msgspec.Struct, frozen=True):
+    """One seat's side of one game. A house bot's is empty."""
+
+    thoughts: list[DecisionLog] = []
+    tail: str = ""
+    """What the bot printed after the last of `thoughts`."""
+
+    @property
+    def output(self) -> str:
+        return "".join(thought.output for thought in self.thoughts) + self.tail
+
+
+class GameReport(msgspec.Struct, frozen=True):
+    """A game as played. The result is not sent: the reader gets it by playing the steps."""
+
+    sitting: int
+    deal: int
+    steps: list[str]
+    faults: list[FaultReport]
+    logs: list[SeatLog]
+    """By seat."""
+
+
+class BuildReport(msgspec.Struct, frozen=True, tag="build"):
+    """The version is ready if `trial` was played and holds no fault."""
+
+    build_command: str
+    """Empty if there was nothing to build."""
+    build_log: str
+    build_error: str
+    """Why the build failed, for the author. Empty if it did not."""
+    program: str | None
+    """The digest of the package to run in matches. None if the build failed."""
+    run_command: str
+    trial: GameReport | None
+
+
+class MatchReport(msgspec.Struct, frozen=True, tag="match"):
+    games: list[GameReport]
+    """One for each sitting and deal."""
+
+
+class ReviewReport(msgspec.Struct, frozen=True, tag="review"):
+    chances: dict[str, Any]
+    """As `hotel_viewer.chances.analyse` gives them."""
+
+
+JobSpec = BuildSpec | MatchSpec | ReviewSpec
+Report = BuildReport | MatchReport | ReviewReport

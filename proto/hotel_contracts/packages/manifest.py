@@ -1,0 +1,77 @@
+"""bot.toml: as an author writes it, with any key left out, and resolved, as a package stores it."""
+
+import json
+import shlex
+import unicodedata
+from dataclasses import dataclass
+from typing import Final
+
+from hotel_contracts.packages.errors import PackageError, shown
+from hotel_contracts.packages.members import Kind, Member
+from hotel_contracts.packages.paths import check_paths, tidy_path
+from hotel_engine.toml_text import PASTED_SPACE, parse_toml
+
+MANIFEST: Final = "bot.toml"
+_MAX_BYTES = 16 * 1024
+_EXAMPLES = {"language": "python", "entry": "bot.py", "build": "make"}
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """In a package, only `build` can be empty. In an author's file, what is empty is worked out."""
+
+    language: str = ""
+    """The name of a runtime."""
+    entry: str = ""
+    """The file that starts the bot."""
+    build: str = ""
+    """A shell command that takes the place of the runtime's own build."""
+
+    def to_toml(self) -> bytes:
+        values = {"language": self.language, "entry": self.entry, "build": self.build}
+        # A JSON string is a TOML string, but for the one control character that JSON leaves bare.
+        lines = [
+            f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in values.items() if value
+        ]
+        return "".join(lines).replace("\x7f", "\\u007f").encode()
+
+
+def read_manifest(member: Member) -> Manifest:
+    if member.kind is not Kind.FILE or member.size > _MAX_BYTES:
+        raise PackageError(f"{MANIFEST} must be a plain file of {_MAX_BYTES // 1024} KiB at most.")
+    data = member.read()
+    try:
+        keys = parse_toml(data)
+    except ValueError as error:
+        raise PackageError(
+            f'{MANIFEST} is not valid TOML: {error}. Write lines like: entry = "src/bot.py"'
+        ) from None
+    except RecursionError:
+        raise PackageError(
+            f"{MANIFEST} is nested too deeply. It needs only language, entry and build."
+        ) from None
+    values: dict[str, str] = {}
+    for written, value in keys.items():
+        key = written.lower()
+        if key not in _EXAMPLES or key in values:
+            raise PackageError(
+                f"{MANIFEST} cannot have the key {shown(written)}. Its keys are language, entry and build."
+            )
+        values[key] = _text(key, value)
+    entry = tidy_path(values.get("entry", ""))
+    if entry:
+        check_paths([entry])
+    # Composed, as the names of the files that it mentions are.
+    build = unicodedata.normalize("NFC", values.get("build", "")).replace(PASTED_SPACE, " ")
+    return Manifest(values.get("language", "").lower(), entry, build)
+
+
+def _text(key: str, value: object) -> str:
+    if key == "build" and isinstance(value, list) and all(isinstance(word, str) for word in value):
+        value = shlex.join(value)
+    if not isinstance(value, str) or "\0" in value:
+        raise PackageError(
+            f'In {MANIFEST}, {key} must be text in quotes, such as {key} = "{_EXAMPLES[key]}".'
+        )
+    # A file's name can start or end with a space.
+    return value.strip("\t\r\n") if key == "entry" and value.strip() else value.strip()

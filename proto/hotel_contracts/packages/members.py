@@ -1,0 +1,69 @@
+"""A file in an upload, known by its name and size before any of it is read."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from enum import Enum
+
+from hotel_contracts.limits import MIB, Limits
+from hotel_contracts.packages.errors import PackageError, shown
+from hotel_contracts.packages.paths import check_paths
+
+_CLUTTER_PER_FILE = 20
+
+
+class Kind(Enum):
+    FILE = "a file"
+    LINK = "a link"
+    SPECIAL = "a device, pipe or socket"
+
+
+@dataclass(frozen=True)
+class Member:
+    path: str
+    kind: Kind
+    size: int
+    read: Callable[[], bytes]
+
+
+def check_members(members: Collection[Member], limits: Limits) -> None:
+    """Refuse anything but plain files with distinct names, within the limits."""
+    if len(members) > limits.upload_files:
+        raise too_many_files(limits)
+    for member in members:
+        if member.kind is not Kind.FILE:
+            raise PackageError(
+                f"{shown(member.path)} is {member.kind.value}, and a bot may hold only plain files. "
+                "Remove it, or put a copy of the real file in its place."
+            )
+    check_paths(member.path for member in members)
+    if sum(member.size for member in members) > limits.upload_unpacked_mib * MIB:
+        largest = max(members, key=lambda member: member.size)
+        raise too_large_unpacked(limits, largest.path)
+
+
+def check_listing(count: int, limits: Limits) -> None:
+    """Refuse more names than are worth listing, even if most may turn out to be clutter."""
+    if count > max(limits.upload_files, 100) * _CLUTTER_PER_FILE:
+        raise too_many_files(limits)
+
+
+def check_packed_size(size: int, limits: Limits) -> None:
+    if size > limits.upload_packed_mib * MIB:
+        raise PackageError(
+            f"The bot is too large: {size / MIB:.1f} MiB packed, and the limit is "
+            f"{limits.upload_packed_mib} MiB. Leave out the files that it does not need."
+        )
+
+
+def too_many_files(limits: Limits) -> PackageError:
+    return PackageError(
+        f"The bot has too many files: the limit is {limits.upload_files:,}. "
+        "Leave out the files that it does not need."
+    )
+
+
+def too_large_unpacked(limits: Limits, culprit: str) -> PackageError:
+    return PackageError(
+        f"The bot is too large: unpacked, it passes the limit of {limits.upload_unpacked_mib} MiB. "
+        f"Leave out the files that it does not need, such as {shown(culprit)}."
+    )

@@ -1,8 +1,0 @@
-"""Bot packages: whatever an author uploads becomes one canonical zip, named by a digest of its content."""
-
-from hotel_workers.packages.canonical import Package, open_package, unpack
-from hotel_workers.packages.errors import PackageError
-from hotel_workers.packages.manifest import Manifest
-from hotel_workers.packages.packing import pack
-
-__all__ = ["Manifest", "Package", "PackageError", "open_package", "pack", "unpack"]
