@@ -10,7 +10,7 @@ export class Seats {
     this.element = html("ul", { class: "hv-seats", "aria-label": "Players" });
   }
 
-  show(frame, _duration = 0, step = Infinity) {
+  show(frame, _duration, step = Infinity) {
     fill(
       this.element,
       this.table.players.map((_, seat) => this.#card(frame, seat, step)),
