@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -65,6 +66,11 @@ def _read(path: Path) -> Runtime:
     if not _NAME.fullmatch(path.stem):
         raise HotelError(f"{path}: name a runtime's file with lower-case letters, digits, _ and -.")
     try:
-        return msgspec.convert(parse_toml(path.read_bytes()) | {"name": path.stem}, Runtime)
+        return _parse_declaration(path.stem, path.read_bytes())
     except (OSError, ValueError, re.error, msgspec.ValidationError) as error:
         raise HotelError(f"{path} is not a runtime declaration: {error}.") from None
+
+
+@cache
+def _parse_declaration(name: str, data: bytes) -> Runtime:
+    return msgspec.convert(parse_toml(data) | {"name": name}, Runtime)

@@ -19,7 +19,7 @@ from hotel_contracts.limits import Limits
 from hotel_workers.launching import Command
 from hotel_workers.sandbox import Sandbox
 from hotel_workers.sandbox.handshake import Handshake
-from hotel_workers.sandbox.syscalls import compile_filter
+from hotel_workers.sandbox.seccomp import compile_filter
 
 IS_ROOT = os.geteuid() == 0
 ORDINARY_USER = 61234
@@ -83,7 +83,7 @@ def output_of(bot):
 def as_ordinary_user():
     """Root stays only as the saved id, which no program that we start inherits."""
     # What the sandbox imports late may lie under root's home.
-    compile_filter(processes=True, counted=True)
+    compile_filter(allow_fork=True, has_cgroup=True)
     groups = os.getgroups()
     os.setgroups([])
     os.setresgid(ORDINARY_USER, ORDINARY_USER, 0)

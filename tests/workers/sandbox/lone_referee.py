@@ -10,8 +10,8 @@ from pathlib import Path
 
 from hotel_contracts.limits import Limits
 from hotel_workers.launching import Command
-from hotel_workers.sandbox import Sandbox, handshake, lifeline
-from hotel_workers.sandbox.syscalls import compile_filter
+from hotel_workers.sandbox import Sandbox, handshake, watchdog
+from hotel_workers.sandbox.seccomp import compile_filter
 from tests.workers.sandbox.bench import ORDINARY_USER, PYTHON, eventually
 
 
@@ -33,17 +33,17 @@ def main(folder, mode, *cgroups):
     for procs in cgroups:
         Path(procs).write_text("0")
     if "ordinary" in mode and os.geteuid() == 0:
-        compile_filter(processes=True, counted=True)
+        compile_filter(allow_fork=True, has_cgroup=True)
         os.setgroups([])
         os.setgid(ORDINARY_USER)
         os.setuid(ORDINARY_USER)
     sandbox = Sandbox((), (), "a test") if "fallback" in mode else Sandbox.open()
-    if "no-lifeline" in mode:
-        lifeline._WATCH = "read -r _"
+    if "no-watchdog" in mode:
+        watchdog._SCRIPT = "read -r _"
     if "half-started" in mode:
-        handshake.Handshake.first_process = stall
+        handshake.Handshake.read_init_pid = stall
     if "just-spawned" in mode:
-        handshake.Handshake.first_process = die
+        handshake.Handshake.read_init_pid = die
     with socket.socket(socket.AF_UNIX) as listener:
         listener.bind(f"{folder}/lone.sock")
         command = Command((*PYTHON, "bot.py"), Path(folder, "bot"))

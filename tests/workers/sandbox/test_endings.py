@@ -10,8 +10,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from hotel_workers.sandbox import cgroups, clear_leftovers
-from hotel_workers.sandbox.hierarchies import WORKERS_LEAF, claim, own_hierarchies
+from hotel_workers.sandbox import cgroups, remove_stale_cgroups
+from hotel_workers.sandbox.hierarchies import WORKERS_LEAF, claim_hierarchies, own_hierarchies
 from tests.workers.sandbox.bench import IS_ROOT, ORDINARY_USER, eventually, is_alive
 
 # It sheds the parent-death signal, leaves its session, ignores what it can, and hides in a child.
@@ -29,8 +29,8 @@ CLEAR = """
 import sys
 for procs in sys.argv[1:]:
     open(procs, "w").write("0")
-from hotel_workers.sandbox import clear_leftovers
-print(clear_leftovers())
+from hotel_workers.sandbox import remove_stale_cgroups
+print(remove_stale_cgroups())
 """
 
 
@@ -40,15 +40,15 @@ def sandboxes_in(folders, maker="*"):
 
 @pytest.fixture
 def pen():
-    """Cgroups of the test's own, so that no other test's `clear_leftovers` reaches what happens in them."""
-    folders = [tree.folder / f"test-{os.urandom(8).hex()}" for tree in claim(own_hierarchies())]
+    """Cgroups for this test alone, out of reach of another test's `remove_stale_cgroups`."""
+    folders = [tree.folder / f"test-{os.urandom(8).hex()}" for tree in claim_hierarchies(own_hierarchies())]
     for folder in folders:
         (folder / WORKERS_LEAF).mkdir(parents=True)
     yield folders
     for folder in folders:
         for child in [path for path in folder.iterdir() if path.is_dir()]:
-            cgroups._remove(child)
-        assert cgroups._remove(folder)
+            cgroups._remove_cgroup(child)
+        assert cgroups._remove_cgroup(folder)
 
 
 @contextlib.contextmanager
@@ -104,8 +104,8 @@ def test_no_process_survives_kill_9_of_the_referee(bench, pen, moment):
     eventually(lambda: not members(pen))
 
 
-def test_without_its_lifeline_a_bot_survives_until_leftovers_are_cleared(counted, pen):
-    with lone_referee(counted, pen, "no-lifeline") as referee:
+def test_without_its_watchdog_a_bot_survives_until_leftovers_are_cleared(counted, pen):
+    with lone_referee(counted, pen, "no-watchdog") as referee:
         bots = [process for process in referee.family if "bot.py" in process.cmdline()]
         assert clear(pen) == 0
     eventually(lambda: not any(is_alive(process) for process in set(referee.family) - set(bots)))
@@ -123,7 +123,7 @@ def test_without_its_lifeline_a_bot_survives_until_leftovers_are_cleared(counted
 
 def test_clearing_leftovers_spares_a_living_workers_bots(counted):
     bot = counted.start_ready(counted.command(CLINGING))
-    clear_leftovers()
+    remove_stale_cgroups()
     assert bot.exit_status() is None
     assert sandboxes_in([tree.folder for tree in own_hierarchies()], os.getpid())
 

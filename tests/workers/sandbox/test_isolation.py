@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 from hotel_workers.launching import Mount
-from hotel_workers.sandbox.stranger import pick_id
+from hotel_workers.sandbox.uid import pick_uid
 from tests.workers.sandbox.bench import IS_ROOT, processes_under
 
 READ = "report([works(lambda: open(path).read()[0]) for path in sys.argv[1:]])"
@@ -196,4 +196,4 @@ if IS_ROOT:
         assert counted.ask(READ, "/runtime/secret", mounts=mounts) == [True]
 
     def test_a_root_workers_bots_share_no_user():
-        assert len({pick_id() for _ in range(3)}) == 3
+        assert len({pick_uid() for _ in range(3)}) == 3

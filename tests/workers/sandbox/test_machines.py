@@ -10,8 +10,14 @@ import pytest
 
 from hotel_workers.launching import LaunchError
 from hotel_workers.sandbox import Sandbox, launcher
-from hotel_workers.sandbox.guards import how_to_mend
-from hotel_workers.sandbox.hierarchies import WORKERS_LEAF, Hierarchy, NoCgroupsError, claim, own_hierarchies
+from hotel_workers.sandbox.guards import suggest_fix
+from hotel_workers.sandbox.hierarchies import (
+    WORKERS_LEAF,
+    Hierarchy,
+    NoCgroupsError,
+    claim_hierarchies,
+    own_hierarchies,
+)
 
 
 def plant(folder, files):
@@ -57,7 +63,7 @@ def test_processes_move_to_a_leaf_before_v2_controllers_are_handed_down(tmp_path
         write_text(path, text)
 
     monkeypatch.setattr(Path, "write_text", as_the_kernel)
-    assert claim([tree])[0].controllers == {"cpu", "memory", "pids"}
+    assert claim_hierarchies([tree])[0].controllers == {"cpu", "memory", "pids"}
     assert moved.read_text() == "41"
     assert (tmp_path / "cgroup.subtree_control").read_text() == "+cpu +memory +pids"
 
@@ -65,20 +71,20 @@ def test_processes_move_to_a_leaf_before_v2_controllers_are_handed_down(tmp_path
 def test_root_leaves_alone_a_v2_cgroup_that_is_not_delegated(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "geteuid", lambda: 0)
     with pytest.raises(NoCgroupsError, match="not delegated"):
-        claim([unified(tmp_path)])
+        claim_hierarchies([unified(tmp_path)])
     assert (tmp_path / "cgroup.subtree_control").read_text() == ""
     monkeypatch.setattr(os, "getxattr", lambda path, name: b"1")
-    assert claim([unified(tmp_path)])[0].folder == tmp_path
+    assert claim_hierarchies([unified(tmp_path)])[0].folder == tmp_path
 
 
 def test_missing_v2_controllers_are_named(tmp_path):
     with pytest.raises(NoCgroupsError, match="controllers memory"):
-        claim([unified(tmp_path, offered="cpu pids", is_top=True)])
+        claim_hierarchies([unified(tmp_path, offered="cpu pids", is_top=True)])
 
 
 def test_a_cgroup_that_refuses_children_means_the_fallback(tmp_path, monkeypatch):
     gone = Hierarchy(2, tmp_path / "gone", frozenset({"memory", "pids"}))
-    monkeypatch.setattr(launcher, "claim", lambda trees: (gone,))
+    monkeypatch.setattr(launcher, "claim_hierarchies", lambda trees: (gone,))
     weak = [guard for guard in Sandbox.open().guards if not guard.enforced]
     assert [guard.name for guard in weak] == ["memory", "tasks", "CPU share"]
     assert all("gone" in guard.mend and "Delegate=yes" in guard.mend for guard in weak)
@@ -98,7 +104,7 @@ def test_a_cgroup_that_refuses_children_means_the_fallback(tmp_path, monkeypatch
     ],
 )
 def test_each_known_obstacle_has_its_advice(tmp_path, said, files, advice):
-    assert advice in how_to_mend(said, plant(tmp_path, files))
+    assert advice in suggest_fix(said, plant(tmp_path, files))
 
 
 def test_a_failing_bubblewrap_is_quoted_with_the_way_out(tmp_path, monkeypatch):
@@ -113,9 +119,9 @@ def test_elsewhere_than_linux_it_imports_and_says_what_it_needs():
     source = """
 import sys, hotel_workers.launching
 sys.modules.update(resource=None, fcntl=None, pyseccomp=None, psutil=None)
-from hotel_workers.sandbox import Sandbox, clear_leftovers
+from hotel_workers.sandbox import Sandbox, remove_stale_cgroups
 sys.platform = "darwin"
-print(clear_leftovers())
+print(remove_stale_cgroups())
 Sandbox.open()
 """
     result = subprocess.run([sys.executable, "-c", source], capture_output=True, text=True)

@@ -196,6 +196,8 @@ def test_a_bot_with_256_busy_threads_leaves_its_opponent_half_the_core(counted):
     assert opponents_share(tasks=256) > 0.25
 
     # The guard is off between the two alone: both join the first one's cgroup.
-    first, joining = [], bubblewrap.joining
-    counted.monkeypatch.setattr(bubblewrap, "joining", lambda own: first.append(own) or joining(first[0]))
+    first, join_cgroups_args = [], bubblewrap.join_cgroups_args
+    counted.monkeypatch.setattr(
+        bubblewrap, "join_cgroups_args", lambda own: first.append(own) or join_cgroups_args(first[0])
+    )
     assert opponents_share(tasks=300) < 0.15

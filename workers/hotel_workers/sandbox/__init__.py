@@ -1,8 +1,7 @@
-"""The sandbox that uploaded bots are built and played in. It imports anywhere, and opens on Linux only."""
+"""The sandbox in which uploaded bots are built and run. It can be imported anywhere, but needs Linux."""
 
-from hotel_workers.sandbox.builds import Finished
-from hotel_workers.sandbox.cgroups import clear_leftovers
-from hotel_workers.sandbox.guards import Guard
+from hotel_workers.sandbox.cgroups import remove_stale_cgroups
+from hotel_workers.sandbox.cgroups import remove_stale_cgroups as clear_leftovers  # noqa  # FORWARD
 from hotel_workers.sandbox.launcher import Sandbox
 
-__all__ = ["Finished", "Guard", "Sandbox", "clear_leftovers"]
+__all__ = ["Sandbox", "remove_stale_cgroups"]

@@ -1,6 +1,6 @@
-"""The chain of programs that ends in a sandboxed command. None of them is Python, which starts slowly.
+"""The command line of a sandbox. It is a chain of programs, none in Python, which is slow to start.
 
-sh (joins the cgroups) -> [bwrap (stages files) -> setpriv (leaves root)] -> bwrap -> prlimit -> sh -> bot
+sh (joins the cgroups) -> [bwrap (stages files) -> setpriv (drops root)] -> bwrap -> prlimit -> sh -> bot
 """
 
 import os
@@ -12,14 +12,14 @@ from typing import Final, Self
 
 from hotel_contracts.limits import MIB
 from hotel_workers.launching import LaunchError
-from hotel_workers.sandbox.allowance import Allowance
-from hotel_workers.sandbox.view import SCRATCH
+from hotel_workers.sandbox.mounts import SCRATCH
+from hotel_workers.sandbox.quota import Quota
 
 READY: Final = b"\0"
-"""Written to standard error once the sandbox stands. Any failure after it is the bot's own."""
+"""Written to standard error once the sandbox is set up. Any later failure is the bot's own."""
 
-OWN_TASKS: Final = 3
-"""How many of a sandbox's tasks are links of the chain, at most."""
+CHAIN_TASKS: Final = 3
+"""The largest number of tasks that the chain itself keeps in a sandbox's cgroup."""
 
 _PATH: Final = "/usr/local/bin:/usr/bin:/bin"
 _STACK_BYTES: Final = 8 * MIB
@@ -28,13 +28,13 @@ _ISOLATION: Final = (
     *("--unshare-cgroup", "--disable-userns", "--new-session", "--as-pid-1"),
     *("--uid", "1000", "--gid", "1000", "--hostname", "sandbox", "--cap-drop", "ALL"),
 )
-# The raised score makes a machine that runs out of memory end a bot before the worker.
-_JOIN: Final = """
+# With the raised score, a machine that runs out of memory kills a bot before it kills the worker.
+_JOIN_CGROUPS: Final = """
 echo 1000 > /proc/self/oom_score_adj
 while [ "$1" != -- ]; do echo 0 > "$1" || exit; shift; done
 shift; unset PWD; exec "$@"
 """
-_ANNOUNCE: Final = r"exec </dev/null; unset PWD OLDPWD SHLVL; printf '\0' >&2 || exit; "
+_SIGNAL_READY: Final = r"exec </dev/null; unset PWD OLDPWD SHLVL; printf '\0' >&2 || exit; "
 
 
 @dataclass(frozen=True)
@@ -46,14 +46,14 @@ class Programs:
     @classmethod
     def find(cls) -> Self:
         return cls(
-            bwrap=_find("bwrap", "bubblewrap", os.environ.get("PATH", _PATH)),
-            # It runs inside, where only the system's programs are.
-            prlimit=_find("prlimit", "util-linux", _PATH),
-            setpriv=_find("setpriv", "util-linux", _PATH),
+            bwrap=_find_program("bwrap", "bubblewrap", os.environ.get("PATH", _PATH)),
+            # prlimit runs inside the sandbox, which has only the system's programs.
+            prlimit=_find_program("prlimit", "util-linux", _PATH),
+            setpriv=_find_program("setpriv", "util-linux", _PATH),
         )
 
 
-def _find(program: str, package: str, search_path: str) -> str:
+def _find_program(program: str, package: str, search_path: str) -> str:
     if found := shutil.which(program, path=search_path):
         return str(Path(found).absolute())
     raise LaunchError(
@@ -61,53 +61,53 @@ def _find(program: str, package: str, search_path: str) -> str:
     )
 
 
-def joining(entrances: Sequence[Path]) -> list[str]:
-    return ["/bin/sh", "-c", _JOIN, "sandbox", *map(str, entrances), "--"]
+def join_cgroups_args(join_files: Sequence[Path]) -> list[str]:
+    return ["/bin/sh", "-c", _JOIN_CGROUPS, "sandbox", *map(str, join_files), "--"]
 
 
-def leaving_root(programs: Programs, user: int, staged: Sequence[tuple[Path, str]]) -> list[str]:
-    """Bubblewrap's own --uid would only rename root. The staging mounts exist for this chain alone."""
-    staging = [word for source, place in staged for word in ("--ro-bind", str(source), place)]
+def drop_root_args(programs: Programs, uid: int, staging_args: Sequence[str]) -> list[str]:
+    """Bubblewrap's own --uid would only rename root. The staging mounts are private to this chain."""
+    # setpriv first looks each id up as a name. Without this file, it does not ask systemd or LDAP.
+    nsswitch = os.path.realpath("/etc/nsswitch.conf")
+    no_lookups = ("--ro-bind", "/dev/null", nsswitch) if Path(nsswitch).is_file() else ()
     return [
-        *(programs.bwrap, "--dev-bind", "/", "/", "--tmpfs", "/tmp", *staging, "--chdir", "/", "--"),
-        *(programs.setpriv, f"--reuid={user}", f"--regid={user}", "--clear-groups", "--inh-caps=-all", "--"),
+        *(programs.bwrap, "--dev-bind", "/", "/", *no_lookups, *staging_args, "--chdir", "/", "--"),
+        *(programs.setpriv, f"--reuid={uid}", f"--regid={uid}", "--clear-groups", "--inh-caps=-all", "--"),
     ]
 
 
-def isolating(programs: Programs, env: Mapping[str, str], *, rules: int, info: int, gate: int) -> list[str]:
-    """Bubblewrap reads its filter from `rules`, reports on `info`, and waits until `gate` is closed."""
+def isolation_args(programs: Programs, env: Mapping[str, str], fd_args: Sequence[str]) -> list[str]:
     variables = {"PATH": _PATH, "HOME": SCRATCH, "LANG": "C.UTF-8", **env}
     return [
-        *(programs.bwrap, *_ISOLATION, "--seccomp", str(rules), "--info-fd", str(info)),
-        *("--block-fd", str(gate), "--clearenv"),
-        *(word for name, value in variables.items() for word in ("--setenv", name, value)),
+        *(programs.bwrap, *_ISOLATION, *fd_args, "--clearenv"),
+        *(arg for name, value in variables.items() for arg in ("--setenv", name, value)),
     ]
 
 
-def entering(programs: Programs, allowance: Allowance, *, processes: bool, counted: bool) -> list[str]:
-    """The first programs inside. The command follows them."""
+def entrypoint_args(programs: Programs, quota: Quota, *, allow_fork: bool, has_cgroup: bool) -> list[str]:
+    """The first programs to run inside the sandbox. The bot's command follows them."""
     import resource
 
-    wanted = [
-        # Unlike 0, a limit of 1 also keeps a crash from the host's core-dump handler.
+    rlimits = [
+        # Unlike 0, a limit of 1 also stops a crash from reaching the host's core-dump handler.
         ("core", resource.RLIMIT_CORE, 1),
         ("nofile", resource.RLIMIT_NOFILE, 1024),
         ("sigpending", resource.RLIMIT_SIGPENDING, 1024),
         ("stack", resource.RLIMIT_STACK, _STACK_BYTES),
     ]
-    if not counted:
-        # Only a backstop between two polls: this limit counts address space that is never touched.
-        reserved = 2 * allowance.memory_bytes + max(allowance.tasks * _STACK_BYTES, 1024 * MIB)
-        wanted += [
-            ("data", resource.RLIMIT_DATA, reserved),
-            ("nproc", resource.RLIMIT_NPROC, allowance.tasks + processes),
+    if not has_cgroup:
+        # This limit also counts memory that is never touched, so it is only a backstop between two polls.
+        data_bytes = 2 * quota.memory_bytes + max(quota.tasks * _STACK_BYTES, 1024 * MIB)
+        rlimits += [
+            ("data", resource.RLIMIT_DATA, data_bytes),
+            ("nproc", resource.RLIMIT_NPROC, quota.tasks + allow_fork),
         ]
-    limits = []
-    for name, kind, value in wanted:
-        ceiling = resource.getrlimit(kind)[1]
-        most = value if ceiling == resource.RLIM_INFINITY else min(value, ceiling)
-        # A deep search may raise its own stack limit: the memory counts like any other.
-        limits.append(f"--{name}={most}:" if kind == resource.RLIMIT_STACK else f"--{name}={most}")
-    # The shell stays as process 1 where it can: it reaps orphans, and signals work for the bot as usual.
-    run = '"$@"; exit $?' if processes else 'exec "$@"'
-    return ["--", programs.prlimit, *limits, "--", "/bin/sh", "-c", _ANNOUNCE + run, "sandbox"]
+    options = []
+    for name, kind, value in rlimits:
+        hard_limit = resource.getrlimit(kind)[1]
+        limit = value if hard_limit == resource.RLIM_INFINITY else min(value, hard_limit)
+        # The stack limit is soft: a deep search may raise it, and that memory counts like any other.
+        options.append(f"--{name}={limit}:" if kind == resource.RLIMIT_STACK else f"--{name}={limit}")
+    # If it can fork, the shell stays as process 1. It reaps orphans, and signals reach the bot as usual.
+    run = '"$@"; exit $?' if allow_fork else 'exec "$@"'
+    return ["--", programs.prlimit, *options, "--", "/bin/sh", "-c", _SIGNAL_READY + run, "sandbox"]

@@ -1,4 +1,4 @@
-"""Starting the chain, and waiting until the sandbox either stands or has failed."""
+"""Starts a sandbox's chain of programs, and waits until the sandbox is ready or has failed."""
 
 import contextlib
 import io
@@ -11,99 +11,94 @@ import time
 from typing import Final
 
 from hotel_workers.sandbox.bubblewrap import READY
-from hotel_workers.sandbox.lifeline import Lifeline
 
-_PATIENCE_SECONDS: Final = 60.0
-
-
-class SetUpError(Exception):
-    """The sandbox was not made. The message is what its programs said."""
+_TIMEOUT_SECONDS: Final = 60.0
 
 
-def pipe(held: contextlib.ExitStack) -> tuple[io.FileIO, io.FileIO]:
-    """The reading and the writing end. They close with `held` at the latest."""
-    reading, writing = os.pipe()
-    return held.enter_context(io.FileIO(reading, "r")), held.enter_context(io.FileIO(writing, "w"))
+class SetupError(Exception):
+    """The sandbox could not be created. The message is what its programs printed."""
+
+
+def open_pipe(stack: contextlib.ExitStack) -> tuple[io.FileIO, io.FileIO]:
+    """Return the read end and the write end. They are closed with `stack`, if not before."""
+    read_fd, write_fd = os.pipe()
+    return stack.enter_context(io.FileIO(read_fd, "r")), stack.enter_context(io.FileIO(write_fd, "w"))
 
 
 class Handshake:
-    """The bot's first instruction waits behind a gate until its lifeline is in place.
+    """Bubblewrap blocks on the gate pipe until `release`, so no bot runs before it has a watchdog.
 
-    If we die before that, the gate opens too, but then nobody reads READY and the sandbox ends there.
+    The gate also opens if this process dies. But then nobody reads READY, and the sandbox exits there.
     """
 
-    def __init__(self, rules: bytes, held: contextlib.ExitStack) -> None:
-        self._held = held
-        self._deadline = time.monotonic() + _PATIENCE_SECONDS
-        self.log, self.their_log = pipe(held)
-        self._info, self.their_info = pipe(held)
-        self.their_gate, self._gate = pipe(held)
-        self.their_rules = held.enter_context(io.FileIO(os.memfd_create("filter"), "r+"))
-        self.their_rules.write(rules)
-        self.their_rules.seek(0)
+    def __init__(self, seccomp_filter: bytes, stack: contextlib.ExitStack) -> None:
+        self._stack = stack
+        self._deadline = time.monotonic() + _TIMEOUT_SECONDS
+        self.log, self.child_log = open_pipe(stack)
+        self._info, child_info = open_pipe(stack)
+        child_gate, self._gate = open_pipe(stack)
+        filter_file = stack.enter_context(io.FileIO(os.memfd_create("filter"), "r+"))
+        filter_file.write(seccomp_filter)
+        filter_file.seek(0)
+        self._passed = {"--seccomp": filter_file, "--info-fd": child_info, "--block-fd": child_gate}
+        self.fd_args = [arg for option, file in self._passed.items() for arg in (option, str(file.fileno()))]
 
     def spawn(self, argv: list[str], stdout: io.FileIO) -> "subprocess.Popen[bytes]":
-        passed = (self.their_rules, self.their_info, self.their_gate)
         chain = subprocess.Popen(
             argv,
             cwd="/",
             env={},
-            # With a reader of its own, bubblewrap survives its report even if we have died. Dying there
-            # would leave its child waiting for ever.
+            # Bubblewrap gets a read end of its own info pipe, so that writing to it cannot fail if this
+            # process has died. If bubblewrap died there, its child would wait for ever.
             stdin=self._info,
             stdout=stdout,
-            stderr=self.their_log,
-            pass_fds=[file.fileno() for file in passed],
+            stderr=self.child_log,
+            pass_fds=[file.fileno() for file in self._passed.values()],
             start_new_session=True,
             umask=0o022,
         )
-        self._held.callback(_end, chain)
-        for file in (*passed, self.their_log, stdout):
+        self._stack.callback(_kill_chain, chain)
+        for file in (*self._passed.values(), self.child_log, stdout):
             file.close()
         return chain
 
-    def first_process(self) -> int:
-        """The id on the host of the sandbox's process 1."""
-        report = self._read_until(self._info, b"}")
-        if not report.endswith(b"}"):
-            raise self.failure()
-        return int(json.loads(report)["child-pid"])
-
-    def tie(self, pid: int) -> Lifeline:
-        lifeline = Lifeline(pid)
-        self._held.callback(lifeline.close)
-        return lifeline
+    def read_init_pid(self) -> int:
+        """Return the host's id for process 1 of the sandbox."""
+        info = self._read_until(self._info, b"}", chunk_bytes=1024)
+        if b"}" not in info:
+            raise self.read_error()
+        return int(json.loads(info)["child-pid"])
 
     def release(self) -> None:
         self._gate.close()
         self._info.close()
-        said = self._read_until(self.log, READY)
-        if not said.endswith(READY):
-            raise _failure(said)
+        output = self._read_until(self.log, READY)
+        if not output.endswith(READY):
+            raise _make_error(output)
         os.set_blocking(self.log.fileno(), False)
 
-    def failure(self) -> SetUpError:
-        return _failure(self._read_until(self.log, READY))
+    def read_error(self) -> SetupError:
+        return _make_error(self._read_until(self.log, READY))
 
-    def _read_until(self, source: io.FileIO, last: bytes) -> bytes:
-        """Byte by byte, because what follows READY is the bot's own output."""
-        waiting = select.poll()
-        waiting.register(source, select.POLLIN)
-        text = b""
-        while not text.endswith(last):
-            if not waiting.poll(max(0.0, self._deadline - time.monotonic()) * 1000):
-                raise SetUpError(f"it was not ready within {_PATIENCE_SECONDS:.0f} seconds")
-            if not (byte := source.read(1)):
+    def _read_until(self, pipe: io.FileIO, terminator: bytes, chunk_bytes: int = 1) -> bytes:
+        """The log must be read one byte at a time, because what follows READY is the bot's own output."""
+        poller = select.poll()
+        poller.register(pipe, select.POLLIN)
+        data = b""
+        while terminator not in data:
+            if not poller.poll(max(0.0, self._deadline - time.monotonic()) * 1000):
+                raise SetupError(f"it was not ready within {_TIMEOUT_SECONDS:.0f} seconds")
+            if not (chunk := pipe.read(chunk_bytes)):
                 break
-            text += byte
-        return text
+            data += chunk
+        return data
 
 
-def _failure(said: bytes) -> SetUpError:
-    return SetUpError(said.decode(errors="replace").strip() or "bubblewrap ended without a word")
+def _make_error(output: bytes) -> SetupError:
+    return SetupError(output.decode(errors="replace").strip() or "bubblewrap exited without a message")
 
 
-def _end(chain: "subprocess.Popen[bytes]") -> None:
+def _kill_chain(chain: "subprocess.Popen[bytes]") -> None:
     if chain.returncode is None:
         with contextlib.suppress(ProcessLookupError):
             os.killpg(chain.pid, signal.SIGKILL)

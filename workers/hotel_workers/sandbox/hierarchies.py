@@ -1,4 +1,4 @@
-"""Finding the cgroups beneath which this process may make its own."""
+"""Finds the cgroups under which this process may create child cgroups."""
 
 import contextlib
 import errno
@@ -10,10 +10,10 @@ from pathlib import Path, PurePosixPath
 from typing import Final
 
 WORKERS_LEAF: Final = "hotel-workers"
-"""Under cgroup v2, where the worker's own processes move so that bots can have cgroups beside them."""
+"""With cgroup v2, the worker's own processes move to this child, so that bots can have cgroups beside it."""
 
-_V1_NEEDED: Final = frozenset({"memory", "pids", "cpuacct"})
-_V2_NEEDED: Final = frozenset({"memory", "pids"})
+_V1_REQUIRED: Final = frozenset({"memory", "pids", "cpuacct"})
+_V2_REQUIRED: Final = frozenset({"memory", "pids"})
 _OPTIONAL: Final = frozenset({"cpu"})
 
 
@@ -23,27 +23,27 @@ class NoCgroupsError(Exception):
 
 @dataclass(frozen=True)
 class Hierarchy:
-    """Our place in one mounted tree of cgroups."""
+    """This process's cgroup in one mounted hierarchy."""
 
     version: int
     folder: Path
     controllers: frozenset[str]
     is_top: bool = False
-    """Whether it is the root of all that this process can see, as in a container."""
+    """Whether it is the highest cgroup that this process can see, as in a container."""
 
 
 def own_hierarchies(proc: Path = Path("/proc/self")) -> list[Hierarchy]:
-    """The trees that could hold a bot's cgroups, whether or not we may write to them."""
+    """Return the hierarchies that could hold a bot's cgroups, whether or not they are writable."""
     try:
         memberships = [line.split(":", 2) for line in (proc / "cgroup").read_text().splitlines()]
-        mounts = list(_cgroup_mounts(proc))
+        mounts = list(_read_cgroup_mounts(proc))
     except OSError:
         return []
     found = []
     for _, names, path in memberships:
         version = 1 if names else 2
         controllers = frozenset(names.split(",")) if names else frozenset()
-        if version == 1 and not controllers & (_V1_NEEDED | _OPTIONAL):
+        if version == 1 and not controllers & (_V1_REQUIRED | _OPTIONAL):
             continue
         own = PurePosixPath(path)
         if own.name == WORKERS_LEAF:
@@ -57,32 +57,32 @@ def own_hierarchies(proc: Path = Path("/proc/self")) -> list[Hierarchy]:
     return found
 
 
-def claim(hierarchies: list[Hierarchy]) -> tuple[Hierarchy, ...]:
-    """Those that together cap memory and tasks and count CPU time, made ready for child cgroups."""
-    separate = [tree for tree in hierarchies if tree.version == 1 and os.access(tree.folder, os.W_OK)]
-    if {name for tree in separate for name in tree.controllers} >= _V1_NEEDED:
-        return tuple(separate)
+def claim_hierarchies(hierarchies: list[Hierarchy]) -> tuple[Hierarchy, ...]:
+    """Choose hierarchies that together limit memory and tasks and count CPU time, and prepare them."""
+    writable_v1 = [tree for tree in hierarchies if tree.version == 1 and os.access(tree.folder, os.W_OK)]
+    if {name for tree in writable_v1 for name in tree.controllers} >= _V1_REQUIRED:
+        return tuple(writable_v1)
     if any("memory" in tree.controllers for tree in hierarchies):
         raise NoCgroupsError("this user may not write to the memory, pids and cpuacct cgroups (v1)")
     for tree in hierarchies:
         if tree.version == 2:
             try:
-                return (_claim_unified(tree),)
+                return (_claim_v2(tree),)
             except OSError as error:
-                raise NoCgroupsError(f"{tree.folder} cannot be divided: {error.strerror}") from None
+                raise NoCgroupsError(f"{tree.folder} cannot have child cgroups: {error.strerror}") from None
     raise NoCgroupsError("no cgroup file system is mounted")
 
 
-def _claim_unified(tree: Hierarchy) -> Hierarchy:
-    offered = frozenset((tree.folder / "cgroup.controllers").read_text().split())
-    if missing := _V2_NEEDED - offered:
+def _claim_v2(tree: Hierarchy) -> Hierarchy:
+    available = frozenset((tree.folder / "cgroup.controllers").read_text().split())
+    if missing := _V2_REQUIRED - available:
         raise NoCgroupsError(f"{tree.folder} is not given the controllers {', '.join(sorted(missing))}")
     if not _is_delegated(tree):
         raise NoCgroupsError(f"{tree.folder} is not delegated to this process")
-    wanted = offered & (_V2_NEEDED | _OPTIONAL)
-    if not wanted <= set((tree.folder / "cgroup.subtree_control").read_text().split()):
-        enable_controllers(tree.folder, wanted)
-    return Hierarchy(2, tree.folder, wanted, tree.is_top)
+    controllers = available & (_V2_REQUIRED | _OPTIONAL)
+    if not controllers <= set((tree.folder / "cgroup.subtree_control").read_text().split()):
+        _enable_controllers(tree.folder, controllers)
+    return Hierarchy(2, tree.folder, controllers, tree.is_top)
 
 
 def _is_delegated(tree: Hierarchy) -> bool:
@@ -90,17 +90,17 @@ def _is_delegated(tree: Hierarchy) -> bool:
         return False
     if os.geteuid() != 0 or tree.is_top or (tree.folder / WORKERS_LEAF).is_dir():
         return True
-    # Root can write anywhere, so it goes by the mark that systemd leaves for Delegate=yes.
-    for mark in ("trusted.delegate", "user.delegate"):
+    # Root can write anywhere, so check the attribute that systemd sets for Delegate=yes.
+    for attribute in ("trusted.delegate", "user.delegate"):
         with contextlib.suppress(OSError):
-            return os.getxattr(tree.folder, mark) == b"1"
+            return os.getxattr(tree.folder, attribute) == b"1"
     return False
 
 
-def enable_controllers(folder: Path, controllers: frozenset[str]) -> None:
-    """A v2 cgroup can hold processes or hand controllers down, not both: its processes move to a leaf."""
+def _enable_controllers(folder: Path, controllers: frozenset[str]) -> None:
+    """A v2 cgroup cannot both hold processes and give controllers to children, so they move to a leaf."""
     request = " ".join(f"+{name}" for name in sorted(controllers))
-    # More than once, because a process may fork while it is being moved.
+    # Try more than once, because a process may fork while it is being moved.
     for _ in range(10):
         try:
             (folder / "cgroup.subtree_control").write_text(request)
@@ -129,11 +129,11 @@ class _CgroupMount:
     options: frozenset[str]
 
 
-def _cgroup_mounts(proc: Path) -> Iterator[_CgroupMount]:
-    # The latest first: it covers any earlier mount on the same place.
+def _read_cgroup_mounts(proc: Path) -> Iterator[_CgroupMount]:
+    # The latest mount comes first, because it covers any earlier one at the same path.
     for line in reversed(os.fsdecode((proc / "mountinfo").read_bytes()).split("\n")):
-        place, _, system = (part.split(" ") for part in line.partition(" - "))
-        if system[0] in ("cgroup", "cgroup2"):
-            root, point = (re.sub(r"\\([0-7]{3})", lambda m: chr(int(m[1], 8)), text) for text in place[3:5])
-            version = 1 if system[0] == "cgroup" else 2
-            yield _CgroupMount(version, PurePosixPath(root), Path(point), frozenset(system[2].split(",")))
+        fields, _, filesystem = (part.split(" ") for part in line.partition(" - "))
+        if filesystem[0] in ("cgroup", "cgroup2"):
+            root, point = (re.sub(r"\\([0-7]{3})", lambda m: chr(int(m[1], 8)), text) for text in fields[3:5])
+            version = 1 if filesystem[0] == "cgroup" else 2
+            yield _CgroupMount(version, PurePosixPath(root), Path(point), frozenset(filesystem[2].split(",")))

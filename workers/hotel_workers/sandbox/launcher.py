@@ -1,4 +1,4 @@
-"""The sandbox as the referee and the builder use it."""
+"""The sandbox's interface for the referee and for builds."""
 
 import contextlib
 import io
@@ -6,27 +6,29 @@ import os
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from contextlib import closing
 from pathlib import Path
 from typing import IO, Self
 
 from hotel_contracts.limits import Limits
 from hotel_workers.launching import BotProcess, Command, LaunchError, Mount
-from hotel_workers.sandbox import bubblewrap, stranger
-from hotel_workers.sandbox.allowance import Allowance
-from hotel_workers.sandbox.builds import Finished, Product, see_through
+from hotel_workers.sandbox import bubblewrap
 from hotel_workers.sandbox.cgroups import Cgroup
-from hotel_workers.sandbox.guards import Guard, describe, how_to_mend
-from hotel_workers.sandbox.handshake import Handshake, SetUpError, pipe
-from hotel_workers.sandbox.hierarchies import Hierarchy, NoCgroupsError, claim, own_hierarchies
-from hotel_workers.sandbox.meters import Meter, ProcessMeter, TreeMeter
+from hotel_workers.sandbox.guards import describe_guards, suggest_fix
+from hotel_workers.sandbox.handshake import Handshake, SetupError, open_pipe
+from hotel_workers.sandbox.hierarchies import Hierarchy, NoCgroupsError, claim_hierarchies, own_hierarchies
+from hotel_workers.sandbox.meters import Meter, ProcessMeter, ProcessTreeMeter
+from hotel_workers.sandbox.mounts import BOT_FOLDER, REFEREE_SOCKET, MountTable
 from hotel_workers.sandbox.process import SandboxedProcess
-from hotel_workers.sandbox.syscalls import compile_filter
-from hotel_workers.sandbox.view import BOT_FOLDER, REFEREE_SOCKET, View
+from hotel_workers.sandbox.quota import Quota
+from hotel_workers.sandbox.seccomp import compile_filter
+from hotel_workers.sandbox.uid import ensure_world_readable, pick_uid
+from hotel_workers.sandbox.wait import CappedOutput, RunResult, wait
+from hotel_workers.sandbox.watchdog import Watchdog
 
 
 class Sandbox:
-    """A `Launcher` that gives each command a sandbox of its own. Get one from `open`."""
+    """A `Launcher` that runs each command in a new sandbox. Create one with `open`."""
 
     sandboxed = True
 
@@ -37,34 +39,32 @@ class Sandbox:
         self._hidden = tuple({path.resolve() for path in hidden})
         self._hierarchies = hierarchies
         self._as_root = os.geteuid() == 0
-        self.guards: tuple[Guard, ...] = describe(hierarchies, why_no_cgroups, as_root=self._as_root)
+        self.guards = describe_guards(hierarchies, why_no_cgroups, as_root=self._as_root)
 
     @classmethod
     def open(cls, *, hidden: Sequence[Path] = ()) -> Self:
-        """The strongest sandbox that works here, or a `LaunchError` that says how to get one.
+        """Return the strongest sandbox that works here, or raise a `LaunchError` that says how to get one.
 
-        Nothing at a `hidden` path shows inside, even under a mounted folder. A command's own folder,
-        socket and mounts may lie beneath one.
+        Nothing at a `hidden` path is visible inside, even under a mounted folder. A command's own folder,
+        socket and mounts may be under a hidden path.
         """
         if sys.platform != "linux":
             raise LaunchError("The sandbox needs Linux. Use WSL2 on Windows, or a virtual machine on macOS.")
         try:
-            hierarchies = claim(own_hierarchies())
-            return cls(hidden, hierarchies)._tried()
-        except (NoCgroupsError, _CgroupRefusedError) as error:
-            return cls(hidden, (), str(error))._tried()
+            return cls(hidden, claim_hierarchies(own_hierarchies()))._self_test()
+        except (NoCgroupsError, _CgroupSetupError) as error:
+            return cls(hidden, (), str(error))._self_test()
 
-    def _tried(self) -> Self:
-        with _blaming_the_machine(), tempfile.TemporaryDirectory() as private:
+    def _self_test(self) -> Self:
+        with _as_launch_error(), tempfile.TemporaryDirectory() as private:
             folder = Path(private, "bot")
             folder.mkdir()
             try:
-                process = self._launch(Command(("true",), folder), Allowance.of_bot(Limits()))
-                with contextlib.closing(process):
+                with closing(self._launch(Command(("true",), folder), Quota.for_bot(Limits()))) as process:
                     if process.wait() != 0:
-                        raise SetUpError(process.read_output().decode(errors="replace").strip())
-            except SetUpError as error:
-                raise LaunchError(f"No sandbox can be made ({error}). {how_to_mend(str(error))}") from None
+                        raise SetupError(process.read_output().decode(errors="replace").strip())
+            except SetupError as error:
+                raise LaunchError(f"No sandbox can be made ({error}). {suggest_fix(str(error))}") from None
         return self
 
     def start(self, command: Command, referee: Path | str, limits: Limits) -> BotProcess:
@@ -73,8 +73,8 @@ class Sandbox:
             raise LaunchError(
                 f"A sandboxed bot needs a Unix socket to its referee, and {referee} is not one."
             )
-        with _blaming_the_machine():
-            return self._launch(command, Allowance.of_bot(limits), referee=Path(referee))
+        with _as_launch_error():
+            return self._launch(command, Quota.for_bot(limits), referee=Path(referee))
 
     def run(
         self,
@@ -83,93 +83,80 @@ class Sandbox:
         *,
         output: IO[bytes] | None = None,
         max_output_bytes: int | None = None,
-    ) -> Finished:
-        """Run a build to its end. Its standard output goes to `output`, or else into the log.
+    ) -> RunResult:
+        """Run a build and wait for it. Its standard output goes to `output` if given, or else to the log.
 
-        It is stopped when that exceeds `max_output_bytes`, by default the size of its scratch space.
+        The build is killed if `output` exceeds `max_output_bytes`, by default the size of its scratch space.
         """
-        allowance = Allowance.of_build(limits)
-        with _blaming_the_machine(), contextlib.ExitStack() as held:
-            product = stdout = None
+        quota = Quota.for_build(limits)
+        with _as_launch_error(), contextlib.ExitStack() as stack:
+            capped = stdout = None
             if output is not None:
-                reading, stdout = pipe(held)
-                room = allowance.scratch_bytes if max_output_bytes is None else max_output_bytes
-                product = Product(reading, output, room)
-            process = held.enter_context(contextlib.closing(self._launch(command, allowance, stdout=stdout)))
-            return see_through(process, product, limits.build_seconds, limits.log_kib * 1024)
+                pipe, stdout = open_pipe(stack)
+                max_bytes = quota.scratch_bytes if max_output_bytes is None else max_output_bytes
+                capped = CappedOutput(pipe, output, max_bytes)
+            process = stack.enter_context(closing(self._launch(command, quota, stdout=stdout)))
+            return wait(process, capped, limits.build_seconds, limits.log_kib * 1024)
 
     def _launch(
-        self,
-        command: Command,
-        allowance: Allowance,
-        *,
-        referee: Path | None = None,
-        stdout: io.FileIO | None = None,
+        self, command: Command, quota: Quota, *, referee: Path | None = None, stdout: io.FileIO | None = None
     ) -> SandboxedProcess:
-        counted = bool(self._hierarchies)
-        processes = counted or allowance.needs_processes
-        with contextlib.ExitStack() as held:
-            cgroup = held.enter_context(contextlib.closing(self._cgroup(allowance))) if counted else None
-            handshake = Handshake(compile_filter(processes=processes, counted=counted), held)
-            stdout = stdout or handshake.their_log
-            argv = bubblewrap.joining(cgroup.entrances if cgroup else ())
+        has_cgroup = bool(self._hierarchies)
+        allow_fork = has_cgroup or quota.needs_fork
+        with contextlib.ExitStack() as stack:
+            cgroup = stack.enter_context(closing(self._create_cgroup(quota))) if has_cgroup else None
+            handshake = Handshake(compile_filter(allow_fork=allow_fork, has_cgroup=has_cgroup), stack)
+            stdout = stdout or handshake.child_log
+
+            folder = ensure_world_readable(command.folder, stack) if self._as_root else command.folder
+            mounts = MountTable(self._hidden, as_root=self._as_root)
+            mounts.add_system(quota.scratch_bytes, has_cgroup=has_cgroup)
+            for mount in (Mount(folder, BOT_FOLDER), *command.mounts):
+                mounts.add(mount)
+            env = dict(command.env)
+            if referee:
+                mounts.add(Mount(referee, REFEREE_SOCKET))
+                env["HOTEL_REFEREE"] = f"unix:{REFEREE_SOCKET}"
+
+            argv = bubblewrap.join_cgroups_args(cgroup.join_files if cgroup else ())
             if self._as_root:
-                command = replace(command, folder=stranger.readable_folder(command.folder, held))
-            view = self._view(command, allowance, referee)
-            if self._as_root:
-                user = stranger.pick_id()
-                # Connecting takes the right to write, and so does opening /dev/stdout.
-                for channel in (referee, stdout.fileno(), handshake.their_log.fileno()):
+                uid = pick_uid()
+                # The bot needs write permission to connect to the socket, and to open /dev/stdout.
+                for channel in (referee, stdout.fileno(), handshake.child_log.fileno()):
                     if channel is not None:
-                        os.chown(channel, user, user)
-                argv += bubblewrap.leaving_root(self._programs, user, view.staged)
-            argv += bubblewrap.isolating(
-                self._programs,
-                {**command.env, "HOTEL_REFEREE": f"unix:{REFEREE_SOCKET}"} if referee else command.env,
-                rules=handshake.their_rules.fileno(),
-                info=handshake.their_info.fileno(),
-                gate=handshake.their_gate.fileno(),
+                        os.chown(channel, uid, uid)
+                argv += bubblewrap.drop_root_args(self._programs, uid, mounts.staging_args)
+            argv += bubblewrap.isolation_args(self._programs, env, handshake.fd_args)
+            argv += mounts.to_args()
+            argv += bubblewrap.entrypoint_args(
+                self._programs, quota, allow_fork=allow_fork, has_cgroup=has_cgroup
             )
-            argv += view.arguments()
-            argv += bubblewrap.entering(self._programs, allowance, processes=processes, counted=counted)
 
             chain = handshake.spawn([*argv, *command.argv], stdout)
-            pid = handshake.first_process()
+            pid = handshake.read_init_pid()
+            meter_class = ProcessTreeMeter if allow_fork else ProcessMeter
             try:
-                lifeline = handshake.tie(pid)
-                meter: Meter = cgroup or held.enter_context(
-                    contextlib.closing(
-                        (TreeMeter if processes else ProcessMeter)(pid, allowance.memory_bytes)
-                    )
-                )
+                watchdog = stack.enter_context(closing(Watchdog(pid)))
+                meter: Meter = cgroup or stack.enter_context(closing(meter_class(pid, quota.memory_bytes)))
             except (FileNotFoundError, ProcessLookupError):
-                raise handshake.failure() from None
+                raise handshake.read_error() from None
             handshake.release()
-            return SandboxedProcess(chain, lifeline, meter, handshake.log.fileno(), held.pop_all())
+            return SandboxedProcess(chain, watchdog, meter, handshake.log.fileno(), stack.pop_all())
 
-    def _cgroup(self, allowance: Allowance) -> Cgroup:
+    def _create_cgroup(self, quota: Quota) -> Cgroup:
         try:
-            return Cgroup(self._hierarchies, allowance, extra_tasks=bubblewrap.OWN_TASKS)
+            return Cgroup(self._hierarchies, quota.memory_bytes, quota.tasks + bubblewrap.CHAIN_TASKS)
         except OSError as error:
-            raise _CgroupRefusedError(f"A cgroup could not be set up ({error})") from None
-
-    def _view(self, command: Command, allowance: Allowance, referee: Path | None) -> View:
-        view = View(self._hidden, staging=self._as_root)
-        view.add_system(allowance.scratch_bytes, counted=bool(self._hierarchies))
-        for mount in (Mount(command.folder, BOT_FOLDER), *command.mounts):
-            view.add(mount)
-        if referee:
-            view.add(Mount(referee, REFEREE_SOCKET))
-        return view
+            raise _CgroupSetupError(f"A cgroup could not be set up ({error})") from None
 
 
-class _CgroupRefusedError(LaunchError):
-    """When a sandbox is opened this chooses the fallback. Later it is an error: no guard lapses unseen."""
+class _CgroupSetupError(LaunchError):
+    """In `open` this selects the fallback. Later it is an error, so that no guard is dropped silently."""
 
 
 @contextlib.contextmanager
-def _blaming_the_machine() -> Iterator[None]:
+def _as_launch_error() -> Iterator[None]:
     try:
         yield
-    except (OSError, SetUpError) as error:
+    except (OSError, SetupError) as error:
         raise LaunchError(f"The sandbox failed: {error}") from error

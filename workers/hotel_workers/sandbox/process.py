@@ -6,28 +6,28 @@ import signal
 import subprocess
 from typing import Final
 
-from hotel_workers.sandbox.lifeline import Lifeline
 from hotel_workers.sandbox.meters import Meter
+from hotel_workers.sandbox.watchdog import Watchdog
 
 CHUNK_BYTES: Final = 64 * 1024
 
 
 class SandboxedProcess:
-    """A `BotProcess`. For one thread at a time, which need not be the one that started it."""
+    """A `BotProcess`. Use it from one thread at a time, which need not be the thread that started it."""
 
     def __init__(
         self,
         chain: "subprocess.Popen[bytes]",
-        lifeline: Lifeline,
+        watchdog: Watchdog,
         meter: Meter,
-        log_pipe: int,
-        held: contextlib.ExitStack,
+        log_fd: int,
+        stack: contextlib.ExitStack,
     ) -> None:
-        self.log_pipe = log_pipe
+        self.log_fd = log_fd
         self._chain = chain
-        self._lifeline = lifeline
+        self._watchdog = watchdog
         self._meter = meter
-        self._held = held
+        self._stack = stack
         self._closed = False
         self._cpu_seconds = 0.0
         self._out_of_memory = False
@@ -36,7 +36,7 @@ class SandboxedProcess:
         if self._closed:
             return b""
         try:
-            return os.read(self.log_pipe, CHUNK_BYTES)
+            return os.read(self.log_fd, CHUNK_BYTES)
         except BlockingIOError:
             return b""
 
@@ -48,8 +48,8 @@ class SandboxedProcess:
     def out_of_memory(self) -> bool:
         if not (self._closed or self._out_of_memory) and self._meter.out_of_memory():
             self._out_of_memory = True
-            # A cgroup ends only the largest process, and polling ends none.
-            self._lifeline.cut()
+            # A cgroup kills only the largest process, and polling kills none.
+            self._watchdog.kill_sandbox()
         return self._out_of_memory
 
     def exit_status(self) -> int | None:
@@ -63,9 +63,9 @@ class SandboxedProcess:
         pid, status, usage = os.wait4(self._chain.pid, options)
         if pid:
             self._chain.returncode = os.waitstatus_to_exitcode(status)
-            self._cpu_seconds = max(self._cpu_seconds, self._meter.ended(usage.ru_utime + usage.ru_stime))
+            self._cpu_seconds = max(self._cpu_seconds, self._meter.finish(usage.ru_utime + usage.ru_stime))
             # If bubblewrap itself was killed, the sandbox has outlived it.
-            self._lifeline.cut()
+            self._watchdog.kill_sandbox()
 
     def wait(self) -> int:
         if self._chain.returncode is None:
@@ -76,13 +76,13 @@ class SandboxedProcess:
 
     def kill(self) -> None:
         if self._chain.returncode is None:
-            self._lifeline.cut()
+            self._watchdog.kill_sandbox()
             self.wait()
 
     def close(self) -> None:
         if self._closed:
             return
-        with self._held:
+        with self._stack:
             self.kill()
             self.cpu_seconds()
             self.out_of_memory()

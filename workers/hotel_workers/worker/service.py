@@ -15,7 +15,7 @@ from redis import RedisError
 from hotel_contracts.jobs import DUE_REVIEWS, HELLO_SECONDS, RUN_JOB, queue_for
 from hotel_engine.ruleset import MAX_SEATS
 from hotel_workers.runtimes import available_runtimes, warm_up
-from hotel_workers.sandbox import Sandbox, clear_leftovers
+from hotel_workers.sandbox import Sandbox, remove_stale_cgroups
 from hotel_workers.worker.attempts import attempt_job, log
 from hotel_workers.worker.platform_client import Platform, PlatformError, UnreachableError
 from hotel_workers.worker.slots import Slot
@@ -45,7 +45,7 @@ def queues_of(runtimes: Iterable[str]) -> list[str]:
 def run_worker(platform: Platform, broker: str, slots: int, scratch: Path, hidden: Sequence[Path]) -> int:
     """Work until told to stop, and give the exit status. Raises `LaunchError` if no sandbox can be made."""
     Sandbox.open(hidden=hidden)
-    clear_leftovers()
+    remove_stale_cgroups()
     warm_up()
     runtimes = sorted(available_runtimes())
     _say_hello(platform, runtimes, slots, first=True)

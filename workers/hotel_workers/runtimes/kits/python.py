@@ -7,6 +7,8 @@ import re
 import site
 import stat
 import sys
+import sysconfig
+from functools import cache
 from pathlib import Path
 from typing import Final
 
@@ -38,7 +40,11 @@ def interpreter(*, sandboxed: bool) -> str:
     """In a sandbox, the Python that the virtual environment was made from."""
     if not sandboxed:
         return sys.executable
-    return str(Path(getattr(sys, "_base_executable", sys.executable)).resolve())
+    executable = Path(sys.executable).resolve()
+    if sys.prefix == sys.base_prefix or not executable.is_relative_to(Path(sys.prefix).resolve()):
+        return str(executable)
+    # The environment was made with --copies, so its Python is not a link to the original.
+    return str(Path(sys.base_prefix, "bin", f"python{sysconfig.get_python_version()}").resolve())
 
 
 class PythonKit(Kit):
@@ -53,17 +59,19 @@ class PythonKit(Kit):
                 compileall.compile_file(path, quiet=2)
 
     def for_running(self, *, sandboxed: bool) -> Supplies:
-        if not sandboxed:
-            return Supplies()
-        prefix = Path(sys.base_prefix).resolve()
-        # Not the whole prefix, which can be a folder of other things too, such as ~/.local.
-        own = outside_system(
-            Path(interpreter(sandboxed=True)), *sorted({prefix / "lib", prefix / sys.platlibdir})
-        )
-        installed = {Path(folder).resolve() for folder in site.getsitepackages([str(prefix)])}
-        masks = [Mount(None, str(folder)) for folder in sorted(installed) if folder.is_dir()]
-        shown = [Mount(path, f"{_LIBRARIES}/{name}") for name, path in _libraries().items()]
-        return Supplies({"PYTHONPATH": _LIBRARIES}, (*own, *masks, *shown))
+        return Supplies({"PYTHONPATH": _LIBRARIES}, _get_mounts()) if sandboxed else Supplies()
+
+
+@cache
+def _get_mounts() -> tuple[Mount, ...]:
+    prefix = Path(sys.base_prefix).resolve()
+    # The whole prefix is not mounted, because it can hold other things too, as ~/.local does.
+    python = outside_system(
+        Path(interpreter(sandboxed=True)), *sorted({prefix / "lib", prefix / sys.platlibdir})
+    )
+    site_packages = {Path(folder).resolve() for folder in site.getsitepackages([str(prefix)])}
+    masks = [Mount(None, str(folder)) for folder in sorted(site_packages) if folder.is_dir()]
+    return (*python, *masks, *(Mount(path, f"{_LIBRARIES}/{name}") for name, path in _libraries().items()))
 
 
 def _libraries() -> dict[str, Path]:

@@ -1,4 +1,4 @@
-"""The seccomp filter: a list of what programs need. Any other system call fails as if it did not exist."""
+"""The seccomp filter: an allow-list of system calls. Any other call fails as if it did not exist."""
 
 import errno
 import functools
@@ -29,7 +29,7 @@ _SIGNALS: Final = """
     kill pidfd_open pidfd_send_signal rt_sigaction rt_sigpending rt_sigprocmask rt_sigqueueinfo rt_sigreturn
     rt_sigsuspend rt_sigtimedwait rt_tgsigqueueinfo sigaltstack signalfd signalfd4 tgkill tkill
 """
-_ITSELF: Final = """
+_PROCESS: Final = """
     arch_prctl capget execve execveat exit exit_group getcpu getegid geteuid getgid getgroups getpgid getpgrp
     getpid getppid getpriority getrandom getresgid getresuid getrlimit getrusage getsid gettid getuid prctl
     prlimit64 rseq sched_get_priority_max sched_get_priority_min sched_getaffinity sched_getattr
@@ -42,43 +42,43 @@ _SOCKETS: Final = """
 """
 
 _F_SETLEASE: Final = 1024
-# Duplicating a descriptor, a pipe's size, and seals.
+# These duplicate a descriptor, or get and set a pipe's size or a file's seals.
 _HARMLESS_LINUX_FCNTLS: Final = range(1030, 1035)
 _CLONE_THREAD: Final = 0x0001_0000
 _CLONE_ANY_NAMESPACE: Final = 0x7E02_0000
 
 
 @functools.cache
-def compile_filter(*, processes: bool, counted: bool) -> bytes:
-    """The filter as a BPF program.
+def compile_filter(*, allow_fork: bool, has_cgroup: bool) -> bytes:
+    """Return the filter as a BPF program.
 
-    Without `processes` only threads can be started. Unless memory is `counted` by a cgroup, the kinds
-    of shared memory that polling would miss are refused.
+    Without `allow_fork`, only threads can be started. Without a cgroup to count memory, the filter refuses
+    the kinds of shared memory that polling would miss.
     """
-    seccomp = _library()
-    # ENOSYS makes libraries fall back: from clone3, whose flags no filter can read, to clone, for one.
+    seccomp = _import_pyseccomp()
+    # ENOSYS makes libraries fall back, for example to clone from clone3, whose flags no filter can read.
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.ENOSYS))
     rules.set_attr(seccomp.Attr.ACT_BADARCH, seccomp.KILL_PROCESS)
 
     def allow(names: str, *conditions: object) -> None:
         for name in names.split():
-            # Negative for a call that this processor, or this libseccomp, does not have.
+            # The number is negative if this processor or this libseccomp does not have the call.
             if (number := seccomp.resolve_syscall(seccomp.Arch.NATIVE, name)) >= 0:
                 rules.add_rule(seccomp.ALLOW, number, *conditions)
 
-    allow(_FILES + _MEMORY + _WAITING + _SIGNALS + _ITSELF + _SOCKETS)
+    allow(_FILES + _MEMORY + _WAITING + _SIGNALS + _PROCESS + _SOCKETS)
     # A lease on a library that all bots share would stall an opponent that opens it.
     allow("fcntl", seccomp.Arg(1, seccomp.LT, _F_SETLEASE))
     for command in _HARMLESS_LINUX_FCNTLS:
         allow("fcntl", seccomp.Arg(1, seccomp.EQ, command))
     # Some families, such as vsock, reach past a network namespace.
     allow("socket socketpair", seccomp.Arg(0, seccomp.EQ, socket.AF_UNIX))
-    if processes:
+    if allow_fork:
         allow("fork vfork")
         allow("clone", seccomp.Arg(0, seccomp.MASKED_EQ, _CLONE_ANY_NAMESPACE, 0))
     else:
         allow("clone", seccomp.Arg(0, seccomp.MASKED_EQ, _CLONE_ANY_NAMESPACE | _CLONE_THREAD, _CLONE_THREAD))
-    if counted:
+    if has_cgroup:
         allow("mmap memfd_create")
     else:
         allow("mmap", seccomp.Arg(3, seccomp.MASKED_EQ, mmap.MAP_SHARED, 0))
@@ -90,7 +90,7 @@ def compile_filter(*, processes: bool, counted: bool) -> bytes:
         return file.read()
 
 
-def _library() -> Any:
+def _import_pyseccomp() -> Any:
     try:
         import pyseccomp
     except (ImportError, OSError, RuntimeError) as error:
