@@ -1,6 +1,6 @@
 """Compiles the engine with mypyc: a hatchling hook for installs, and a command for a checkout.
 
-    python hatch_build.py [PACKAGE]    build engine/hotel_engine, or a copy of it, unless its build is fresh
+    python hatch_build.py [PACKAGE]    build engine/hotel_engine, or a copy of it, unless it is up to date
 
 Without a working C compiler the engine is left as source, which plays the same games more slowly.
 HOTEL_ENGINE=compiled makes that an error, and HOTEL_ENGINE=source builds nothing.
@@ -37,24 +37,24 @@ setup(packages=[], ext_modules=extensions)
 
 
 def build(package: Path) -> Path | None:
-    """The folder with a fresh build of the package, made if need be. None if the source is to run."""
-    wanted = os.environ.get("HOTEL_ENGINE")
-    if wanted == "source":
+    """Return the folder of an up-to-date build, compiling if necessary, or None if the source should run."""
+    mode = os.environ.get("HOTEL_ENGINE")
+    if mode == "source":
         return None
     with tempfile.TemporaryDirectory(prefix="hotel-engine-") as scratch:
-        # The copy is what is named and compiled, so an edit during the build cannot get its name.
+        # The checksum and the build both come from a copy, so an edit during the build cannot mismatch them.
         copy = _copy_source(package, Path(scratch))
-        forms = runpy.run_path(str(copy / "forms.py"))
-        folder = package / Path(forms["build_folder"](str(copy))).relative_to(copy)
+        loader = runpy.run_path(str(copy / "loader.py"))
+        folder = package / Path(loader["get_build_folder"](str(copy))).relative_to(copy)
         if folder.is_dir():
             return folder
         print("Compiling the engine, which takes up to a minute.", file=sys.stderr)
         try:
-            _install(_compile(copy, forms["COMPILED_MODULES"]), folder)
+            _install(_compile(copy, loader["COMPILED_MODULES"]), folder)
         except subprocess.CalledProcessError as error:
             print("\n".join(error.output.splitlines()[-20:]), file=sys.stderr)
             advice = "Compiling the engine failed as shown above. It needs a C compiler and Python's headers."
-            if wanted == "compiled":
+            if mode == "compiled":
                 raise SystemExit(advice) from None
             print(advice, "The engine will run uncompiled, and slower.", file=sys.stderr)
             return None
@@ -82,7 +82,7 @@ def _compile(copy: Path, modules: tuple[str, ...]) -> list[Path]:
 
 
 def _install(libraries: list[Path], folder: Path) -> None:
-    """Put the build in place in one move, so that no process sees half of it, and drop the stale ones."""
+    """Delete stale builds, and install this one with an atomic rename so that no process sees half of it."""
     builds = folder.parent
     shutil.rmtree(builds, ignore_errors=True)
     staging = builds / f"partial-{os.getpid()}"

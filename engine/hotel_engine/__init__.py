@@ -3,8 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-# First, because it decides which form of the other modules is found.
-from hotel_engine.forms import COMPILED
+# This import comes first: it decides whether the other modules load compiled or from source.
+from hotel_engine.loader import COMPILED
 
 # isort: split
 from hotel_engine.actions import (
@@ -20,6 +20,7 @@ from hotel_engine.actions import (
     HotelAction,
     Pass,
     Plan,
+    Policy,
     Roll,
     Sell,
     Step,
@@ -34,20 +35,21 @@ from hotel_engine.errors import (
     RulesetError,
     SnapshotError,
 )
-from hotel_engine.records import Auction, EndReason, Line, Policy, Project, Result, Site, Snapshot, Stay
 from hotel_engine.ruleset import Claims, Hotel, Permit, Phase, Ruleset, Space, SpaceKind
 from hotel_engine.state import State
 
 if TYPE_CHECKING:
     from hotel_engine.dice import Dice
+    from hotel_engine.records import Auction, EndReason, Line, Project, Result, Site, Snapshot, Stay
     from hotel_engine.replay import Fault, FaultKind, Replay, stand_in_action
     from hotel_engine.replay_format import load_replay, replay_from_dict, replay_to_dict, save_replay
     from hotel_engine.ruleset_files import BUILT_IN_RULESETS, load_ruleset, parse_ruleset
     from hotel_engine.ruleset_format import ruleset_from_dict, ruleset_to_dict
 else:
-    # Every bot's start pays for this import, and few bots need hashes, files, JSON or TOML.
-    _ON_FIRST_USE = {
+    # These are imported on first use, because every bot start imports this package and many never need them.
+    _LAZY_NAMES = {
         "dice": ("Dice",),
+        "records": ("Auction", "EndReason", "Line", "Project", "Result", "Site", "Snapshot", "Stay"),
         "replay": ("Fault", "FaultKind", "Replay", "stand_in_action"),
         "replay_format": ("load_replay", "replay_from_dict", "replay_to_dict", "save_replay"),
         "ruleset_files": ("BUILT_IN_RULESETS", "load_ruleset", "parse_ruleset"),
@@ -55,7 +57,7 @@ else:
     }
 
     def __getattr__(name):
-        for module, names in _ON_FIRST_USE.items():
+        for module, names in _LAZY_NAMES.items():
             if name in names:
                 globals()[name] = getattr(import_module(f"{__name__}.{module}"), name)
                 return globals()[name]

@@ -1,4 +1,4 @@
-"""What can happen next: a seat's action, or a roll of a die. Each prints as the notation."""
+"""Actions and rolls, which are the steps of a game, and their text notation."""
 
 import reprlib
 from dataclasses import dataclass
@@ -22,6 +22,15 @@ class Decision(StrEnum):
     SELL = "sell"
     BID = "bid"
     CLAIM = "claim"
+
+
+class Policy(StrEnum):
+    """How every seat decides in a playout."""
+
+    RANDOM = "random"
+    """Any legal action, chosen uniformly."""
+    SENSIBLE = "sensible"
+    """Fixed rules of thumb: build early, keep cash for rent, and bid up to printed worth."""
 
 
 class Die(StrEnum):
@@ -127,7 +136,7 @@ class Sell(HotelAction):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Step(Value):
-    """One line of a game: who, and what was rolled or done."""
+    """One step of a game: a seat, and what it rolled or did."""
 
     seat: int
     what: Action | Roll
@@ -141,7 +150,7 @@ def _is_number(word: str) -> bool:
 
 
 def parse_action(text: str) -> Action:
-    """Read an action such as `plan royal 2`. Whether it is legal is for `State.apply` to say."""
+    """Parse an action such as `plan royal 2`. This does not check that it is legal: `State.apply` does."""
     match text.split():
         case ["pass"]:
             return Pass()
@@ -164,10 +173,10 @@ def parse_action(text: str) -> Action:
     raise NotationError(f"{reprlib.repr(text)} is not an action. Examples: pass, buy royal, bid 350.")
 
 
-# Games repeat a few thousand steps, and a step is immutable.
+# Caching is safe because steps are immutable, and useful because only a few thousand distinct ones occur.
 @lru_cache(maxsize=8192)
 def parse_step(text: str) -> Step:
-    """Read a step such as `0 move 4` or `2 bid 350`."""
+    """Parse a step such as `0 move 4` or `2 bid 350`."""
     match text.split():
         case [seat, *_] if seat not in ("0", "1", "2", "3"):
             pass

@@ -1,13 +1,14 @@
-"""A ruleset laid out for speed: hotels by index, sets as bit masks, and every action and roll made once."""
+"""Lookup tables for a ruleset: hotels by index, sets as bit masks, and prebuilt actions and rolls."""
 
 from functools import lru_cache
 from typing import Final, final
 
 from hotel_engine import codes
 from hotel_engine.actions import Action, Bid, Build, Buy, Die, Entrance, Facilities, Pass, Plan, Roll, Sell
+from hotel_engine.bitmasks import to_mask
 from hotel_engine.codes import NOBODY
 from hotel_engine.errors import RulesetError
-from hotel_engine.masks import mask_of
+from hotel_engine.native_types import i64, vec
 from hotel_engine.ruleset import (
     MAX_BID_STEPS,
     MAX_BUILDINGS,
@@ -20,10 +21,9 @@ from hotel_engine.ruleset import (
     Ruleset,
     SpaceKind,
 )
-from hotel_engine.words import i64, vec
 
 REFUSED: Final = -1
-_TIMES_THE_PRICE: Final = {Permit.RED: REFUSED, Permit.FREE: 0, Permit.GREEN: 1, Permit.DOUBLE: 2}
+_PRICE_MULTIPLIERS: Final = {Permit.RED: REFUSED, Permit.FREE: 0, Permit.GREEN: 1, Permit.DOUBLE: 2}
 _SPACE_DECISIONS: Final = {
     SpaceKind.PLAIN: NOBODY,
     SpaceKind.BUYING: codes.BUY,
@@ -49,14 +49,14 @@ class Deed:
         # Both are indexed by the number of phases built.
         self.night: Final = vec[i64]([0] + [phase.night for phase in phases])
         costs = [phase.cost for phase in phases]
-        self.cost_of: Final = vec[i64]([sum(costs[:built]) for built in range(len(costs) + 1)])
+        self.total_cost: Final = vec[i64]([sum(costs[:built]) for built in range(len(costs) + 1)])
 
         beside = [n for n, space in enumerate(ruleset.spaces, 1) if hotel.id in (space.left, space.right)]
         reserved = {other.first_entrance for other in ruleset.hotels if other.id != hotel.id}
-        frontage = mask_of([space for space in beside if space not in reserved])
+        frontage = to_mask([space for space in beside if space not in reserved])
         self.frontage: Final[i64] = frontage
         self.first_frontage: Final[i64] = (
-            mask_of([hotel.first_entrance]) if hotel.first_entrance else frontage
+            to_mask([hotel.first_entrance]) if hotel.first_entrance else frontage
         )
 
         entrances: dict[int, Action] = {space: Entrance(hotel.id, space) for space in beside}
@@ -91,14 +91,14 @@ class Board:
         self.deeds: Final = vec[Deed]([Deed(ruleset, hotel) for hotel in ruleset.hotels])
         self.index: Final = index
         # The spaces for which two hotels compete.
-        self.shared: Final[i64] = mask_of([n for n, s in enumerate(ruleset.spaces, 1) if s.left and s.right])
+        self.shared: Final[i64] = to_mask([n for n, s in enumerate(ruleset.spaces, 1) if s.left and s.right])
         # Both are indexed by position; 0 is the car park.
         self.decisions: Final = vec[i64]([NOBODY] + [_SPACE_DECISIONS[s.kind] for s in ruleset.spaces])
         self.beside: Final = vec[i64](
-            [0] + [mask_of([index[side] for side in (s.left, s.right) if side]) for s in ruleset.spaces]
+            [0] + [to_mask([index[side] for side in (s.left, s.right) if side]) for s in ruleset.spaces]
         )
-        # What each face of the permit die makes of a bill.
-        self.permits: Final = vec[i64]([_TIMES_THE_PRICE[permit] for permit in ruleset.planning_die])
+        # The multiplier of the bill for each face of the permit die.
+        self.permits: Final = vec[i64]([_PRICE_MULTIPLIERS[permit] for permit in ruleset.planning_die])
         # Indexed by stage.
         self.faces: Final[list[list[Roll]]] = [
             [Roll(Die.MOVE, pips) for pips in range(1, 7)],
@@ -107,30 +107,30 @@ class Board:
         ]
         self._bids: list[Action] = []
 
-    def pass_or_bids(self, high_bid: i64, cash: i64) -> list[Action]:
-        """A pass, then every bid above `high_bid` that `cash` covers."""
+    def list_bid_actions(self, high_bid: i64, cash: i64) -> list[Action]:
+        """Return a pass, then every bid above `high_bid` that `cash` covers."""
         step = self.bid_step
         first = high_bid // step
         end = max(cash // step, first) + 1
         if end > MAX_BID_STEPS:
-            actions = _bids(first, end, step)
+            actions = _make_bids(first, end, step)
         else:
             bids = self._bids
             if len(bids) < end:
-                # Replaced, never grown in place: threads share a board.
-                bids = self._bids = bids + _bids(len(bids), end, step)
+                # The list is replaced rather than extended, because threads share a board.
+                bids = self._bids = bids + _make_bids(len(bids), end, step)
             actions = bids[first:end]
         # The pass takes the place of the standing bid, which saves copying a long list twice.
         actions[0] = _PASS
         return actions
 
 
-def _bids(first: int, end: int, step: int) -> list[Action]:
+def _make_bids(first: int, end: int, step: int) -> list[Action]:
     return [Bid(steps * step) for steps in range(first, end)]
 
 
 def _check_size(ruleset: Ruleset) -> None:
-    """A ruleset that was made by hand has had no checks, and too many bits would wrap round in silence."""
+    """A ruleset that was constructed directly is not validated, and could silently overflow the bit masks."""
     if not (
         MIN_SPACES <= len(ruleset.spaces) <= MAX_SPACES
         and len(ruleset.hotels) <= MAX_HOTELS
@@ -142,21 +142,21 @@ def _check_size(ruleset: Ruleset) -> None:
         )
 
 
-_KEPT: Final = 32
-# Each entry holds its ruleset, so that the id cannot pass to another.
-_BY_IDENTITY: Final[dict[int, tuple[Ruleset, Board]]] = {}
+_CACHE_SIZE: Final = 32
+# Each entry keeps its ruleset alive, so that Python cannot reuse the id for another one.
+_BOARDS_BY_ID: Final[dict[int, tuple[Ruleset, Board]]] = {}
 
 
-def board_of(ruleset: Ruleset) -> Board:
-    """Found by identity first: comparing two equal rulesets costs more than restoring a state."""
-    known = _BY_IDENTITY.get(id(ruleset))
-    if known is None:
-        if len(_BY_IDENTITY) >= _KEPT:
-            _BY_IDENTITY.clear()
-        known = _BY_IDENTITY[id(ruleset)] = ruleset, _by_value(ruleset)
-    return known[1]
+def get_board(ruleset: Ruleset) -> Board:
+    """Look up by identity first, because comparing two equal rulesets is slower than restoring a state."""
+    cached = _BOARDS_BY_ID.get(id(ruleset))
+    if cached is None:
+        if len(_BOARDS_BY_ID) >= _CACHE_SIZE:
+            _BOARDS_BY_ID.clear()
+        cached = _BOARDS_BY_ID[id(ruleset)] = ruleset, _get_board_by_value(ruleset)
+    return cached[1]
 
 
-@lru_cache(maxsize=_KEPT)
-def _by_value(ruleset: Ruleset) -> Board:
+@lru_cache(maxsize=_CACHE_SIZE)
+def _get_board_by_value(ruleset: Ruleset) -> Board:
     return Board(ruleset)

@@ -1,8 +1,8 @@
-"""The numbers by which the machine knows what it waits for and what it is told."""
+"""The integer codes that `Machine` uses for stages, lines and steps."""
 
 from typing import Final
 
-from hotel_engine.words import i64
+from hotel_engine.native_types import i64
 
 NOBODY: Final = -1
 """No seat, or no hotel. As a payer, payee or owner it is the bank. The public API says None instead."""
@@ -22,24 +22,24 @@ BID: Final = 10
 CLAIM: Final = 11
 OVER: Final = 12
 
-# The lines still to settle are a queue of two-bit entries, the next one lowest.
+# The lines still to settle are a queue of two-bit entries, with the next one in the lowest bits.
 BANK_LINE: Final = 1
 TOWN_HALL_LINE: Final = 2
 
-# Answers. That to a roll is the face from 1 to 6, a bid is its amount, and a hotel's action is a `choice`.
+# Steps. A roll's code is its face (1 to 6), a bid's is its amount, and a hotel action's is `pack_choice`.
 ILLEGAL: Final = -1
 PASS: Final = 0
 CLAIMED: Final = 1
 
 
-def choice(hotel: i64, number: i64) -> i64:
-    """A hotel with a space or a count of buildings, or with 0 if the action has no number."""
+def pack_choice(hotel: i64, number: i64) -> i64:
+    """`number` is a space or a count of buildings, or 0 if the action has no number."""
     return (hotel + 1) << 6 | number
 
 
-def hotel_in(answer: i64) -> i64:
-    return (answer >> 6) - 1
+def unpack_hotel(code: i64) -> i64:
+    return (code >> 6) - 1
 
 
-def number_in(answer: i64) -> i64:
-    return answer & 63
+def unpack_number(code: i64) -> i64:
+    return code & 63

@@ -1,4 +1,4 @@
-"""What the engine raises. Malformed text and an illegal step are different errors."""
+"""The engine's exceptions. Malformed text and an illegal step are different errors."""
 
 
 class HotelError(ValueError):

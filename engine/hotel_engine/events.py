@@ -1,4 +1,4 @@
-"""What a step brought about, for those who tell or audit a game. See `State.trace`."""
+"""The events that a step causes, for code that narrates or audits a game. See `State.trace`."""
 
 from dataclasses import dataclass
 

@@ -18,14 +18,14 @@ class Field:
         self.path = path
         self._error = error
 
-    def fail(self, complaint: str) -> NoReturn:
-        raise self._error(f"{self.path or 'The top level'} {complaint}.")
+    def fail(self, message: str) -> NoReturn:
+        raise self._error(f"{self.path or 'The top level'} {message}.")
 
-    def expected(self, wanted: str) -> NoReturn:
-        self.fail(f"must be {wanted}, not {reprlib.repr(self.value)}")
+    def expected(self, description: str) -> NoReturn:
+        self.fail(f"must be {description}, not {reprlib.repr(self.value)}")
 
     def table(self) -> Mapping[str, object]:
-        if not isinstance(self.value, Mapping):
+        if not isinstance(self.value, (dict, Mapping)):  # The check for `dict` is much faster.
             self.expected("a table of keys and values")
         return self.value
 
@@ -43,30 +43,30 @@ class Field:
         return None if child.value is None else child
 
     def allow_only(self, keys: Iterable[str]) -> None:
-        """Refuse any other key: a misspelt optional key would otherwise be dropped in silence."""
+        """Reject any other key, so that a misspelt optional key is not silently ignored."""
         known = list(keys)
         for key in self.table():
             if key not in known:
                 self.fail(f"has the unknown key {reprlib.repr(key)}. Its keys are: {', '.join(known)}")
 
-    def items(self, least: int, most: int, *, first: int = 0) -> list["Field"]:
-        """The entries of a list, numbered in messages from `first`."""
+    def items(self, minimum: int, maximum: int, *, first: int = 0) -> list["Field"]:
+        """Return the entries of a list. Error messages number them from `first`."""
         if not isinstance(self.value, list | tuple):
             self.expected("a list")
-        if not least <= len(self.value) <= most:
-            size = f"{least}" if least == most else f"{least} to {most:,}"
+        if not minimum <= len(self.value) <= maximum:
+            size = f"{minimum}" if minimum == maximum else f"{minimum} to {maximum:,}"
             self.fail(f"must have {size} entries, not {len(self.value):,}")
         return [Field(item, self._error, f"{self.path}[{n}]") for n, item in enumerate(self.value, first)]
 
-    def integer(self, least: int, most: int) -> int:
+    def integer(self, minimum: int, maximum: int) -> int:
         value = self.value
-        if isinstance(value, bool) or not isinstance(value, int) or not least <= value <= most:
-            self.expected(f"a whole number from {least:,} to {most:,}")
+        if isinstance(value, bool) or not isinstance(value, int) or not minimum <= value <= maximum:
+            self.expected(f"a whole number from {minimum:,} to {maximum:,}")
         return value
 
-    def text(self, longest: int) -> str:
-        if not isinstance(self.value, str) or not 1 <= len(self.value) <= longest:
-            self.expected(f"text of 1 to {longest} characters")
+    def text(self, max_length: int) -> str:
+        if not isinstance(self.value, str) or not 1 <= len(self.value) <= max_length:
+            self.expected(f"text of 1 to {max_length} characters")
         return self.value
 
     def choice(self, options: type[Choice]) -> Choice:

@@ -1,44 +1,16 @@
-"""The rules of Hotel, as a machine that runs from one decision or roll to the next.
+"""The rules of Hotel, as a state machine that runs from one decision or roll to the next.
 
 The methods follow the order of a turn. Each stage either stops to wait, or calls the next.
 """
 
-from typing import Final, final
+from typing import final
 
+from hotel_engine import codes
+from hotel_engine.bitmasks import count_bits, lowest_bit
 from hotel_engine.board import REFUSED
-from hotel_engine.codes import (
-    BANK_LINE,
-    BID,
-    BUY,
-    CLAIM,
-    FACILITIES,
-    FREE_ENTRANCE,
-    MOVE,
-    NIGHTS,
-    NOBODY,
-    OVER,
-    PASS,
-    PERMIT,
-    PLAN,
-    SELL,
-    TOWN_HALL,
-    TOWN_HALL_LINE,
-    hotel_in,
-    number_in,
-)
-from hotel_engine.masks import lowest, size_of
+from hotel_engine.codes import NOBODY, unpack_hotel, unpack_number
+from hotel_engine.native_types import i64
 from hotel_engine.position import Position
-from hotel_engine.records import Reason
-from hotel_engine.words import i64
-
-# Looking up an enum's member takes longer than making the payment.
-_FOR_SALARY: Final = Reason.SALARY
-_FOR_RENT: Final = Reason.RENT
-_FOR_LAND: Final = Reason.LAND
-_FOR_BUILDING: Final = Reason.BUILDING
-_FOR_ENTRANCE: Final = Reason.ENTRANCE
-_FOR_FACILITIES: Final = Reason.FACILITIES
-_FOR_AUCTION: Final = Reason.AUCTION
 
 
 @final
@@ -47,78 +19,78 @@ class Machine(Position):
         return Machine(self.board, self.seats, self)
 
     def ask(self, decision: i64) -> bool:
-        """Wait for the mover, unless passing is all that it could do."""
+        """Ask the mover to decide. Return False instead if passing is its only option."""
         hotels = self.candidates(decision)
         while hotels:
-            if self.options(decision, lowest(hotels)):
+            if self.options(decision, lowest_bit(hotels)):
                 self.wait(decision, self.mover)
                 return True
             hotels &= hotels - 1
         return False
 
-    def wait(self, waiting: i64, seat: i64) -> None:
-        self.waiting = waiting
+    def wait(self, stage: i64, seat: i64) -> None:
+        self.stage = stage
         self.seat = seat
 
-    # Answers
+    # Applying a step
 
-    def take(self, answer: i64) -> None:
-        """Run from a legal answer to the next decision or roll."""
-        waiting = self.waiting
-        if waiting == MOVE:
-            self.drive(answer)
-        elif waiting == NIGHTS:
-            self.stay(answer)
-        elif waiting == PERMIT:
-            self.rule_on_plan(self.board.permits[answer - 1])
-        elif answer == PASS:
+    def apply_code(self, code: i64) -> None:
+        """Apply the code of a legal step, and run until the next decision or roll."""
+        stage = self.stage
+        if stage == codes.MOVE:
+            self.drive(code)
+        elif stage == codes.NIGHTS:
+            self.stay(code)
+        elif stage == codes.PERMIT:
+            self.apply_permit(self.board.permits[code - 1])
+        elif code == codes.PASS:
             self.decline()
-        elif waiting == BID:
-            self.bid(answer)
-        elif waiting == CLAIM:
+        elif stage == codes.BID:
+            self.bid(code)
+        elif stage == codes.CLAIM:
             self.claim()
         else:
-            self.choose(hotel_in(answer), number_in(answer))
+            self.choose(unpack_hotel(code), unpack_number(code))
 
     def decline(self) -> None:
-        """The waiting seat passes."""
-        if self.waiting == BID:
+        """Handle a pass by the deciding seat."""
+        if self.stage == codes.BID:
             self.bidders &= ~(1 << self.seat)
             self.call_next_bidder(self.seat)
-        elif self.waiting == FACILITIES:
+        elif self.stage == codes.FACILITIES:
             self.end_turn()
-        elif self.waiting == CLAIM and self.host != NOBODY:
+        elif self.stage == codes.CLAIM and self.host != NOBODY:
             self.finish_stay()
-        elif self.waiting == CLAIM or self.waiting == TOWN_HALL:
+        elif self.stage == codes.CLAIM or self.stage == codes.TOWN_HALL:
             self.settle_lines()
         else:
             self.finish_space()
 
     def claim(self) -> None:
         if self.host != NOBODY:
-            self.wait(NIGHTS, self.mover)
+            self.wait(codes.NIGHTS, self.mover)
         else:
             self.pay_salary()
             self.settle_lines()
 
     def choose(self, hotel: i64, number: i64) -> None:
-        """The mover takes one of its `options`."""
-        decision = self.waiting
-        if decision == TOWN_HALL:
+        """Apply the mover's choice of a hotel and one of its `options`."""
+        decision = self.stage
+        if decision == codes.TOWN_HALL:
             self.buy_entrance(hotel, number)
-        elif decision == PLAN:
+        elif decision == codes.PLAN:
             self.planned = hotel
             self.planned_buildings = number
-            self.wait(PERMIT, self.mover)
-        elif decision == FACILITIES:
+            self.wait(codes.PERMIT, self.mover)
+        elif decision == codes.FACILITIES:
             self.buy_facilities(hotel)
-        elif decision == SELL:
+        elif decision == codes.SELL:
             self.open_auction(hotel)
         else:
-            if decision == BUY:
-                self.pay(self.mover, self.owner[hotel], self.land_price(hotel), _FOR_LAND, hotel)
-                self.hand_over(hotel, self.mover)
-            elif decision == FREE_ENTRANCE:
+            if decision == codes.BUY:
+                self.pay(self.mover, self.owner[hotel], self.land_price(hotel), "land", hotel)
+                self.transfer_deed(hotel, self.mover)
+            elif decision == codes.FREE_ENTRANCE:
                 self.add_entrance(hotel, number)
             else:
                 self.build(hotel, 1)
@@ -136,10 +108,10 @@ class Machine(Position):
         # On a very short track the car passes its goal before the pips are used up.
         while pips > 0 or space != goal:
             if space == board.bank_line_after:
-                self.lines |= BANK_LINE << queued
+                self.lines |= codes.BANK_LINE << queued
                 queued += 2
             if space == board.town_hall_line_after:
-                self.lines |= TOWN_HALL_LINE << queued
+                self.lines |= codes.TOWN_HALL_LINE << queued
                 queued += 2
             if space == board.length:
                 space = 0
@@ -154,12 +126,12 @@ class Machine(Position):
         while self.lines:
             line = self.lines & 3
             self.lines >>= 2
-            if line == TOWN_HALL_LINE:
-                if self.ask(TOWN_HALL):
+            if line == codes.TOWN_HALL_LINE:
+                if self.ask(codes.TOWN_HALL):
                     return
             elif self.salary_is_due():
                 if self.board.explicit_claims:
-                    self.wait(CLAIM, self.mover)
+                    self.wait(codes.CLAIM, self.mover)
                     return
                 self.pay_salary()
         self.arrive()
@@ -169,13 +141,13 @@ class Machine(Position):
         return self.board.salary > 0 and (self.seats == 2 or self.seats - len(self.out) > 2)
 
     def pay_salary(self) -> None:
-        self.pay(NOBODY, self.mover, self.board.salary, _FOR_SALARY, NOBODY)
+        self.pay(NOBODY, self.mover, self.board.salary, "salary", NOBODY)
 
     def buy_entrance(self, hotel: i64, space: i64) -> None:
-        self.pay(self.mover, NOBODY, self.board.deeds[hotel].entrance, _FOR_ENTRANCE, hotel)
+        self.pay(self.mover, NOBODY, self.board.deeds[hotel].entrance, "entrance", hotel)
         self.add_entrance(hotel, space)
         self.served |= 1 << hotel
-        if not self.ask(TOWN_HALL):
+        if not self.ask(codes.TOWN_HALL):
             self.settle_lines()
 
     def add_entrance(self, hotel: i64, space: i64) -> None:
@@ -191,26 +163,26 @@ class Machine(Position):
             return
         self.host = hotel
         if self.board.explicit_claims:
-            self.wait(CLAIM, self.owner[hotel])
+            self.wait(codes.CLAIM, self.owner[hotel])
         else:
-            self.wait(NIGHTS, self.mover)
+            self.wait(codes.NIGHTS, self.mover)
 
     def stay(self, nights: i64) -> None:
         self.owed = nights * self.night_price(self.host)
-        if self.journal is not None:
-            self.journal.stayed(self.mover, self.host, nights, self.owed)
+        if self.recorder is not None:
+            self.recorder.stayed(self.mover, self.host, nights, self.owed)
         self.pay_for_stay()
 
     def pay_for_stay(self) -> None:
         """Pay all that cash allows, sell while something is owed, and write off the rest."""
         amount = min(self.owed, self.cash[self.mover])
-        self.pay(self.mover, self.owner[self.host], amount, _FOR_RENT, self.host)
+        self.pay(self.mover, self.owner[self.host], amount, "rent", self.host)
         self.owed -= amount
         if self.owed and self.holdings[self.mover]:
             self.raise_money()
             return
-        if self.owed and self.journal is not None:
-            self.journal.written_off(self.mover, self.owed)
+        if self.owed and self.recorder is not None:
+            self.recorder.written_off(self.mover, self.owed)
         self.finish_stay()
 
     def finish_stay(self) -> None:
@@ -228,23 +200,23 @@ class Machine(Position):
         if decision == NOBODY or not self.ask(decision):
             self.finish_space()
 
-    def rule_on_plan(self, times: i64) -> None:
-        if times == REFUSED:
+    def apply_permit(self, multiplier: i64) -> None:
+        if multiplier == REFUSED:
             self.finish_space()
             return
-        self.owed = times * self.building_price(self.planned, self.planned_buildings)
+        self.owed = multiplier * self.building_price(self.planned, self.planned_buildings)
         self.pay_for_plan()
 
     def pay_for_plan(self) -> None:
         """Sell until cash covers the whole bill. Selling the planned site cancels it."""
         if self.owner[self.planned] != self.mover:
-            if self.journal is not None:
-                self.journal.bill_cancelled(self.planned)
+            if self.recorder is not None:
+                self.recorder.bill_cancelled(self.planned)
         elif self.cash[self.mover] < self.owed:
             self.raise_money()
             return
         else:
-            self.pay(self.mover, NOBODY, self.owed, _FOR_BUILDING, self.planned)
+            self.pay(self.mover, NOBODY, self.owed, "building", self.planned)
             self.build(self.planned, self.planned_buildings)
         self.finish_space()
 
@@ -252,8 +224,8 @@ class Machine(Position):
         self.built[hotel] += phases
         if self.built[hotel] <= self.board.deeds[hotel].buildings:
             self.just_built = hotel
-        if self.journal is not None:
-            self.journal.built(hotel, phases)
+        if self.recorder is not None:
+            self.recorder.built(hotel, phases)
 
     def finish_space(self) -> None:
         self.planned = NOBODY
@@ -267,11 +239,11 @@ class Machine(Position):
     # 5. Facilities
 
     def offer_facilities(self) -> None:
-        if not self.ask(FACILITIES):
+        if not self.ask(codes.FACILITIES):
             self.end_turn()
 
     def buy_facilities(self, hotel: i64) -> None:
-        self.pay(self.mover, NOBODY, self.board.deeds[hotel].facilities, _FOR_FACILITIES, hotel)
+        self.pay(self.mover, NOBODY, self.board.deeds[hotel].facilities, "facilities", hotel)
         self.build(hotel, 1)
         self.offer_facilities()
 
@@ -282,29 +254,29 @@ class Machine(Position):
         self.rolled_six = False
         self.just_built = NOBODY
         if self.seats - len(self.out) == 1 or self.turns >= self.board.max_turns:
-            self.wait(OVER, self.mover)
+            self.wait(codes.OVER, self.mover)
             return
         if not again:
-            self.mover = self.next_of(self.playing, self.mover)
-        self.wait(MOVE, self.mover)
+            self.mover = self.next_seat(self.playing, self.mover)
+        self.wait(codes.MOVE, self.mover)
 
-    def next_of(self, seats: i64, after: i64) -> i64:
-        """The first of these seats round the table. There must be one."""
+    def next_seat(self, seats: i64, after: i64) -> i64:
+        """Return the next seat round the table that is in the mask `seats`, which must not be empty."""
         later = seats >> (after + 1) << (after + 1)
-        return lowest(later or seats)
+        return lowest_bit(later or seats)
 
     # Debts
 
-    def pay(self, payer: i64, payee: i64, amount: i64, reason: Reason, hotel: i64) -> None:
-        """The only place where money moves."""
+    def pay(self, payer: i64, payee: i64, amount: i64, reason: str, hotel: i64) -> None:
+        """The only place where money moves. `reason` is the value of an `events.Reason`."""
         if payer != NOBODY:
             self.cash[payer] -= amount
         if payee != NOBODY:
             self.cash[payee] += amount
-        if self.journal is not None and amount:
-            self.journal.paid(payer, payee, amount, reason, hotel)
+        if self.recorder is not None and amount:
+            self.recorder.paid(payer, payee, amount, reason, hotel)
 
-    def hand_over(self, hotel: i64, owner: i64) -> None:
+    def transfer_deed(self, hotel: i64, owner: i64) -> None:
         """The only place where a deed moves."""
         if self.owner[hotel] != NOBODY:
             self.holdings[self.owner[hotel]] &= ~(1 << hotel)
@@ -315,16 +287,16 @@ class Machine(Position):
     def raise_money(self) -> None:
         """The debtor picks a deed to auction, if it has more than one."""
         hotels = self.holdings[self.mover]
-        if size_of(hotels) == 1:
-            self.open_auction(lowest(hotels))
+        if count_bits(hotels) == 1:
+            self.open_auction(lowest_bit(hotels))
         else:
-            self.wait(SELL, self.mover)
+            self.wait(codes.SELL, self.mover)
 
     def open_auction(self, hotel: i64) -> None:
         self.lot = hotel
         self.bidders = self.playing & ~(1 << self.mover)
-        if self.journal is not None:
-            self.journal.auction_opened(self.mover, hotel)
+        if self.recorder is not None:
+            self.recorder.auction_opened(self.mover, hotel)
         self.call_next_bidder(self.mover)
 
     def bid(self, amount: i64) -> None:
@@ -333,13 +305,13 @@ class Machine(Position):
         self.call_next_bidder(self.seat)
 
     def call_next_bidder(self, after: i64) -> None:
-        """One who cannot raise has passed. The auction ends when only the highest bidder is left."""
+        """A bidder who cannot afford to raise passes. The auction ends when only the leader is left."""
         while self.bidders:
-            after = self.next_of(self.bidders, after)
+            after = self.next_seat(self.bidders, after)
             if after == self.leader:
                 break
-            if self.cash[after] >= self.least_bid():
-                self.wait(BID, after)
+            if self.cash[after] >= self.min_bid():
+                self.wait(codes.BID, after)
                 return
             self.bidders &= ~(1 << after)
         self.close_auction()
@@ -348,8 +320,8 @@ class Machine(Position):
         if self.leader == NOBODY:
             self.knock_down(self.lot)
         else:
-            self.pay(self.leader, self.mover, self.high_bid, _FOR_AUCTION, self.lot)
-        self.hand_over(self.lot, self.leader)
+            self.pay(self.leader, self.mover, self.high_bid, "auction", self.lot)
+        self.transfer_deed(self.lot, self.leader)
         self.lot = NOBODY
         self.leader = NOBODY
         self.bidders = 0
@@ -363,8 +335,8 @@ class Machine(Position):
         self.taken &= ~self.entrances[hotel]
         self.entrances[hotel] = 0
         self.built[hotel] = 0
-        if self.journal is not None:
-            self.journal.knocked_down(hotel)
+        if self.recorder is not None:
+            self.recorder.knocked_down(hotel)
 
     def is_broke(self) -> bool:
         return self.cash[self.mover] == 0 and self.holdings[self.mover] == 0
@@ -374,6 +346,6 @@ class Machine(Position):
         self.playing &= ~(1 << self.mover)
         self.cars[self.mover] = 0
         self.rolled_six = False
-        if self.journal is not None:
-            self.journal.bankrupt(self.mover)
+        if self.recorder is not None:
+            self.recorder.bankrupt(self.mover)
         self.end_turn()

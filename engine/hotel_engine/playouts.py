@@ -1,19 +1,19 @@
-"""Imagined endings of a game, played inside the machine without making a single action."""
+"""Playouts: games simulated to the end on integer codes, without creating any `Action`."""
 
 from typing import Final, final
 
 from hotel_engine import codes
+from hotel_engine.actions import Policy
+from hotel_engine.bitmasks import count_bits
 from hotel_engine.errors import HotelError
-from hotel_engine.luck import Luck
 from hotel_engine.machine import Machine
-from hotel_engine.masks import size_of
-from hotel_engine.policies import random_answer, sensible_answer
-from hotel_engine.records import Policy
-from hotel_engine.words import i64, vec
+from hotel_engine.native_types import i64, vec
+from hotel_engine.policies import choose_random, choose_sensible
+from hotel_engine.rng import PlayoutRng
 
 MAX_PLAYOUTS: Final = 1_000_000
-# One to four winners can all split a win of this size evenly.
-_WIN: Final = 12
+# A win counts as 12 units, which one to four winners can split evenly.
+_WIN_UNITS: Final = 12
 _POLICIES: Final = tuple(Policy)
 
 
@@ -24,19 +24,19 @@ class Playouts:
     def __init__(self, seed: int, policy: Policy) -> None:
         if policy not in _POLICIES:
             raise HotelError(f"{policy!r} is not a policy. Use one of: {', '.join(_POLICIES)}.")
-        self._luck = Luck(seed)
+        self._rng = PlayoutRng(seed)
         self._sensible: bool = policy == Policy.SENSIBLE
         self.steps: i64 = 0
 
     def finish(self, start: Machine) -> Machine:
-        """The next playout's last position."""
-        game, luck = start.copy(), self._luck
-        luck.shuffle()
-        while game.waiting != codes.OVER:
-            if game.waiting <= codes.PERMIT:
-                game.take(1 + luck.below(6, 3 * game.seat + game.waiting))
+        """Run the next playout and return its final position."""
+        game, rng = start.copy(), self._rng
+        rng.start_playout()
+        while game.stage != codes.OVER:
+            if game.stage <= codes.PERMIT:
+                game.apply_code(1 + rng.randrange(6, 3 * game.seat + game.stage))
             else:
-                game.take(sensible_answer(game) if self._sensible else random_answer(game, luck))
+                game.apply_code(choose_sensible(game) if self._sensible else choose_random(game, rng))
             self.steps += 1
         return game
 
@@ -50,5 +50,5 @@ class Playouts:
                     winners |= 1 << seat
             for seat in range(end.seats):
                 if winners >> seat & 1:
-                    wins[seat] += _WIN // size_of(winners)
-        return tuple([int(won) / int(_WIN * count) for won in wins])
+                    wins[seat] += _WIN_UNITS // count_bits(winners)
+        return tuple([int(won) / int(_WIN_UNITS * count) for won in wins])

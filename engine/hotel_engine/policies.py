@@ -1,30 +1,30 @@
 """How the seats decide in a playout.
 
-House bots and stored analyses depend on these answers, so they never change: a better policy gets a new name.
+House bots and stored analyses depend on these choices, so never change them. Add a new policy instead.
 """
 
 from typing import Final
 
 from hotel_engine import codes
-from hotel_engine.codes import PASS, choice
-from hotel_engine.luck import CHOICES, Luck
+from hotel_engine.bitmasks import count_bits, lowest_bit
+from hotel_engine.codes import PASS, pack_choice
 from hotel_engine.machine import Machine
-from hotel_engine.masks import lowest, size_of
-from hotel_engine.words import i64
+from hotel_engine.native_types import i64
+from hotel_engine.rng import DECISION_STREAM, PlayoutRng
 
-# The longest stay: what a careful player keeps cash for.
-_NIGHTS_KEPT: Final = 6
+# The sensible policy keeps enough cash for the longest possible stay.
+_RESERVE_NIGHTS: Final = 6
 
 # Random
 
 
-def random_answer(game: Machine, luck: Luck) -> i64:
-    return nth_answer(game, luck.below(count_answers(game), CHOICES))
+def choose_random(game: Machine, rng: PlayoutRng) -> i64:
+    return get_legal_code(game, rng.randrange(count_legal_codes(game), DECISION_STREAM))
 
 
-def count_answers(game: Machine) -> i64:
-    """How many legal actions the decision has."""
-    decision = game.waiting
+def count_legal_codes(game: Machine) -> i64:
+    """Count the legal actions of the current decision."""
+    decision = game.stage
     if decision == codes.BID:
         return 1 + max(0, game.cash[game.seat] - game.high_bid) // game.board.bid_step
     if decision == codes.CLAIM:
@@ -32,14 +32,14 @@ def count_answers(game: Machine) -> i64:
     count: i64 = 0 if decision == codes.SELL else 1
     hotels = game.candidates(decision)
     while hotels:
-        count += size_of(game.options(decision, lowest(hotels)))
+        count += count_bits(game.options(decision, lowest_bit(hotels)))
         hotels &= hotels - 1
     return count
 
 
-def nth_answer(game: Machine, index: i64) -> i64:
-    """The legal action with this index, without the list."""
-    decision = game.waiting
+def get_legal_code(game: Machine, index: i64) -> i64:
+    """Return the code of `legal_actions()[index]` without building the list."""
+    decision = game.stage
     if decision != codes.SELL:
         if index == 0:
             return PASS
@@ -50,11 +50,11 @@ def nth_answer(game: Machine, index: i64) -> i64:
         index -= 1
     hotels = game.candidates(decision)
     while True:
-        hotel = lowest(hotels)
+        hotel = lowest_bit(hotels)
         options = game.options(decision, hotel)
         while options:
             if index == 0:
-                return choice(hotel, lowest(options))
+                return pack_choice(hotel, lowest_bit(options))
             options &= options - 1
             index -= 1
         hotels &= hotels - 1
@@ -63,52 +63,52 @@ def nth_answer(game: Machine, index: i64) -> i64:
 # Sensible
 
 
-def sensible_answer(game: Machine) -> i64:
-    """The most appealing hotel's action, the first of equals, or a pass if none appeals."""
-    decision = game.waiting
+def choose_sensible(game: Machine) -> i64:
+    """Choose the first hotel with the highest priority, or pass if no priority is positive."""
+    decision = game.stage
     if decision == codes.CLAIM:
         return codes.CLAIMED
     if decision == codes.BID:
-        return _bid(game)
+        return _choose_bid(game)
     best: i64 = PASS
-    best_appeal: i64 = 0
+    best_priority: i64 = 0
     hotels = game.candidates(decision)
     while hotels:
-        hotel = lowest(hotels)
+        hotel = lowest_bit(hotels)
         hotels &= hotels - 1
         options = game.options(decision, hotel)
         if options:
-            appeal = _appeal(game, hotel)
-            if appeal > best_appeal or (decision == codes.SELL and best == PASS):
-                best, best_appeal = choice(hotel, _number(game, hotel, options)), appeal
+            priority = _priority(game, hotel)
+            if priority > best_priority or (decision == codes.SELL and best == PASS):
+                best, best_priority = pack_choice(hotel, _choose_number(game, hotel, options)), priority
     return best
 
 
-def _appeal(game: Machine, hotel: i64) -> i64:
+def _priority(game: Machine, hotel: i64) -> i64:
     """Positive if the hotel's action is better than a pass."""
-    decision, deed, built = game.waiting, game.board.deeds[hotel], game.built[hotel]
+    decision, deed, built = game.stage, game.board.deeds[hotel], game.built[hotel]
     if decision == codes.TOWN_HALL or decision == codes.FREE_ENTRANCE:
         return 1 + game.night_price(hotel)
     if decision == codes.FREE_PHASE:
         return 1 + game.building_price(hotel, 1)
     if decision == codes.SELL:
-        return -game.night_price(hotel) * size_of(game.entrances[hotel])
+        return -game.night_price(hotel) * count_bits(game.entrances[hotel])
     if decision == codes.BUY:
         # Bare land can be taken away, so buy only what can be built on soon.
-        outlay = game.land_price(hotel) + deed.cost_of[1] + _to_open(game)
+        outlay = game.land_price(hotel) + deed.total_cost[1] + _cost_to_open_sites(game)
     else:
         outlay = game.building_price(hotel, 1)
     if outlay > _spare_cash(game):
         return 0
     return (
-        deed.night[built + 1] - deed.night[built] if decision == codes.FACILITIES else _promise(game, hotel)
+        deed.night[built + 1] - deed.night[built] if decision == codes.FACILITIES else _potential(game, hotel)
     )
 
 
-def _number(game: Machine, hotel: i64, options: i64) -> i64:
-    """As many buildings as spare cash covers; an entrance where a rival could put one; or the only number."""
-    if game.waiting != codes.PLAN:
-        return lowest(options & game.board.shared or options)
+def _choose_number(game: Machine, hotel: i64, options: i64) -> i64:
+    """For a plan, choose as many buildings as spare cash covers. For an entrance, prefer a shared space."""
+    if game.stage != codes.PLAN:
+        return lowest_bit(options & game.board.shared or options)
     spare = _spare_cash(game)
     count: i64 = 1
     while options >> (count + 1) & 1 and game.building_price(hotel, count + 1) <= spare:
@@ -116,37 +116,37 @@ def _number(game: Machine, hotel: i64, options: i64) -> i64:
     return count
 
 
-def _promise(game: Machine, hotel: i64) -> i64:
+def _potential(game: Machine, hotel: i64) -> i64:
     """The finished hotel's price for a night, times the entrances that it has or could have."""
     deed = game.board.deeds[hotel]
-    return deed.night[deed.buildings + 1] * size_of(game.entrances[hotel] | deed.frontage & ~game.taken)
+    return deed.night[deed.buildings + 1] * count_bits(game.entrances[hotel] | deed.frontage & ~game.taken)
 
 
-def _to_open(game: Machine) -> i64:
+def _cost_to_open_sites(game: Machine) -> i64:
     """The cost of the main buildings on the mover's bare sites."""
     cost: i64 = 0
     hotels = game.holdings[game.mover]
     while hotels:
-        hotel = lowest(hotels)
+        hotel = lowest_bit(hotels)
         hotels &= hotels - 1
         if game.built[hotel] == 0:
-            cost += game.board.deeds[hotel].cost_of[1]
+            cost += game.board.deeds[hotel].total_cost[1]
     return cost
 
 
 def _spare_cash(game: Machine) -> i64:
-    """The deciding seat's cash, less the longest stay at the dearest hotel where it could be made to stay."""
-    dearest: i64 = 0
+    """The deciding seat's cash, minus the longest stay at the most expensive rival hotel with an entrance."""
+    highest_price: i64 = 0
     for hotel in range(len(game.owner)):
         if game.entrances[hotel] and game.owner[hotel] != game.seat:
-            dearest = max(dearest, game.night_price(hotel))
-    return game.cash[game.seat] - _NIGHTS_KEPT * dearest
+            highest_price = max(highest_price, game.night_price(hotel))
+    return game.cash[game.seat] - _RESERVE_NIGHTS * highest_price
 
 
-def _bid(game: Machine) -> i64:
-    """Up to the printed worth. Against a rival it goes a quarter of the way there, to keep auctions short."""
-    least, step = game.least_bid(), game.board.bid_step
+def _choose_bid(game: Machine) -> i64:
+    """Bid up to the printed worth. Each raise goes a quarter of the way there, to keep auctions short."""
+    minimum, step = game.min_bid(), game.board.bid_step
     limit = min(game.site_worth(game.lot), game.cash[game.seat])
-    if least > limit:
+    if minimum > limit:
         return PASS
-    return least if game.leader == codes.NOBODY else least + (limit - least) // (4 * step) * step
+    return minimum if game.leader == codes.NOBODY else minimum + (limit - minimum) // (4 * step) * step

@@ -1,18 +1,18 @@
-"""A position in machine words, and what the rules allow in it. `Machine` adds what happens next.
+"""A position stored as integers, and what the rules allow in it. `Machine` adds the transitions.
 
 Hotels are indexes and sets are bit masks, so that a copy is cheap and the code compiles well. Nothing is
-checked here: `State` is the public face.
+validated here: `State` is the public API.
 """
 
 from typing import TYPE_CHECKING
 
+from hotel_engine.bitmasks import count_bits, lowest_bit
 from hotel_engine.board import Board
 from hotel_engine.codes import BUY, FACILITIES, FREE_ENTRANCE, FREE_PHASE, MOVE, NOBODY, PLAN, SELL, TOWN_HALL
-from hotel_engine.masks import lowest, size_of
-from hotel_engine.words import i64, vec
+from hotel_engine.native_types import i64, vec
 
 if TYPE_CHECKING:
-    from hotel_engine.journal import Journal
+    from hotel_engine.event_recorder import EventRecorder
 
 
 class Position:
@@ -20,24 +20,24 @@ class Position:
         """A new game, or a copy of `original`."""
         self.board: Board = board
         self.seats: i64 = seats
-        self.journal: Journal | None = None
+        self.recorder: EventRecorder | None = None
         if original is None:
             hotels = len(board.deeds)
             # By seat
-            self.cash: vec[i64] = _filled(board.starting_cash, seats)
-            self.cars: vec[i64] = _filled(0, seats)
-            self.holdings: vec[i64] = _filled(0, seats)  # `owner` turned round: see `hand_over`
+            self.cash: vec[i64] = _make_vec(board.starting_cash, seats)
+            self.cars: vec[i64] = _make_vec(0, seats)
+            self.holdings: vec[i64] = _make_vec(0, seats)  # the inverse of `owner`: see `transfer_deed`
             # By hotel
-            self.owner: vec[i64] = _filled(NOBODY, hotels)
-            self.built: vec[i64] = _filled(0, hotels)
-            self.entrances: vec[i64] = _filled(0, hotels)
+            self.owner: vec[i64] = _make_vec(NOBODY, hotels)
+            self.built: vec[i64] = _make_vec(0, hotels)
+            self.entrances: vec[i64] = _make_vec(0, hotels)
             # The game
             self.out: tuple[int, ...] = ()
             self.playing: i64 = (1 << seats) - 1
             self.taken: i64 = 0  # spaces with an entrance
             self.turns: i64 = 0
             # The turn
-            self.waiting: i64 = MOVE
+            self.stage: i64 = MOVE
             self.mover: i64 = 0
             self.seat: i64 = 0
             self.rolled_six: bool = False
@@ -64,7 +64,7 @@ class Position:
             self.playing = original.playing
             self.taken = original.taken
             self.turns = original.turns
-            self.waiting = original.waiting
+            self.stage = original.stage
             self.mover = original.mover
             self.seat = original.seat
             self.rolled_six = original.rolled_six
@@ -95,7 +95,7 @@ class Position:
         if decision == BUY:
             return 1 if self.may_buy(hotel) else 0
         if decision == PLAN:
-            return self.declarable(hotel)
+            return self.plan_sizes(hotel)
         if decision == FREE_ENTRANCE or (decision == TOWN_HALL and self.may_buy_entrance(hotel)):
             return self.free_frontage(hotel)
         if decision == FREE_PHASE:
@@ -122,15 +122,15 @@ class Position:
         """The town hall sells one for each hotel on a visit."""
         return self.served >> hotel & 1 == 0 and self.board.deeds[hotel].entrance <= self.cash[self.mover]
 
-    def declarable(self, hotel: i64) -> i64:
+    def plan_sizes(self, hotel: i64) -> i64:
         """One building may always be declared; more only if cash covers their printed total."""
         room = self.board.deeds[hotel].buildings - self.built[hotel]
         if room <= 0:
             return 0
-        most: i64 = 1
-        while most < room and self.building_price(hotel, most + 1) <= self.cash[self.mover]:
-            most += 1
-        return (2 << most) - 2
+        largest: i64 = 1
+        while largest < room and self.building_price(hotel, largest + 1) <= self.cash[self.mover]:
+            largest += 1
+        return (2 << largest) - 2
 
     def free_frontage(self, hotel: i64) -> i64:
         """An entrance needs the main building, and a space that holds no entrance on either side."""
@@ -139,7 +139,7 @@ class Position:
         deed = self.board.deeds[hotel]
         return (deed.frontage if self.entrances[hotel] else deed.first_frontage) & ~self.taken
 
-    def least_bid(self) -> i64:
+    def min_bid(self) -> i64:
         return self.high_bid + self.board.bid_step
 
     # The track
@@ -171,24 +171,26 @@ class Position:
 
     def building_price(self, hotel: i64, count: i64) -> i64:
         deed, built = self.board.deeds[hotel], self.built[hotel]
-        return deed.cost_of[built + count] - deed.cost_of[built]
+        return deed.total_cost[built + count] - deed.total_cost[built]
 
     def night_price(self, hotel: i64) -> i64:
         return self.board.deeds[hotel].night[self.built[hotel]]
 
     def site_worth(self, hotel: i64) -> i64:
         deed = self.board.deeds[hotel]
-        return deed.land + deed.cost_of[self.built[hotel]] + deed.entrance * size_of(self.entrances[hotel])
+        return (
+            deed.land + deed.total_cost[self.built[hotel]] + deed.entrance * count_bits(self.entrances[hotel])
+        )
 
     def worth(self, seat: i64) -> i64:
         worth, hotels = self.cash[seat], self.holdings[seat]
         while hotels:
-            worth += self.site_worth(lowest(hotels))
+            worth += self.site_worth(lowest_bit(hotels))
             hotels &= hotels - 1
         return worth
 
     def place(self, seat: i64) -> i64:
-        """Those still in rank by worth, and share the better place. Then the others, the last out first."""
+        """Seats still playing rank by worth and share places on ties. Bankrupt seats follow, latest first."""
         if self.playing >> seat & 1 == 0:
             return self.seats - self.out.index(seat)
         worth = self.worth(seat)
@@ -199,5 +201,5 @@ class Position:
         return place
 
 
-def _filled(value: i64, length: i64) -> vec[i64]:
+def _make_vec(value: i64, length: i64) -> vec[i64]:
     return vec[i64]([value] * length)

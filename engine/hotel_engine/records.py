@@ -1,9 +1,10 @@
-"""Small immutable records that a state hands out: its parts, a whole snapshot, and the result."""
+"""The immutable records that a `State` returns: parts of a position, a whole snapshot, and the result."""
 
 from dataclasses import dataclass
 from enum import StrEnum
 
 from hotel_engine.actions import Decision, Die
+from hotel_engine.actions import Policy as Policy  # Older pickles look for it here.
 from hotel_engine.values import Value
 
 
@@ -29,15 +30,6 @@ class Reason(StrEnum):
     AUCTION = "auction"
 
 
-class Policy(StrEnum):
-    """How every seat decides in a playout."""
-
-    RANDOM = "random"
-    """Any legal action, each as likely as the next."""
-    SENSIBLE = "sensible"
-    """Fixed rules of thumb: build early, keep cash for rent, and bid up to printed worth."""
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Result(Value):
     """How a game ended. The tuples have one entry per seat; equal worth shares the better place."""
@@ -51,7 +43,7 @@ class Result(Value):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Site(Value):
-    """A hotel as it stands. `owner` is None while the bank has the deed; `built` counts phases."""
+    """The current state of a hotel. `owner` is None while the bank has the deed; `built` counts phases."""
 
     hotel: str
     owner: int | None = None

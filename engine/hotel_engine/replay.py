@@ -13,7 +13,7 @@ from hotel_engine.records import Result
 from hotel_engine.ruleset import Ruleset
 from hotel_engine.state import State
 
-Told = TypeVar("Told")
+T = TypeVar("T")
 
 
 class FaultKind(StrEnum):
@@ -61,10 +61,10 @@ class Replay:
         steps: Iterable[Step],
         faults: Iterable[Fault] = (),
     ) -> "Replay":
-        """Play the steps and take the result from the rules. Raises `ReplayError` unless they hold."""
+        """Play the steps to compute the result. Raises `ReplayError` if they are invalid."""
         players, steps, faults = tuple(players), tuple(steps), tuple(faults)
         state = State(ruleset, len(players))
-        for _ in _follow(state, state.apply, seed, steps, faults):
+        for _ in _apply_steps(state, state.apply, seed, steps, faults):
             pass
         result = state.result
         if result is None:
@@ -73,27 +73,27 @@ class Replay:
 
     def verify(self) -> None:
         """Play the game again from its seed. Raises `ReplayError` that names the first thing that differs."""
-        true = Replay.of_steps(self.ruleset, self.seed, self.players, self.steps, self.faults).result
+        actual = Replay.of_steps(self.ruleset, self.seed, self.players, self.steps, self.faults).result
         for field in fields(Result):
-            stated, found = getattr(self.result, field.name), getattr(true, field.name)
+            stated, found = getattr(self.result, field.name), getattr(actual, field.name)
             if stated != found:
                 raise ReplayError(f"result.{field.name} is {stated}, but the steps give {found}.")
 
     def walk(self) -> Iterator[tuple[Step, list[Event], State]]:
         """Each step, its events, and the state after it. The state is reused: copy it to keep it."""
         state = State(self.ruleset, len(self.players))
-        for step, events in _follow(state, state.trace, self.seed, self.steps, self.faults):
+        for step, events in _apply_steps(state, state.trace, self.seed, self.steps, self.faults):
             yield step, events, state
 
 
-def _follow(
+def _apply_steps(
     state: State,
-    take: Callable[[Action | Roll], Told],
+    apply: Callable[[Action | Roll], T],
     seed: str,
     steps: tuple[Step, ...],
     faults: tuple[Fault, ...],
-) -> Iterator[tuple[Step, Told]]:
-    """Check each step and `take` it, which is the state's `apply` or `trace`."""
+) -> Iterator[tuple[Step, T]]:
+    """Validate each step and pass it to `apply`, which is `state.apply` or `state.trace`."""
     dice = Dice(seed)
     stand_in_from = {fault.seat: fault.step for fault in faults}
     if len(stand_in_from) < len(faults):
@@ -101,23 +101,25 @@ def _follow(
     if any(not (0 <= fault.seat < state.seats and 0 <= fault.step <= len(steps)) for fault in faults):
         raise ReplayError("A fault names a seat or a step that the game does not have.")
     for index, step in enumerate(steps):
-        due: Action | Roll = step.what
+        expected: Action | Roll = step.what
         if state.is_over:
-            raise _wrong(index, step, "the game is already over")
+            raise _step_error(index, step, "the game is already over")
         if state.is_chance:
-            due = dice.roll(state)
-            if step.seat != state.seat or step.what != due:
-                raise _wrong(index, step, f"the seed gives '{Step(state.seat, due)}'")
+            expected = dice.roll(state)
+            if step.seat != state.seat or step.what != expected:
+                raise _step_error(index, step, f"the seed gives '{Step(state.seat, expected)}'")
         elif step.seat != state.seat:
-            raise _wrong(index, step, f"seat {state.seat} is to decide")
-        elif index >= stand_in_from.get(step.seat, len(steps)) and due != stand_in_action(state):
-            raise _wrong(index, step, f"after the seat's fault the stand-in plays '{stand_in_action(state)}'")
+            raise _step_error(index, step, f"seat {state.seat} is to decide")
+        elif index >= stand_in_from.get(step.seat, len(steps)) and expected != stand_in_action(state):
+            raise _step_error(
+                index, step, f"after the seat's fault the stand-in plays '{stand_in_action(state)}'"
+            )
         try:
-            told = take(due)
+            outcome = apply(expected)
         except IllegalStepError as error:
             raise ReplayError(f"steps[{index}]: {error}") from None
-        yield step, told
+        yield step, outcome
 
 
-def _wrong(index: int, step: Step, truth: str) -> ReplayError:
-    return ReplayError(f"steps[{index}] is {str(step)!r}, but {truth}.")
+def _step_error(index: int, step: Step, reason: str) -> ReplayError:
+    return ReplayError(f"steps[{index}] is {str(step)!r}, but {reason}.")

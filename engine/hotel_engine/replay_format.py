@@ -42,7 +42,7 @@ def replay_to_dict(replay: Replay) -> dict[str, Any]:
 
 
 def replay_from_dict(data: object) -> Replay:
-    """Read parsed JSON. Raises `ReplayError` if it is malformed; `Replay.verify` says whether it is true."""
+    """Read parsed JSON. Raises `ReplayError` if it is malformed; `Replay.verify` checks the game itself."""
     root = Field(data, ReplayError)
     if root["format"].integer(0, 1_000_000) != REPLAY_FORMAT:
         root["format"].fail(f"is {root['format'].value}, and this release reads format {REPLAY_FORMAT}")
@@ -55,20 +55,20 @@ def replay_from_dict(data: object) -> Replay:
         ruleset=read_ruleset(root["ruleset"], ignore_unknown=True),
         seed=seed,
         players=players,
-        steps=tuple(_step(step) for step in root["steps"].items(1, MAX_STEPS)),
-        result=_result(root["result"], len(players)),
-        faults=() if faults is None else tuple(_fault(fault) for fault in faults.items(0, len(players))),
+        steps=tuple(_read_step(step) for step in root["steps"].items(1, MAX_STEPS)),
+        result=_read_result(root["result"], len(players)),
+        faults=() if faults is None else tuple(_read_fault(fault) for fault in faults.items(0, len(players))),
     )
 
 
-def _step(field: Field) -> Step:
+def _read_step(field: Field) -> Step:
     try:
         return parse_step(field.text(100))
     except NotationError as error:
         raise ReplayError(f"{field.path}: {error}") from None
 
 
-def _result(field: Field, seats: int) -> Result:
+def _read_result(field: Field, seats: int) -> Result:
     def per_seat(key: str) -> tuple[int, ...]:
         return tuple(entry.integer(0, 1 << 62) for entry in field[key].items(seats, seats))
 
@@ -76,7 +76,7 @@ def _result(field: Field, seats: int) -> Result:
     return Result(reason, turns, per_seat("places"), per_seat("cash"), per_seat("worth"))
 
 
-def _fault(field: Field) -> Fault:
+def _read_fault(field: Field) -> Fault:
     seat, step = field["seat"].integer(0, MAX_SEATS - 1), field["step"].integer(0, MAX_STEPS)
     return Fault(seat, step, field["kind"].choice(FaultKind))
 

@@ -11,14 +11,14 @@ from hotel_engine.values import Value
 MIN_SEATS: Final = 2
 MAX_SEATS: Final = 4
 
-# A state keeps sets of spaces, hotels and building counts as bits of one 64-bit word, and money in another.
+# A state keeps sets of spaces, hotels and building counts as 64-bit masks, and money as 64-bit integers.
 MIN_SPACES: Final = MAX_SEATS
 MAX_SPACES: Final = 62
 MAX_HOTELS: Final = 30
 MAX_BUILDINGS: Final = 14
 MAX_MONEY: Final = 1_000_000_000
 MAX_TURNS: Final = 10_000
-# Every affordable bid is a legal action, so cash that is vast next to the bid step makes vast lists.
+# Every affordable bid is a legal action, so much cash with a small bid step makes very long lists.
 MAX_BID_STEPS: Final = 20_000
 
 
@@ -40,7 +40,7 @@ class Permit(StrEnum):
 
 
 class Claims(StrEnum):
-    """Whether rent and salary are paid unasked, or lost unless claimed."""
+    """Whether rent and salary are paid automatically, or lost unless claimed."""
 
     AUTOMATIC = "automatic"
     EXPLICIT = "explicit"
@@ -110,7 +110,7 @@ class Ruleset:
         return self.hotels[self.index_of(hotel_id)]
 
     def index_of(self, hotel_id: str) -> int:
-        """The place of a hotel in `hotels`."""
+        """The index of a hotel in `hotels`."""
         try:
             return self._indexes[hotel_id]
         except KeyError:

@@ -8,7 +8,7 @@ from typing import Final
 from hotel_engine.errors import RulesetError
 from hotel_engine.ruleset import Ruleset
 from hotel_engine.ruleset_format import ruleset_from_dict, ruleset_to_dict
-from hotel_engine.toml_text import parse_toml
+from hotel_engine.text import parse_toml
 
 BUILT_IN_RULESETS: Final = ("classic", "le-grand", "eyes-open")
 MAX_RULESET_BYTES: Final = 128 * 1024
@@ -17,7 +17,7 @@ MAX_RULESET_BYTES: Final = 128 * 1024
 def load_ruleset(name_or_path: str | os.PathLike[str] = "classic") -> Ruleset:
     """A built-in ruleset by name, or the one in a TOML file. Raises `RulesetError`."""
     if isinstance(name_or_path, str) and name_or_path in BUILT_IN_RULESETS:
-        return _built_in(name_or_path)
+        return _load_built_in(name_or_path)
     path = Path(name_or_path)
     try:
         with path.open("rb") as file:
@@ -49,12 +49,12 @@ def parse_ruleset(data: bytes) -> Ruleset:
         return ruleset_from_dict(keys)
     if base not in BUILT_IN_RULESETS:
         raise RulesetError(f"extends must be one of: {', '.join(BUILT_IN_RULESETS)}.")
-    inherited = ruleset_to_dict(_built_in(base))
-    # A changed ruleset must not pass for the one it extends.
+    inherited = ruleset_to_dict(_load_built_in(base))
+    # The name is not inherited, so that a changed ruleset cannot be mistaken for its base.
     del inherited["name"]
     return ruleset_from_dict(inherited | keys)
 
 
 @cache
-def _built_in(name: str) -> Ruleset:
+def _load_built_in(name: str) -> Ruleset:
     return parse_ruleset((Path(__file__).parent / "rulesets" / f"{name}.toml").read_bytes())

@@ -1,7 +1,5 @@
 """A ruleset as plain data, with the keys of its TOML file."""
 
-import re
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import asdict, fields
 from enum import StrEnum
@@ -26,36 +24,37 @@ from hotel_engine.ruleset import (
     SpaceKind,
 )
 
-_HOTEL_ID = re.compile(r"[a-z][a-z0-9_-]*")
+# Bots read a ruleset as they start, so this module compiles no regex and does not import unicodedata.
+_ID_CHARS = frozenset("abcdefghijklmnopqrstuvwxyz0123456789_-")
 
 
 def ruleset_to_dict(ruleset: Ruleset) -> dict[str, Any]:
     """The whole ruleset, ready for JSON. Optional keys that are not set are left out."""
-    return {key: _plain(value) for key, value in asdict(ruleset).items()}
+    return {key: _to_json_value(value) for key, value in asdict(ruleset).items()}
 
 
-def _plain(value: object) -> object:
+def _to_json_value(value: object) -> object:
     if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items() if item is not None}
+        return {key: _to_json_value(item) for key, item in value.items() if item is not None}
     if isinstance(value, tuple):
-        return [_plain(item) for item in value]
+        return [_to_json_value(item) for item in value]
     return value.value if isinstance(value, StrEnum) else value
 
 
 def ruleset_from_dict(data: Mapping[str, object], *, ignore_unknown: bool = False) -> Ruleset:
-    """Check plain data and make a ruleset of it. Raises `RulesetError` that names the key at fault."""
+    """Validate plain data and build a ruleset. Raises `RulesetError`, which names the invalid key."""
     return read_ruleset(Field(data, RulesetError), ignore_unknown=ignore_unknown)
 
 
 def read_ruleset(root: Field, *, ignore_unknown: bool) -> Ruleset:
-    """As `ruleset_from_dict`, for a ruleset inside a larger document."""
+    """Like `ruleset_from_dict`, for a ruleset inside a larger document."""
     if not ignore_unknown:
-        _refuse_unknown_keys(root)
-    space_fields = _spaces(root)
-    hotel_fields = _hotels(root)
+        _reject_unknown_keys(root)
+    space_fields = _read_spaces(root)
+    hotel_fields = _read_hotels(root)
     last = len(space_fields)
     ruleset = Ruleset(
-        name=_name(root["name"]),
+        name=_read_name(root["name"]),
         starting_cash=root["starting_cash"].integer(1, MAX_MONEY),
         salary=root["salary"].integer(0, MAX_MONEY),
         bid_step=root["bid_step"].integer(1, MAX_MONEY),
@@ -64,63 +63,64 @@ def read_ruleset(root: Field, *, ignore_unknown: bool) -> Ruleset:
         planning_die=tuple(face.choice(Permit) for face in root["planning_die"].items(6, 6, first=1)),
         bank_line_after=root["bank_line_after"].integer(1, last),
         town_hall_line_after=root["town_hall_line_after"].integer(1, last),
-        spaces=tuple(_space(space) for space in space_fields),
-        hotels=tuple(_hotel(hotel, last) for hotel in hotel_fields),
+        spaces=tuple(_read_space(space) for space in space_fields),
+        hotels=tuple(_read_hotel(hotel, last) for hotel in hotel_fields),
     )
     _check_board(ruleset, space_fields, hotel_fields)
-    least_step = -(-max(ruleset.starting_cash, ruleset.salary) // MAX_BID_STEPS)
-    if ruleset.bid_step < least_step:
+    min_step = -(-max(ruleset.starting_cash, ruleset.salary) // MAX_BID_STEPS)
+    if ruleset.bid_step < min_step:
         root["bid_step"].fail(
-            f"must be at least {least_step}: starting_cash and salary may be {MAX_BID_STEPS:,} steps at most"
+            f"must be at least {min_step}: starting_cash and salary may be {MAX_BID_STEPS:,} steps at most"
         )
     return ruleset
 
 
-def _spaces(root: Field) -> list[Field]:
+def _read_spaces(root: Field) -> list[Field]:
     return root["spaces"].items(MIN_SPACES, MAX_SPACES, first=1)
 
 
-def _hotels(root: Field) -> list[Field]:
+def _read_hotels(root: Field) -> list[Field]:
     return root["hotels"].items(1, MAX_HOTELS, first=1)
 
 
-def _buildings(hotel: Field) -> list[Field]:
+def _read_buildings(hotel: Field) -> list[Field]:
     return hotel["buildings"].items(1, MAX_BUILDINGS, first=1)
 
 
-def _refuse_unknown_keys(root: Field) -> None:
+def _reject_unknown_keys(root: Field) -> None:
     root.allow_only(key.name for key in fields(Ruleset))
-    for space in _spaces(root):
+    for space in _read_spaces(root):
         space.allow_only(key.name for key in fields(Space))
-    for hotel in _hotels(root):
+    for hotel in _read_hotels(root):
         hotel.allow_only(key.name for key in fields(Hotel))
-        for phase in [*_buildings(hotel), hotel["facilities"]]:
+        for phase in [*_read_buildings(hotel), hotel["facilities"]]:
             phase.allow_only(key.name for key in fields(Phase))
 
 
-def _name(field: Field) -> str:
+def _read_name(field: Field) -> str:
     name = field.text(60)
-    if any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
+    if any(char < " " or "\x7f" <= char <= "\x9f" or "\ud800" <= char <= "\udfff" for char in name):
         field.expected("text without control characters")
     return name
 
 
-def _hotel_id(field: Field) -> str:
-    if not _HOTEL_ID.fullmatch(hotel_id := field.text(40)):
+def _read_hotel_id(field: Field) -> str:
+    hotel_id = field.text(40)
+    if not (hotel_id[0].isalpha() and _ID_CHARS.issuperset(hotel_id)):
         field.expected("an id of lower-case letters, digits, _ and -, starting with a letter")
     return hotel_id
 
 
-def _space(field: Field) -> Space:
+def _read_space(field: Field) -> Space:
     left, right = field.get("left"), field.get("right")
     return Space(
         kind=field["kind"].choice(SpaceKind),
-        left=None if left is None else _hotel_id(left),
-        right=None if right is None else _hotel_id(right),
+        left=None if left is None else _read_hotel_id(left),
+        right=None if right is None else _read_hotel_id(right),
     )
 
 
-def _phase(field: Field) -> Phase:
+def _read_phase(field: Field) -> Phase:
     return Phase(
         cost=field["cost"].integer(0, MAX_MONEY),
         stars=field["stars"].integer(0, 10),
@@ -128,16 +128,16 @@ def _phase(field: Field) -> Phase:
     )
 
 
-def _hotel(field: Field, last_space: int) -> Hotel:
+def _read_hotel(field: Field, last_space: int) -> Hotel:
     first_entrance = field.get("first_entrance")
     return Hotel(
-        id=_hotel_id(field["id"]),
-        name=_name(field["name"]),
+        id=_read_hotel_id(field["id"]),
+        name=_read_name(field["name"]),
         land=field["land"].integer(0, MAX_MONEY),
         compulsory=field["compulsory"].integer(0, MAX_MONEY),
         entrance=field["entrance"].integer(0, MAX_MONEY),
-        buildings=tuple(_phase(building) for building in _buildings(field)),
-        facilities=_phase(field["facilities"]),
+        buildings=tuple(_read_phase(building) for building in _read_buildings(field)),
+        facilities=_read_phase(field["facilities"]),
         first_entrance=None if first_entrance is None else first_entrance.integer(1, last_space),
     )
 

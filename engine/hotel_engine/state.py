@@ -2,19 +2,19 @@
 
 from typing import TYPE_CHECKING, final
 
-from hotel_engine import answers, codes, playouts, policies, snapshots
-from hotel_engine.actions import Action, Decision, Die, Roll
-from hotel_engine.board import board_of
+from hotel_engine import action_codes, codes, playouts, policies, snapshots
+from hotel_engine.actions import Action, Decision, Die, Policy, Roll
+from hotel_engine.board import get_board
 from hotel_engine.errors import HotelError, IllegalStepError
 from hotel_engine.machine import Machine
-from hotel_engine.records import Auction, Policy, Project, Result, Site, Snapshot, Stay
+from hotel_engine.native_types import i64, mypyc_attr
 from hotel_engine.ruleset import MAX_SEATS, MIN_SEATS, Ruleset
-from hotel_engine.words import i64, mypyc_attr
 
 if TYPE_CHECKING:
     from random import Random
 
     from hotel_engine.events import Event
+    from hotel_engine.records import Auction, Project, Result, Site, Snapshot, Stay
 
 
 @final
@@ -32,20 +32,20 @@ class State:
         """The start of a game."""
         if not MIN_SEATS <= seats <= MAX_SEATS:
             raise HotelError(f"Hotel is for {MIN_SEATS} to {MAX_SEATS} players, not {seats}.")
-        self._game = Machine(board_of(ruleset), seats)
+        self._game = Machine(get_board(ruleset), seats)
 
     # Copying and saving
 
     def copy(self) -> "State":
         """An independent state in the same position."""
-        return _state_of(self._game.copy())
+        return _wrap_machine(self._game.copy())
 
-    def save(self) -> Snapshot:
+    def save(self) -> "Snapshot":
         """The position as plain values, for `restore`."""
         return snapshots.save(self._game)
 
     @staticmethod
-    def restore(ruleset: Ruleset, snapshot: Snapshot) -> "State":
+    def restore(ruleset: Ruleset, snapshot: "Snapshot") -> "State":
         """The saved position. Hotels that it does not list are the bank's. Raises `SnapshotError`."""
         return _restored(ruleset, snapshot)
 
@@ -62,7 +62,7 @@ class State:
         return isinstance(other, State) and self.ruleset == other.ruleset and self.save() == other.save()
 
     def __repr__(self) -> str:
-        return f"<State {self.ruleset.name}, turn {self.turns}: {self._next_in_words()}>"
+        return f"<State {self.ruleset.name}, turn {self.turns}: {self._describe_next_step()}>"
 
     # The position
 
@@ -105,26 +105,26 @@ class State:
         return self._game.out
 
     @property
-    def sites(self) -> tuple[Site, ...]:
-        """Every hotel as it stands, in the ruleset's order."""
-        return snapshots.sites_of(self._game)
+    def sites(self) -> "tuple[Site, ...]":
+        """The current state of every hotel, in the ruleset's order."""
+        return snapshots.get_sites(self._game)
 
-    def site(self, hotel: str) -> Site:
-        return snapshots.site_of(self._game, self.ruleset.index_of(hotel))
+    def site(self, hotel: str) -> "Site":
+        return snapshots.get_site(self._game, self.ruleset.index_of(hotel))
 
     @property
-    def stay(self) -> Stay | None:
+    def stay(self) -> "Stay | None":
         """The mover's stay, from its arrival until it is settled."""
-        return snapshots.stay_of(self._game)
+        return snapshots.get_stay(self._game)
 
     @property
-    def project(self) -> Project | None:
+    def project(self) -> "Project | None":
         """The mover's plan, from its declaration until it is built, refused or cancelled."""
-        return snapshots.project_of(self._game)
+        return snapshots.get_project(self._game)
 
     @property
-    def auction(self) -> Auction | None:
-        return snapshots.auction_of(self._game)
+    def auction(self) -> "Auction | None":
+        return snapshots.get_auction(self._game)
 
     def night_price(self, hotel: str) -> int:
         """What one night there costs now: 0 while nothing is built."""
@@ -136,25 +136,25 @@ class State:
 
     def worth(self, seat: int) -> int:
         """Cash, plus the printed cost of all that the seat owns."""
-        return self._game.worth(self._checked(seat))
+        return self._game.worth(self._validate_seat(seat))
 
     def landing_odds(self, seat: int) -> dict[int, float]:
         """The chance of each space on the seat's next move roll, if no other car moves first."""
-        stops = self._stops(seat)
+        stops = self._destinations(seat)
         return {space: stops.count(space) / 6 for space in stops}
 
     def rent_exposure(self, seat: int) -> float:
-        """The rent that the seat's next move roll runs up on average, as cars and hotels stand now."""
+        """The rent to expect from the seat's next move roll, with the current cars and hotels."""
         game = self._game
-        hosts = [game.host_at(space, seat) for space in self._stops(seat)]
+        hosts = [game.host_at(space, seat) for space in self._destinations(seat)]
         return sum([int(game.night_price(host)) for host in hosts if host != codes.NOBODY]) * 3.5 / 6
 
-    def _stops(self, seat: int) -> list[int]:
-        if self._checked(seat) in self.out:
+    def _destinations(self, seat: int) -> list[int]:
+        if self._validate_seat(seat) in self.out:
             return []
         return [self._game.destination(seat, pips) for pips in range(1, 7)]
 
-    def _checked(self, seat: int) -> i64:
+    def _validate_seat(self, seat: int) -> i64:
         if not 0 <= seat < self.seats:
             raise HotelError(f"This game has seats 0 to {self.seats - 1}, not {seat}.")
         return seat
@@ -164,30 +164,30 @@ class State:
     @property
     def decision(self) -> Decision | None:
         """What `seat` is asked, or None at a chance step and at the end."""
-        return snapshots.DECISIONS.get(self._game.waiting)
+        return snapshots.DECISIONS.get(self._game.stage)
 
     @property
     def die(self) -> Die | None:
         """The die to be rolled, or None at a decision and at the end."""
-        return snapshots.DICE.get(self._game.waiting)
+        return snapshots.DICE.get(self._game.stage)
 
     @property
     def is_chance(self) -> bool:
-        return self._game.waiting <= codes.PERMIT
+        return self._game.stage <= codes.PERMIT
 
     @property
     def is_over(self) -> bool:
-        return self._game.waiting == codes.OVER
+        return self._game.stage == codes.OVER
 
     @property
-    def result(self) -> Result | None:
+    def result(self) -> "Result | None":
         """How the game ended, or None while it goes on."""
-        return snapshots.result_of(self._game) if self.is_over else None
+        return snapshots.get_result(self._game) if self.is_over else None
 
     def faces(self) -> list[Roll]:
         """The six equally likely faces of the die to be rolled. Empty unless this is a chance step."""
         game = self._game
-        return game.board.faces[game.waiting].copy() if game.waiting <= codes.PERMIT else []
+        return game.board.faces[game.stage].copy() if game.stage <= codes.PERMIT else []
 
     def chance_outcomes(self) -> list[tuple[Roll, float]]:
         """Each distinct roll that can come next, with its probability."""
@@ -197,31 +197,31 @@ class State:
     def random_roll(self, rng: "Random") -> Roll:
         """A fair roll of the die that comes next, drawn from the caller's source. It is not applied."""
         game = self._game
-        if game.waiting > codes.PERMIT:
-            raise HotelError(f"No die is to be rolled: {self._next_in_words()}.")
-        return game.board.faces[game.waiting][int(rng.random() * 6)]
+        if game.stage > codes.PERMIT:
+            raise HotelError(f"No die is to be rolled: {self._describe_next_step()}.")
+        return game.board.faces[game.stage][int(rng.random() * 6)]
 
     def legal_actions(self) -> list[Action]:
         """`pass` first, then hotels in the ruleset's order, then by rising number. Empty unless deciding."""
-        return answers.legal_actions(self._game)
+        return action_codes.legal_actions(self._game)
 
     def bid_range(self) -> range:
         """The amounts that may be bid now, without making an action of each. Empty outside an auction."""
         game = self._game
-        if game.waiting != codes.BID:
+        if game.stage != codes.BID:
             return range(0)
-        return range(game.least_bid(), game.cash[game.seat] + 1, game.board.bid_step)
+        return range(game.min_bid(), game.cash[game.seat] + 1, game.board.bid_step)
 
     def is_legal(self, step: Action | Roll) -> bool:
         """Whether `apply` would accept it."""
-        return answers.answer_of(self._game, step) != codes.ILLEGAL
+        return action_codes.encode_step(self._game, step) != codes.ILLEGAL
 
     def price(self, action: Action) -> int:
         """What a legal action costs: for a plan its printed total, and for a bid what it pays if it wins."""
-        answer = answers.answer_of(self._game, action)
-        if answer == codes.ILLEGAL:
-            raise self._refusal(action)
-        return answers.price_of(self._game, answer)
+        code = action_codes.encode_step(self._game, action)
+        if code == codes.ILLEGAL:
+            raise self._illegal_step_error(action)
+        return action_codes.get_price(self._game, code)
 
     # Playing
 
@@ -230,37 +230,37 @@ class State:
 
         Raises `IllegalStepError`, and changes nothing, if the step is not allowed here.
         """
-        answer = answers.answer_of(self._game, step)
-        if answer == codes.ILLEGAL:
-            raise self._refusal(step)
-        self._game.take(answer)
+        code = action_codes.encode_step(self._game, step)
+        if code == codes.ILLEGAL:
+            raise self._illegal_step_error(step)
+        self._game.apply_code(code)
 
     def trace(self, step: Action | Roll) -> "list[Event]":
-        """As `apply`, and tell what followed from the step: payments, buildings, bankruptcy."""
-        # Imported late: few bots trace, and every bot's start would pay for the events' classes.
-        from hotel_engine.journal import Journal
+        """Like `apply`, but return the events that the step caused, such as payments and bankruptcy."""
+        # Imported here because few bots trace, and defining the event classes would slow every bot start.
+        from hotel_engine.event_recorder import EventRecorder
 
-        journal = self._game.journal = Journal(self.ruleset)
+        recorder = self._game.recorder = EventRecorder(self.ruleset)
         try:
             self.apply(step)
         finally:
-            self._game.journal = None
-        return journal.events
+            self._game.recorder = None
+        return recorder.events
 
     # Looking ahead
 
     def sensible_action(self) -> Action:
         """What `Policy.SENSIBLE` does at this decision."""
         if self.decision is None:
-            raise HotelError(f"There is nothing to decide: {self._next_in_words()}.")
-        return answers.action_of(self._game, policies.sensible_answer(self._game))
+            raise HotelError(f"There is nothing to decide: {self._describe_next_step()}.")
+        return action_codes.decode_action(self._game, policies.choose_sensible(self._game))
 
-    def playout(self, seed: int, policy: Policy = Policy.SENSIBLE) -> Result:
-        """How one imagined rest of the game ends, with all seats following `policy`. The state is unchanged.
+    def playout(self, seed: int, policy: Policy = Policy.SENSIBLE) -> "Result":
+        """Simulate the rest of the game with all seats following `policy`. The state is unchanged.
 
         A seed gives each seat the same coming rolls in every position, so use one seed to compare actions.
         """
-        return snapshots.result_of(playouts.Playouts(seed, policy).finish(self._game))
+        return snapshots.get_result(playouts.Playouts(seed, policy).finish(self._game))
 
     def win_shares(self, count: int, seed: int, policy: Policy = Policy.SENSIBLE) -> tuple[float, ...]:
         """Each seat's share of the wins in `count` playouts. A shared first place is split."""
@@ -268,16 +268,16 @@ class State:
             raise HotelError(f"Ask for 1 to {playouts.MAX_PLAYOUTS:,} playouts, not {count}.")
         return playouts.Playouts(seed, policy).win_shares(self._game, count)
 
-    # Words for errors
+    # Error messages
 
-    def _next_in_words(self) -> str:
+    def _describe_next_step(self) -> str:
         if self.is_over:
             return "the game is over"
         if self.is_chance:
             return f"seat {self.seat} is to roll the {self.die} die"
         return f"seat {self.seat} is to decide {self.decision}"
 
-    def _refusal(self, step: object) -> IllegalStepError:
+    def _illegal_step_error(self, step: object) -> IllegalStepError:
         if not isinstance(step, Action | Roll):
             return IllegalStepError(f"{step!r} is not an action or a roll. Read text with parse_action().")
         bids = self.bid_range()
@@ -286,15 +286,15 @@ class State:
         else:
             steps = [*self.legal_actions(), *dict.fromkeys(self.faces())]
             legal = ", ".join(map(str, steps)) or "nothing"
-        return IllegalStepError(f"{str(step)!r} is not legal: {self._next_in_words()}. Legal: {legal}.")
+        return IllegalStepError(f"{str(step)!r} is not legal: {self._describe_next_step()}. Legal: {legal}.")
 
 
-def _state_of(game: Machine) -> State:
+def _wrap_machine(game: Machine) -> State:
     state = State.__new__(State)
     state._game = game
     return state
 
 
-def _restored(ruleset: Ruleset, snapshot: Snapshot) -> State:
-    # Pickles name this function, because they cannot name a static method of a compiled class.
-    return _state_of(snapshots.restore(board_of(ruleset), snapshot))
+def _restored(ruleset: Ruleset, snapshot: "Snapshot") -> State:
+    # Pickles refer to this function, so keep its name. They cannot refer to a compiled static method.
+    return _wrap_machine(snapshots.restore(get_board(ruleset), snapshot))

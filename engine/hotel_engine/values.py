@@ -6,8 +6,8 @@ from dataclasses import FrozenInstanceError
 class Value:
     """Equality, a hash and a repr by fields, for a dataclass declared with `eq=False, repr=False`.
 
-    `dataclass` compiles each method anew for each class, which would be most of the time that importing the
-    engine adds to every bot's start. For the same reason, a subclass that adds no field needs no decorator.
+    `dataclass` would compile these three methods for every class, which slows the import of the engine and
+    so every bot start. For the same reason, a subclass that adds no field needs no decorator.
     """
 
     def __eq__(self, other: object) -> bool:

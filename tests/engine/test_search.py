@@ -7,23 +7,23 @@ from dataclasses import replace
 import pytest
 
 from hotel_engine import Die, HotelError, Policy, Site, State
-from hotel_engine.luck import CHOICES, Luck
+from hotel_engine.rng import DECISION_STREAM, PlayoutRng
 from tests.engine.odd_rulesets import odd_ruleset
 from tests.engine.tables import CLASSIC, EYES_OPEN, LE_GRAND, play, positions_of_a_game, table
 
 
 def slow_playout(start, seed, policy):
     """What a playout stands for, through the public methods that check every step."""
-    state, luck = start.copy(), Luck(seed)
-    luck.shuffle()
+    state, luck = start.copy(), PlayoutRng(seed)
+    luck.start_playout()
     while not state.is_over:
         if state.is_chance:
-            state.apply(state.faces()[luck.below(6, 3 * state.seat + list(Die).index(state.die))])
+            state.apply(state.faces()[luck.randrange(6, 3 * state.seat + list(Die).index(state.die))])
         elif policy is Policy.SENSIBLE:
             state.apply(state.sensible_action())
         else:
             legal = state.legal_actions()
-            state.apply(legal[luck.below(len(legal), CHOICES)])
+            state.apply(legal[luck.randrange(len(legal), DECISION_STREAM)])
     return state.result
 
 
@@ -136,14 +136,14 @@ def chi_squared(counts, cells):
 @pytest.mark.parametrize("pairing", ["one stream", "two streams", "two playouts", "two seeds"])
 def test_any_two_rolls_of_playouts_are_fair_and_independent(pairing):
     def rolls(seed):
-        luck = Luck(seed)
-        luck.shuffle()
-        first = luck.below(6, 0)
+        luck = PlayoutRng(seed)
+        luck.start_playout()
+        first = luck.randrange(6, 0)
         if pairing == "two seeds":
-            luck = Luck(seed + 1)
+            luck = PlayoutRng(seed + 1)
         if pairing in ("two seeds", "two playouts"):
-            luck.shuffle()
-        return first, luck.below(6, 1 if pairing == "two streams" else 0)
+            luck.start_playout()
+        return first, luck.randrange(6, 1 if pairing == "two streams" else 0)
 
     # 66.6 is exceeded once in a thousand with 35 degrees of freedom.
     assert chi_squared(Counter(map(rolls, range(0, 7200, 2))), 36) < 66.6

@@ -1,21 +1,20 @@
-"""Puts what the machine does into events, while a step is traced."""
+"""Collects what `Machine` does as events, during `State.trace`."""
 
 from hotel_engine import events
 from hotel_engine.codes import NOBODY
-from hotel_engine.records import Reason
 from hotel_engine.ruleset import Ruleset
 
 
-class Journal:
-    """Hotels come in as indexes, and go out as ids."""
+class EventRecorder:
+    """Takes the machine's hotel indexes, and stores hotel ids in the events."""
 
     def __init__(self, ruleset: Ruleset) -> None:
         self._hotels = ruleset.hotels
         self.events: list[events.Event] = []
 
-    def paid(self, payer: int, payee: int, amount: int, reason: Reason, hotel: int) -> None:
+    def paid(self, payer: int, payee: int, amount: int, reason: str, hotel: int) -> None:
         name = None if hotel == NOBODY else self._hotels[hotel].id
-        self.events.append(events.Paid(_seat(payer), _seat(payee), amount, reason, name))
+        self.events.append(events.Paid(_to_seat(payer), _to_seat(payee), amount, events.Reason(reason), name))
 
     def stayed(self, guest: int, hotel: int, nights: int, bill: int) -> None:
         self.events.append(events.Stayed(guest, self._hotels[hotel].id, nights, bill))
@@ -39,5 +38,5 @@ class Journal:
         self.events.append(events.Bankrupt(seat))
 
 
-def _seat(seat: int) -> int | None:
+def _to_seat(seat: int) -> int | None:
     return None if seat == NOBODY else seat
