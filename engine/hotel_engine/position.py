@@ -178,9 +178,8 @@ class Position:
 
     def site_worth(self, hotel: i64) -> i64:
         deed = self.board.deeds[hotel]
-        return (
-            deed.land + deed.total_cost[self.built[hotel]] + deed.entrance * count_bits(self.entrances[hotel])
-        )
+        entrances = count_bits(self.entrances[hotel])
+        return deed.land + deed.total_cost[self.built[hotel]] + deed.entrance * entrances
 
     def worth(self, seat: i64) -> i64:
         worth, hotels = self.cash[seat], self.holdings[seat]

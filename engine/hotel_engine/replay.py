@@ -111,9 +111,8 @@ def _apply_steps(
         elif step.seat != state.seat:
             raise _step_error(index, step, f"seat {state.seat} is to decide")
         elif index >= stand_in_from.get(step.seat, len(steps)) and expected != stand_in_action(state):
-            raise _step_error(
-                index, step, f"after the seat's fault the stand-in plays '{stand_in_action(state)}'"
-            )
+            reason = f"after the seat's fault the stand-in plays '{stand_in_action(state)}'"
+            raise _step_error(index, step, reason)
         try:
             outcome = apply(expected)
         except IllegalStepError as error:

@@ -2,6 +2,7 @@
 
 import json
 import os
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Final
 
@@ -12,7 +13,7 @@ from hotel_engine.fields import Field
 from hotel_engine.records import EndReason, Result
 from hotel_engine.replay import Fault, FaultKind, Replay
 from hotel_engine.ruleset import MAX_SEATS, MAX_TURNS, MIN_SEATS
-from hotel_engine.ruleset_format import read_ruleset, ruleset_to_dict
+from hotel_engine.ruleset_format import read_ruleset, ruleset_to_dict, to_json_value
 from hotel_engine.text import decode_text
 
 REPLAY_FORMAT: Final = 1
@@ -21,23 +22,16 @@ MAX_STEPS: Final = 2_000_000
 
 
 def replay_to_dict(replay: Replay) -> dict[str, Any]:
-    result = replay.result
     data: dict[str, Any] = {
         "format": REPLAY_FORMAT,
         "ruleset": ruleset_to_dict(replay.ruleset),
         "seed": replay.seed,
         "players": [{"name": name} for name in replay.players],
         "steps": [str(step) for step in replay.steps],
-        "result": {
-            "reason": result.reason.value,
-            "turns": result.turns,
-            "places": list(result.places),
-            "cash": list(result.cash),
-            "worth": list(result.worth),
-        },
+        "result": to_json_value(asdict(replay.result)),
     }
     if replay.faults:
-        data["faults"] = [{"seat": f.seat, "step": f.step, "kind": f.kind.value} for f in replay.faults]
+        data["faults"] = [to_json_value(asdict(fault)) for fault in replay.faults]
     return data
 
 

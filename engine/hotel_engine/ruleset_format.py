@@ -30,14 +30,15 @@ _ID_CHARS = frozenset("abcdefghijklmnopqrstuvwxyz0123456789_-")
 
 def ruleset_to_dict(ruleset: Ruleset) -> dict[str, Any]:
     """The whole ruleset, ready for JSON. Optional keys that are not set are left out."""
-    return {key: _to_json_value(value) for key, value in asdict(ruleset).items()}
+    return {key: to_json_value(value) for key, value in asdict(ruleset).items()}
 
 
-def _to_json_value(value: object) -> object:
+def to_json_value(value: object) -> object:
+    """Convert what `asdict` returns: tuples become lists, enums become strings, and None is left out."""
     if isinstance(value, dict):
-        return {key: _to_json_value(item) for key, item in value.items() if item is not None}
+        return {key: to_json_value(item) for key, item in value.items() if item is not None}
     if isinstance(value, tuple):
-        return [_to_json_value(item) for item in value]
+        return [to_json_value(item) for item in value]
     return value.value if isinstance(value, StrEnum) else value
 
 
