@@ -1,22 +1,31 @@
-"""The commands of `hotel`, gathered into one application."""
+"""The Typer application, with the list of all commands."""
 
-import importlib
-import pkgutil
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
-from hotel_cli import commands
-from hotel_cli.terminal import say
+from hotel_cli.commands import ARENA_PANEL, AUTHOR_PANEL, OPERATOR_PANEL
+from hotel_cli.commands.check import check
+from hotel_cli.commands.compare import compare
+from hotel_cli.commands.doctor import doctor
+from hotel_cli.commands.login import login, logout
+from hotel_cli.commands.new import new
+from hotel_cli.commands.play import play
+from hotel_cli.commands.results import download, export, standings
+from hotel_cli.commands.runtime import runtime_app
+from hotel_cli.commands.submit import submit
+from hotel_cli.commands.verify import verify
+from hotel_cli.commands.view import view
+from hotel_cli.terminal import echo
 
-_PANELS = (commands.FOR_AUTHORS, commands.IN_AN_ARENA, commands.FOR_OPERATORS)
 
-
-def _show_version(asked: bool) -> None:
-    if asked:
+def _show_version(requested: bool) -> None:
+    if requested:
         from importlib.metadata import version
 
-        say(f"hotel-arena {version('hotel-arena')}")
+        echo(f"hotel-arena {version('hotel-arena')}")
         raise typer.Exit
 
 
@@ -31,7 +40,22 @@ def make_app() -> typer.Typer:
     ) -> None:
         """Hotel Arena: write bots for the board game Hotel, and run an arena that ranks them."""
 
-    for module in pkgutil.iter_modules(commands.__path__):
-        importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
-    app.registered_commands.sort(key=lambda command: _PANELS.index(str(command.rich_help_panel)))
+    app.command(rich_help_panel=AUTHOR_PANEL)(check)
+    app.command(rich_help_panel=AUTHOR_PANEL, no_args_is_help=True)(compare)
+    app.command(rich_help_panel=AUTHOR_PANEL)(new)
+    app.command(rich_help_panel=AUTHOR_PANEL, no_args_is_help=True)(play)
+    app.command(rich_help_panel=AUTHOR_PANEL, no_args_is_help=True)(verify)
+    app.command(rich_help_panel=AUTHOR_PANEL, no_args_is_help=True)(view)
+
+    app.command(rich_help_panel=ARENA_PANEL, no_args_is_help=True)(download)
+    app.command(rich_help_panel=ARENA_PANEL, no_args_is_help=True)(export)
+    app.command(rich_help_panel=ARENA_PANEL)(login)
+    app.command(rich_help_panel=ARENA_PANEL)(logout)
+    app.command(rich_help_panel=ARENA_PANEL)(standings)
+    app.command(rich_help_panel=ARENA_PANEL)(submit)
+
+    if find_spec("hotel_cli.hosting"):  # The author's kit does not have it.
+        import_module("hotel_cli.hosting.commands").register(app)
+    app.command(rich_help_panel=OPERATOR_PANEL)(doctor)
+    app.add_typer(runtime_app, name="runtime", rich_help_panel=OPERATOR_PANEL)
     return app

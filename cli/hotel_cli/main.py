@@ -1,4 +1,4 @@
-"""The `hotel` command. It exits with 0 for success, 1 if a check fails, and 2 if it cannot do as asked."""
+"""The entry point of `hotel`. It exits with 0 on success, 1 if a check fails, and 2 after an error."""
 
 import io
 import sys
@@ -6,7 +6,7 @@ import sys
 
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
-        # On Windows a pipe or a file takes a code page, which lacks most of what a name or a log may hold.
+        # On Windows, redirected output uses a code page that cannot encode many names and logs.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         _run()
@@ -15,13 +15,13 @@ def main() -> None:
 
 
 def _run() -> None:
-    # Imported here, so that an early Ctrl-C is as quiet as a later one.
+    # Imported here, so that Ctrl-C during the imports prints no traceback either.
     from hotel_cli.application import make_app
-    from hotel_cli.terminal import warn
+    from hotel_cli.terminal import echo_err
     from hotel_engine import HotelError
 
     try:
         make_app()(prog_name="hotel")
     except HotelError as error:
-        warn(f"Error: {error}", "red")
+        echo_err(f"Error: {error}", "red")
         sys.exit(2)

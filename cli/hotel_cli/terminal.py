@@ -1,94 +1,118 @@
-"""Printing. What users and bots wrote stays text: no markup, and no control sequences."""
+"""Terminal output. Text from users and bots is printed literally, never as markup or control sequences."""
 
 import json
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Protocol
+from typing import Final, Protocol
 
+from rich import box
 from rich.console import Console
+from rich.table import Table
 from rich.text import Text
 
-if TYPE_CHECKING:
-    from rich.table import Table
+from hotel_engine import State
+
+_LOG_LINES_AT_EACH_END: Final = 40
+_MAX_LOG_LINE_LENGTH: Final = 2000
 
 
-def harmless(text: str) -> str:
-    """The text with every character that could steer a terminal spelt out as an escape."""
+def escape_controls(text: str) -> str:
+    """Replace each character that could control a terminal with its backslash escape."""
     return "".join(
-        letter.encode("unicode_escape").decode() if _steers(letter) else letter
-        for letter in text.replace("\r\n", "\n")
+        char.encode("unicode_escape").decode() if _is_control(char) else char
+        for char in text.replace("\r\n", "\n")
     )
 
 
-def _steers(letter: str) -> bool:
-    reorders = "\u202a" <= letter <= "\u202e" or "\u2066" <= letter <= "\u2069"
-    return reorders or (unicodedata.category(letter) in ("Cc", "Cs") and letter not in "\n\t")
+def _is_control(char: str) -> bool:
+    is_bidi = "\u202a" <= char <= "\u202e" or "\u2066" <= char <= "\u2069"
+    return is_bidi or (unicodedata.category(char) in ("Cc", "Cs") and char not in "\n\t")
 
 
-def plain(text: str, style: str = "") -> Text:
-    """Text for a Rich table or panel."""
-    return Text(harmless(text), style=style)
+def safe_text(text: str, style: str = "") -> Text:
+    return Text(escape_controls(text), style=style)
 
 
-def console(*, stderr: bool = False) -> Console:
+def get_console(*, stderr: bool = False) -> Console:
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
 
 
-def say(text: str = "", style: str = "") -> None:
-    """Print to standard output. Lines are never folded, so that links and commands can be copied."""
-    console().print(plain(text, style), soft_wrap=True)
+def echo(text: str = "", style: str = "") -> None:
+    """Print to standard output. Lines are never wrapped, so that links and commands can be copied."""
+    get_console().print(safe_text(text, style), soft_wrap=True)
 
 
-def warn(text: str, style: str = "") -> None:
-    """As `say`, to standard error."""
-    console(stderr=True).print(plain(text, style), soft_wrap=True)
+def echo_err(text: str, style: str = "") -> None:
+    """Like `echo`, but print to standard error."""
+    get_console(stderr=True).print(safe_text(text, style), soft_wrap=True)
 
 
-def say_json(data: object) -> None:
-    # Flushed here, where a closed pipe ends the command quietly, and not at exit, where Python complains.
+def echo_json(data: object) -> None:
+    # Flush now: a closed pipe ends the command quietly here, but makes Python print an error at exit.
     print(json.dumps(data, indent=2), flush=True)
 
 
-def table_of(words: Sequence[str], figures: Sequence[str]) -> "Table":
-    """With these headings: of text on the left, then of numbers."""
-    from rich import box
-    from rich.table import Table
+def echo_log(title: str, command: str, log: str) -> None:
+    """Print a command and its output. A long log keeps both ends: compilers fail first, tracebacks last."""
+    if command or log:
+        echo(f"{title}: {command}", "bold")
+    lines = log.rstrip().splitlines()
+    if (omitted := len(lines) - 2 * _LOG_LINES_AT_EACH_END) > 1:
+        lines[_LOG_LINES_AT_EACH_END:-_LOG_LINES_AT_EACH_END] = [f"... {omitted:,} more lines ..."]
+    for line in lines:
+        echo(f"  {line[:_MAX_LOG_LINE_LENGTH]}")
 
+
+def format_position(state: State) -> str:
+    """An indented line for each seat, and one for the pending decision."""
+    lines = []
+    for seat in range(state.seats):
+        owned = [f"{site.hotel} ({site.built} built)" for site in state.sites if site.owner == seat]
+        playing = f"space {state.positions[seat]}, cash {state.cash[seat]}, {', '.join(owned) or 'no deeds'}"
+        lines.append(f"  seat {seat}: {'out' if seat in state.out else playing}")
+    if state.decision is not None:
+        bids = state.bid_range()
+        legal = ["pass", f"bid {bids[0]} to {bids[-1]}"] if bids else map(str, state.legal_actions())
+        lines.append(f"  turn {state.turns}: seat {state.seat} decides {state.decision}: {', '.join(legal)}")
+    return "\n".join(lines)
+
+
+def make_table(text_columns: Sequence[str], number_columns: Sequence[str]) -> Table:
     table = Table(box=box.SIMPLE_HEAD)
-    for heading in words:
+    for heading in text_columns:
         table.add_column(heading, overflow="fold")
-    for heading in figures:
+    for heading in number_columns:
         table.add_column(heading, justify="right")
     return table
 
 
 class Advance(Protocol):
-    def __call__(self, count: int = 1, remark: Callable[[], str] = str) -> None:
-        """`remark` is asked only if there is a terminal to show it on."""
+    def __call__(self, count: int = 1, get_status: Callable[[], str] = str) -> None:
+        """Move the bar on. `get_status` is called only if the bar is visible."""
 
 
 @contextmanager
-def progress_bar(title: str, total: int | None, *, shown: bool = True) -> Iterator[Advance]:
-    """On standard error, if that is a terminal, and gone afterwards."""
+def progress_bar(title: str, total: int | None, *, visible: bool = True) -> Iterator[Advance]:
+    """Draw a bar on standard error if that is a terminal, and erase it afterwards."""
     from rich import progress
 
-    screen = console(stderr=True)
-    shown = shown and screen.is_terminal
+    console = get_console(stderr=True)
+    visible = visible and console.is_terminal
     with progress.Progress(
         title,
         progress.BarColumn(),
         progress.MofNCompleteColumn() if total else "{task.completed}",
         progress.TimeRemainingColumn() if total else progress.TimeElapsedColumn(),
         "{task.description}",
-        console=screen,
+        console=console,
         transient=True,
         redirect_stdout=False,
-        disable=not shown,
+        disable=not visible,
     ) as bar:
         task = bar.add_task("", total=total)
 
-        def advance(count: int = 1, remark: Callable[[], str] = str) -> None:
-            bar.update(task, advance=count, description=remark() if shown else "")
+        def advance(count: int = 1, get_status: Callable[[], str] = str) -> None:
+            bar.update(task, advance=count, description=get_status() if visible else "")
 
         yield advance

@@ -1,4 +1,4 @@
-"""A home with no stored login, and an arena that answers from a script."""
+"""A home with no stored login, and a fake arena that sends scripted responses."""
 
 import json
 import threading
@@ -14,7 +14,7 @@ def no_login(tmp_path_factory, monkeypatch):
     monkeypatch.delenv("HOTEL_TOKEN", raising=False)
 
 
-class Scripted(BaseHTTPRequestHandler):
+class ScriptedHandler(BaseHTTPRequestHandler):
     def answer(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.server.requests.append((f"{self.command} {self.path}", self.headers, body))
@@ -31,8 +31,8 @@ class Scripted(BaseHTTPRequestHandler):
         pass
 
 
-def scripted(monkeypatch):
-    with HTTPServer(("127.0.0.1", 0), Scripted) as server:
+def serve_fake_arena(monkeypatch):
+    with HTTPServer(("127.0.0.1", 0), ScriptedHandler) as server:
         server.requests, server.answers = [], []
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
@@ -43,7 +43,7 @@ def scripted(monkeypatch):
 
 @pytest.fixture
 def arena(no_login, monkeypatch):
-    for server in scripted(monkeypatch):
+    for server in serve_fake_arena(monkeypatch):
         monkeypatch.setenv("HOTEL_URL", f"{server.url}/api/v1/")
         monkeypatch.setenv("HOTEL_TOKEN", "abc\r\n")
         yield server
@@ -51,4 +51,4 @@ def arena(no_login, monkeypatch):
 
 @pytest.fixture
 def other_arena(monkeypatch):
-    yield from scripted(monkeypatch)
+    yield from serve_fake_arena(monkeypatch)

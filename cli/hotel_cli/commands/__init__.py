@@ -1,10 +1,17 @@
-"""One module per command, each with `register(app)`.
+"""The commands' arguments and help texts. `hotel_cli.application` registers them.
 
-All of them are imported for `hotel --help`, so each imports Django, gRPC and Celery inside its command.
+`hotel --help` imports all of these modules, so each imports anything slow inside its command.
 """
 
 from typing import Final
 
-FOR_AUTHORS: Final = "Write a bot"
-IN_AN_ARENA: Final = "Play in an arena"
-FOR_OPERATORS: Final = "Run an arena"
+AUTHOR_PANEL: Final = "Write a bot"
+ARENA_PANEL: Final = "Play in an arena"
+OPERATOR_PANEL: Final = "Run an arena"
+FOR_OPERATORS = OPERATOR_PANEL  # FORWARD
+
+
+def __getattr__(name: str) -> object:  # TEMPORARY
+    if name in ("admin", "scheduler", "web", "worker"):  # TEMPORARY
+        return __import__("importlib").import_module("hotel_cli.hosting.commands")  # TEMPORARY
+    raise AttributeError(name)  # TEMPORARY

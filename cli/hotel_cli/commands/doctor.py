@@ -1,20 +1,20 @@
-"""`hotel doctor`: what this machine can enforce and run, and how to mend what it cannot."""
+"""`hotel doctor`: what this machine can enforce and run, and how to fix what it cannot."""
 
-import json
 import os
 import shutil
 from dataclasses import asdict, dataclass
-from typing import Annotated
 
 import typer
 
-from hotel_cli.commands import FOR_OPERATORS
-from hotel_cli.terminal import say
+from hotel_cli.commands.options import JsonFlag
+from hotel_cli.terminal import echo, echo_json
 from hotel_engine import HotelError
 
 
 @dataclass(frozen=True)
 class Finding:
+    """Its fields are the keys of each check in `hotel doctor --json`."""
+
     section: str
     name: str
     ok: bool
@@ -22,21 +22,19 @@ class Finding:
     mend: str = ""
 
 
-def doctor(
-    as_json: Annotated[bool, typer.Option("--json", help="Print the findings as JSON.")] = False,
-) -> None:
-    """Show what this machine can enforce and run. Exits with 1 if no sandbox can be made."""
-    sandbox, guards = _sandbox()
-    findings = [*guards, _redis(), *_runtimes(), _engine()]
+def doctor(as_json: JsonFlag = False) -> None:
+    """Show what this machine can enforce and run. Exit with 1 if the sandbox does not work."""
+    sandbox, guards = _check_sandbox()
+    findings = [*guards, _check_redis(), *_check_runtimes(), _check_engine()]
     if as_json:
-        print(json.dumps({"sandbox": sandbox, "checks": [asdict(found) for found in findings]}, indent=2))
+        echo_json({"sandbox": sandbox, "checks": [asdict(finding) for finding in findings]})
     else:
-        _show(findings)
+        _show_findings(findings)
     if not sandbox:
         raise typer.Exit(1)
 
 
-def _sandbox() -> tuple[bool, list[Finding]]:
+def _check_sandbox() -> tuple[bool, list[Finding]]:
     from hotel_workers.launching import LaunchError
     from hotel_workers.sandbox import Sandbox
 
@@ -47,21 +45,21 @@ def _sandbox() -> tuple[bool, list[Finding]]:
     return True, [Finding("sandbox", each.name, each.enforced, each.detail, each.mend) for each in guards]
 
 
-def _redis() -> Finding:
+def _check_redis() -> Finding:
     if url := os.environ.get("HOTEL_BROKER_URL", "").strip():
-        return _broker(url)
+        return _check_broker(url)
     if program := shutil.which("redis-server") or shutil.which("valkey-server"):
         return Finding("services", "Redis", True, f"hotel up starts {program}")
-    mend = "hotel up needs Redis. Install it: sudo apt install redis-server"
-    return Finding("services", "Redis", False, "redis-server is missing", mend)
+    fix = "hotel up needs Redis. Install it: sudo apt install redis-server"
+    return Finding("services", "Redis", False, "redis-server is missing", fix)
 
 
-def _broker(url: str) -> Finding:
+def _check_broker(url: str) -> Finding:
     try:
         from redis import Redis, RedisError
     except ImportError:
-        mend = "The author's kit runs no worker. For one, install all of Hotel Arena."
-        return Finding("services", "Redis", False, "HOTEL_BROKER_URL cannot be tried", mend)
+        fix = "The author's kit has no worker. To run one, install all of Hotel Arena."
+        return Finding("services", "Redis", False, "HOTEL_BROKER_URL cannot be tested", fix)
 
     # Celery and the Redis client spell a Unix socket's address differently.
     address = url.replace("redis+socket://", "unix://", 1)
@@ -72,50 +70,50 @@ def _broker(url: str) -> Finding:
         detail = f"HOTEL_BROKER_URL does not answer: {error}"
         return Finding("services", "Redis", False, detail, "Start Redis, or correct HOTEL_BROKER_URL.")
     except (ValueError, TypeError):
-        # The parser's own words may quote the password.
-        mend = "Write HOTEL_BROKER_URL as redis://:PASSWORD@HOST:6379/0."
-        return Finding("services", "Redis", False, "HOTEL_BROKER_URL is not a Redis address", mend)
+        # The parser's error message may contain the password.
+        fix = "Write HOTEL_BROKER_URL as redis://:PASSWORD@HOST:6379/0."
+        return Finding("services", "Redis", False, "HOTEL_BROKER_URL is not a Redis address", fix)
     return Finding("services", "Redis", True, "HOTEL_BROKER_URL answers")
 
 
-def _runtimes() -> list[Finding]:
+def _check_runtimes() -> list[Finding]:
     from hotel_workers.runtimes import known_runtimes, lack_of
 
     try:
-        lacks = [(runtime, lack_of(runtime)) for runtime in known_runtimes().values()]
+        problems = [(runtime, lack_of(runtime)) for runtime in known_runtimes().values()]
     except HotelError as error:
         return [Finding("runtimes", "declarations", False, "they cannot be read", str(error))]
     return [
         Finding(
-            "runtimes", runtime.name, not lack, runtime.title + (" is not available" if lack else ""), lack
+            "runtimes",
+            runtime.name,
+            not problem,
+            runtime.title + (" is not available" if problem else ""),
+            problem,
         )
-        for runtime, lack in lacks
+        for runtime, problem in problems
     ]
 
 
-def _engine() -> Finding:
+def _check_engine() -> Finding:
     import hotel_engine
 
     if hotel_engine.COMPILED:
         return Finding("engine", "compiled", True, "the engine runs as machine code")
-    mend = "For a faster engine, install Hotel Arena again where there is a C compiler."
-    return Finding("engine", "compiled", False, "the engine runs as plain Python: the same, but slower", mend)
+    fix = "For a faster engine, install Hotel Arena again where there is a C compiler."
+    return Finding("engine", "compiled", False, "the engine runs as plain Python, which is slower", fix)
 
 
-def _show(findings: list[Finding]) -> None:
-    width = max(len(found.name) for found in findings)
+def _show_findings(findings: list[Finding]) -> None:
+    width = max(len(finding.name) for finding in findings)
     section = None
-    for found in findings:
-        if found.section != section:
-            section = found.section
-            say(section.capitalize(), "bold")
-        mark, style = ("yes", "") if found.ok else ("no ", "yellow")
-        say(f"  {mark}  {found.name:{width}}  {found.detail}", style)
-    if mends := dict.fromkeys(found.mend for found in findings if found.mend):
-        say("\nTo mend", "bold")
-        for mend in mends:
-            say(f"  - {mend}")
-
-
-def register(app: typer.Typer) -> None:
-    app.command(rich_help_panel=FOR_OPERATORS)(doctor)
+    for finding in findings:
+        if finding.section != section:
+            section = finding.section
+            echo(section.capitalize(), "bold")
+        mark, style = ("yes", "") if finding.ok else ("no ", "yellow")
+        echo(f"  {mark}  {finding.name:{width}}  {finding.detail}", style)
+    if fixes := dict.fromkeys(finding.mend for finding in findings if finding.mend):
+        echo("\nTo fix", "bold")
+        for fix in fixes:
+            echo(f"  - {fix}")

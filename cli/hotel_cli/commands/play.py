@@ -5,17 +5,21 @@ from typing import Annotated, Final
 
 import typer
 
-from hotel_cli.commands import FOR_AUTHORS
-from hotel_cli.options import AsJson, InProcess, InSandbox, RulesetName, Seed, checked_seed, complete_bot
+from hotel_cli.commands.options import (
+    InProcessFlag,
+    JsonFlag,
+    RulesetOption,
+    SandboxFlag,
+    SeedOption,
+    complete_bot,
+    open_replay,
+    parse_seed,
+)
 from hotel_engine import HotelError, load_ruleset
 from hotel_engine.ruleset import MAX_SEATS, MIN_SEATS
 from hotel_scoring.seatings import deal_seeds
 
-_DEALS: Final = 8
-
-
-def register(app: typer.Typer) -> None:
-    app.command(rich_help_panel=FOR_AUTHORS, no_args_is_help=True)(play)
+_DEFAULT_DEALS: Final = 8
 
 
 def play(
@@ -29,13 +33,15 @@ def play(
     ],
     deals: Annotated[
         int | None,
-        typer.Option(min=1, max=100_000, help="Each is played once per seat.", show_default=str(_DEALS)),
+        typer.Option(
+            min=1, max=100_000, help="Deals to play from each seat.", show_default=str(_DEFAULT_DEALS)
+        ),
     ] = None,
-    seed: Seed = None,
-    ruleset: RulesetName = None,
-    sandbox: InSandbox = False,
-    in_process: InProcess = False,
-    replays: Annotated[Path | None, typer.Option(metavar="DIR", help="Write each game there.")] = None,
+    seed: SeedOption = None,
+    ruleset: RulesetOption = None,
+    sandbox: SandboxFlag = False,
+    in_process: InProcessFlag = False,
+    replays: Annotated[Path | None, typer.Option(metavar="DIR", help="Save each game's replay here.")] = None,
     resume: Annotated[
         str | None,
         typer.Option("--from", metavar="REPLAY", help="Play one game on from a replay's file or address."),
@@ -44,26 +50,27 @@ def play(
         int | None, typer.Option(min=0, help="With --from: how many of its steps to keep.")
     ] = None,
     logs: Annotated[bool, typer.Option("--logs", help="Show what the bots print.")] = False,
-    as_json: AsJson = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Play a match on this machine: every bot gets every seat's dice once."""
     if not MIN_SEATS <= len(bots) <= MAX_SEATS:
         raise HotelError(f"A table has {MIN_SEATS} to {MAX_SEATS} bots, not {len(bots)}. Try house:builder.")
     if resume is None and step is not None:
-        raise HotelError("--step counts the steps of a replay: give that with --from.")
+        raise HotelError("--step needs a replay. Give one with --from.")
     if resume is not None and (deals, seed, ruleset) != (None, None, None):
         raise HotelError(
             "--from takes the dice and rules of its replay: leave out --deals, --seed and --ruleset."
         )
-    seed = checked_seed(seed)
+    seed = parse_seed(seed)
 
-    from hotel_cli.bots import Housing
-    from hotel_cli.playing import LocalMatch, Output, play_locally
-    from hotel_cli.replays import open_replay
+    from hotel_cli.local.bots import RunMode
+    from hotel_cli.local.play import LocalMatch, play_locally
 
-    housing = Housing.chosen(sandbox=sandbox, in_process=in_process)
+    mode = RunMode.from_flags(sandbox=sandbox, in_process=in_process)
     if resume is None:
-        match = LocalMatch(bots, load_ruleset(ruleset or "classic"), seed, deal_seeds(seed, deals or _DEALS))
+        match = LocalMatch(
+            bots, load_ruleset(ruleset or "classic"), seed, deal_seeds(seed, deals or _DEFAULT_DEALS)
+        )
     else:
         replay = open_replay(resume)
         if len(bots) != len(replay.players):
@@ -73,4 +80,4 @@ def play(
         if (step or 0) > len(replay.steps):
             raise HotelError(f"That game has {len(replay.steps)} steps, so --step cannot be {step}.")
         match = LocalMatch(bots, replay.ruleset, replay.seed, [replay.seed], replay.steps[: step or 0])
-    play_locally(match, Output(replays, logs, as_json), housing)
+    play_locally(match, mode, replays=replays, show_logs=logs, as_json=as_json)

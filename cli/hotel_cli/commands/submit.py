@@ -7,94 +7,88 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hotel_cli.commands import IN_AN_ARENA
-from hotel_cli.terminal import say, say_json, warn
+from hotel_cli.commands.options import BotPath, JsonFlag
+from hotel_cli.terminal import echo, echo_err, echo_json, echo_log
 from hotel_engine import HotelError
 
 if TYPE_CHECKING:
-    from hotel_cli.arena import Arena, Version
+    from hotel_cli.remote.client import ArenaClient, Version
 
-_LONGEST_PAUSE_SECONDS = 3.0
-_MISSES_ALLOWED = 10
+_MAX_POLL_SECONDS = 3.0
+_MAX_FAILED_POLLS = 10
 
 
 def submit(
-    bot: Annotated[Path, typer.Argument(metavar="BOT", help="A source file, a folder, a zip or a tar.gz.")],
+    bot: BotPath,
     name: Annotated[str, typer.Option(help="The bot's name. The same name again makes a new version.")],
-    team: Annotated[str, typer.Option(help="A team of yours, whose bot it is.", show_default=False)] = "",
+    team: Annotated[str, typer.Option(help="Upload it for this team of yours.", show_default=False)] = "",
     wait: Annotated[
         bool, typer.Option("--wait", help="Show the build and the trial game, and exit with 1 if they fail.")
     ] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the version as JSON.")] = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Upload a bot to the arena of hotel login, or of HOTEL_URL and HOTEL_TOKEN."""
     import msgspec
 
-    from hotel_cli.arena import Arena
+    from hotel_cli.remote.client import ArenaClient
     from hotel_contracts.limits import Limits
     from hotel_contracts.packages import pack
 
     if not (name + team).isprintable():
         raise HotelError("A bot's or a team's name must be printable text, on one line.")
-    with Arena.chosen(needs_token=True) as arena:
+    with ArenaClient.from_settings(needs_token=True) as client:
         with tempfile.TemporaryDirectory(prefix="hotel-submit-") as scratch:
             package = pack(bot, Path(scratch) / "bot.zip", Limits.from_environment(), any_language=True)
-            version, is_new = arena.submit(name, package.path, team)
+            version, is_new = client.submit(name, package.path, team)
         if not as_json:
-            say(f"{_receipt(version, is_new=is_new)}: {version.url}")
+            echo(f"{_format_receipt(version, is_new=is_new)}: {version.url}")
         if wait:
-            version = _settled(arena, version)
+            version = _wait_for_build(client, version)
     if as_json:
-        say_json(msgspec.to_builtins(version))
+        echo_json(msgspec.to_builtins(version))
     else:
-        _report(version)
+        _show_result(version)
     if version.status == "failed":
         raise typer.Exit(1)
 
 
-def _receipt(version: "Version", *, is_new: bool) -> str:
-    which = f"{version.name} version {version.number}"
+def _format_receipt(version: "Version", *, is_new: bool) -> str:
+    label = f"{version.name} version {version.number}"
     if is_new:
-        return f"Uploaded {which}"
-    return f"The arena has these files already, as {which}, which is that bot's newest upload again"
+        return f"Uploaded {label}"
+    return f"The arena has these files already, as {label}, which now counts as that bot's newest upload"
 
 
-def _settled(arena: "Arena", version: "Version") -> "Version":
-    from hotel_cli.arena import UnreachableError
+def _wait_for_build(client: "ArenaClient", version: "Version") -> "Version":
+    from hotel_cli.remote.client import UnreachableError
 
-    told: set[str] = set()
-    pause, misses = 0.1, 0
-    while not version.is_settled:
-        news = [_standing(version), *version.message.splitlines()]
-        if fresh := [line for line in news if line not in told]:
-            warn(" ".join(fresh), "dim")
-            told.update(fresh)
-        time.sleep(pause)
-        pause = min(1.5 * pause, _LONGEST_PAUSE_SECONDS)
+    shown: set[str] = set()
+    interval, failures = 0.1, 0
+    while not version.is_finished:
+        lines = [_format_status(version), *version.message.splitlines()]
+        if new_lines := [line for line in lines if line not in shown]:
+            echo_err(" ".join(new_lines), "dim")
+            shown.update(new_lines)
+        time.sleep(interval)
+        interval = min(1.5 * interval, _MAX_POLL_SECONDS)
         try:
-            version, misses = arena.version(version.id), 0
+            version, failures = client.get_version(version.id), 0
         except UnreachableError as error:
-            # An arena that restarts keeps the upload.
-            misses += 1
-            if misses > _MISSES_ALLOWED:
+            # The arena may only be restarting, and it keeps the upload.
+            failures += 1
+            if failures > _MAX_FAILED_POLLS:
                 raise HotelError(f"{error} The upload is kept: see {version.url}") from None
     return version
 
 
-def _standing(version: "Version") -> str:
+def _format_status(version: "Version") -> str:
     return f"Version {version.number} is {version.status}."
 
 
-def _report(version: "Version") -> None:
-    from hotel_cli.build_report import show_step
-
-    show_step("Build", version.build_command, version.build_log)
-    show_step("Trial game", version.run_command, version.trial_log)
+def _show_result(version: "Version") -> None:
+    echo_log("Build", version.build_command, version.build_log)
+    echo_log("Trial game", version.run_command, version.trial_log)
     if version.status == "failed":
-        say(f"Version {version.number} failed. {version.message}".strip(), "red")
+        echo(f"Version {version.number} failed. {version.message}".strip(), "red")
     else:
-        say(f"{_standing(version)} {version.message}".strip(), "green" if version.is_settled else "")
-
-
-def register(app: typer.Typer) -> None:
-    app.command(rich_help_panel=IN_AN_ARENA)(submit)
+        echo(f"{_format_status(version)} {version.message}".strip(), "green" if version.is_finished else "")

@@ -5,14 +5,9 @@ from typing import Annotated
 
 import typer
 
-from hotel_cli.commands import FOR_AUTHORS
-from hotel_cli.replays import open_replay
-from hotel_cli.terminal import console, say
+from hotel_cli.commands.options import open_replay
+from hotel_cli.terminal import echo, get_console
 from hotel_engine import HotelError
-
-
-def register(app: typer.Typer) -> None:
-    app.command(rich_help_panel=FOR_AUTHORS, no_args_is_help=True)(verify)
 
 
 def verify(
@@ -24,33 +19,33 @@ def verify(
         ),
     ],
 ) -> None:
-    """Play each replay or tournament again from its seeds. Exits with 0 if all hold, and 1 if not."""
-    sources = [source for given in replays for source in _sources(given)]
+    """Check replays or tournaments against their seeds. Exit with 0 if all are valid, and 1 if not."""
+    sources = [source for argument in replays for source in _expand_folder(argument)]
     failed = 0
     for source in sources:
         try:
             if _is_archive(source):
-                failed += not _archive_holds(source)
+                failed += not _report_on_archive(source)
             else:
-                say(f"ok      {source}: {len(open_replay(source).steps)} steps")
+                echo(f"ok      {source}: {len(open_replay(source).steps)} steps")
         except HotelError as error:
             failed += 1
-            say(f"FAILED  {error}", "red")
+            echo(f"FAILED  {error}", "red")
     if len(sources) > 1:
-        say(f"{len(sources) - failed} of {len(sources)} hold.")
+        echo(f"{len(sources) - failed} of {len(sources)} hold.")
     raise typer.Exit(1 if failed else 0)
 
 
-def _sources(given: str) -> list[str]:
-    if not Path(given).is_dir():
-        return [given]
-    if files := sorted(Path(given).glob("*.json")):
+def _expand_folder(argument: str) -> list[str]:
+    if not Path(argument).is_dir():
+        return [argument]
+    if files := sorted(Path(argument).glob("*.json")):
         return [str(file) for file in files]
-    raise HotelError(f"The folder {given} holds no .json file.")
+    raise HotelError(f"The folder {argument} has no .json file.")
 
 
 def _is_archive(source: str) -> bool:
-    """By its first bytes, whatever its name. A pipe is left unread, for the replay's reader."""
+    """Look at the first bytes, not the name. A pipe is not read, because it can be read only once."""
     try:
         if not Path(source).is_file():
             return False
@@ -60,32 +55,32 @@ def _is_archive(source: str) -> bool:
         return False
 
 
-def _archive_holds(source: str) -> bool:
+def _report_on_archive(source: str) -> bool:
     from rich.progress import MofNCompleteColumn, Progress
 
     from hotel_scoring.tournaments import verify_archive
 
-    screen = console(stderr=True)
+    console = get_console(stderr=True)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    progress = Progress(*columns, console=screen, transient=True, disable=not screen.is_terminal)
+    progress = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
     try:
         with Path(source).open("rb") as file, progress:
             task = progress.add_task("Replaying games", total=None)
-            found = verify_archive(
+            result = verify_archive(
                 file, lambda done, total: progress.update(task, completed=done, total=total)
             )
     except (HotelError, OSError) as error:
         raise HotelError(f"{source}: {error}") from None
-    if not found.holds:
-        say(f"FAILED  {source}: {found.title!r} is altered or incomplete.", "red")
-        for problem in found.problems:
-            say(f"        {problem}")
+    if not result.holds:
+        echo(f"FAILED  {source}: {result.title!r} is altered or incomplete.", "red")
+        for problem in result.problems:
+            echo(f"        {problem}")
         return False
-    tournament = found.tournament
-    say(f"ok      {source}: {found.title!r}: {found.games:,} games, the pairings and the standings hold")
+    tournament = result.tournament
+    echo(f"ok      {source}: {result.title!r}: {result.games:,} games, the pairings and the standings hold")
     for standing in tournament.podium():
-        say(f"        {standing.place}. {tournament.entrants[standing.entrant].name!r}")
+        echo(f"        {standing.place}. {tournament.entrants[standing.entrant].name!r}")
     rulings = sum(table.settlement is not None for played in tournament.rounds for table in played.tables)
     if rulings or tournament.exits:
-        say(f"        Taken on trust: rulings ({rulings}) and exits ({len(tournament.exits)}).")
+        echo(f"        Taken on trust: rulings ({rulings}) and exits ({len(tournament.exits)}).")
     return True

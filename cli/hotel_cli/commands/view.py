@@ -5,14 +5,10 @@ from typing import Annotated
 
 import typer
 
-from hotel_cli.commands import FOR_AUTHORS
-from hotel_cli.replays import open_replay
-from hotel_cli.terminal import say, warn
+from hotel_cli.commands.options import is_url, open_replay
+from hotel_cli.files import save_text
+from hotel_cli.terminal import echo, echo_err
 from hotel_engine import HotelError
-
-
-def register(app: typer.Typer) -> None:
-    app.command(rich_help_panel=FOR_AUTHORS, no_args_is_help=True)(view)
 
 
 def view(
@@ -21,7 +17,7 @@ def view(
         Path | None, typer.Option(metavar="FILE", help="Save one self-contained HTML file, and open nothing.")
     ] = None,
     chances: Annotated[
-        bool, typer.Option("--chances", help="Also work out the winning chances, which takes some seconds.")
+        bool, typer.Option("--chances", help="Also estimate the winning chances. It takes a few seconds.")
     ] = False,
 ) -> None:
     """Watch a replay in your browser, offline."""
@@ -30,38 +26,30 @@ def view(
     from hotel_viewer.chances import analyse
 
     replay = open_replay(source)
-    is_file = not source.startswith(("http://", "https://"))
+    is_file = not is_url(source)
     if out is not None and is_file and out.exists() and out.samefile(source):
         raise HotelError(f"--out would overwrite the replay {source}. Choose a name that ends in .html.")
-    # A saved page gets passed on, so it tells no more of this machine's folders than was typed.
+    # A saved page may be shared, so it reveals no more of the local path than the user typed.
     resume_from = str(Path(source).resolve()) if is_file and out is None else source
     places = [score.place for score in score_game(replay.result, replay.faults)]
     data = viewer_data(replay, places=places, source=resume_from)
     if chances:
-        warn("Working out the winning chances...")
+        echo_err("Estimating the winning chances...")
     page = standalone_page(data, chances=analyse(replay) if chances else None)
     if out is None:
-        _open(page)
+        _open_in_browser(page)
     else:
-        _save(page, out)
-        say(f"Saved {out}. It opens in any browser, offline.")
+        save_text(page, out, newline="\n")
+        echo(f"Saved {out}. It opens in any browser, offline.")
 
 
-def _save(page: str, path: Path) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(page.encode())
-    except OSError as error:
-        raise HotelError(f"Cannot write {path}: {error.strerror}.") from None
-
-
-def _open(page: str) -> None:
+def _open_in_browser(page: str) -> None:
     import tempfile
     import webbrowser
 
-    # The file stays: the browser reads it after this command has ended, and again on every reload.
+    # The file is not deleted: the browser reads it after this command has ended, and again on every reload.
     path = Path(tempfile.mkdtemp(prefix="hotel-view-"), "replay.html")
-    _save(page, path)
-    say(f"The replay is at {path.as_uri()}")
+    save_text(page, path, newline="\n")
+    echo(f"The replay is at {path.as_uri()}")
     if not webbrowser.open(path.as_uri()):
-        warn("No browser was found. Open that address yourself, or save the page with --out FILE.")
+        echo_err("No browser was found. Open that address yourself, or save the page with --out FILE.")

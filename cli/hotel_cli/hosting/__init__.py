@@ -1,1 +1,1 @@
-"""A whole arena on one machine: what `hotel up` starts and looks after."""
+"""Running an arena. This package needs the platform, so the author's kit leaves it out."""

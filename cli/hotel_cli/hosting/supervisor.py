@@ -1,4 +1,4 @@
-"""Child processes that are started again if they die, and that never outlive their supervisor."""
+"""ChildProcess processes that are restarted if they die, and that never outlive their supervisor."""
 
 import ctypes
 import os
@@ -10,28 +10,28 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Final
 
-from hotel_cli.terminal import warn
+from hotel_cli.terminal import echo_err
 
 _PR_SET_PDEATHSIG: Final = 1
-_STOP_SECONDS: Final = 15
-_STEADY_SECONDS: Final = 30
-"""A child that dies sooner than this is restarted after a pause, which doubles each time."""
+_STOP_TIMEOUT_SECONDS: Final = 15
+_STABLE_SECONDS: Final = 30
+"""A child that dies sooner than this is restarted after a delay, which doubles each time."""
 
 
 @dataclass
-class Child:
+class ChildProcess:
     name: str
     argv: Sequence[str]
     env: Mapping[str, str]
     fds: Sequence[int]
     quiet: bool = False
     _process: "subprocess.Popen[bytes] | None" = field(default=None, init=False)
-    _due: float = field(default=0.0, init=False)
-    _pause: float = field(default=0.5, init=False)
+    _start_at: float = field(default=0.0, init=False)
+    _delay: float = field(default=0.5, init=False)
 
     def start(self) -> None:
-        self._due = time.monotonic()
-        # In a session of its own, so that Ctrl-C reaches the supervisor alone, which stops all in order.
+        self._start_at = time.monotonic()
+        # With a new session, Ctrl-C reaches only the supervisor, which then stops the children in order.
         self._process = subprocess.Popen(
             self.argv,
             env=self.env,
@@ -46,17 +46,19 @@ class Child:
     def has_died(self) -> bool:
         return self._process is not None and self._process.poll() is not None
 
-    def keep_alive(self) -> None:
+    def restart_if_dead(self) -> None:
         now = time.monotonic()
         if self._process is None:
-            if now >= self._due:
+            if now >= self._start_at:
                 self.start()
         elif (status := self._process.poll()) is not None:
             self.stop()
-            self._pause = 0.5 if now - self._due > _STEADY_SECONDS else min(2 * self._pause, _STEADY_SECONDS)
-            self._due = now + self._pause
-            warn(
-                f"The {self.name} ended with status {status}. It starts again in {self._pause:g} s.", "yellow"
+            self._delay = (
+                0.5 if now - self._start_at > _STABLE_SECONDS else min(2 * self._delay, _STABLE_SECONDS)
+            )
+            self._start_at = now + self._delay
+            echo_err(
+                f"The {self.name} ended with status {status}. Restarting in {self._delay:g} s.", "yellow"
             )
 
     def stop(self) -> None:
@@ -65,8 +67,8 @@ class Child:
             return
         process.terminate()
         with suppress(subprocess.TimeoutExpired):
-            process.wait(_STOP_SECONDS)
-        # Its own children are in its group, and would otherwise go on without it.
+            process.wait(_STOP_TIMEOUT_SECONDS)
+        # Its own children are in its group, and would otherwise outlive it.
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
         process.wait()
@@ -77,14 +79,14 @@ def _stop_with_parent() -> None:
 
 
 class StopSignals:
-    """Notes Ctrl-C, `kill` and a closed terminal, so that they cannot interrupt the stopping itself."""
+    """Records SIGINT, SIGTERM and SIGHUP in a flag, so that they cannot interrupt the shutdown."""
 
     def __init__(self) -> None:
         self.received = False
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            # Under nohup, the terminal is meant to close.
+            # Under nohup, SIGHUP stays ignored.
             if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
-                signal.signal(number, self._note)
+                signal.signal(number, self._record)
 
-    def _note(self, *_: object) -> None:
+    def _record(self, *_: object) -> None:
         self.received = True

@@ -1,1 +1,1 @@
-"""The manual and the author's kit, served by the site."""
+"""Serves the pages of docs/ as the site's guide, and the author's kit as a wheel."""

@@ -1,4 +1,4 @@
-"""The author's kit: a wheel for any system, made from the installed packages with no build tools."""
+"""The author's kit: a pure-Python wheel, assembled from the installed packages without build tools."""
 
 import base64
 import csv
@@ -25,75 +25,76 @@ PACKAGES = (
     "hotel_viewer",
     "hotel_workers",
 )
-FOR_OPERATORS = (
-    *(f"hotel_cli/commands/{name}.py" for name in ("admin", "scheduler", "up", "web", "worker")),
+EXCLUDED_PREFIXES = (
     "hotel_cli/hosting/",
     "hotel_workers/worker/",
     "hotel_scoring/collusion",
-    "hotel_scoring/matchmaking.py",
+    "hotel_scoring/matchmaking",
     "hotel_scoring/ratings",
 )
-"""The starts of the paths that are left out, along with all that only they depend on."""
-NEEDS = (
+"""Code that only an arena runs, and that needs libraries which the kit does not install."""
+DEPENDENCIES = (
     *("grpcio", "httpx", "msgspec", "mypy-extensions", "numpy", "platformdirs"),
     *("protobuf", "psutil", "pyseccomp", "rich", "rustworkx", "typer"),
 )
 _EXTRA = "rl"
-# Only what is known to be source, so that nothing which merely lies in a package's folder is published.
-_SOURCE = re.compile(r"Makefile|py\.typed|[^.].*\.(pyi?|in|toml|proto|md|m?js|json|css|cc|cpp|h|svg)")
-_NOT_SOURCE = ("__pycache__", "_compiled", "node_modules")
+# An allow-list, so that a stray file in a package's folder, such as a secret, is never published.
+_SOURCE_NAME = re.compile(r"Makefile|py\.typed|[^.].*\.(pyi?|in|toml|proto|md|m?js|json|css|cc|cpp|h|svg)")
+_SKIPPED_FOLDERS = ("__pycache__", "_compiled", "node_modules")
 
 
 @cache
-def _stem() -> str:
+def _get_stem() -> str:
     return f"hotel_arena-{metadata.version(DISTRIBUTION)}"
 
 
-def kit_name() -> str:
-    return f"{_stem()}-py3-none-any.whl"
+def get_wheel_name() -> str:
+    return f"{_get_stem()}-py3-none-any.whl"
 
 
-def install_command() -> str:
-    """pip asks for --trusted-host only of an index, not of a file's own address."""
-    return f"pip install {settings.HOTEL_URL}{reverse('kit', args=[kit_name()])}"
+def get_install_command() -> str:
+    """This works over plain HTTP: pip needs --trusted-host for an index, but not for a file's URL."""
+    return f"pip install {settings.HOTEL_URL}{reverse('kit', args=[get_wheel_name()])}"
 
 
 @cache
-def kit_files() -> dict[str, Path]:
-    """By their paths in the wheel."""
+def list_kit_files() -> dict[str, Path]:
+    """The kit's source files, by their paths in the wheel."""
     files: dict[str, Path] = {}
     for package in PACKAGES:
         spec = find_spec(package)
         assert spec is not None
         assert spec.origin is not None
         root = Path(spec.origin).parent
-        files |= {path.relative_to(root.parent).as_posix(): path for path in _sources(root)}
-    return {name: path for name, path in sorted(files.items()) if not name.startswith(FOR_OPERATORS)}
+        files |= {path.relative_to(root.parent).as_posix(): path for path in _find_sources(root)}
+    return {name: path for name, path in sorted(files.items()) if not name.startswith(EXCLUDED_PREFIXES)}
 
 
-def _sources(folder: Path) -> list[Path]:
+def _find_sources(folder: Path) -> list[Path]:
     found = []
     for path in folder.iterdir():
         if path.is_dir():
             is_data = path.resolve() == settings.HOTEL_DATA.resolve()
-            if not (is_data or path.is_symlink() or path.name in _NOT_SOURCE or path.name.startswith(".")):
-                found += _sources(path)
-        elif _SOURCE.fullmatch(path.name):
+            if not (
+                is_data or path.is_symlink() or path.name in _SKIPPED_FOLDERS or path.name.startswith(".")
+            ):
+                found += _find_sources(path)
+        elif _SOURCE_NAME.fullmatch(path.name):
             found.append(path)
     return found
 
 
 @cache
-def kit_wheel() -> bytes:
-    """The same bytes from every web process, since nothing in it is dated."""
-    info = f"{_stem()}.dist-info"
-    files = {name: path.read_bytes() for name, path in kit_files().items()}
-    files[f"{info}/METADATA"] = _metadata().encode()
+def build_wheel() -> bytes:
+    """Every web process builds the same bytes, because the wheel holds no timestamps."""
+    info = f"{_get_stem()}.dist-info"
+    files = {name: path.read_bytes() for name, path in list_kit_files().items()}
+    files[f"{info}/METADATA"] = _build_metadata().encode()
     files[f"{info}/WHEEL"] = (
         b"Wheel-Version: 1.0\nGenerator: hotel-arena\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
     )
     files[f"{info}/entry_points.txt"] = b"[console_scripts]\nhotel = hotel_cli.main:main\n"
-    files[f"{info}/RECORD"] = _record(files, f"{info}/RECORD")
+    files[f"{info}/RECORD"] = _build_record(files, f"{info}/RECORD")
     wheel = io.BytesIO()
     with zipfile.ZipFile(wheel, "w") as archive:
         for name, content in files.items():
@@ -103,8 +104,8 @@ def kit_wheel() -> bytes:
     return wheel.getvalue()
 
 
-def _metadata() -> str:
-    # It has the whole distribution's name and version, so pip leaves a whole installation as it is.
+def _build_metadata() -> str:
+    # The kit has the full distribution's name and version, so pip does not replace a full installation.
     installed = metadata.metadata(DISTRIBUTION)
     lines = [
         "Metadata-Version: 2.1",
@@ -113,16 +114,20 @@ def _metadata() -> str:
     lines += ["Summary: The author's kit of Hotel Arena.", f"Provides-Extra: {_EXTRA}"]
     for requirement in metadata.requires(DISTRIBUTION) or []:
         extra = re.search(r"extra == ['\"](.+?)['\"]", requirement)
-        if extra[1] == _EXTRA if extra else re.split(r"[^\w-]", requirement)[0] in NEEDS:
+        if extra[1] == _EXTRA if extra else re.split(r"[^\w-]", requirement)[0] in DEPENDENCIES:
             lines.append(f"Requires-Dist: {requirement}")
     return "\n".join(lines) + "\n"
 
 
-def _record(files: dict[str, bytes], own_name: str) -> bytes:
+def _build_record(files: dict[str, bytes], record_name: str) -> bytes:
     record = io.StringIO()
     writer = csv.writer(record, lineterminator="\n")
     for name, content in files.items():
         digest = base64.urlsafe_b64encode(hashlib.sha256(content).digest()).rstrip(b"=").decode()
         writer.writerow([name, f"sha256={digest}", len(content)])
-    writer.writerow([own_name, "", ""])
+    writer.writerow([record_name, "", ""])
     return record.getvalue().encode()
+
+
+kit_name = get_wheel_name  # FORWARD
+kit_files = list_kit_files  # FORWARD

@@ -8,47 +8,55 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
 from hotel_platform.core.views import refuse
-from hotel_platform.guide import kit, library
+from hotel_platform.guide import kit, selectors
 from hotel_platform.guide.rendering import highlight
 
 
 @require_safe
 def index(request: HttpRequest) -> HttpResponse:
-    return render(request, "guide/index.html", {"shelves": library.shelves()})
+    return render(request, "guide/index.html", {"topics": selectors.list_pages_by_topic()})
 
 
 @require_safe
 def page(request: HttpRequest, slug: str) -> HttpResponse:
-    if slug not in library.page_files():
+    if slug not in selectors.list_page_files():
         raise Http404
-    context = {"slug": slug, "article": library.page(slug), "shelves": library.shelves()}
+    context = {
+        "slug": slug,
+        "article": selectors.render_page(slug),
+        "topics": selectors.list_pages_by_topic(),
+    }
     return render(request, "guide/page.html", context)
 
 
 @require_safe
 @cache_control(max_age=3600)
 def image(request: HttpRequest, name: str) -> FileResponse:
-    if name not in library.image_files():
+    if name not in selectors.list_image_files():
         raise Http404
-    return FileResponse(library.image_files()[name].open("rb"))
+    return FileResponse(selectors.list_image_files()[name].open("rb"))
 
 
 @require_safe
 def source(request: HttpRequest, name: str) -> HttpResponse:
-    if name not in kit.kit_files():
+    if name not in kit.list_kit_files():
         raise Http404
-    text = kit.kit_files()[name].read_text(encoding="utf-8")
-    return render(request, "guide/source.html", {"name": name, "code": _coloured(name, text) or text})
+    text = kit.list_kit_files()[name].read_text(encoding="utf-8")
+    return render(request, "guide/source.html", {"name": name, "code": _highlight_file(name, text) or text})
 
 
 @cache
-def _coloured(name: str, text: str) -> SafeString:
+def _highlight_file(name: str, text: str) -> SafeString:
     return mark_safe(highlight(text, name.rpartition(".")[2]))
 
 
 @require_safe
 def wheel(request: HttpRequest, name: str) -> HttpResponse:
-    if name != kit.kit_name():
-        return refuse(request, 404, f"This arena has another kit now. Run: {kit.install_command()}")
+    if name != kit.get_wheel_name():
+        return refuse(
+            request,
+            404,
+            f"This arena now serves a different version of the kit. Run: {kit.get_install_command()}",
+        )
     headers = {"Content-Disposition": content_disposition_header(True, name)}
-    return HttpResponse(kit.kit_wheel(), content_type="application/zip", headers=headers)
+    return HttpResponse(kit.build_wheel(), content_type="application/zip", headers=headers)

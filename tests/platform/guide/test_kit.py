@@ -8,6 +8,7 @@ import venv
 from importlib import metadata
 from pathlib import Path
 
+import pytest
 from packaging.requirements import Requirement
 
 from hotel_platform.guide import kit
@@ -20,18 +21,20 @@ for name in sys.argv[1:]:
 """
 
 
-def lend(names, folder, lent):
+def link_distributions(names, folder, linked):
     """Link installed distributions, and all that they need, into a site-packages, with no index."""
     for name in names:
         distribution = metadata.distribution(name)
-        if distribution.name in lent:
+        if distribution.name in linked:
             continue
-        lent.add(distribution.name)
+        linked.add(distribution.name)
         for top in {file.parts[0] for file in distribution.files} - {"..", "__pycache__"}:
             if not (folder / top).exists():
                 (folder / top).symlink_to(distribution.locate_file(top))
         needs = map(Requirement, distribution.requires or [])
-        lend([n.name for n in needs if not n.marker or n.marker.evaluate({"extra": ""})], folder, lent)
+        link_distributions(
+            [n.name for n in needs if not n.marker or n.marker.evaluate({"extra": ""})], folder, linked
+        )
 
 
 def test_the_command_on_the_site_installs_a_kit_that_plays(
@@ -43,7 +46,7 @@ def test_the_command_on_the_site_installs_a_kit_that_plays(
     ).split()
     venv.create(tmp_path / "venv", symlinks=True)
     programs, (packages,) = tmp_path / "venv/bin", (tmp_path / "venv").glob("lib/*/site-packages")
-    lend(kit.NEEDS, packages, set())
+    link_distributions(kit.DEPENDENCIES, packages, set())
     assert not (packages / "django").exists()
 
     def run(*words):
@@ -62,9 +65,11 @@ def test_the_command_on_the_site_installs_a_kit_that_plays(
         "--no-index",
         "--no-compile",
     )
-    modules = [name[:-3].replace("/", ".") for name in kit.kit_files() if name.endswith(".py")]
-    apart = re.compile(r"__main__|\.starters\.|\.rl\b")
-    run(programs / "python", "-c", IMPORT_ALL, *(name for name in modules if not apart.search(name)))
+    modules = [name[:-3].replace("/", ".") for name in kit.list_kit_files() if name.endswith(".py")]
+    skipped = re.compile(r"__main__|\.starters\.|\.rl\b")
+    run(programs / "python", "-c", IMPORT_ALL, *(name for name in modules if not skipped.search(name)))
+    commands = run(programs / "hotel", "--help")
+    assert ("doctor" in commands, "scheduler" in commands) == (True, False)
     run(programs / "hotel", "new", "mine")
     played = run(
         programs / "hotel", "play", "mine", "house:random", "--deals", "1", "--replays", "games", "--json"
@@ -81,21 +86,30 @@ def test_the_command_on_the_site_installs_a_kit_that_plays(
 def test_the_kit_has_every_file_of_its_packages_but_the_operators():
     listed = subprocess.run(["git", "ls-files"], cwd=CHECKOUT, capture_output=True, text=True, check=True)
     tracked = {name.partition("/")[2] for name in listed.stdout.splitlines() if not name.startswith("tests/")}
-    wanted = {name for name in tracked if name.partition("/")[0] in kit.PACKAGES}
-    assert {name for name in wanted if not name.startswith(kit.FOR_OPERATORS)} - set(kit.kit_files()) == set()
+    expected = {name for name in tracked if name.partition("/")[0] in kit.PACKAGES}
+    assert {name for name in expected if not name.startswith(kit.EXCLUDED_PREFIXES)} - set(
+        kit.list_kit_files()
+    ) == set()
+
+
+@pytest.mark.parametrize("prefix", kit.EXCLUDED_PREFIXES)
+def test_every_excluded_prefix_still_matches_source_code(prefix):
+    assert list(CHECKOUT.glob(f"*/{prefix.rstrip('/')}*"))
 
 
 def test_nothing_in_the_kit_leads_to_the_platform():
     operators = re.compile(
         r"^\s*(from|import) (hotel_platform|django|celery|scipy|hotel_cli\.hosting)", re.MULTILINE
     )
-    assert [name for name, path in kit.kit_files().items() if operators.search(path.read_text())] == []
+    assert [name for name, path in kit.list_kit_files().items() if operators.search(path.read_text())] == []
 
 
 def test_nothing_in_the_kit_imports_what_is_left_out_even_late():
-    left_out = "|".join(path.removesuffix(".py").strip("/").replace("/", r"\.") for path in kit.FOR_OPERATORS)
+    left_out = "|".join(
+        path.removesuffix(".py").strip("/").replace("/", r"\.") for path in kit.EXCLUDED_PREFIXES
+    )
     imports = re.compile(rf"^\s*(from|import) ({left_out})", re.MULTILINE)
-    assert [name for name, path in kit.kit_files().items() if imports.search(path.read_text())] == []
+    assert [name for name, path in kit.list_kit_files().items() if imports.search(path.read_text())] == []
 
 
 def test_compiled_files_and_data_that_lie_in_a_package_stay_out(tmp_path, settings, monkeypatch):
@@ -113,9 +127,9 @@ def test_compiled_files_and_data_that_lie_in_a_package_stay_out(tmp_path, settin
     settings.HOTEL_DATA = tmp_path / "sample/data"
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(kit, "PACKAGES", ["sample"])
-    assert list(kit.kit_files.__wrapped__()) == ["sample/__init__.py", "sample/rules.toml"]
+    assert list(kit.list_kit_files.__wrapped__()) == ["sample/__init__.py", "sample/rules.toml"]
 
 
 def test_an_old_kits_address_tells_the_new_command(db, client):
     answer = client.get("/kit/hotel_arena-0.0.1-py3-none-any.whl")
-    assert (answer.status_code, kit.install_command() in answer.text) == (404, True)
+    assert (answer.status_code, kit.get_install_command() in answer.text) == (404, True)

@@ -1,4 +1,4 @@
-// A Hotel bot that spends on the dearest thing that it can safely afford.
+// A Hotel bot that buys the most expensive thing that it can safely afford.
 #pragma once
 
 #include <algorithm>
@@ -13,13 +13,13 @@ class MyBot : public hotel::Bot {
     const hotel::State& state = decision.state();
     if (state.decision() == hotel::DECISION_KIND_CLAIM) return "claim";
     if (state.decision() == hotel::DECISION_KIND_BID) return bid(state, decision.bids());
-    // There is a debt to pay, and no passing.
+    // There is a debt to pay, so passing is not allowed.
     if (state.decision() == hotel::DECISION_KIND_SELL) return decision.actions(0).text();
     const hotel::Action* best = nullptr;
     for (const hotel::Action& action : decision.actions()) {
       if (wants(state, action) && (!best || action.price() > best->price())) best = &action;
     }
-    note(best ? "worth it" : "saving up");  // Shown in the replay, to you alone.
+    note(best ? "worth it" : "saving up");  // Shown in the replay, only to you.
     return best ? best->text() : "pass";
   }
 

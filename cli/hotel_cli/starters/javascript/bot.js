@@ -1,4 +1,4 @@
-// A Hotel bot that spends on the dearest thing that it can safely afford.
+// A Hotel bot that buys the most expensive thing that it can safely afford.
 const { Bot, run } = require("hotel-bot");
 
 const RESERVE = 1500; // Cash kept back for nights in other players' hotels.
@@ -8,10 +8,10 @@ class MyBot extends Bot {
   decide({ state, actions, bids }) {
     if (state.decision === "DECISION_KIND_CLAIM") return "claim";
     if (state.decision === "DECISION_KIND_BID") return this.bid(state, bids);
-    // There is a debt to pay, and no passing.
+    // There is a debt to pay, so passing is not allowed.
     if (state.decision === "DECISION_KIND_SELL") return actions[0];
     const wanted = actions.filter((action) => this.wants(state, action));
-    this.note(`${wanted.length} to choose from`); // Shown in the replay, to you alone.
+    this.note(`${wanted.length} to choose from`); // Shown in the replay, only to you.
     return wanted.sort((a, b) => b.price - a.price)[0] ?? "pass";
   }
 

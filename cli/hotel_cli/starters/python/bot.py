@@ -1,4 +1,4 @@
-"""A Hotel bot that spends on the dearest thing that it can safely afford."""
+"""A Hotel bot that buys the most expensive thing that it can safely afford."""
 
 from hotel_bot import Bot, run
 from hotel_engine import Action, Bid, Buy, Claim, Decision, Pass, Plan, State
@@ -14,10 +14,10 @@ class MyBot(Bot):
         if state.auction is not None:
             return self.bid(state, state.auction.hotel)
         if state.decision is Decision.SELL:
-            # There is a debt to pay, and no passing.
+            # There is a debt to pay, so passing is not allowed.
             return state.legal_actions()[0]
         wanted = [action for action in state.legal_actions() if self.wants(state, action)]
-        self.note(f"{len(wanted)} to choose from")  # Shown in the replay, to you alone.
+        self.note(f"{len(wanted)} to choose from")  # Shown in the replay, only to you.
         return max(wanted, key=state.price, default=Pass())
 
     def wants(self, state: State, action: Action) -> bool:

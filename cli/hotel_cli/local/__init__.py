@@ -1,0 +1,1 @@
+"""Playing, comparing and checking bots on this machine."""

@@ -1,0 +1,124 @@
+"""`hotel check`: testing a bot as an arena would, with warnings about what would differ there."""
+
+import ast
+import tempfile
+import zipfile
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+
+from hotel_bot.house import house_bot
+from hotel_cli.local.bots import HOUSE_PREFIX, path_exists
+from hotel_cli.local.signals import interrupt_on_termination
+from hotel_contracts.jobs import TRIAL_OPPONENT, BuildReport
+from hotel_contracts.limits import Limits
+from hotel_contracts.packages import Package, PackageError, pack
+from hotel_engine import HotelError
+from hotel_workers.launching import LaunchError
+from hotel_workers.runtimes.advice import EXCUSED, excused_crash
+from hotel_workers.runtimes.kits.python import has_module
+from hotel_workers.sandbox import Sandbox
+from hotel_workers.trial import try_out
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    """Its fields are the keys of `hotel check --json`."""
+
+    passed: bool
+    message: str
+    sandboxed: bool = False
+    warnings: list[str] = field(default_factory=list)
+    digest: str = ""
+    language: str = ""
+    entry: str = ""
+    files: tuple[str, ...] = ()
+    build_command: str = ""
+    build_log: str = ""
+    run_command: str = ""
+    trial_log: str = ""
+
+
+def check_bot(bot: Path) -> CheckResult:
+    """A bot that fails gives a result. `HotelError` means that the check could not be run."""
+    if str(bot).startswith(HOUSE_PREFIX):
+        house = house_bot(str(bot).removeprefix(HOUSE_PREFIX))
+        return CheckResult(True, f"house:{house.name} comes with the arena, so there is nothing to check.")
+    limits = Limits.from_environment()
+    with interrupt_on_termination(), tempfile.TemporaryDirectory(prefix="hotel-check-") as scratch:
+        try:
+            package = pack(bot, Path(scratch) / "upload.zip", limits)
+        except PackageError as error:
+            if path_exists(bot):
+                return CheckResult(False, str(error))
+            raise HotelError(str(error)) from None
+        warnings = []
+        try:
+            sandbox = Sandbox.open()
+        except LaunchError as error:
+            sandbox = None
+            warnings.append(f"Not sandboxed: the bot ran as you, and its clock was approximate. {error}")
+        report = try_out(package, Path(scratch) / "program.zip", limits, sandbox)
+        failure = _describe_failure(report)
+        trial_log = report.trial.logs[0].output if report.trial else ""
+        if not failure and excused_crash(trial_log):
+            warnings.append(EXCUSED)
+        if sandbox is None and (missing := ", ".join(_find_missing_imports(package))):
+            warnings.append(
+                f"It imports {missing}, which an arena does not have. A bot has the standard library, NumPy, "
+                "hotel_bot, hotel_engine and its own files. To include helper modules, pass the bot's folder."
+            )
+    return CheckResult(
+        passed=not failure,
+        message=failure or f"It played a whole game against house:{TRIAL_OPPONENT} without a fault.",
+        sandboxed=sandbox is not None,
+        warnings=warnings,
+        digest=package.digest,
+        language=package.manifest.language,
+        entry=package.manifest.entry,
+        files=package.files,
+        build_command=report.build_command,
+        build_log=report.build_log,
+        run_command=report.run_command,
+        trial_log=trial_log,
+    )
+
+
+def _describe_failure(report: BuildReport) -> str:
+    if report.trial is None:
+        return report.build_error
+    return " ".join(
+        f"Fault at step {fault.step}, {fault.kind}: {fault.detail}" for fault in report.trial.faults
+    )
+
+
+def _find_missing_imports(package: Package) -> list[str]:
+    """The modules that the entry imports, directly or not, which neither the package nor an arena has."""
+    if package.manifest.language != "python":
+        return []
+    own_files: dict[str, list[str]] = {}
+    for path in package.files:
+        for part in PurePosixPath(path).parts:
+            own_files.setdefault(part.partition(".")[0], []).append(path)
+    seen: set[str] = set()
+    # An entry that the build generates is not in the upload.
+    pending = [path for path in package.files if path == package.manifest.entry]
+    with zipfile.ZipFile(package.path) as archive:
+        while pending:
+            names = _parse_imports(archive.read(pending.pop())) - seen
+            seen |= names
+            pending += [path for name in names for path in own_files.get(name, []) if path.endswith(".py")]
+    return sorted(name for name in seen if name not in own_files and not has_module(name))
+
+
+def _parse_imports(source: bytes) -> set[str]:
+    try:
+        tree = ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return set()
+    names = []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            names.append(node.module)
+    return {name.partition(".")[0] for name in names}

@@ -1,0 +1,106 @@
+"""`hotel export`: finished games as JSON Lines. An export resumes from what its file already holds."""
+
+import codecs
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import BinaryIO, Final
+
+import msgspec
+
+from hotel_cli.remote.client import ArenaClient, NotFoundError
+from hotel_cli.remote.queries import GameFilter, get_replay_data, iter_finished_games
+from hotel_cli.terminal import progress_bar
+from hotel_engine import HotelError
+from hotel_engine.replay_format import MAX_REPLAY_BYTES
+
+_LINE_PREFIX: Final = b'{"game":{'
+
+
+class _GameId(msgspec.Struct):
+    id: int
+
+
+class _Line(msgspec.Struct):
+    game: _GameId
+    seed: str
+
+
+@dataclass(frozen=True)
+class ExportSummary:
+    """Its fields are the keys of `hotel export --json`."""
+
+    file: str
+    added: int
+    games: int
+
+
+def export_games(client: ArenaClient, filters: GameFilter, limit: int | None, path: Path) -> ExportSummary:
+    """Of the newest `limit` games, append those that are not in the file yet."""
+    try:
+        if path.exists() and not path.is_file():
+            raise HotelError(f"{path} is not a regular file. Give a file name, such as games.jsonl.")
+        seeds, valid_length = _scan_file(path) if path.exists() else ({}, 0)
+        if seeds:
+            _check_same_arena(client, max(seeds), seeds[max(seeds)], path)
+        existing = len(seeds)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("a+b") as file, progress_bar("Exporting", limit) as advance:
+            _truncate_to_line(file, valid_length)
+            for game, row in islice(iter_finished_games(client, filters), limit):
+                if game.id not in seeds:
+                    replay = get_replay_data(client, game.id)
+                    file.write(msgspec.json.encode({"game": row, **replay}) + b"\n")
+                    file.flush()
+                    seeds[game.id] = replay.get("seed", "")
+                advance()
+    except OSError as error:
+        raise HotelError(f"Cannot export to {path}: {error.strerror}.") from None
+    return ExportSummary(str(path), len(seeds) - existing, len(seeds))
+
+
+def _scan_file(path: Path) -> tuple[dict[int, str], int]:
+    """Return the seeds of the file's games by id, and its length without any truncated last line."""
+    seeds, valid_length = {}, 0
+    with path.open("rb") as file:
+        for number, raw in enumerate(iter(lambda: file.readline(2 * MAX_REPLAY_BYTES), b""), 1):
+            if text := raw.removeprefix(codecs.BOM_UTF8).strip():
+                try:
+                    line = msgspec.json.decode(text, type=_Line)
+                except (msgspec.MsgspecError, UnicodeDecodeError):
+                    if _is_truncated(raw) and not file.read(1):
+                        break
+                    raise HotelError(
+                        f"Line {number} of {path} is not an exported game in UTF-8, so the file is left as "
+                        "it is. Name another file."
+                    ) from None
+                seeds[line.game.id] = line.seed
+            valid_length += len(raw)
+    return seeds, valid_length
+
+
+def _is_truncated(line: bytes) -> bool:
+    if b"\n" in line or b"\r" in line or not _LINE_PREFIX.startswith(line[: len(_LINE_PREFIX)]):
+        return False
+    try:
+        msgspec.json.decode(line)
+    except (msgspec.MsgspecError, UnicodeDecodeError):
+        return True
+    return False
+
+
+def _truncate_to_line(file: BinaryIO, length: int) -> None:
+    file.truncate(length)
+    file.seek(max(0, length - 1))
+    if file.read(1) not in (b"", b"\n"):
+        file.write(b"\n")
+
+
+def _check_same_arena(client: ArenaClient, game_id: int, seed: str, path: Path) -> None:
+    """Every arena numbers its games from 1, so ids from another arena would make us skip games."""
+    try:
+        if get_replay_data(client, game_id).get("seed") == seed:
+            return
+    except NotFoundError:
+        pass
+    raise HotelError(f"{path} holds games that {client.url} does not have. Name another file.")
