@@ -1,11 +1,12 @@
-"""Starting Django for a command."""
+"""Starting Django for a command, and checking that the arena is set up."""
 
 import os
 import sys
+from typing import Any
 
 import django
 from django.conf import settings
-from django.core.management import ManagementUtility
+from django.core.management import BaseCommand, ManagementUtility
 from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 
@@ -32,26 +33,36 @@ def require_arena() -> None:
     try:
         executor = MigrationExecutor(connection)
     except OperationalError as error:
-        raise _unreachable(error) from None
+        raise _database_error(error) from None
     if executor.migration_plan(executor.loader.graph.leaf_nodes()):
         raise HotelError("The database is not ready for this release. Run `hotel admin setup`.")
 
 
-def manage(arguments: list[str]) -> None:
+class ArenaCommand(BaseCommand):
+    """A management command that needs the arena to be set up."""
+
+    requires_system_checks: list[str] = []
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        require_arena()
+        return super().execute(*args, **options)
+
+
+def run_management_command(arguments: list[str]) -> None:
     """Run one of Django's management commands."""
     command, *rest = arguments or ["help"]
     if command in ("setup", "migrate", "restore") and not {"-h", "--help"} & set(rest):
-        make_data_folder(environment.data_folder())
+        make_data_folder(environment.get_data_folder())
     start_django()
     if not command.startswith("-"):
         command = command.replace("-", "_")
     try:
         ManagementUtility(["hotel admin", command, *rest]).execute()
     except OperationalError as error:
-        raise _unreachable(error) from None
+        raise _database_error(error) from None
 
 
-def _unreachable(error: OperationalError) -> HotelError:
+def _database_error(error: OperationalError) -> HotelError:
     return HotelError(
         f"Cannot use the database: {str(error).strip()}. "
         "Check HOTEL_DATA or HOTEL_DATABASE_URL, and that `hotel admin setup` has been run."

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import hotel_viewer
 from hotel_contracts.limits import Limits
-from hotel_platform import environment, production
-from hotel_platform.data_folder import stored_secret
-from hotel_platform.logs import log_config
+from hotel_platform import environment
+from hotel_platform.data_folder import read_secret_key
+from hotel_platform.logs import build_log_config
 
 # Each app may import those listed before it, which import-linter checks.
 HOTEL_APPS = [
@@ -30,49 +30,49 @@ HOTEL_APPS = [
     "hotel_platform.arena",
 ]
 
-_address = environment.public_address()
-_https = _address.scheme == "https"
+_public_url = environment.get_public_url()
+_https = _public_url.scheme == "https"
 
-HOTEL_URL = _address.geturl()
-HOTEL_DATA = environment.data_folder()
-HOTEL_BROKER_URL = environment.broker_url()
+HOTEL_URL = _public_url.geturl()
+HOTEL_DATA = environment.get_data_folder()
+HOTEL_BROKER_URL = environment.get_broker_url()
 HOTEL_LIMITS = Limits.from_environment()
-HOTEL_UPLOADS_PER_DAY = environment.number("HOTEL_UPLOADS_PER_DAY", 20, 1, 100_000)
-HOTEL_DEALS = environment.number("HOTEL_DEALS", 8, 1, 100)
-HOTEL_LADDER_QUEUE = environment.number("HOTEL_LADDER_QUEUE", 2, 1, 10_000)
-HOTEL_LEASE_SECONDS = environment.number("HOTEL_LEASE_SECONDS", 60.0, 1.0, 86_400.0)
-HOTEL_RESEND_SECONDS = environment.number("HOTEL_RESEND_SECONDS", 10.0, 0.1, 86_400.0)
-HOTEL_TICK_SECONDS = environment.number("HOTEL_TICK_SECONDS", 1.0, 0.05, 3600.0)
-HOTEL_TRUSTED_PROXIES = environment.number("HOTEL_TRUSTED_PROXIES", 0, 0, 10)
-HOTEL_API_REQUESTS_PER_MINUTE = environment.number("HOTEL_API_REQUESTS_PER_MINUTE", 6000, 0, 10**9)
-HOTEL_UPLOADS_PER_MINUTE = environment.number("HOTEL_UPLOADS_PER_MINUTE", 60, 0, 10**9)
-HOTEL_LOG_INS_PER_MINUTE = environment.number("HOTEL_LOG_INS_PER_MINUTE", 300, 0, 10**9)
-HOTEL_KEEP_LOGS_DAYS = environment.number("HOTEL_KEEP_LOGS_DAYS", 30.0, 0.0, 36_500.0)
-HOTEL_KEEP_LOGS_MIB = environment.number("HOTEL_KEEP_LOGS_MIB", 1024, 0, 10**9)
-HOTEL_KEEP_REPLAYS_DAYS = environment.number("HOTEL_KEEP_REPLAYS_DAYS", 0.0, 0.0, 36_500.0)
-HOTEL_METRICS_TOKEN = production.secret("HOTEL_METRICS_TOKEN", 20)
+HOTEL_UPLOADS_PER_DAY = environment.get_number("HOTEL_UPLOADS_PER_DAY", 20, 1, 100_000)
+HOTEL_DEALS = environment.get_number("HOTEL_DEALS", 8, 1, 100)
+HOTEL_LADDER_QUEUE = environment.get_number("HOTEL_LADDER_QUEUE", 2, 1, 10_000)
+HOTEL_LEASE_SECONDS = environment.get_number("HOTEL_LEASE_SECONDS", 60.0, 1.0, 86_400.0)
+HOTEL_RESEND_SECONDS = environment.get_number("HOTEL_RESEND_SECONDS", 10.0, 0.1, 86_400.0)
+HOTEL_TICK_SECONDS = environment.get_number("HOTEL_TICK_SECONDS", 1.0, 0.05, 3600.0)
+HOTEL_TRUSTED_PROXIES = environment.get_number("HOTEL_TRUSTED_PROXIES", 0, 0, 10)
+HOTEL_API_REQUESTS_PER_MINUTE = environment.get_number("HOTEL_API_REQUESTS_PER_MINUTE", 6000, 0, 10**9)
+HOTEL_UPLOADS_PER_MINUTE = environment.get_number("HOTEL_UPLOADS_PER_MINUTE", 60, 0, 10**9)
+HOTEL_LOG_INS_PER_MINUTE = environment.get_number("HOTEL_LOG_INS_PER_MINUTE", 300, 0, 10**9)
+HOTEL_KEEP_LOGS_DAYS = environment.get_number("HOTEL_KEEP_LOGS_DAYS", 30.0, 0.0, 36_500.0)
+HOTEL_KEEP_LOGS_MIB = environment.get_number("HOTEL_KEEP_LOGS_MIB", 1024, 0, 10**9)
+HOTEL_KEEP_REPLAYS_DAYS = environment.get_number("HOTEL_KEEP_REPLAYS_DAYS", 0.0, 0.0, 36_500.0)
+HOTEL_METRICS_TOKEN = environment.get_secret("HOTEL_METRICS_TOKEN", 20)
 
-HOTEL_SECRET_KEY = production.secret("HOTEL_SECRET_KEY", 50) or stored_secret(HOTEL_DATA)
-# Before set-up there is no key. Commands such as `check` get one that dies with them; `hotel web` refuses.
+HOTEL_SECRET_KEY = environment.get_secret("HOTEL_SECRET_KEY", 50) or read_secret_key(HOTEL_DATA)
+# Before set-up there is no key. Commands such as `check` get a temporary one; `hotel web` does not start.
 SECRET_KEY = HOTEL_SECRET_KEY or secrets.token_urlsafe(50)
 
 DEBUG = False
-ALLOWED_HOSTS = [_address.hostname, f"[{_address.hostname}]", "localhost", "127.0.0.1", "[::1]"]
-ALLOWED_HOSTS += production.other_hosts()
+ALLOWED_HOSTS = [_public_url.hostname, f"[{_public_url.hostname}]", "localhost", "127.0.0.1", "[::1]"]
+ALLOWED_HOSTS += environment.get_extra_hosts()
 CSRF_TRUSTED_ORIGINS = [HOTEL_URL]
-CSRF_FAILURE_VIEW = "hotel_platform.core.views.stale_form"
+CSRF_FAILURE_VIEW = "hotel_platform.core.views.csrf_failure"
 CSRF_COOKIE_NAME = "hotel_csrf"
 SESSION_COOKIE_NAME = "hotel_session"
 CSRF_COOKIE_SECURE = SESSION_COOKIE_SECURE = _https
 # Over plain HTTP, browsers ignore this header and log an error for it.
 SECURE_CROSS_ORIGIN_OPENER_POLICY = "same-origin" if _https else None
-# Only a trusted proxy can say that a request came over TLS. Without that, a redirect would never end.
+# Only a trusted proxy can report that a request used TLS. Without one, the redirect would loop.
 SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if HOTEL_TRUSTED_PROXIES else None
 SECURE_SSL_REDIRECT = _https and HOTEL_TRUSTED_PROXIES > 0
-# Probes and workers may come over a private network, past the proxy.
+# Health checks and workers may connect over a private network, bypassing the proxy.
 SECURE_REDIRECT_EXEMPT = [r"^(livez|healthz|readyz|metrics)$", r"^api/v1/worker/"]
-SECURE_SSL_HOST = _address.netloc
-SECURE_HSTS_SECONDS = environment.number("HOTEL_HSTS_SECONDS", 30 * 86_400, 0, 10**9) if _https else 0
+SECURE_SSL_HOST = _public_url.netloc
+SECURE_HSTS_SECONDS = environment.get_number("HOTEL_HSTS_SECONDS", 30 * 86_400, 0, 10**9) if _https else 0
 SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 INSTALLED_APPS = [
@@ -97,7 +97,7 @@ MIDDLEWARE = [
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     # Before the CSRF check, which reads the body.
-    "hotel_platform.core.middleware.Refusals",
+    "hotel_platform.core.middleware.RequestGuardMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
@@ -121,15 +121,17 @@ TEMPLATES = [
 ]
 
 DATABASES = {
-    "default": environment.database(environment.text("HOTEL_DATABASE_URL"), HOTEL_DATA / "arena.sqlite3")
+    "default": environment.build_database_config(
+        environment.get_str("HOTEL_DATABASE_URL"), HOTEL_DATA / "arena.sqlite3"
+    )
 }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 STORAGES = {
-    "default": production.file_storage(),
+    "default": environment.build_storage_config(),
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
-MEDIA_ROOT = Path(environment.text("HOTEL_FILES", str(HOTEL_DATA / "files"))).expanduser().absolute()
+MEDIA_ROOT = Path(environment.get_str("HOTEL_FILES", str(HOTEL_DATA / "files"))).expanduser().absolute()
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 DATA_UPLOAD_MAX_NUMBER_FILES = 4
@@ -150,12 +152,13 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = "log-in"
 LOGIN_REDIRECT_URL = "my-bots"
+SIGN_UP_REDIRECT_URL = "upload"
 LOGOUT_REDIRECT_URL = "home"
 
-# By name and address together: a whole class may share one address.
+# Lock out by name and address together, because a whole class may share one address.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
-AXES_USERNAME_CALLABLE = "hotel_platform.accounts.services.name_tried"
-AXES_CLIENT_IP_CALLABLE = "hotel_platform.core.throttling.client_network"
+AXES_USERNAME_CALLABLE = "hotel_platform.accounts.authentication.get_lockout_username"
+AXES_CLIENT_IP_CALLABLE = "hotel_platform.core.throttling.get_client_network"
 AXES_FAILURE_LIMIT = 10
 AXES_COOLOFF_TIME = timedelta(minutes=10)
 AXES_RESET_ON_SUCCESS = True
@@ -172,9 +175,9 @@ REST_FRAMEWORK = {
     "DEFAULT_THROTTLE_CLASSES": ["hotel_platform.core.throttling.ApiThrottle"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
-    "DEFAULT_PAGINATION_CLASS": "hotel_platform.core.paging.ApiPaging",
+    "DEFAULT_PAGINATION_CLASS": "hotel_platform.core.pagination.KeysetPagination",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "EXCEPTION_HANDLER": "hotel_platform.core.api_errors.explain",
+    "EXCEPTION_HANDLER": "hotel_platform.core.api.handle_exception",
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "Hotel Arena",
@@ -184,8 +187,8 @@ SPECTACULAR_SETTINGS = {
     "COMPONENT_SPLIT_REQUEST": True,
     "POSTPROCESSING_HOOKS": [
         "drf_spectacular.hooks.postprocess_schema_enums",
-        "hotel_platform.core.schema_hooks.describe_refusals",
-        "hotel_platform.core.schema_hooks.allow_overlap",
+        "hotel_platform.core.api.add_error_responses",
+        "hotel_platform.core.api.replace_one_of_with_any_of",
     ],
     "ENUM_NAME_OVERRIDES": {
         "VersionStatus": "hotel_platform.bots.models.VersionStatus",
@@ -193,10 +196,10 @@ SPECTACULAR_SETTINGS = {
     },
 }
 
-LOGGING = log_config("%(asctime)s %(levelname)s %(name)s: %(message)s")
+LOGGING = build_log_config("%(asctime)s %(levelname)s %(name)s: %(message)s")
 LOGGING["loggers"] |= {
     "django": {"handlers": [], "level": "WARNING"},
-    # A 404, or a worker's 409, is an ordinary answer.
+    # A 404, or a 409 to a worker, is an ordinary response and is not logged.
     "django.request": {"level": "ERROR"},
     "django.security.DisallowedHost": {"level": "CRITICAL"},
     "kombu": {"level": "ERROR"},

@@ -1,4 +1,4 @@
-"""An arena for tests, driven through the services that pages and the API use."""
+"""An arena for tests, which calls the same services as the pages and the API."""
 
 from dataclasses import replace
 
@@ -6,30 +6,30 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from hotel_engine import load_ruleset
-from hotel_platform.accounts.services import ensure_user, make_token
-from hotel_platform.arena.services import bootstrap
+from hotel_platform.accounts.services.users import create_api_token, get_or_create_user
+from hotel_platform.arena.services.setup import bootstrap
 from hotel_platform.bots.models import Version
-from hotel_platform.bots.uploads import submit_version
+from hotel_platform.bots.services.uploads import submit_version
 from hotel_platform.jobs.models import Job
-from hotel_platform.jobs.workers import issue_worker_token
+from hotel_platform.jobs.services.workers import issue_worker_token
 from hotel_platform.ladders.models import MAIN, Ladder
 from hotel_platform.ladders.periodic import make_matches, refit_ratings
 from hotel_platform.matches.services import create_match, store_ruleset
 from tests.example_bot import EAGER
-from tests.platform.playing import Worker
+from tests.platform.fake_worker import FakeWorker
 
-SOURCE = EAGER
-
-
-def bot_file(mark="", name="bot.py"):
-    return SimpleUploadedFile(name, f"{SOURCE}# {mark}\n".encode())
+BOT_SOURCE = EAGER
 
 
-def new_worker(name="test"):
+def make_bot_file(mark="", name="bot.py"):
+    return SimpleUploadedFile(name, f"{BOT_SOURCE}# {mark}\n".encode())
+
+
+def make_worker(name="test"):
     def send(method, path, body, headers):
         return Client().generic(method, path, body, "application/json", headers=headers)
 
-    return Worker(send, issue_worker_token(name))
+    return FakeWorker(send, issue_worker_token(name))
 
 
 class Arena:
@@ -39,28 +39,31 @@ class Arena:
         bootstrap()
         self.short_rules = store_ruleset(replace(load_ruleset(), name="short", max_turns=40))
         Ladder.objects.update(deals=2, ruleset=self.short_rules)
-        self.worker = new_worker()
+        self.worker = make_worker()
 
     @property
     def season(self):
         return Ladder.objects.get(slug=MAIN).latest_season()
 
     def user(self, name):
-        return ensure_user(name, organiser=name == "organiser")
+        return get_or_create_user(name, organiser=name == "organiser")
 
     def browser(self, name=None):
+        """A client with a session, logged in as this user."""
         client = Client()
         if name:
             client.force_login(self.user(name), backend="django.contrib.auth.backends.ModelBackend")
         return client
 
     def api(self, name=None):
-        return Client(headers={"Authorization": f"Token {make_token(self.user(name))}"} if name else {})
+        """A client with an API token of this user."""
+        return Client(headers={"Authorization": f"Token {create_api_token(self.user(name))}"} if name else {})
 
     def upload(self, owner="ann", name="eager", mark=""):
-        return submit_version(name, bot_file(f"{owner} {name} {mark}"), by=self.user(owner)).version
+        return submit_version(name, make_bot_file(f"{owner} {name} {mark}"), by=self.user(owner)).version
 
     def ready(self, owner="ann", name="eager", mark=""):
+        """Upload and build a version. A different `mark` makes different content."""
         version = self.upload(owner, name, mark)
         self.worker.run(version.job_id)
         return Version.objects.get(pk=version.pk)

@@ -18,11 +18,11 @@ PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 
 # A file, since a database in memory does not lock as a real one does.
 _file = Path(tempfile.gettempdir()) / f"hotel-test-{os.getpid()}.sqlite3"
-_kind = environment.text("HOTEL_TEST_DATABASE", "sqlite")
+_kind = environment.get_str("HOTEL_TEST_DATABASE", "sqlite")
 assert _kind in ("sqlite", "postgresql"), "HOTEL_TEST_DATABASE is sqlite or postgresql."
 # conftest.py puts in the server's address once it runs.
 _url = "postgres://hotel@/hotel?host=/not-started" if _kind == "postgresql" else ""
-DATABASES = {"default": environment.database(_url, _file) | {"CONN_MAX_AGE": 0}}
+DATABASES = {"default": environment.build_database_config(_url, _file) | {"CONN_MAX_AGE": 0}}
 if not _url:
     DATABASES["default"]["TEST"] = {"NAME": str(_file)}
     DATABASES["default"]["OPTIONS"]["init_command"] = "PRAGMA synchronous = OFF"

@@ -11,15 +11,15 @@ from contextlib import ExitStack
 import httpx
 import pytest
 
-from tests.platform.arena import SOURCE
-from tests.platform.playing import Worker
-from tests.platform.processes import HOTEL, environment_with
+from tests.platform.arena import BOT_SOURCE
+from tests.platform.fake_worker import FakeWorker
+from tests.platform.processes import HOTEL, build_environment
 from tests.platform.waiting import wait_until
 
 
 @pytest.fixture
 def environment(tmp_path, socket_folder):
-    return environment_with(
+    return build_environment(
         {
             "HOTEL_DATA": str(tmp_path / "my arena"),
             "HOTEL_BROKER_URL": f"redis+socket://{socket_folder}/redis.sock",
@@ -76,7 +76,7 @@ def test_an_arena_is_set_up_takes_an_upload_and_ranks_a_match(hotel, start, star
         assert http.get("/healthz").json() == {"status": "ok"}
         assert http.get("/static/hotel_viewer/viewer.css").status_code == 200
         # Redis is not there yet: the upload is taken all the same, and the scheduler keeps trying.
-        upload = {"data": {"name": "eager"}, "files": {"package": ("bot.py", SOURCE)}}
+        upload = {"data": {"name": "eager"}, "files": {"package": ("bot.py", BOT_SOURCE)}}
         assert (
             http.post("/api/v1/bots/", headers={"Authorization": f"Token {token}"}, **upload).status_code
             == 201
@@ -87,7 +87,7 @@ def test_an_arena_is_set_up_takes_an_upload_and_ranks_a_match(hotel, start, star
         def send(method, path, body, headers):
             return http.request(method, path, content=body, headers=headers)
 
-        worker = Worker(send, setup["worker_token"])
+        worker = FakeWorker(send, setup["worker_token"])
         worker.run(next_job(broker, "build.python"))
         worker.run(next_job(broker, "match"))
         rows = wait_until(lambda: http.get("/api/v1/ladders/main/standings/").json()["results"])

@@ -7,12 +7,12 @@ import stat
 import pytest
 
 from hotel_engine import HotelError
-from hotel_platform.data_folder import make_data_folder, stored_secret
-from hotel_platform.logs import log_config
+from hotel_platform.data_folder import make_data_folder, read_secret_key
+from hotel_platform.logs import build_log_config
 
 
 @pytest.fixture
-def settings_with(monkeypatch, tmp_path):
+def load_settings(monkeypatch, tmp_path):
     def load(**variables):
         for name in [name for name in os.environ if name.startswith("HOTEL_")]:
             monkeypatch.delenv(name)
@@ -25,15 +25,15 @@ def settings_with(monkeypatch, tmp_path):
     return load
 
 
-def test_plain_http_on_a_lan_gets_cookies_that_work_there(settings_with):
-    loaded = settings_with(HOTEL_URL="http://Classroom.test:8000/")
+def test_plain_http_on_a_lan_gets_cookies_that_work_there(load_settings):
+    loaded = load_settings(HOTEL_URL="http://Classroom.test:8000/")
     assert {"classroom.test", "localhost", "127.0.0.1", "[::1]"} <= set(loaded["ALLOWED_HOSTS"])
     assert loaded["CSRF_TRUSTED_ORIGINS"] == ["http://classroom.test:8000"]
     assert (loaded["SESSION_COOKIE_SECURE"], loaded["CSRF_COOKIE_SECURE"]) == (False, False)
 
 
-def test_https_gets_secure_cookies(settings_with):
-    loaded = settings_with(HOTEL_URL="https://arena.test:443")
+def test_https_gets_secure_cookies(load_settings):
+    loaded = load_settings(HOTEL_URL="https://arena.test:443")
     assert loaded["CSRF_TRUSTED_ORIGINS"] == ["https://arena.test"]
     assert (loaded["SESSION_COOKIE_SECURE"], loaded["CSRF_COOKIE_SECURE"]) == (True, True)
 
@@ -64,33 +64,33 @@ def test_https_gets_secure_cookies(settings_with):
         ("HOTEL_KEEP_LOGS_DAYS", "-1"),
     ],
 )
-def test_a_bad_value_stops_the_start_with_its_name(settings_with, name, value):
+def test_a_bad_value_stops_the_start_with_its_name(load_settings, name, value):
     with pytest.raises(HotelError, match=name):
-        settings_with(**{name: value})
+        load_settings(**{name: value})
 
 
-def test_there_is_no_default_secret(settings_with, tmp_path):
-    assert settings_with()["HOTEL_SECRET_KEY"] == ""
-    assert settings_with()["SECRET_KEY"] != settings_with()["SECRET_KEY"]
+def test_there_is_no_default_secret(load_settings, tmp_path):
+    assert load_settings()["HOTEL_SECRET_KEY"] == ""
+    assert load_settings()["SECRET_KEY"] != load_settings()["SECRET_KEY"]
     make_data_folder(tmp_path / "data")
-    assert settings_with()["SECRET_KEY"] == stored_secret(tmp_path / "data") != ""
+    assert load_settings()["SECRET_KEY"] == read_secret_key(tmp_path / "data") != ""
     given = "0123456789abcdef" * 4
-    assert settings_with(HOTEL_SECRET_KEY=given)["SECRET_KEY"] == given
+    assert load_settings(HOTEL_SECRET_KEY=given)["SECRET_KEY"] == given
 
 
-def test_a_bucket_is_never_completed_from_the_machines_own_credentials(settings_with):
+def test_a_bucket_is_never_completed_from_the_machines_own_credentials(load_settings):
     with pytest.raises(HotelError, match="HOTEL_S3_ENDPOINT and HOTEL_S3_ACCESS_KEY and HOTEL_S3_SECRET_KEY"):
-        settings_with(HOTEL_S3_BUCKET="arena")
+        load_settings(HOTEL_S3_BUCKET="arena")
 
 
-def test_https_with_no_trusted_proxy_cannot_redirect_for_ever(settings_with):
-    loaded = settings_with(HOTEL_URL="https://arena.test", HOTEL_TRUSTED_PROXIES="0")
+def test_https_with_no_trusted_proxy_cannot_redirect_forever(load_settings):
+    loaded = load_settings(HOTEL_URL="https://arena.test", HOTEL_TRUSTED_PROXIES="0")
     assert (loaded["SECURE_SSL_REDIRECT"], loaded["SECURE_PROXY_SSL_HEADER"]) == (False, None)
 
 
 def test_a_json_log_has_one_line_for_each_record_with_its_ids(monkeypatch):
     monkeypatch.setenv("HOTEL_LOG_FORMAT", "JSON")
-    formatter = log_config("")["formatters"]["chosen"]["()"]()
+    formatter = build_log_config("")["formatters"]["chosen"]["()"]()
     about = {"name": "hotel.worker", "levelname": "INFO", "msg": "a\nb", "job": 3, "match": 2, "attempt": 1}
     [line] = formatter.format(logging.makeLogRecord(about)).splitlines()
     logged = json.loads(line)
@@ -108,9 +108,9 @@ def test_a_json_log_has_one_line_for_each_record_with_its_ids(monkeypatch):
 def test_the_data_folder_is_private_and_keeps_its_secret(tmp_path):
     tmp_path.chmod(0o755)
     make_data_folder(tmp_path)
-    secret = stored_secret(tmp_path)
+    secret = read_secret_key(tmp_path)
     make_data_folder(tmp_path)
-    assert stored_secret(tmp_path) == secret
+    assert read_secret_key(tmp_path) == secret
     assert [stat.S_IMODE(path.stat().st_mode) for path in (tmp_path, *tmp_path.iterdir())] == [0o700, 0o600]
 
 

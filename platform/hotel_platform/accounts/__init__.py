@@ -1,1 +1,1 @@
-"""People: signing up, logging in, passwords, API tokens, organisers, and leaving."""
+"""User accounts: signing up, logging in, passwords, API tokens, roles and deletion."""

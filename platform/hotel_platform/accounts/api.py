@@ -1,8 +1,8 @@
 from rest_framework import generics, serializers
 from rest_framework.permissions import IsAuthenticated
 
-from hotel_platform.accounts.authentication import user_of
 from hotel_platform.accounts.models import User
+from hotel_platform.accounts.permissions import require_user
 
 
 class MeSerializer(serializers.ModelSerializer[User]):
@@ -11,11 +11,11 @@ class MeSerializer(serializers.ModelSerializer[User]):
         fields = ["username"]
 
 
-class Me(generics.RetrieveAPIView[User]):
-    """Whose token this is."""
+class CurrentUser(generics.RetrieveAPIView[User]):
+    """The user who is authenticated."""
 
     permission_classes = [IsAuthenticated]
     serializer_class = MeSerializer
 
     def get_object(self) -> User:
-        return user_of(self.request)
+        return require_user(self.request)

@@ -11,4 +11,4 @@ class AccountsConfig(AppConfig):
         from hotel_platform.accounts import periodic
 
         hooks.periodic_jobs.extend(periodic.JOBS)
-        hooks.fill_slots(self.label, Slot.ORGANISE)
+        hooks.fill_slots(self.label, Slot.ERROR)

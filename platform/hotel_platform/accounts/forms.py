@@ -3,22 +3,16 @@ from typing import Any
 from django import forms
 from django.contrib.auth import password_validation
 from django.contrib.auth.forms import UsernameField
-from django.http import HttpRequest, QueryDict
 
 from hotel_platform.accounts import conf
 from hotel_platform.accounts.models import User
-from hotel_platform.accounts.services import MAX_NAME_LENGTH, check_username
-from hotel_platform.core.throttling import Rate
+from hotel_platform.accounts.services.users import MAX_NAME_LENGTH, validate_new_username
+from hotel_platform.core.throttling import RateLimit
 
-_PASSWORD_TRIES = Rate("tries at your password", 20, 3600)
-
-
-def posted(request: HttpRequest) -> QueryDict | None:
-    """A form's data, or None for a form that is yet to be filled in."""
-    return request.POST if request.method == "POST" else None
+_PASSWORD_CHECK_LIMIT = RateLimit("tries at your password", 20, 3600)
 
 
-def _new_password(label: str) -> forms.CharField:
+def _new_password_field(label: str) -> forms.CharField:
     return forms.CharField(
         label=label,
         strip=False,
@@ -29,7 +23,7 @@ def _new_password(label: str) -> forms.CharField:
     )
 
 
-def _email() -> forms.EmailField:
+def _email_field() -> forms.EmailField:
     help_text = "Optional. It is never shown, and only gets the reset links that you ask for."
     return forms.EmailField(required=False, max_length=254, help_text=help_text)
 
@@ -40,8 +34,8 @@ class SignUpForm(forms.Form):
         help_text="Shown beside your bots. Letters, digits and @ . + - _",
         widget=forms.TextInput({"autofocus": True}),
     )
-    password = _new_password("Password")
-    email = _email()
+    password = _new_password_field("Password")
+    email = _email_field()
 
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
@@ -50,20 +44,20 @@ class SignUpForm(forms.Form):
 
     def clean_username(self) -> str:
         name: str = self.cleaned_data["username"]
-        check_username(name)
+        validate_new_username(name)
         return name
 
 
 class NewPasswordForm(forms.Form):
-    password = _new_password("New password")
+    password = _new_password_field("New password")
 
 
-class ForgottenForm(forms.Form):
+class ResetRequestForm(forms.Form):
     account = forms.CharField(label="Username or email", max_length=254)
 
 
-class ConfirmedForm(forms.Form):
-    """For changes that someone at a screen left open must not be able to make."""
+class CurrentPasswordForm(forms.Form):
+    """Asks for the password, so that someone at an unattended screen cannot make the change."""
 
     current = forms.CharField(
         label="Current password",
@@ -77,17 +71,17 @@ class ConfirmedForm(forms.Form):
         self._user = user
 
     def clean_current(self) -> None:
-        _PASSWORD_TRIES.spend(f"user {self._user.pk}")
+        _PASSWORD_CHECK_LIMIT.spend(f"user {self._user.pk}")
         if not self._user.check_password(self.cleaned_data["current"]):
             raise forms.ValidationError("That is not your password.")
 
 
-class ChangePasswordForm(ConfirmedForm):
-    password = _new_password("New password")
+class ChangePasswordForm(CurrentPasswordForm):
+    password = _new_password_field("New password")
 
 
-class EmailForm(ConfirmedForm):
-    email = _email()
+class EmailForm(CurrentPasswordForm):
+    email = _email_field()
     field_order = ["email", "current"]
 
 

@@ -7,7 +7,7 @@ from django.db.models.functions import Lower
 
 class UserManager(auth.UserManager["User"]):
     def get_by_natural_key(self, username: str | None) -> "User":
-        """Phones capitalise the first letter of whatever is typed."""
+        """Ignore case, because phones capitalise the first letter that is typed."""
         return self.get(username__iexact=username)
 
     def create_superuser(self, *args: Any, **fields: Any) -> "User":
@@ -15,12 +15,12 @@ class UserManager(auth.UserManager["User"]):
         return super().create_superuser(*args, **fields)
 
     def named(self, name: str) -> "User | None":
-        """The living account of a name that someone typed."""
+        """Find the active account with this name, ignoring case and surrounding spaces."""
         return self.filter(username__iexact=User.normalize_username(name.strip()), is_active=True).first()
 
 
 class User(auth.AbstractUser):
-    """`is_superuser` is the arena's operator. A deleted account keeps its row, nameless and not active."""
+    """`is_superuser` marks the arena's operator. A deleted account keeps its row, anonymous and inactive."""
 
     is_organiser = models.BooleanField(default=False)
 
@@ -62,7 +62,7 @@ class PasswordLink(models.Model):
 
 
 class ResetRequest(models.Model):
-    """A mail that is yet to be sent. Its link is made only then, so that it is never stored."""
+    """A queued reset mail. Its link is created when it is sent, so that the URL is never stored."""
 
     user = models.OneToOneField(User, models.CASCADE, primary_key=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)

@@ -1,1 +1,1 @@
-"""The arena as a whole: its home page, set-up, health and metrics."""
+"""What spans all apps: the home page, the site's navigation, set-up and erasing deleted accounts' bots."""

@@ -1,4 +1,4 @@
-from hotel_platform.arena.erasure import erase_leftovers
+from hotel_platform.arena.services.erasure import erase_orphaned_versions
 from hotel_platform.hooks import PeriodicJob
 
-JOBS = [PeriodicJob("erase what deleted accounts left", erase_leftovers, every_seconds=30)]
+JOBS = [PeriodicJob("erase the bots of deleted accounts", erase_orphaned_versions, every_seconds=30)]

@@ -5,7 +5,6 @@ from hotel_platform.arena import views
 
 urlpatterns = [
     path("", views.home, name="home"),
-    path("organise/", views.organise, name="organise"),
     path("healthz", views.health, name="health"),
 ]
 api_urlpatterns = [path("schema/", SpectacularAPIView.as_view(), name="schema")]

@@ -1,5 +1,3 @@
-from typing import Any
-
 import django_filters
 from django.db.models import Q
 from django.http import FileResponse
@@ -12,8 +10,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from hotel_platform.accounts.authentication import user_of
-from hotel_platform.bots import services
+from hotel_platform.accounts.permissions import require_user
+from hotel_platform.bots import permissions
 from hotel_platform.bots.models import Bot, BotQuerySet, Version
 from hotel_platform.bots.serializers import (
     BotSerializer,
@@ -21,23 +19,24 @@ from hotel_platform.bots.serializers import (
     UploadSerializer,
     VersionSerializer,
 )
-from hotel_platform.bots.uploads import submit_version
+from hotel_platform.bots.services import versions
+from hotel_platform.bots.services.uploads import submit_version
 from hotel_platform.bots.views import package_response
-from hotel_platform.core.api_errors import RefusalSerializer
 from hotel_platform.core.ids import IdFilter
-from hotel_platform.core.submitted import validated
+from hotel_platform.core.serializers import RefusalSerializer
+from hotel_platform.core.validation import validate_api_data
 
 
 class BotFilter(django_filters.FilterSet):  # type: ignore[misc]
     name = django_filters.CharFilter(lookup_expr="iexact")
-    owner = django_filters.CharFilter(method="of_author", help_text="A user's or a team's name.")
+    owner = django_filters.CharFilter(method="filter_author", help_text="A user's or a team's name.")
     team = IdFilter()
 
-    def of_author(self, bots: BotQuerySet, _: str, name: str) -> BotQuerySet:
+    def filter_author(self, bots: BotQuerySet, _: str, name: str) -> BotQuerySet:
         return bots.filter(Q(team=None, owner__username__iexact=name) | Q(team__name__iexact=name))
 
 
-class Bots(generics.ListAPIView[Bot]):
+class BotList(generics.ListAPIView[Bot]):
     queryset = Bot.objects.select_related("owner", "team")
     serializer_class = BotSerializer
     filterset_class = BotFilter
@@ -48,16 +47,17 @@ class Bots(generics.ListAPIView[Bot]):
         responses={200: OwnVersionSerializer, 201: OwnVersionSerializer, "4XX": RefusalSerializer},
     )
     def post(self, request: Request) -> Response:
-        """Upload a version of your bot of this name. The answer is 200 for content that you sent before."""
-        given = validated(UploadSerializer, request)
-        submission = submit_version(given["name"], given["package"], team=given["team"], by=user_of(request))
-        return Response(
-            OwnVersionSerializer(submission.version).data, status=201 if submission.is_new else 200
+        """Upload a version of your bot of this name. The status is 200 for content that you sent before."""
+        data = validate_api_data(UploadSerializer, request)
+        submission = submit_version(
+            data["name"], data["package"], team=data["team"], by=require_user(request)
         )
+        status = 201 if submission.is_new else 200
+        return Response(OwnVersionSerializer(submission.version).data, status=status)
 
 
 class BotDetail(generics.RetrieveAPIView[Bot]):
-    queryset = Bots.queryset
+    queryset = BotList.queryset
     serializer_class = BotSerializer
 
 
@@ -65,7 +65,7 @@ class VersionFilter(django_filters.FilterSet):  # type: ignore[misc]
     bot = IdFilter()
 
 
-class Versions(generics.ListAPIView[Version]):
+class VersionList(generics.ListAPIView[Version]):
     queryset = Version.objects.for_display()
     serializer_class = VersionSerializer
     filterset_class = VersionFilter
@@ -78,10 +78,8 @@ class VersionDetail(APIView):
     def get(self, request: Request, pk: int) -> Response:
         """Its owner and organisers also get `message`, the commands and the logs."""
         version = generics.get_object_or_404(Version.objects.for_display(), pk=pk)
-        serializer: Any = (
-            OwnVersionSerializer if services.may_inspect(version, request.user) else VersionSerializer
-        )
-        return Response(serializer(version).data)
+        is_allowed = permissions.may_inspect(version, request.user)
+        return Response((OwnVersionSerializer if is_allowed else VersionSerializer)(version).data)
 
 
 class VersionPackage(APIView):
@@ -90,9 +88,8 @@ class VersionPackage(APIView):
     @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
     def get(self, request: Request, pk: int) -> FileResponse:
         """The source as it is stored, for its owner and organisers."""
-        return package_response(
-            generics.get_object_or_404(Version.objects.inspectable_by(request.user), pk=pk)
-        )
+        version = generics.get_object_or_404(Version.objects.inspectable_by(request.user), pk=pk)
+        return package_response(version)
 
 
 class VersionRelease(APIView):
@@ -100,5 +97,5 @@ class VersionRelease(APIView):
     def post(self, request: Request, pk: int) -> Response:
         """Let a benched version play again. For organisers."""
         version = generics.get_object_or_404(Version, pk=pk)
-        services.release(version, by=request.user)
+        versions.release(version, by=request.user)
         return Response(OwnVersionSerializer(version).data)

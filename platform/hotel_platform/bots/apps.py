@@ -11,4 +11,4 @@ class BotsConfig(AppConfig):
         from hotel_platform.bots import handlers
 
         hooks.job_handlers["build"] = handlers.BuildHandler
-        hooks.fill_slots(self.label, Slot.TEAM)
+        hooks.fill_slots(self.label, Slot.ACCOUNT_TOP, Slot.DELETE_ACCOUNT, Slot.TEAM)

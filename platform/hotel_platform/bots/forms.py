@@ -2,7 +2,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from django import forms
+from django.conf import settings
 
+from hotel_contracts.limits import MIB
 from hotel_platform.teams.models import MAX_NAME_LENGTH, Team
 
 
@@ -17,6 +19,9 @@ class UploadForm(forms.Form):
 
     def __init__(self, *args: Any, teams: Sequence[Team], **options: Any) -> None:
         super().__init__(*args, **options)
+        max_mib = settings.HOTEL_LIMITS.upload_packed_mib
+        self.fields["package"].help_text = f"One source file, a .zip or a .tar.gz, up to {max_mib} MiB."
+        self.fields["package"].widget.attrs["data-max-bytes"] = max_mib * MIB
         if teams:
             self.fields["team"] = forms.ChoiceField(
                 choices=[("", "None"), *((team.name, team.name) for team in teams)],

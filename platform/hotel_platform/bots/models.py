@@ -14,7 +14,7 @@ from hotel_platform.teams.models import MAX_NAME_LENGTH, Membership, Team
 
 
 class StoredPackage(models.Model):
-    """A canonical zip. The row is made once the whole file is in storage."""
+    """A package as a canonical zip. The row is created only after the whole file is in storage."""
 
     digest = models.CharField(max_length=64, primary_key=True)
     file = models.FileField(upload_to="packages", max_length=200)
@@ -33,12 +33,12 @@ class BotQuerySet(models.QuerySet["Bot"]):
         return self.filter(models.Q(owner=user, team=None) | models.Q(team__in=teams))
 
     def with_people(self) -> Self:
-        """Ready for `Bot.people` and `Bot.author`."""
+        """Load what `Bot.people` and `Bot.author` need."""
         return self.select_related("owner", "team").prefetch_related("team__memberships")
 
 
 class Bot(models.Model):
-    """It belongs to its `team` if it has one, and `owner` then only says who made it: see `owned_by`."""
+    """A bot belongs to its `team` if it has one. In that case `owner` only records who created it."""
 
     name = models.CharField(max_length=MAX_NAME_LENGTH)
     owner = models.ForeignKey(User, models.PROTECT, null=True, related_name="bots")
@@ -70,7 +70,7 @@ class Bot(models.Model):
 
     @property
     def author(self) -> Team | User | None:
-        """Whose it is. None for a house bot."""
+        """The team or user that it belongs to, or None for a house bot."""
         return self.team or self.owner
 
     @property
@@ -84,7 +84,7 @@ class Bot(models.Model):
 
     @property
     def people(self) -> frozenset[int]:
-        """The ids of the users behind it. Bots that share one never meet at a rated table."""
+        """The ids of the users who own it. Bots that share one never meet in a rated match."""
         if self.team:
             return frozenset(membership.user_id for membership in self.team.memberships.all())
         return frozenset([self.owner_id] if self.owner_id else [])
@@ -108,13 +108,13 @@ class VersionQuerySet(models.QuerySet["Version"]):
         return self.filter(current_of__isnull=False, benched_at=None)
 
     def managed_by(self, user: Visitor) -> Self:
-        """Those over which the user has an organiser's powers."""
+        """The versions that this user may manage as an organiser."""
         if not (isinstance(user, User) and (user.is_organiser or user.is_superuser)):
             return self.none()
         return self.filter(reduce(or_, hooks.managed_versions.call(user)))
 
     def inspectable_by(self, user: Visitor) -> Self:
-        """Those whose source, logs and think times the user may see."""
+        """The versions whose source, logs and decision times the user may see."""
         return self.owned_by(user) | self.managed_by(user)
 
 
@@ -172,7 +172,7 @@ class Version(models.Model):
 
 
 class BuildRecord(models.Model):
-    """What a build and its trial game printed. It is apart from the version, which every list reads."""
+    """The output of a build and its trial game. It has its own table, so that lists do not load it."""
 
     version = models.OneToOneField(Version, models.CASCADE, primary_key=True, related_name="build")
     build_command = models.TextField(blank=True)

@@ -3,15 +3,15 @@ from typing import Any
 from rest_framework import serializers
 
 from hotel_platform.bots.models import Bot, Version, VersionStatus
-from hotel_platform.bots.services import message_for_author
-from hotel_platform.core.serializers import PageField
+from hotel_platform.bots.selectors import get_author_message
+from hotel_platform.core.serializers import PageUrlField
 
 
 class BotSerializer(serializers.ModelSerializer[Bot]):
     owner = serializers.CharField(
         source="author_name", allow_null=True, help_text="A user's or a team's name. Null for a house bot."
     )
-    url = PageField()
+    url = PageUrlField()
 
     class Meta:
         model = Bot
@@ -24,7 +24,7 @@ class VersionSerializer(serializers.ModelSerializer[Version]):
     name = serializers.CharField(source="bot.name")
     digest = serializers.CharField(source="package_id", allow_null=True)
     status = serializers.ChoiceField(VersionStatus.choices)
-    url = PageField()
+    url = PageUrlField()
 
     class Meta:
         model = Version
@@ -62,7 +62,7 @@ class OwnVersionSerializer(VersionSerializer):
         ]
 
     def get_message(self, version: Version) -> str:
-        return message_for_author(version)
+        return get_author_message(version)
 
 
 class UploadSerializer(serializers.Serializer[Any]):

@@ -1,8 +1,7 @@
 from django.urls import path
 
-from hotel_platform.bots import views
-from hotel_platform.bots.api import BotDetail, Bots, VersionDetail, VersionPackage, VersionRelease, Versions
-from hotel_platform.bots.uploads import upload_body_bytes
+from hotel_platform.bots import api, views
+from hotel_platform.bots.services.uploads import max_upload_bytes
 from hotel_platform.core.middleware import accepts_body
 
 urlpatterns = [
@@ -14,10 +13,10 @@ urlpatterns = [
     path("versions/<id:pk>/release/", views.release, name="version-release"),
 ]
 api_urlpatterns = [
-    path("bots/", accepts_body(upload_body_bytes)(Bots.as_view()), name="bots"),
-    path("bots/<id:pk>/", BotDetail.as_view(), name="bot"),
-    path("versions/", Versions.as_view(), name="versions"),
-    path("versions/<id:pk>/", VersionDetail.as_view(), name="version"),
-    path("versions/<id:pk>/package/", VersionPackage.as_view(), name="version-package"),
-    path("versions/<id:pk>/release/", VersionRelease.as_view(), name="version-release"),
+    path("bots/", accepts_body(max_upload_bytes)(api.BotList.as_view()), name="bots"),
+    path("bots/<id:pk>/", api.BotDetail.as_view(), name="bot"),
+    path("versions/", api.VersionList.as_view(), name="versions"),
+    path("versions/<id:pk>/", api.VersionDetail.as_view(), name="version"),
+    path("versions/<id:pk>/package/", api.VersionPackage.as_view(), name="version-package"),
+    path("versions/<id:pk>/release/", api.VersionRelease.as_view(), name="version-release"),
 ]

@@ -6,20 +6,20 @@ from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from hotel_contracts.limits import MIB
-from hotel_platform.accounts.authentication import user_of
-from hotel_platform.bots import services
+from hotel_platform.accounts.permissions import require_user
+from hotel_platform.bots import permissions, selectors
 from hotel_platform.bots.forms import UploadForm
 from hotel_platform.bots.models import Bot, Version
-from hotel_platform.bots.uploads import submit_version, upload_body_bytes
+from hotel_platform.bots.services import versions
+from hotel_platform.bots.services.uploads import max_upload_bytes, submit_version
 from hotel_platform.core.errors import RefusedError
 from hotel_platform.core.middleware import accepts_body
-from hotel_platform.core.paging import page_of
+from hotel_platform.core.pagination import paginate
 
 
 @login_required
 def my_bots(request: HttpRequest) -> HttpResponse:
-    user = user_of(request)
+    user = require_user(request)
     newest = Version.objects.select_related("job").order_by("-submitted_at")[:1]
     bots = (
         Bot.objects.owned_by(user)
@@ -27,53 +27,47 @@ def my_bots(request: HttpRequest) -> HttpResponse:
         .prefetch_related(Prefetch("versions", newest, "newest"))
     )
     benched = Version.objects.managed_by(user).filter(benched_at__isnull=False).for_display()
-    return render(request, "bots/mine.html", {"page": page_of(bots, request), "benched": benched})
+    return render(request, "bots/mine.html", {"page": paginate(bots, request), "benched": benched})
 
 
-@accepts_body(upload_body_bytes)
+@accepts_body(max_upload_bytes)
 @login_required
 def upload(request: HttpRequest) -> HttpResponse:
-    user = user_of(request)
+    user = require_user(request)
     teams = list(user.teams.order_by("name"))
     form = UploadForm(initial={key: request.GET.get(key) for key in ("name", "team")}, teams=teams)
     if request.method == "POST":
         form = UploadForm(request.POST, request.FILES, teams=teams)
     if form.is_valid():
-        given = form.cleaned_data
+        data = form.cleaned_data
         try:
-            submission = submit_version(given["name"], given["package"], team=given.get("team", ""), by=user)
+            submission = submit_version(data["name"], data["package"], team=data.get("team", ""), by=user)
         except RefusedError as error:
             form.add_error(None, str(error))
         else:
             if not submission.is_new:
-                messages.info(
-                    request, f"That content is already {submission.version}, and keeps its results."
-                )
+                messages.info(request, f"This is the same as {submission.version}, which keeps its results.")
             return redirect(submission.version)
-    limits = settings.HOTEL_LIMITS
-    form.fields[
-        "package"
-    ].help_text = f"One source file, a .zip or a .tar.gz, up to {limits.upload_packed_mib} MiB."
-    form.fields["package"].widget.attrs["data-max-bytes"] = limits.upload_packed_mib * MIB
-    context = {"form": form, "limits": limits, "own_bots": Bot.objects.owned_by(user).order_by("name")}
+    own_bots = Bot.objects.owned_by(user).order_by("name")
+    context = {"form": form, "limits": settings.HOTEL_LIMITS, "own_bots": own_bots}
     return render(request, "bots/upload.html", context)
 
 
 def bot(request: HttpRequest, pk: int) -> HttpResponse:
     bot = get_object_or_404(Bot.objects.select_related("owner", "team", "current"), pk=pk)
-    page = page_of(bot.versions.select_related("job"), request, "-number", size=20)
-    context = {"bot": bot, "page": page, "is_own": services.owns(request.user, bot)}
+    page = paginate(bot.versions.select_related("job"), request, "-number", size=20)
+    context = {"bot": bot, "page": page, "is_own": permissions.is_owner(request.user, bot)}
     return render(request, "bots/bot.html", context)
 
 
 def version(request: HttpRequest, pk: int) -> HttpResponse:
     version = get_object_or_404(Version.objects.for_display(), pk=pk)
     context: dict[str, object] = {"version": version}
-    if not services.may_inspect(version, request.user):
+    if not permissions.may_inspect(version, request.user):
         return render(request, "bots/version.html", context)
-    context["message"] = services.message_for_author(version)
-    context["is_own"] = services.owns(request.user, version.bot)
-    context["may_manage"] = services.may_manage(version, request.user)
+    context["message"] = selectors.get_author_message(version)
+    context["is_own"] = permissions.is_owner(request.user, version.bot)
+    context["may_manage"] = permissions.may_manage(version, request.user)
     return render(request, "bots/own_version.html", context)
 
 
@@ -93,6 +87,6 @@ def package_response(version: Version) -> FileResponse:
 @login_required
 def release(request: HttpRequest, pk: int) -> HttpResponse:
     version = get_object_or_404(Version, pk=pk)
-    services.release(version, by=request.user)
+    versions.release(version, by=request.user)
     messages.success(request, f"{version} is released.")
     return redirect(version)

@@ -1,1 +1,1 @@
-"""What every app shares: the look, refusals, paging and the scheduler's loop."""
+"""The library that all apps use: the base templates, errors, rate limits, pagination and the scheduler."""

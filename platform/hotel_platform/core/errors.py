@@ -1,4 +1,4 @@
-"""Refusals. Services raise them; pages and the API show the message, with the status."""
+"""Errors that refuse a request. Services raise them; pages and the API return their message and status."""
 
 from hotel_engine import HotelError
 
@@ -20,7 +20,7 @@ class QuotaError(RefusedError):
     status = 429
 
 
-class TooOftenError(QuotaError):
+class RateLimitError(QuotaError):
     def __init__(self, message: str, *, wait: int) -> None:
         super().__init__(f"{message} Try again in {wait} s.")
         self.headers = {"Retry-After": str(wait)}
@@ -30,5 +30,5 @@ class TooLargeError(RefusedError):
     status = 413
 
     def __init__(self, limit: int) -> None:
-        most = f"{limit >> 20} MiB" if limit >> 20 else f"{limit >> 10} KiB"
-        super().__init__(f"That is too large: at most {most} can be sent here.")
+        size = f"{limit >> 20} MiB" if limit >> 20 else f"{limit >> 10} KiB"
+        super().__init__(f"That is too large: at most {size} can be sent here.")

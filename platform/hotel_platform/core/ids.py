@@ -1,4 +1,4 @@
-"""Row ids in paths and queries. A number too large for the database never reaches it."""
+"""Row ids in paths and query strings, limited to what the database can store."""
 
 from typing import Any
 

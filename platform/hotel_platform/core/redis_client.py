@@ -1,4 +1,4 @@
-"""The broker's Redis, for what is no message: rate counters and health checks."""
+"""A direct client of the broker's Redis, for rate limits and health checks."""
 
 from functools import cache
 
@@ -7,21 +7,21 @@ from redis import Redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-_PATIENCE_SECONDS = 0.5
+_TIMEOUT_SECONDS = 0.5
 
 
-def broker_client() -> Redis | None:
-    """None if the arena has no broker. It gives up quickly, as a request is waiting."""
-    return _client(settings.HOTEL_BROKER_URL) if settings.HOTEL_BROKER_URL else None
+def get_redis() -> Redis | None:
+    """Return None if the arena has no broker. The time-outs are short because a request is waiting."""
+    return _connect(settings.HOTEL_BROKER_URL) if settings.HOTEL_BROKER_URL else None
 
 
 @cache
-def _client(url: str) -> Redis:
+def _connect(url: str) -> Redis:
     if url.startswith("redis+socket://"):
         url = url.replace("redis+socket://", "unix://", 1).replace("virtual_host=", "db=")
     return Redis.from_url(
         url,
-        socket_timeout=_PATIENCE_SECONDS,
-        socket_connect_timeout=_PATIENCE_SECONDS,
+        socket_timeout=_TIMEOUT_SECONDS,
+        socket_connect_timeout=_TIMEOUT_SECONDS,
         retry=Retry(NoBackoff(), 0),
     )

@@ -15,18 +15,18 @@ from hotel_platform.hooks import PeriodicJob
 
 log = logging.getLogger(__name__)
 
-_GRACE_SECONDS = 2.0
-_LEAST_SILENCE_SECONDS = 3.0
-_ENDED_FOR_SILENCE = "25P03"
+_SHUTDOWN_SECONDS = 2.0
+_MIN_IDLE_TIMEOUT_SECONDS = 3.0
+_IDLE_TIMEOUT_SQLSTATE = "25P03"
 
 
 def set_idle_timeout(*, this_transaction_only: bool = False) -> None:
-    """Have PostgreSQL end this connection if it falls silent for half a lease in a transaction.
+    """Have PostgreSQL close this connection if it is idle in a transaction for half a lease.
 
-    A host that vanishes or freezes would otherwise keep its locks for hours, and hold up all the others.
+    A host that crashes or freezes would otherwise hold its locks for hours and block all the others.
     """
     if connection.vendor == "postgresql":
-        milliseconds = round(1000 * max(settings.HOTEL_LEASE_SECONDS / 2, _LEAST_SILENCE_SECONDS))
+        milliseconds = round(1000 * max(settings.HOTEL_LEASE_SECONDS / 2, _MIN_IDLE_TIMEOUT_SECONDS))
         scope = "LOCAL" if this_transaction_only else "SESSION"
         with connection.cursor() as cursor:
             cursor.execute(f"SET {scope} idle_in_transaction_session_timeout = {milliseconds}")
@@ -34,11 +34,11 @@ def set_idle_timeout(*, this_transaction_only: bool = False) -> None:
 
 @contextmanager
 def idle_timeout_as_outage() -> Iterator[None]:
-    """Django takes a connection that `set_idle_timeout` has ended for an error of the program."""
+    """Report an idle time-out as a database outage. Django reports it as an internal error."""
     try:
         yield
     except InternalError as error:
-        if getattr(error.__cause__, "sqlstate", None) == _ENDED_FOR_SILENCE:
+        if getattr(error.__cause__, "sqlstate", None) == _IDLE_TIMEOUT_SQLSTATE:
             raise OperationalError(str(error)) from error
         raise
 
@@ -48,15 +48,15 @@ def _set_up_connection(**_: object) -> None:
 
 
 def run_periodic_jobs(jobs: Sequence[PeriodicJob], stop: threading.Event) -> None:
-    """Repeat the jobs until `stop` is set. Each has a thread, so a long refit holds up nothing else."""
+    """Repeat the jobs until `stop` is set. Each has its own thread, so a slow one does not delay the rest."""
     connection_created.connect(_set_up_connection)
-    threads = [threading.Thread(target=_repeat, args=(d, stop), name=d.name, daemon=True) for d in jobs]
+    threads = [threading.Thread(target=_repeat, args=(job, stop), name=job.name, daemon=True) for job in jobs]
     for thread in threads:
         thread.start()
-    # Polled, because a signal handler sets the event, and would deadlock if this thread held its lock.
+    # Poll, because a signal handler sets the event, and would deadlock if this thread held the event's lock.
     while not stop.is_set():
         time.sleep(0.1)
-    deadline = time.monotonic() + _GRACE_SECONDS
+    deadline = time.monotonic() + _SHUTDOWN_SECONDS
     for thread in threads:
         thread.join(max(0.0, deadline - time.monotonic()))
     connection_created.disconnect(_set_up_connection)
@@ -77,6 +77,6 @@ def _repeat(job: PeriodicJob, stop: threading.Event) -> None:
                 outage = isinstance(error, OperationalError | InterfaceError | HotelError)
                 log.error("Cannot %s, and will keep trying: %s", job.name, error, exc_info=not outage)
             last_failure = repr(error)
-        # A slow job rests as long as it ran, and so takes half a core at most.
+        # A slow job waits for as long as it ran, so it uses at most half a core.
         stop.wait(max(settings.HOTEL_TICK_SECONDS, job.every_seconds, time.monotonic() - started))
     connection.close()

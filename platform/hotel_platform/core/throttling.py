@@ -1,6 +1,6 @@
-"""Who is calling from where, and how often.
+"""Client addresses, rate limits and daily quotas.
 
-The counters are in the broker's Redis, so all web processes share them. Without Redis nothing is limited.
+Rate limits are counted in Redis, so all web processes share them. Without Redis they do not apply.
 """
 
 import hashlib
@@ -9,44 +9,49 @@ import math
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import timedelta
 from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
 from typing import Any
 
 from django.conf import settings
+from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.utils import timezone
+from django.utils.timesince import timeuntil
 from redis import Redis, RedisError
 from rest_framework.throttling import BaseThrottle
 
-from hotel_platform.core.errors import TooOftenError
-from hotel_platform.core.redis_client import broker_client
+from hotel_platform.core.errors import RateLimitError
+from hotel_platform.core.redis_client import get_redis
 
 log = logging.getLogger(__name__)
 
-_REST_SECONDS = 5.0
-_resting_until: dict[Redis, float] = {}
-"""After a failure Redis is left alone for a while, or each request would wait for its time-out."""
+_BACKOFF_SECONDS = 5.0
+_backoff_until: dict[Redis, float] = {}
+"""Redis is skipped for a while after a failure, so that not every request waits for the time-out."""
+_DAY = timedelta(days=1)
 
 
-def client_address(request: HttpRequest) -> str:
-    """Each of HOTEL_TRUSTED_PROXIES adds one entry to X-Forwarded-For. Earlier entries are hearsay."""
+def get_client_address(request: HttpRequest) -> str:
+    """Each trusted proxy appends one entry to X-Forwarded-For. Earlier entries may be forged."""
     proxies = settings.HOTEL_TRUSTED_PROXIES
     entries = request.META.get("HTTP_X_FORWARDED_FOR", "").split(",")
-    forwarded = _parse(entries[-proxies]) if 0 < proxies <= len(entries) else None
-    return str(forwarded or _parse(request.META.get("REMOTE_ADDR", "")) or "0.0.0.0")
+    forwarded = _parse_address(entries[-proxies]) if 0 < proxies <= len(entries) else None
+    return str(forwarded or _parse_address(request.META.get("REMOTE_ADDR", "")) or "0.0.0.0")
 
 
-def client_network(request: HttpRequest) -> str:
-    """What to count by: the address, or for IPv6 its /64, all of which one subscriber has."""
-    address = client_address(request)
+def get_client_network(request: HttpRequest) -> str:
+    """Return the address to count by. For IPv6 that is the /64, because one subscriber has all of it."""
+    address = get_client_address(request)
     return str(IPv6Network((address, 64), strict=False).network_address) if ":" in address else address
 
 
-def caller(request: HttpRequest) -> str:
-    """The user, so that a class behind one address does not share a rate; for a visitor, the network."""
-    return f"user {request.user.pk}" if request.user.is_authenticated else client_network(request)
+def get_caller_key(request: HttpRequest) -> str:
+    """Identify a user by id, so that a class at one address shares no limit, and a visitor by network."""
+    return f"user {request.user.pk}" if request.user.is_authenticated else get_client_network(request)
 
 
-def _parse(entry: str) -> IPv4Address | IPv6Address | None:
+def _parse_address(entry: str) -> IPv4Address | IPv6Address | None:
     entry = entry.strip().partition("%")[0]
     # Some proxies add the port.
     for text in (entry, entry.rpartition(":")[0]):
@@ -57,57 +62,65 @@ def _parse(entry: str) -> IPv4Address | IPv6Address | None:
 
 
 @dataclass(frozen=True)
-class Rate:
-    """At most `most` of `what` (a plural, such as "uploads") in `seconds` from the first. 0 is no limit."""
+class RateLimit:
+    """Allows `limit` of `action` (a plural, such as "uploads") in a window of `seconds`. 0 is unlimited."""
 
-    what: str
-    most: int
+    action: str
+    limit: int
     seconds: int = 60
 
-    def spend(self, who: str) -> None:
-        """Count one for `who`, such as `caller(request)`. Raises `TooOftenError` past the limit."""
-        client = broker_client()
-        if not self.most or client is None or time.monotonic() < _resting_until.get(client, 0):
+    def spend(self, caller_key: str) -> None:
+        """Count one use by this caller. Raises `RateLimitError` if that exceeds the limit."""
+        client = get_redis()
+        if not self.limit or client is None or time.monotonic() < _backoff_until.get(client, 0):
             return
-        key = "hotel.rate." + hashlib.sha256(repr((self.what, who)).encode()).hexdigest()[:32]
+        key = "hotel.rate." + hashlib.sha256(repr((self.action, caller_key)).encode()).hexdigest()[:32]
         try:
-            steps = client.pipeline()
-            steps.set(key, 0, ex=self.seconds, nx=True)
-            steps.incr(key)
-            steps.pttl(key)
-            _, count, left_ms = steps.execute()
+            pipeline = client.pipeline()
+            pipeline.set(key, 0, ex=self.seconds, nx=True)
+            pipeline.incr(key)
+            pipeline.pttl(key)
+            _, count, left_ms = pipeline.execute()
         except (RedisError, OSError) as error:
-            _resting_until[client] = time.monotonic() + _REST_SECONDS
-            log.info("Rates are not limited while Redis does not answer: %s", error)
+            _backoff_until[client] = time.monotonic() + _BACKOFF_SECONDS
+            log.info("Rate limits are off while Redis does not answer: %s", error)
             return
-        if count > self.most:
-            raise TooOftenError(
-                f"Too many {self.what}: the limit is {self.most} in {_in_words(self.seconds)}.",
+        if count > self.limit:
+            raise RateLimitError(
+                f"Too many {self.action}: the limit is {self.limit} in {_format_period(self.seconds)}.",
                 wait=max(1, math.ceil(left_ms / 1000)),
             )
 
 
-def _in_words(seconds: int) -> str:
+def _format_period(seconds: int) -> str:
     return {60: "a minute", 3600: "an hour", 86_400: "a day"}.get(seconds, f"{seconds} seconds")
 
 
-def limit_page(request: HttpRequest, view: object) -> None:
-    """The rates of routes outside the API."""
-    if request.method == "POST" and request.resolver_match and request.resolver_match.view_name == "log-in":
-        Rate("log-ins", settings.HOTEL_LOG_INS_PER_MINUTE).spend(client_network(request))
-    _limit_upload(request, view)
+def throttle_page(request: HttpRequest, view: object) -> None:
+    """Apply the rate limits of routes outside the API."""
+    route = request.resolver_match
+    if request.method == "POST" and route and route.view_name == settings.LOGIN_URL:
+        RateLimit("log-ins", settings.HOTEL_LOG_INS_PER_MINUTE).spend(get_client_network(request))
+    _throttle_upload(request, view)
 
 
-def _limit_upload(request: HttpRequest, view: object) -> None:
-    # Unlike the daily quota, this counts refused uploads too: unpacking them is the work.
+def _throttle_upload(request: HttpRequest, view: object) -> None:
+    # Unlike the daily quota, this counts refused uploads too, because unpacking them is what costs time.
     if request.method == "POST" and hasattr(view, "body_limit"):
-        Rate("uploads", settings.HOTEL_UPLOADS_PER_MINUTE).spend(caller(request))
+        RateLimit("uploads", settings.HOTEL_UPLOADS_PER_MINUTE).spend(get_caller_key(request))
 
 
 class ApiThrottle(BaseThrottle):
-    """Workers' routes are not the REST framework's, and so have no rate."""
+    """Workers' routes do not use the REST framework, so they have no rate limit."""
 
     def allow_request(self, request: Any, view: Any) -> bool:
-        Rate("API requests", settings.HOTEL_API_REQUESTS_PER_MINUTE).spend(caller(request))
-        _limit_upload(request, request.resolver_match and request.resolver_match.func)
+        RateLimit("API requests", settings.HOTEL_API_REQUESTS_PER_MINUTE).spend(get_caller_key(request))
+        _throttle_upload(request, request.resolver_match and request.resolver_match.func)
         return True
+
+
+def get_quota_wait(rows: QuerySet[Any], limit: int) -> str | None:
+    """If `limit` of these rows were created in the last 24 hours, return how long to wait, as text."""
+    recent = rows.filter(created_at__gt=timezone.now() - _DAY).order_by("-created_at")
+    oldest = recent[limit - 1 :].first()
+    return oldest and timeuntil(oldest.created_at + _DAY + timedelta(minutes=1)).replace("\xa0", " ")

@@ -1,4 +1,4 @@
-"""Error answers: a page for people, JSON under /api/."""
+"""Error responses: JSON under /api/, and a page everywhere else."""
 
 from typing import Final
 
@@ -20,7 +20,7 @@ _TITLES: Final = {
 }
 
 
-def refuse(
+def error_response(
     request: HttpRequest, status: int, message: str, headers: dict[str, str] | None = None
 ) -> HttpResponse:
     if request.path.startswith("/api/"):
@@ -30,48 +30,48 @@ def refuse(
         "status": status,
         "title": _TITLES.get(status, "That did not work"),
         "message": message,
-        "back": _page_of_the_form(request),
+        "back": _get_form_page_url(request),
         "has_session": settings.SESSION_COOKIE_NAME in request.COOKIES,
     }
     return HttpResponse(render_to_string("core/error.html", context), status=status, headers=headers)
 
 
-def _page_of_the_form(request: HttpRequest) -> str:
+def _get_form_page_url(request: HttpRequest) -> str:
     referer = request.headers.get("Referer", "")
     is_ours = url_has_allowed_host_and_scheme(referer, request.headers.get("Host"))
     return referer if request.method == "POST" and is_ours else ""
 
 
-def wrong_method(request: HttpRequest, allowed: str) -> HttpResponse:
-    """People get here from their history, or by logging in after a button found them logged out."""
+def method_not_allowed(request: HttpRequest, allowed: str) -> HttpResponse:
+    """Users get here from their browser's history, or when a POST sent them to log in first."""
     advice = "Open the page that has the button, and press it again."
     message = f"This address only answers a button, so nothing was done. {advice}"
     if "GET" in allowed:
         message = f"This address does not take {request.method}."
-    return refuse(request, 405, message)
+    return error_response(request, 405, message)
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     if isinstance(exception, DisallowedHost):
         advice = "To serve it under this name, its operator sets HOTEL_URL, or --url for hotel up."
-        return refuse(request, 400, f"This arena's address is {settings.HOTEL_URL}. {advice}")
-    return refuse(request, 400, "The request is malformed, or has too many parts.")
+        return error_response(request, 400, f"This arena's address is {settings.HOTEL_URL}. {advice}")
+    return error_response(request, 400, "The request is malformed, or has too many parts.")
 
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return refuse(request, 403, "Your account may not do this.")
+    return error_response(request, 403, "Your account may not do this.")
 
 
-def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
-    advice = f"Allow cookies, open the page afresh at {settings.HOTEL_URL} and send it again."
-    return refuse(request, 403, f"The form has expired. {advice}")
+def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
+    advice = f"Allow cookies, open the page again at {settings.HOTEL_URL} and send it again."
+    return error_response(request, 403, f"The form has expired. {advice}")
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return refuse(
+    return error_response(
         request, 404, "There is nothing at this address, or it is private. Check for a typing mistake."
     )
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    return refuse(request, 500, "The arena failed, and has logged why. Try again in a moment.")
+    return error_response(request, 500, "The arena failed, and has logged why. Try again in a moment.")

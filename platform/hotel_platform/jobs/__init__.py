@@ -1,1 +1,1 @@
-"""Work for workers: one state machine for builds and matches, and the routes that workers call."""
+"""Jobs for workers: one state machine for builds, matches and reviews, and the routes that workers call."""

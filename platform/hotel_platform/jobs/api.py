@@ -16,30 +16,28 @@ from django.views.decorators.http import require_http_methods
 from hotel_contracts.jobs import Claim, GiveUp, Heartbeat, Hello
 from hotel_contracts.limits import MIB
 from hotel_platform.core.middleware import accepts_body
-from hotel_platform.core.views import refuse
-from hotel_platform.jobs import services, workers
-from hotel_platform.jobs.handlers import handler_for
+from hotel_platform.core.views import error_response
+from hotel_platform.jobs import selectors
+from hotel_platform.jobs.handlers import get_handler
 from hotel_platform.jobs.models import WorkerToken
-from hotel_platform.jobs.reading import decode, read_report
-from hotel_platform.jobs.services import Attempt
+from hotel_platform.jobs.parsers import decode_message, read_report
+from hotel_platform.jobs.services import lifecycle, workers
+from hotel_platform.jobs.services.lifecycle import Attempt
 
 View = Callable[..., HttpResponseBase]
 
 
 def worker_route(method: str) -> Callable[[Callable[..., HttpResponseBase | None]], View]:
-    """Pass a view the caller's token, or its `Attempt` if the path names one. No response means 204."""
+    """Authenticate a worker, and pass the view its token or the path's `Attempt`. None becomes a 204."""
 
     def decorate(view: Callable[..., HttpResponseBase | None]) -> View:
         @wraps(view)
         def respond(request: HttpRequest, **path: Any) -> HttpResponseBase:
             scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
-            token = workers.find_worker_token(secret.strip()) if scheme == "Worker" else None
+            token = selectors.find_worker_token(secret.strip()) if scheme == "Worker" else None
             if token is None:
-                refusal = refuse(
-                    request, 401, "Unknown or revoked worker token: see `hotel admin worker-token`."
-                )
-                refusal["WWW-Authenticate"] = "Worker"
-                return refusal
+                message = "Unknown or revoked worker token: see `hotel admin worker-token`."
+                return error_response(request, 401, message, {"WWW-Authenticate": "Worker"})
             caller = Attempt(path.pop("job_id"), path.pop("attempt"), token) if "attempt" in path else token
             return view(request, caller, **path) or HttpResponse(status=204)
 
@@ -48,63 +46,54 @@ def worker_route(method: str) -> Callable[[Callable[..., HttpResponseBase | None
     return decorate
 
 
-def _read(request: HttpRequest, shape: Any) -> Any:
-    return decode(request.read(), shape)
-
-
-def _any_report() -> int:
-    """`read_report` has the real limit, which depends on the job."""
-    return 1 << 36
-
-
-def _program_bytes() -> int:
+def _max_program_bytes() -> int:
     return int((settings.HOTEL_LIMITS.upload_unpacked_mib + 8) * MIB)
 
 
 @worker_route("POST")
 def hello(request: HttpRequest, token: WorkerToken) -> None:
-    workers.greet(token, _read(request, Hello))
+    workers.register_worker(token, decode_message(request.read(), Hello))
 
 
 @worker_route("POST")
 def claim(request: HttpRequest, token: WorkerToken, job_id: int) -> HttpResponse:
-    order = services.claim(job_id, token, _read(request, Claim).worker)
-    return HttpResponse(msgspec.json.encode(order), content_type="application/json")
+    spec = lifecycle.claim(job_id, token, decode_message(request.read(), Claim).worker)
+    return HttpResponse(msgspec.json.encode(spec), content_type="application/json")
 
 
 @worker_route("POST")
 def heartbeat(request: HttpRequest, attempt: Attempt) -> None:
-    services.heartbeat(attempt, _read(request, Heartbeat).games_done)
+    lifecycle.heartbeat(attempt, decode_message(request.read(), Heartbeat).games_done)
 
 
 @worker_route("GET")
 def package(request: HttpRequest, attempt: Attempt, digest: str) -> FileResponse:
     with attempt.using_storage():
-        file = handler_for(attempt.job()).open_package(digest)
+        file = get_handler(attempt.job()).open_package(digest)
     if file is None:
         raise Http404
     return FileResponse(file, content_type="application/zip")
 
 
-@accepts_body(_program_bytes)
+@accepts_body(_max_program_bytes)
 @worker_route("PUT")
 def program(request: HttpRequest, attempt: Attempt) -> None:
     attempt.job()
     with tempfile.NamedTemporaryFile(prefix="hotel-program-", suffix=".zip") as file:
         shutil.copyfileobj(request, file)
         file.flush()
-        services.accept_program(attempt, Path(file.name))
+        lifecycle.accept_program(attempt, Path(file.name))
 
 
-@accepts_body(_any_report)
+@accepts_body(lambda: 1 << 36)  # `read_report` applies the real limit, which depends on the job.
 @worker_route("POST")
 def report(request: HttpRequest, attempt: Attempt) -> None:
-    services.accept_report(attempt, partial(read_report, request))
-    # A repeat is not decoded, but its sender hears the answer only once it has sent it all.
+    lifecycle.accept_report(attempt, partial(read_report, request))
+    # A repeated report is not decoded, but must be read: the worker gets no response until it has sent it.
     while request.read(MIB):
         pass
 
 
 @worker_route("POST")
 def give_up(request: HttpRequest, attempt: Attempt) -> None:
-    services.give_up(attempt, _read(request, GiveUp))
+    lifecycle.give_up(attempt, decode_message(request.read(), GiveUp))

@@ -1,4 +1,4 @@
-"""What the state machine needs to know of each kind of job."""
+"""The interface through which the state machine handles each kind of job."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -12,34 +12,41 @@ from hotel_platform.jobs.models import Job
 
 
 class JobHandler(ABC):
-    """The subject of one job. `hooks.job_handlers` holds a subclass for each kind."""
+    """Prepares one job and stores its result. `hooks.job_handlers` holds a subclass for each kind."""
+
+    can_retry_cancelled = False
 
     def __init__(self, job: Job) -> None:
         self.job = job
 
+    @staticmethod
+    def get_match_id(job: Job) -> int | None:
+        """The value of the key `match` in the job's log records."""
+        return None
+
     @abstractmethod
     def spec(self) -> JobSpec:
-        """What the job's current attempt is to do."""
+        """Describe the work for the job's current attempt."""
 
     @abstractmethod
     def open_package(self, digest: str) -> IO[bytes] | None:
-        """The package, if this job needs it."""
+        """Open the package, or return None if this job has no right to it."""
 
     def check_program(self, path: Path) -> Callable[[], object]:
-        """As `check`, for the program that a build made."""
+        """Like `check`, for the program that a build uploads."""
         raise RefusedError("Only a build makes a program.")
 
     @abstractmethod
     def check(self, report: Report) -> Callable[[], object]:
-        """Do the slow checks, outside any transaction, and raise `RefusedError` if the report is untrue.
+        """Validate the report, outside any transaction, and raise `RefusedError` if it is invalid.
 
-        The function returned stores the report. It runs once, in the transaction that finishes the job.
+        Return a function that stores the report. It runs once, in the transaction that finishes the job.
         """
 
     @abstractmethod
     def abandon(self) -> None:
-        """Runs in the transaction that gives the job up for good."""
+        """Called in the transaction that abandons the job after too many failures."""
 
 
-def handler_for(job: Job) -> JobHandler:
+def get_handler(job: Job) -> JobHandler:
     return hooks.job_handlers[job.kind](job)

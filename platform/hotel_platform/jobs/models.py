@@ -73,9 +73,9 @@ class JobQuerySet(models.QuerySet["Job"]):
 
 
 class Job(models.Model):
-    """A build or a match. Only `hotel_platform.jobs.services` changes its state."""
+    """A build, match or review. Only `jobs.services.lifecycle` changes its state."""
 
-    kind = models.CharField(max_length=20, help_text="A key of the setting HOTEL_JOB_KINDS.")
+    kind = models.CharField(max_length=20, help_text="A key of hooks.job_handlers.")
     queue = models.CharField(max_length=200)
     state = models.CharField(max_length=20, choices=JobState, default=JobState.QUEUED)
     attempt = models.PositiveIntegerField(default=0, help_text="The number of claims so far.")
@@ -102,12 +102,6 @@ class Job(models.Model):
     @property
     def is_finished(self) -> bool:
         return self.state not in UNFINISHED
-
-    @property
-    def log_keys(self) -> dict[str, int | None]:
-        """For a log record's `extra`."""
-        match = getattr(self, "match", None)
-        return {"job": self.pk, "attempt": self.attempt, "match": match and match.pk}
 
 
 class Measure(models.TextChoices):

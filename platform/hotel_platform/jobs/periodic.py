@@ -1,12 +1,12 @@
 from hotel_platform.hooks import PeriodicJob
-from hotel_platform.jobs.broker import resend_lost
-from hotel_platform.jobs.services import requeue_expired
-from hotel_platform.jobs.tallies import merge_forgotten_workers
-from hotel_platform.jobs.workers import forget_gone_workers
+from hotel_platform.jobs.broker import resend_lost_messages
+from hotel_platform.jobs.services.lifecycle import requeue_expired
+from hotel_platform.jobs.services.metrics import merge_deleted_worker_tallies
+from hotel_platform.jobs.services.workers import delete_stale_workers
 
 JOBS = [
     PeriodicJob("requeue expired leases", requeue_expired),
-    PeriodicJob("resend lost messages", resend_lost),
-    PeriodicJob("forget gone workers", forget_gone_workers, every_seconds=3600),
-    PeriodicJob("merge the tallies of forgotten workers", merge_forgotten_workers, every_seconds=600),
+    PeriodicJob("resend lost messages", resend_lost_messages),
+    PeriodicJob("delete stale workers", delete_stale_workers, every_seconds=3600),
+    PeriodicJob("merge the tallies of deleted workers", merge_deleted_worker_tallies, every_seconds=600),
 ]

@@ -1,1 +1,1 @@
-"""Matches and their games: making them, checking what workers report, and showing replays."""
+"""Matches and their games: creating them, verifying what workers report, and showing replays."""

@@ -11,4 +11,4 @@ class MatchesConfig(AppConfig):
         from hotel_platform.matches import handlers
 
         hooks.job_handlers["match"] = handlers.MatchHandler
-        hooks.fill_slots(self.label, Slot.BOT_BOTTOM, Slot.VERSION_BOTTOM)
+        hooks.fill_slots(self.label, Slot.BOT_BOTTOM, Slot.NO_SIGN_UP, Slot.VERSION_BOTTOM)

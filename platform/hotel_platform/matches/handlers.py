@@ -1,4 +1,4 @@
-"""A match, as a job."""
+"""The job that plays a match."""
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
@@ -20,22 +20,21 @@ from hotel_contracts.jobs import (
 )
 from hotel_engine import Replay
 from hotel_platform import hooks
+from hotel_platform.bots.handlers import verify_replay
 from hotel_platform.bots.models import StoredPackage, Version
-from hotel_platform.bots.reports import verify_replay
 from hotel_platform.core.errors import RefusedError
 from hotel_platform.jobs.handlers import JobHandler
 from hotel_platform.jobs.models import Job
+from hotel_platform.matches.compression import StoredSeatLog, compress_seat_log, compress_steps
 from hotel_platform.matches.models import Entrant, Game, Match, SeatRecord
-from hotel_platform.matches.packing import PrivateSeat, pack_seat, pack_steps
-from hotel_platform.matches.services import mark_changed
-from hotel_platform.matches.suspects import bench_suspects
+from hotel_platform.matches.services import bench_suspects, mark_standings_stale
 from hotel_scoring.scores import GameScore, score_game, score_match
 from hotel_scoring.seatings import seating
 
 
 @dataclass(frozen=True)
-class _Checked:
-    """A true game, as rows that are yet to be saved."""
+class _VerifiedGame:
+    """A verified game, as rows that are not saved yet."""
 
     game: Game
     records: list[SeatRecord]
@@ -49,6 +48,10 @@ class MatchHandler(JobHandler):
         self._match = Match.objects.select_related("ruleset").get(job=job)
         self._entrants = list(self._match.entrants.select_related("version__bot"))
 
+    @staticmethod
+    def get_match_id(job: Job) -> int:
+        return job.match.pk
+
     def spec(self) -> MatchSpec:
         return MatchSpec(
             attempt=self.job.attempt,
@@ -56,7 +59,7 @@ class MatchHandler(JobHandler):
             limits=msgspec.structs.replace(settings.HOTEL_LIMITS, **self._match.limits),
             ruleset=self._match.ruleset.data,
             seeds=self._match.secret_seeds,
-            entrants=[_as_ordered(entrant.version) for entrant in self._entrants],
+            entrants=[_to_spec_entrant(entrant.version) for entrant in self._entrants],
             match=self._match.pk,
         )
 
@@ -69,21 +72,20 @@ class MatchHandler(JobHandler):
             raise RefusedError("This job is a match, and needs a match's report.")
         match = self._match
         games = sorted(report.games, key=lambda game: (game.deal, game.sitting))
-        if [(game.deal, game.sitting) for game in games] != list(
-            product(range(match.deals), range(match.seats))
-        ):
+        expected = list(product(range(match.deals), range(match.seats)))
+        if [(game.deal, game.sitting) for game in games] != expected:
             raise RefusedError(
                 f"A report has one game for each of {match.seats} sittings and {match.deals} deals."
             )
-        checked = [self._check_game(game) for game in games]
-        self._total(checked)
-        played = [(each.game.sitting, each.replay) for each in checked]
-        return partial(self._store, checked, hooks.on_match_finished.call(match, played))
+        verified = [self._verify_game(game) for game in games]
+        self._set_totals(verified)
+        played = [(each.game.sitting, each.replay) for each in verified]
+        return partial(self._store, verified, hooks.on_match_finished.call(match, played))
 
     def abandon(self) -> None:
         bench_suspects([entrant.version for entrant in self._entrants])
 
-    def _check_game(self, report: GameReport) -> _Checked:
+    def _verify_game(self, report: GameReport) -> _VerifiedGame:
         match = self._match
         replay = verify_replay(report, match.ruleset.rules, match.secret_seeds[report.deal], match.seats)
         scores = score_game(replay.result, replay.faults)
@@ -95,38 +97,40 @@ class MatchHandler(JobHandler):
             places=[score.place for score in scores],
             points=[score.points for score in scores],
             faults=[asdict(fault) for fault in replay.faults],
-            decisions=pack_steps(replay.steps),
+            decisions=compress_steps(replay.steps),
         )
         details = {fault.seat: fault.detail for fault in report.faults}
         records = [
-            SeatRecord(game=game, seat=seat, data=pack_seat(PrivateSeat(log, details.get(seat, ""))))
+            SeatRecord(
+                game=game, seat=seat, data=compress_seat_log(StoredSeatLog(log, details.get(seat, "")))
+            )
             for seat, log in enumerate(report.logs)
             if log != SeatLog() or seat in details
         ]
-        return _Checked(game, records, scores, replay)
+        return _VerifiedGame(game, records, scores, replay)
 
-    def _total(self, checked: list[_Checked]) -> None:
+    def _set_totals(self, verified: list[_VerifiedGame]) -> None:
         seats = self._match.seats
-        totals = score_match(seats, [(each.game.sitting, each.scores) for each in checked])
+        totals = score_match(seats, [(each.game.sitting, each.scores) for each in verified])
         for entrant, total in zip(self._entrants, totals, strict=True):
             entrant.rank, entrant.points, entrant.games = total.rank, total.points, total.games
             entrant.mean_place, entrant.faults = total.mean_place, total.faults
             entrant.deal_points = [0.0] * self._match.deals
-        for each in checked:
+        for each in verified:
             for position, score in zip(seating(seats, each.game.sitting), each.scores, strict=True):
                 self._entrants[position].deal_points[each.game.deal] += score.points
 
-    def _store(self, checked: list[_Checked], receivers: list[Callable[[], object]]) -> None:
-        Game.objects.bulk_create(each.game for each in checked)
-        SeatRecord.objects.bulk_create(record for each in checked for record in each.records)
+    def _store(self, verified: list[_VerifiedGame], receivers: list[Callable[[], object]]) -> None:
+        Game.objects.bulk_create(each.game for each in verified)
+        SeatRecord.objects.bulk_create(record for each in verified for record in each.records)
         Entrant.objects.bulk_update(
             self._entrants, ["rank", "points", "games", "mean_place", "faults", "deal_points"]
         )
         for store in receivers:
             store()
         if self._match.contest_id:
-            mark_changed(self._match.contest_id)
+            mark_standings_stale(self._match.contest_id)
 
 
-def _as_ordered(version: Version) -> HouseEntrant | PackagedEntrant:
+def _to_spec_entrant(version: Version) -> HouseEntrant | PackagedEntrant:
     return HouseEntrant(version.bot.house) if version.bot.house else PackagedEntrant(str(version.program_id))

@@ -15,7 +15,7 @@ from hotel_scoring.seatings import seating, seed_commitment
 
 
 class StoredRuleset(models.Model):
-    """A ruleset as it was played, kept once. It never changes, whatever a later release ships."""
+    """A ruleset as it was played, stored once. It never changes, even if a release changes the rules."""
 
     digest = models.CharField(max_length=64, unique=True)
     name = models.CharField(max_length=200)
@@ -30,7 +30,7 @@ class StoredRuleset(models.Model):
 
 
 class Contest(models.Model):
-    """What a match counts towards, such as a ladder's season. The app that runs it points here."""
+    """What a match counts towards, such as a ladder's season. The app that runs it has a key to this."""
 
     kind = models.CharField(max_length=20, help_text="The name of its page's route, which takes the slug.")
     slug = models.SlugField()
@@ -59,7 +59,7 @@ class MatchQuerySet(models.QuerySet["Match"]):
         return rows.prefetch_related(models.Prefetch("entrants", entrants))
 
     def public(self) -> Self:
-        """Those that anyone may know of. Figures that are shown to all are made from these alone."""
+        """The matches that anyone may see. Public statistics must use only these."""
         return self.filter(_is_public())
 
     def visible_to(self, user: Visitor) -> Self:
@@ -131,7 +131,7 @@ class Match(models.Model):
 
     @property
     def public_seeds(self) -> list[str] | None:
-        """Only with a result: an abandoned match may yet be tried again."""
+        """None until the match has a result, because an abandoned match may be retried."""
         return self.secret_seeds if self.is_done else None
 
     @property
@@ -175,18 +175,21 @@ class Entrant(models.Model):
 
 class GameQuerySet(models.QuerySet["Game"]):
     def public(self) -> Self:
-        return self._among(Match.objects.public())
+        return self._of_matches(Match.objects.public())
 
     def visible_to(self, user: Visitor) -> Self:
-        return self._among(Match.objects.visible_to(user))
+        return self._of_matches(Match.objects.visible_to(user))
 
-    def _among(self, matches: MatchQuerySet) -> Self:
-        # Asked of each game in turn, so that a page of them does not list every match first.
+    def with_match(self) -> Self:
+        return self.prefetch_related(models.Prefetch("match", Match.objects.for_display()))
+
+    def _of_matches(self, matches: MatchQuerySet) -> Self:
+        # Tested for each game, so that one page of games does not need a list of all matches.
         return self.filter(models.Exists(matches.filter(pk=models.OuterRef("match"))))
 
 
 class Game(models.Model):
-    """`places` and `points` are by seat, as scored: with faults counted."""
+    """`places` and `points` are indexed by seat, and take faults into account."""
 
     match = models.ForeignKey(Match, models.CASCADE, related_name="games", db_index=False)
     deal = models.PositiveSmallIntegerField()
@@ -195,7 +198,7 @@ class Game(models.Model):
     places = models.JSONField()
     points = models.JSONField()
     faults = models.JSONField(default=list, help_text="Each has seat, step and kind, as in a replay.")
-    decisions = models.BinaryField(help_text="See hotel_platform.matches.packing.")
+    decisions = models.BinaryField(help_text="See hotel_platform.matches.compression.")
 
     objects = GameQuerySet.as_manager()
 
@@ -212,7 +215,7 @@ class Game(models.Model):
 
     @property
     def is_pruned(self) -> bool:
-        """Retention has removed its replay and logs, and kept its result."""
+        """Whether retention has deleted its replay and logs. The result is always kept."""
         return not self.decisions
 
     @property
@@ -225,17 +228,17 @@ class Game(models.Model):
 
     @property
     def faulted(self) -> list[tuple[Entrant, str]]:
-        """Who had a fault, and of what kind."""
+        """Each entrant that had a fault, with the fault's kind."""
         seated = self.seated
         return [(seated[fault["seat"]], fault["kind"]) for fault in self.faults]
 
 
 class SeatRecord(models.Model):
-    """A bot's output, notes and think times in one game: for its owner and organisers alone."""
+    """A bot's output, notes and decision times in one game. Only its owner and organisers may see them."""
 
     game = models.ForeignKey(Game, models.CASCADE, related_name="records", db_index=False)
     seat = models.PositiveSmallIntegerField()
-    data = models.BinaryField(help_text="See hotel_platform.matches.packing.")
+    data = models.BinaryField(help_text="See hotel_platform.matches.compression.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["game", "seat"], name="one_record_per_seat")]

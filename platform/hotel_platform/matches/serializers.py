@@ -3,7 +3,7 @@ from typing import Any
 from rest_framework import serializers
 
 from hotel_engine import FaultKind
-from hotel_platform.core.serializers import PageField
+from hotel_platform.core.serializers import PageUrlField
 from hotel_platform.jobs.models import JobState
 from hotel_platform.matches.models import Contest, Entrant, Game, Match
 
@@ -45,7 +45,7 @@ class MatchSerializer(serializers.ModelSerializer[Match]):
     entrants = EntrantSerializer(many=True, help_text="In their order round the table.")
     seeds = serializers.ListField(child=serializers.CharField(), source="public_seeds", allow_null=True)
     finished_at = serializers.DateTimeField(source="job.finished_at", allow_null=True)
-    url = PageField()
+    url = PageUrlField()
 
     class Meta:
         model = Match
@@ -66,7 +66,7 @@ class GameSerializer(serializers.ModelSerializer[Game]):
     places = serializers.ListField(child=serializers.IntegerField())
     points = serializers.ListField(child=serializers.FloatField())
     faults = FaultSerializer(many=True)
-    url = PageField()
+    url = PageUrlField()
 
     class Meta:
         model = Game

@@ -1,7 +1,6 @@
 from django.urls import path
 
-from hotel_platform.matches import views
-from hotel_platform.matches.api import GameDetail, GameLogs, GameReplay, Games, MatchDetail, Matches
+from hotel_platform.matches import api, views
 
 urlpatterns = [
     path("matches/", views.matches, name="matches"),
@@ -10,10 +9,10 @@ urlpatterns = [
     path("games/<id:pk>/viewer.json", views.viewer_data, name="game-viewer-data"),
 ]
 api_urlpatterns = [
-    path("matches/", Matches.as_view(), name="matches"),
-    path("matches/<id:pk>/", MatchDetail.as_view(), name="match"),
-    path("games/", Games.as_view(), name="games"),
-    path("games/<id:pk>/", GameDetail.as_view(), name="game"),
-    path("games/<id:pk>/replay/", GameReplay.as_view(), name="game-replay"),
-    path("games/<id:pk>/logs/", GameLogs.as_view(), name="game-logs"),
+    path("matches/", api.MatchList.as_view(), name="matches"),
+    path("matches/<id:pk>/", api.MatchDetail.as_view(), name="match"),
+    path("games/", api.GameList.as_view(), name="games"),
+    path("games/<id:pk>/", api.GameDetail.as_view(), name="game"),
+    path("games/<id:pk>/replay/", api.GameReplay.as_view(), name="game-replay"),
+    path("games/<id:pk>/logs/", api.GameLogs.as_view(), name="game-logs"),
 ]

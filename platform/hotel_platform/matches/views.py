@@ -5,22 +5,22 @@ from django.views.decorators.gzip import gzip_page
 
 from hotel_platform.bots.models import Version
 from hotel_platform.core.errors import RefusedError
-from hotel_platform.core.paging import page_of
+from hotel_platform.core.pagination import paginate
 from hotel_platform.jobs.models import JobState
-from hotel_platform.matches.filters import MatchFilter, contest_choices
+from hotel_platform.matches.filters import MatchFilter, get_contest_choices
 from hotel_platform.matches.models import Match
-from hotel_platform.matches.replays import find_game, viewer_data_for
+from hotel_platform.matches.selectors import build_viewer_data, get_game_or_404
 
 
 def matches(request: HttpRequest) -> HttpResponse:
-    every = Match.objects.visible_to(request.user).for_display()
-    chosen = MatchFilter(request.GET, every if request.GET.get("status") else every.not_cancelled())
-    if not chosen.is_valid():
-        raise RefusedError(f"Matches cannot be filtered by that {' and '.join(chosen.errors)}.")
+    visible = Match.objects.visible_to(request.user).for_display()
+    filtered = MatchFilter(request.GET, visible if request.GET.get("status") else visible.not_cancelled())
+    if not filtered.is_valid():
+        raise RefusedError(f"Matches cannot be filtered by that {' and '.join(filtered.errors)}.")
     context = {
-        "page": page_of(chosen.qs, request, size=25),
+        "page": paginate(filtered.qs, request, size=25),
         "states": JobState.choices,
-        "contests": contest_choices(request.GET),
+        "contests": get_contest_choices(request.GET),
     }
     return render(request, "matches/list.html", context)
 
@@ -36,7 +36,7 @@ def match(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def game(request: HttpRequest, pk: int) -> HttpResponse:
-    game = find_game(pk, request.user)
+    game = get_game_or_404(pk, request.user)
     if game.is_pruned:
         seats = sorted(zip(game.places, game.seated, strict=True), key=lambda seat: seat[0])
         return render(request, "matches/pruned.html", {"game": game, "seats": seats}, status=410)
@@ -47,6 +47,6 @@ def game(request: HttpRequest, pk: int) -> HttpResponse:
 @cache_control(private=True, no_cache=True)
 def viewer_data(request: HttpRequest, pk: int) -> JsonResponse:
     return JsonResponse(
-        viewer_data_for(find_game(pk, request.user), request.user),
+        build_viewer_data(get_game_or_404(pk, request.user), request.user),
         json_dumps_params={"separators": (",", ":")},
     )

@@ -1,3 +1,3 @@
 from hotel_platform import environment
 
-TEAM_SIZE = environment.number("HOTEL_TEAM_SIZE", 6, 2, 100)
+TEAM_SIZE = environment.get_number("HOTEL_TEAM_SIZE", 6, 2, 100)

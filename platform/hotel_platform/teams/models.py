@@ -8,7 +8,7 @@ MAX_NAME_LENGTH = 40
 
 
 class Team(models.Model):
-    """People who own bots together, as equals. It outlasts its members, so that its results keep a name."""
+    """Users who own bots together, as equals. It can outlive its members, so its results keep a name."""
 
     name = models.CharField(max_length=MAX_NAME_LENGTH)
     members: "models.ManyToManyField[User, Membership]" = models.ManyToManyField(
@@ -39,7 +39,7 @@ class Membership(models.Model):
 
 
 class TeamInvitation(models.Model):
-    """A member's offer of a place, until it is accepted, declined or taken back."""
+    """An invitation to join a team. It is deleted when it is accepted, declined or withdrawn."""
 
     team = models.ForeignKey(Team, models.CASCADE, related_name="invitations", db_index=False)
     user = models.ForeignKey(User, models.CASCADE, related_name="team_invitations")

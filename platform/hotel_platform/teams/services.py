@@ -2,25 +2,27 @@
 
 import re
 import unicodedata
+from contextlib import suppress
 from typing import Final
 
 from django.db import IntegrityError, transaction
+from django.db.models import ProtectedError
 
 from hotel_platform.accounts.models import User, Visitor
 from hotel_platform.core.errors import ConflictError, ForbiddenError, QuotaError, RefusedError
 from hotel_platform.teams import conf
 from hotel_platform.teams.models import MAX_NAME_LENGTH, Membership, Team, TeamInvitation
 
-MAX_TEAMS_EACH: Final = 10
+MAX_TEAMS_PER_USER: Final = 10
 _NAME = re.compile(r"\w[\w .+'()-]*")
 
 
-def tidy_name(text: str, whose: str) -> str:
-    """A team's or a bot's name, as it is stored. Raises `RefusedError`."""
+def clean_name(text: str, kind: str) -> str:
+    """Normalise the name of a team or a bot. Raises `RefusedError` if it is invalid."""
     name = " ".join(unicodedata.normalize("NFKC", text).split())
     if len(name) > MAX_NAME_LENGTH or not _NAME.fullmatch(name):
         raise RefusedError(
-            f"A {whose}'s name is 1 to {MAX_NAME_LENGTH} letters, digits, spaces and . + ' ( ) - _, "
+            f"A {kind}'s name is 1 to {MAX_NAME_LENGTH} letters, digits, spaces and . + ' ( ) - _, "
             "and starts with a letter or digit."
         )
     return name
@@ -31,7 +33,7 @@ def is_member(team: Team, user: Visitor) -> bool:
 
 
 def create_team(name: str, *, by: User) -> Team:
-    name = tidy_name(name, "team")
+    name = clean_name(name, "team")
     taken = ConflictError(f"A team or a user is already called {name}. Choose another name.")
     if name.lower() == "house" or User.objects.filter(username__iexact=name).exists():
         raise taken
@@ -64,12 +66,12 @@ def accept(invitation: TeamInvitation, *, by: User) -> None:
         raise ForbiddenError("Only the person who is invited can accept.")
     _lock(invitation.team)
     if not TeamInvitation.objects.filter(pk=invitation.pk).delete()[0]:
-        raise ConflictError("This invitation has just been taken back.")
+        raise ConflictError("This invitation has just been withdrawn.")
     _join(invitation.team, by)
 
 
-def dismiss(invitation: TeamInvitation, *, by: User) -> None:
-    """The invited person declines, or a member takes the invitation back."""
+def delete_invitation(invitation: TeamInvitation, *, by: User) -> None:
+    """The invited user declines, or a member withdraws the invitation."""
     if invitation.user_id != by.pk:
         _require_member(invitation.team, by)
     TeamInvitation.objects.filter(pk=invitation.pk).delete()
@@ -77,13 +79,14 @@ def dismiss(invitation: TeamInvitation, *, by: User) -> None:
 
 @transaction.atomic
 def leave(team: Team, *, by: User) -> None:
-    """The bots stay with the team. With nobody left they stop playing, and a team without any is deleted."""
+    """The bots stay with the team. An empty team's bots stop playing; one without bots is deleted."""
     _lock(team)
     _require_member(team, by)
     team.memberships.filter(user=by).delete()
     if not team.memberships.exists():
         team.invitations.all().delete()
-        Team.objects.filter(pk=team.pk, bots=None).delete()
+        with suppress(ProtectedError):  # Its bots still refer to it.
+            Team.objects.filter(pk=team.pk).delete()
 
 
 def _lock(team: Team) -> None:
@@ -96,6 +99,6 @@ def _require_member(team: Team, user: User) -> None:
 
 
 def _join(team: Team, user: User) -> None:
-    if user.memberships.count() >= MAX_TEAMS_EACH:
-        raise QuotaError(f"You are in {MAX_TEAMS_EACH} teams, which is the limit. Leave one first.")
+    if user.memberships.count() >= MAX_TEAMS_PER_USER:
+        raise QuotaError(f"You are in {MAX_TEAMS_PER_USER} teams, which is the limit. Leave one first.")
     Membership.objects.create(team=team, user=user)

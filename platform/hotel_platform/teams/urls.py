@@ -1,7 +1,6 @@
 from django.urls import path
 
-from hotel_platform.teams import views
-from hotel_platform.teams.api import Accept, InvitationDetail, Invitations, Invite, Leave, TeamDetail, Teams
+from hotel_platform.teams import api, views
 
 urlpatterns = [
     path("teams/", views.my_teams, name="my-teams"),
@@ -12,11 +11,11 @@ urlpatterns = [
     path("team-invitations/<id:pk>/dismiss/", views.dismiss, name="team-invitation-dismiss"),
 ]
 api_urlpatterns = [
-    path("teams/", Teams.as_view(), name="teams"),
-    path("teams/<id:pk>/", TeamDetail.as_view(), name="team"),
-    path("teams/<id:pk>/invite/", Invite.as_view(), name="team-invite"),
-    path("teams/<id:pk>/leave/", Leave.as_view(), name="team-leave"),
-    path("team-invitations/", Invitations.as_view(), name="team-invitations"),
-    path("team-invitations/<id:pk>/", InvitationDetail.as_view(), name="team-invitation"),
-    path("team-invitations/<id:pk>/accept/", Accept.as_view(), name="team-invitation-accept"),
+    path("teams/", api.TeamList.as_view(), name="teams"),
+    path("teams/<id:pk>/", api.TeamDetail.as_view(), name="team"),
+    path("teams/<id:pk>/invite/", api.TeamInvite.as_view(), name="team-invite"),
+    path("teams/<id:pk>/leave/", api.TeamLeave.as_view(), name="team-leave"),
+    path("team-invitations/", api.InvitationList.as_view(), name="team-invitations"),
+    path("team-invitations/<id:pk>/", api.InvitationDetail.as_view(), name="team-invitation"),
+    path("team-invitations/<id:pk>/accept/", api.InvitationAccept.as_view(), name="team-invitation-accept"),
 ]

@@ -1,28 +1,20 @@
-from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from hotel_platform.accounts.authentication import user_of
+from hotel_platform.accounts.permissions import require_user
 from hotel_platform.core.errors import ForbiddenError, RefusedError
-from hotel_platform.core.submitted import posted
+from hotel_platform.core.validation import validate_form_data
 from hotel_platform.teams import services
-from hotel_platform.teams.models import MAX_NAME_LENGTH, Team, TeamInvitation
-
-
-class TeamForm(forms.Form):
-    name = forms.CharField(max_length=MAX_NAME_LENGTH)
-
-
-class InvitationForm(forms.Form):
-    username = forms.CharField(label="Invite by user name")
+from hotel_platform.teams.forms import InvitationForm, TeamForm
+from hotel_platform.teams.models import Team, TeamInvitation
 
 
 @login_required
 def my_teams(request: HttpRequest) -> HttpResponse:
-    user, form = user_of(request), TeamForm(request.POST or None)
+    user, form = require_user(request), TeamForm(request.POST or None)
     if form.is_valid():
         try:
             return redirect(services.create_team(form.cleaned_data["name"], by=user))
@@ -49,7 +41,9 @@ def team(request: HttpRequest, pk: int) -> HttpResponse:
 def invite(request: HttpRequest, pk: int) -> HttpResponse:
     team = get_object_or_404(Team, pk=pk)
     try:
-        invitation = services.invite(team, posted(InvitationForm, request)["username"], by=user_of(request))
+        invitation = services.invite(
+            team, validate_form_data(InvitationForm, request)["username"], by=require_user(request)
+        )
     except ForbiddenError:
         raise
     except RefusedError as error:
@@ -63,7 +57,7 @@ def invite(request: HttpRequest, pk: int) -> HttpResponse:
 @login_required
 def leave(request: HttpRequest, pk: int) -> HttpResponse:
     team = get_object_or_404(Team, pk=pk)
-    services.leave(team, by=user_of(request))
+    services.leave(team, by=require_user(request))
     messages.success(request, f"You have left {team}.")
     return redirect("my-teams")
 
@@ -72,13 +66,13 @@ def leave(request: HttpRequest, pk: int) -> HttpResponse:
 @login_required
 def accept(request: HttpRequest, pk: int) -> HttpResponse:
     invitation = get_object_or_404(TeamInvitation, pk=pk)
-    services.accept(invitation, by=user_of(request))
+    services.accept(invitation, by=require_user(request))
     return redirect(invitation.team)
 
 
 @require_POST
 @login_required
 def dismiss(request: HttpRequest, pk: int) -> HttpResponse:
-    invitation, user = get_object_or_404(TeamInvitation, pk=pk), user_of(request)
-    services.dismiss(invitation, by=user)
+    invitation, user = get_object_or_404(TeamInvitation, pk=pk), require_user(request)
+    services.delete_invitation(invitation, by=user)
     return redirect("my-teams" if invitation.user == user else invitation.team)

@@ -8,8 +8,10 @@ from django.test import Client
 from knox.models import AuthToken
 
 from hotel_engine import HotelError
+from hotel_platform.accounts import conf
 from hotel_platform.accounts.models import User
-from hotel_platform.accounts.services import find_invitation, first_organiser_link, make_token, sign_up
+from hotel_platform.accounts.services.invitations import create_operator_link, get_invitation
+from hotel_platform.accounts.services.users import create_api_token, sign_up
 from hotel_platform.bots.models import Version
 from hotel_platform.ladders.models import Ladder
 
@@ -35,7 +37,7 @@ def test_signing_up_logs_in_and_logging_out_ends_it(arena, client):
 
 
 @pytest.mark.parametrize(
-    ("username", "password", "complaint"),
+    ("username", "password", "error"),
     [
         ("ANN", PASSWORD, "taken"),
         ("House", PASSWORD, "taken"),
@@ -45,9 +47,9 @@ def test_signing_up_logs_in_and_logging_out_ends_it(arena, client):
         ("bob", "password123", "too common"),
     ],
 )
-def test_a_bad_sign_up_says_why(arena, client, username, password, complaint):
+def test_a_bad_sign_up_says_why(arena, client, username, password, error):
     arena.user("ann")
-    assert complaint in client.post("/accounts/signup/", {"username": username, "password": password}).text
+    assert error in client.post("/accounts/signup/", {"username": username, "password": password}).text
     assert User.objects.count() == 1
 
 
@@ -85,14 +87,14 @@ def test_a_mistyped_token_is_refused_plainly(arena, token):
 
 
 def test_the_organiser_link_works_once(arena):
-    link = first_organiser_link()
-    invitation = find_invitation(link.split("/")[-2])
+    link = create_operator_link()
+    invitation = get_invitation(link.split("/")[-2])
     Client().post(link, {"username": "olga", "password": PASSWORD})
     assert Client().post(link, {"username": "late", "password": PASSWORD}).status_code == 409
     with pytest.raises(HotelError, match="just been used"):
         sign_up("racer", PASSWORD, invitation)
     assert list(User.objects.values_list("username", "is_organiser")) == [("olga", True)]
-    assert first_organiser_link() is None
+    assert create_operator_link() is None
 
 
 def test_setup_can_be_repeated_and_replaces_its_token_and_link(committed_arena):
@@ -116,8 +118,8 @@ def test_the_token_command_makes_the_user_and_never_demotes(arena):
 
 
 def test_tokens_are_limited_in_number(arena, monkeypatch):
-    monkeypatch.setattr("hotel_platform.accounts.services.MAX_TOKENS", 1)
-    make_token(arena.user("ann"))
+    monkeypatch.setattr("hotel_platform.accounts.services.users.MAX_TOKENS", 1)
+    create_api_token(arena.user("ann"))
     assert arena.browser("ann").post("/accounts/tokens/").status_code == 429
 
 
@@ -128,3 +130,12 @@ def test_the_worker_token_command_issues_and_revokes(arena):
     assert arena.worker.call("hello").status_code == 401
     with pytest.raises(HotelError, match="already revoked"):
         command("worker_token", "rack-1", "--revoke")
+
+
+def test_other_apps_add_their_links_to_the_account_pages(arena, client, monkeypatch):
+    browser = arena.browser("ann")
+    links = re.findall(r">(Your \w+)</a>", browser.get("/accounts/").text)
+    assert links[:2] == ["Your bots", "Your teams"]
+    assert """<a href="/bots/mine/">your bots' pages""" in browser.get("/accounts/delete/").text
+    monkeypatch.setattr(conf, "SIGN_UP", conf.SignUp.CLOSED)
+    assert '<a href="/matches/">watch the games' in client.get("/accounts/signup/").text

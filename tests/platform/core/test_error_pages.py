@@ -5,15 +5,15 @@ import re
 import pytest
 
 
-def ways_out(response):
+def get_links(response):
     main = response.text.partition("<main")[2].partition("</main>")[0]
     return {label: address for address, label in re.findall(r'href="(.*?)">(.*?)</a>', main)}
 
 
 def test_a_used_link_leads_to_the_log_in_page_or_to_the_account(arena, client):
     path = "/key/AAAA-AAAA-AAAA-AAAA-AAAA/"
-    assert ways_out(client.get(path)) == {"Home page": "/", "Log in": "/accounts/login/"}
-    assert ways_out(arena.browser("ann").get(path)) == {"Home page": "/", "Your account": "/accounts/"}
+    assert get_links(client.get(path)) == {"Home page": "/", "Log in": "/accounts/login/"}
+    assert get_links(arena.browser("ann").get(path)) == {"Home page": "/", "Your account": "/accounts/"}
 
 
 @pytest.mark.parametrize(
@@ -24,7 +24,10 @@ def test_a_refused_form_leads_back_to_its_page_if_that_is_ours(arena, referer, i
     response = arena.browser("ann").post(
         "/teams/7/leave/", headers={"Host": "testserver", "Referer": referer}
     )
-    assert (response.status_code, ways_out(response).get("Go back")) == (404, referer if is_offered else None)
+    assert (response.status_code, get_links(response).get("Go back")) == (
+        404,
+        referer if is_offered else None,
+    )
 
 
 @pytest.mark.parametrize("path", ["/accounts/logout/", "/teams/7/leave/"])

@@ -1,9 +1,9 @@
 import pytest
 from django.test import RequestFactory
 
-from hotel_platform.core.errors import TooOftenError
-from hotel_platform.core.throttling import Rate, client_address, client_network
-from tests.platform.arena import bot_file
+from hotel_platform.core.errors import RateLimitError
+from hotel_platform.core.throttling import RateLimit, get_client_address, get_client_network
+from tests.platform.arena import make_bot_file
 
 
 @pytest.fixture
@@ -31,26 +31,26 @@ def forwarded(header):
         (1, "::ffff:203.0.113.5", "203.0.113.5"),
     ],
 )
-def test_only_the_stated_proxies_are_believed(settings, proxies, header, address):
+def test_only_the_stated_proxies_are_trusted(settings, proxies, header, address):
     settings.HOTEL_TRUSTED_PROXIES = proxies
-    assert client_address(forwarded(header)) == address
+    assert get_client_address(forwarded(header)) == address
 
 
 def test_one_ipv6_subscriber_is_one_caller(settings):
     settings.HOTEL_TRUSTED_PROXIES = 1
-    assert client_network(forwarded("2001:db8::1")) == client_network(forwarded("2001:db8::2:3"))
+    assert get_client_network(forwarded("2001:db8::1")) == get_client_network(forwarded("2001:db8::2:3"))
 
 
 def test_a_rate_is_counted_for_each_caller_in_a_key_that_expires(counters):
-    rate = Rate("knocks", 2)
+    rate = RateLimit("knocks", 2)
     for who in ("ann", "ann", "bob"):
         rate.spend(who)
-    with pytest.raises(TooOftenError, match="Too many knocks: the limit is 2 in a minute"):
+    with pytest.raises(RateLimitError, match="Too many knocks: the limit is 2 in a minute"):
         rate.spend("ann")
     assert [0 < counters.ttl(key) <= 60 for key in counters.scan_iter()] == [True, True]
 
 
-def test_nothing_is_limited_while_redis_is_away(arena, settings, socket_folder):
+def test_nothing_is_limited_while_redis_is_down(arena, settings, socket_folder):
     settings.HOTEL_BROKER_URL = f"redis+socket://{socket_folder}/absent.sock"
     settings.HOTEL_API_REQUESTS_PER_MINUTE = 1
     assert [arena.api().get("/api/v1/bots/").status_code for _ in range(3)] == [200] * 3
@@ -58,9 +58,9 @@ def test_nothing_is_limited_while_redis_is_away(arena, settings, socket_folder):
 
 def test_users_at_one_address_have_an_api_rate_each_and_workers_none(arena, settings, counters):
     settings.HOTEL_API_REQUESTS_PER_MINUTE = 1
-    answers = [arena.api(name).get("/api/v1/bots/") for name in ("ann", "bob", None, "ann", None)]
-    assert [answer.status_code for answer in answers] == [200, 200, 200, 429, 429]
-    assert 0 < int(answers[-1]["Retry-After"]) <= 60
+    responses = [arena.api(name).get("/api/v1/bots/") for name in ("ann", "bob", None, "ann", None)]
+    assert [response.status_code for response in responses] == [200, 200, 200, 429, 429]
+    assert 0 < int(responses[-1]["Retry-After"]) <= 60
     arena.worker.hello()
     arena.worker.hello()
 
@@ -68,8 +68,8 @@ def test_users_at_one_address_have_an_api_rate_each_and_workers_none(arena, sett
 def test_the_page_and_the_api_share_one_upload_rate(arena, settings, counters):
     settings.HOTEL_UPLOADS_PER_MINUTE = 1
     routes = [(arena.api("ann"), "/api/v1/bots/"), (arena.browser("ann"), "/bots/upload/")] * 2
-    answers = [client.post(path, {"name": "eager", "package": bot_file()}) for client, path in routes]
-    assert [answer.status_code for answer in answers] == [201, 429, 429, 429]
+    responses = [client.post(path, {"name": "eager", "package": make_bot_file()}) for client, path in routes]
+    assert [response.status_code for response in responses] == [201, 429, 429, 429]
 
 
 def log_in(arena, address, name="ann"):

@@ -1,10 +1,10 @@
 import pytest
 
-from hotel_platform.matches import replays
 from hotel_platform.matches.models import Contest, Entrant, Game, Match, SeatRecord
+from hotel_platform.matches.selectors import build_viewer_data
 
 
-def played(arena, *versions, **options):
+def play_match(arena, *versions, **options):
     match = arena.match(*versions, deals=1, **options)
     arena.worker.run(match.job_id)
     return match
@@ -14,17 +14,17 @@ def listed(client, query=""):
     return [match["id"] for match in client.get(f"/api/v1/matches/?{query}").json()["results"]]
 
 
-def addresses_of(game):
+def get_game_paths(game):
     pages = [f"/games/{game.pk}/", f"/games/{game.pk}/viewer.json"]
     return [*pages, f"/api/v1/games/{game.pk}/replay/", f"/api/v1/games/{game.pk}/logs/"]
 
 
 @pytest.mark.parametrize("how", ["held", "private"])
 def test_a_hidden_match_is_missing_even_for_the_owner_of_its_bot(arena, how):
-    match = played(arena, arena.ready("ann"), *arena.house("random"))
+    match = play_match(arena, arena.ready("ann"), *arena.house("random"))
     game, ann = match.games.first(), arena.browser("ann")
     paths = [f"/matches/{match.pk}/", f"/api/v1/matches/{match.pk}/", f"/api/v1/games/{game.pk}/"]
-    paths += addresses_of(game)
+    paths += get_game_paths(game)
     assert {ann.get(path).status_code for path in paths} == {200}
 
     private = Contest.objects.create(kind="ladder", slug="secret", title="Secret", is_private=True)
@@ -38,7 +38,10 @@ def test_a_hidden_match_is_missing_even_for_the_owner_of_its_bot(arena, how):
 
 
 def test_matches_are_filtered_by_contest_name_status_and_faults(arena):
-    rated, faulty = played(arena, rated=True), played(arena, arena.ready("ann"), *arena.house("random"))
+    rated, faulty = (
+        play_match(arena, rated=True),
+        play_match(arena, arena.ready("ann"), *arena.house("random")),
+    )
     queued, client = arena.match(), arena.api()
     Entrant.objects.filter(match=faulty, position=0).update(faults=1)
     assert listed(client, "contest=ladder:main") == listed(client, "ladder=main") == [rated.pk]
@@ -52,18 +55,17 @@ def test_matches_are_filtered_by_contest_name_status_and_faults(arena):
 
 
 def test_a_pruned_game_is_gone_and_its_page_keeps_the_result(arena):
-    match = played(arena)
+    match = play_match(arena)
     Game.objects.update(decisions=b"")
     SeatRecord.objects.all().delete()
     ann, game = arena.browser("ann"), match.games.first()
-    for path in addresses_of(game):
-        answer = ann.get(path)
-        assert (answer.status_code, b"removed to save space" in answer.content) == (410, True)
+    for path in get_game_paths(game):
+        response = ann.get(path)
+        assert (response.status_code, b"removed to save space" in response.content) == (410, True)
     assert b"house:random" in ann.get(game.get_absolute_url()).content
     assert ann.get(match.get_absolute_url()).status_code == 200
 
 
-def test_the_viewer_is_told_of_a_route_for_winning_chances(arena, monkeypatch):
-    game = played(arena).games.first()
-    monkeypatch.setattr(replays, "reverse", lambda name, args: f"/{name}/{args[0]}")
-    assert f"/game-chances/{game.pk}" in replays.viewer_data_for(game, arena.user("ann")).values()
+def test_the_viewer_gets_the_url_of_the_winning_chances(arena):
+    game = play_match(arena).games.first()
+    assert f"/games/{game.pk}/chances.json" in build_viewer_data(game, arena.user("ann")).values()

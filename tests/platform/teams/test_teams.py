@@ -1,16 +1,16 @@
-from hotel_platform.accounts.services import delete_account
+from hotel_platform.accounts.services.users import delete_account
 from hotel_platform.bots.models import Version
 from hotel_platform.ladders.models import Ladder
 from hotel_platform.ladders.periodic import make_matches
 from hotel_platform.matches.models import Match
 from hotel_platform.teams import conf
 from hotel_platform.teams.models import Team, TeamInvitation
-from tests.platform.arena import bot_file
+from tests.platform.arena import make_bot_file
 from tests.platform.ladders.running import active, board, call, form_team, listed, message, run_ladders
 
 
 def send(arena, who, mark, name="shared", **more):
-    return arena.api(who).post("/api/v1/bots/", {"name": name, "package": bot_file(mark), **more})
+    return arena.api(who).post("/api/v1/bots/", {"name": name, "package": make_bot_file(mark), **more})
 
 
 def team_bot(arena, who="ann", team="Owls"):
@@ -37,7 +37,7 @@ def test_one_joins_a_team_only_by_accepting_a_members_invitation(arena):
     assert not TeamInvitation.objects.exists()
 
 
-def test_a_bad_name_a_stranger_and_a_full_team_are_refused(arena, monkeypatch):
+def test_a_bad_name_an_unknown_user_and_a_full_team_are_refused(arena, monkeypatch):
     monkeypatch.setattr(conf, "TEAM_SIZE", 2)
     arena.user("bob"), arena.user("cyd")
     team = form_team(arena, "Owls", "ann")
@@ -51,7 +51,7 @@ def test_a_bad_name_a_stranger_and_a_full_team_are_refused(arena, monkeypatch):
     invited = [
         call(arena, "ann", "post", f"teams/{team}/invite", username=name) for name in ("x", "bob", "cyd")
     ]
-    assert [answer.status_code for answer in invited] == [400, 201, 409]
+    assert [response.status_code for response in invited] == [400, 201, 409]
     assert call(arena, "bob", "delete", f"team-invitations/{invited[1].json()['id']}").status_code == 204
     assert call(arena, "ann", "post", f"teams/{team}/invite", username="cyd").status_code == 201
 
@@ -65,7 +65,9 @@ def test_teammates_share_bots_logs_and_the_upload_quota(arena, settings):
     assert send(arena, "bob", "first", "other name", team="owls").json()["id"] == first.pk
     second = send(arena, "bob", "second").json()
     assert (second["bot"], second["number"]) == (first.bot_id, 2)
-    arena.browser("bob").post("/bots/upload/", {"name": "more", "team": "Owls", "package": bot_file("3")})
+    arena.browser("bob").post(
+        "/bots/upload/", {"name": "more", "team": "Owls", "package": make_bot_file("3")}
+    )
     assert [bot["owner"] for bot in listed(arena, "bots", team=team)] == ["Owls", "Owls"]
     assert send(arena, "ann", "fourth").status_code == 429
 

@@ -13,5 +13,5 @@ register = template.Library()
 def recent_matches(context: template.Context, count: int = 8, **filters: object) -> dict[str, object]:
     """`filters` are those of the match list, such as bot=7."""
     visible = Match.objects.visible_to(context.get("user") or AnonymousUser())
-    chosen = MatchFilter(filters, visible.for_display().not_cancelled())
-    return {"matches": chosen.qs.order_by("-id")[:count], "filters": filters}
+    filtered = MatchFilter(filters, visible.for_display().not_cancelled())
+    return {"matches": filtered.qs.order_by("-id")[:count], "filters": filters}

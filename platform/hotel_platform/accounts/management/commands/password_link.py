@@ -2,9 +2,9 @@ from argparse import ArgumentParser
 from typing import Any
 
 from hotel_platform.accounts.models import User
-from hotel_platform.accounts.passwords import draft_link
-from hotel_platform.core.commands import ArenaCommand
+from hotel_platform.accounts.services.passwords import build_password_link
 from hotel_platform.core.errors import RefusedError
+from hotel_platform.launch import ArenaCommand
 
 
 class Command(ArenaCommand):
@@ -17,6 +17,6 @@ class Command(ArenaCommand):
         account = User.objects.named(user)
         if account is None:
             raise RefusedError(f"No account is named {user!r}. Check its spelling.")
-        issued = draft_link(account)
+        issued = build_password_link(account)
         issued.link.save()
         self.stdout.write(issued.url)

@@ -4,16 +4,16 @@ from typing import Any
 
 from django.core.management import BaseCommand, call_command
 
-from hotel_platform.accounts.services import first_organiser_link
-from hotel_platform.arena.services import bootstrap
-from hotel_platform.jobs.workers import issue_worker_token
+from hotel_platform.accounts.services.invitations import create_operator_link
+from hotel_platform.arena.services.setup import bootstrap
+from hotel_platform.jobs.services.workers import issue_worker_token
 
 LOCAL_TOKEN = "local"
 
 
 class Command(BaseCommand):
     help = (
-        "Make the data folder and secret, migrate, and enter the house bots and the ladder main. "
+        "Create the data folder and secret key, migrate, and add the house bots and the ladder main. "
         f"Safe to repeat; each run replaces the worker token named {LOCAL_TOKEN}."
     )
     requires_system_checks: list[str] = []
@@ -28,7 +28,7 @@ class Command(BaseCommand):
         # First, so that matches which were being played are queued when `bootstrap` looks for obsolete ones.
         token = issue_worker_token(LOCAL_TOKEN)
         bootstrap()
-        link = first_organiser_link()
+        link = create_operator_link()
         if options["json"]:
             self.stdout.write(json.dumps({"worker_token": token, "organiser_link": link}))
             return

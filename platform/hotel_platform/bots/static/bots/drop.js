@@ -4,16 +4,16 @@ const form = document.querySelector("form[data-drop]");
 const { package: fileInput, name: nameInput } = form.elements;
 const note = form.querySelector("[data-drop-note]");
 
-const carriesFiles = (event) => event.dataTransfer.types.includes("Files");
+const hasFiles = (event) => event.dataTransfer.types.includes("Files");
 
-function whyNot(transfer) {
+function getDropError(transfer) {
   const isFolder = [...transfer.items].some((item) => item.webkitGetAsEntry()?.isDirectory);
   if (isFolder) return "That is a folder. Pack it as a .zip, and drop that.";
   if (transfer.files.length !== 1) return "Drop one file. Pack several as a .zip first.";
   return "";
 }
 
-/** Only as a start: the name is the author's to change. */
+/** Fill in an empty name field from the file's name. */
 function suggestName() {
   const [file] = fileInput.files;
   if (!file || nameInput.value) return;
@@ -22,7 +22,7 @@ function suggestName() {
 }
 
 document.addEventListener("dragover", (event) => {
-  if (!carriesFiles(event)) return;
+  if (!hasFiles(event)) return;
   event.preventDefault();
   form.classList.add("awaiting-drop");
 });
@@ -32,13 +32,13 @@ document.addEventListener("dragleave", (event) => {
 });
 
 document.addEventListener("drop", (event) => {
-  if (!carriesFiles(event)) return;
+  if (!hasFiles(event)) return;
   event.preventDefault();
   form.classList.remove("awaiting-drop");
-  const refusal = whyNot(event.dataTransfer);
-  note.classList.toggle("bad", refusal !== "");
-  note.textContent = refusal || `${event.dataTransfer.files[0].name} is ready to upload.`;
-  if (refusal) return;
+  const error = getDropError(event.dataTransfer);
+  note.classList.toggle("bad", error !== "");
+  note.textContent = error || `${event.dataTransfer.files[0].name} is ready to upload.`;
+  if (error) return;
   fileInput.files = event.dataTransfer.files;
   suggestName();
   fileInput.dispatchEvent(new Event("change"));

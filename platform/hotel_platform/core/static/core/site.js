@@ -1,16 +1,16 @@
-// Small comforts. Every page works without them.
+// Optional enhancements. Every page works without JavaScript.
 
 /** Keep a region marked data-live="SECONDS" up to date, until the server stops marking it. */
-async function keepFresh(region) {
-  let shown = withoutTokens(region); // As it was sent: `adorn` has not run yet.
+async function keepUpdated(region) {
+  let shown = htmlWithoutCsrfTokens(region); // As it was sent: `enhance` has not run yet.
   while (region.dataset.live) {
     await new Promise((resolve) => setTimeout(resolve, 1000 * region.dataset.live));
     if (document.hidden) continue;
     const fresh = await fetchRegion(region.id);
-    if (!fresh || withoutTokens(fresh) === shown || isInUse(region)) continue;
-    shown = withoutTokens(fresh);
+    if (!fresh || htmlWithoutCsrfTokens(fresh) === shown || isInUse(region)) continue;
+    shown = htmlWithoutCsrfTokens(fresh);
     region.replaceWith(fresh);
-    adorn(fresh);
+    enhance(fresh);
     region = fresh;
   }
 }
@@ -24,12 +24,12 @@ async function fetchRegion(id) {
   }
 }
 
-/** A form's token differs in every answer, and is no news. */
-function withoutTokens(region) {
+/** CSRF tokens differ in every response, so they do not count as a change. */
+function htmlWithoutCsrfTokens(region) {
   return region.outerHTML.replace(/name="csrfmiddlewaretoken" value="\w+"/g, "");
 }
 
-/** Replacing the region would take away the reader's place in it. */
+/** Replacing the region would lose the user's focus, selection or scroll position. */
 function isInUse(region) {
   const selection = getSelection();
   return (
@@ -38,12 +38,12 @@ function isInUse(region) {
   );
 }
 
-/** The server hangs up on an oversized upload, which a browser may show as a network error. */
-function refuseOversized(input) {
+/** The server closes the connection on an oversized upload, which a browser may show as a network error. */
+function validateFileSize(input) {
   input.addEventListener("change", () => {
-    const most = Number(input.dataset.maxBytes);
-    const fits = [...input.files].every((file) => file.size <= most);
-    input.setCustomValidity(fits ? "" : `This file is over ${most / 2 ** 20} MiB. Leave out what the bot does not need.`);
+    const maxBytes = Number(input.dataset.maxBytes);
+    const fits = [...input.files].every((file) => file.size <= maxBytes);
+    input.setCustomValidity(fits ? "" : `This file is over ${maxBytes / 2 ** 20} MiB. Leave out what the bot does not need.`);
     input.reportValidity();
   });
 }
@@ -52,12 +52,12 @@ const LOCAL_TIME = new Intl.DateTimeFormat(undefined, {
   year: "numeric", month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", timeZoneName: "short",
 });
 
-function showInOwnZone(time) {
+function showLocalTime(time) {
   time.title = time.textContent;
   time.textContent = LOCAL_TIME.format(new Date(time.dateTime));
 }
 
-function offerCopy(source) {
+function addCopyButton(source) {
   const button = Object.assign(document.createElement("button"), {
     type: "button", className: "button quiet small", textContent: "Copy", ariaLive: "polite",
   });
@@ -72,15 +72,15 @@ function offerCopy(source) {
   row.append(source, button);
 }
 
-/** A box that scrolls sideways must be within the keyboard's reach. */
-function reachIfScrolling(sheet) {
+/** A box that scrolls sideways must be reachable with the keyboard. */
+function makeFocusableIfScrollable(sheet) {
   if (sheet.scrollWidth > sheet.clientWidth) sheet.tabIndex = 0;
 }
 
-function adorn(region) {
-  region.querySelectorAll("time[data-local]").forEach(showInOwnZone);
-  region.querySelectorAll("[data-copy]").forEach(offerCopy);
-  region.querySelectorAll(".sheet, pre").forEach(reachIfScrolling);
+function enhance(region) {
+  region.querySelectorAll("time[data-local]").forEach(showLocalTime);
+  region.querySelectorAll("[data-copy]").forEach(addCopyButton);
+  region.querySelectorAll(".sheet, pre").forEach(makeFocusableIfScrollable);
 }
 
 function markCurrentSection() {
@@ -88,12 +88,12 @@ function markCurrentSection() {
   links.find((link) => location.pathname.startsWith(link.pathname))?.setAttribute("aria-current", "true");
 }
 
-document.querySelectorAll("[data-live]").forEach(keepFresh);
-adorn(document);
+document.querySelectorAll("[data-live]").forEach(keepUpdated);
+enhance(document);
 markCurrentSection();
 document.addEventListener("submit", (event) => {
   const question = event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
 });
 document.querySelector("button[data-print]")?.addEventListener("click", () => print());
-document.querySelectorAll("input[data-max-bytes]").forEach(refuseOversized);
+document.querySelectorAll("input[data-max-bytes]").forEach(validateFileSize);

@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from typing import Any
 
 from hotel_engine import HotelError
-from hotel_platform.core.commands import ArenaCommand
-from hotel_platform.jobs.workers import issue_worker_token, revoke_worker_token
+from hotel_platform.jobs.services.workers import issue_worker_token, revoke_worker_token
+from hotel_platform.launch import ArenaCommand
 
 
 class Command(ArenaCommand):

@@ -1,0 +1,83 @@
+"""Sending password reset links by mail.
+
+The scheduler sends them, so the page does not wait for the mail server, and its response time does not reveal
+whether an account exists.
+"""
+
+import logging
+from contextlib import suppress
+from datetime import timedelta
+
+from django.conf import settings
+from django.core.mail import EmailMessage
+from django.core.mail.backends.smtp import EmailBackend
+from django.db.models import Q
+from django.utils import timezone
+
+from hotel_platform.accounts import conf
+from hotel_platform.accounts.models import ResetRequest, User
+from hotel_platform.accounts.services.passwords import build_password_link
+from hotel_platform.core.errors import QuotaError
+from hotel_platform.core.throttling import RateLimit
+
+log = logging.getLogger(__name__)
+
+_LINK_LIFETIME = timedelta(hours=1)
+_RETRY_DELAY = timedelta(minutes=2)
+_MAIL_LIMIT = RateLimit("reset mails", 3, 3600)
+_BODY = """Someone asked to reset the password of {user} at {arena}.
+
+Choose a new one here. The link works once, for an hour:
+
+{url}
+
+If it was not you, do nothing: your password stays as it is.
+"""
+
+
+def request_reset(name_or_email: str) -> None:
+    """Silently does nothing if there is no such account, or it has no email address."""
+    text = User.normalize_username(name_or_email)
+    users = User.objects.filter(Q(username__iexact=text) | Q(email__iexact=text), is_active=True)
+    for user in users.exclude(email="").order_by("pk")[:5]:
+        with suppress(QuotaError):
+            _MAIL_LIMIT.spend(f"user {user.pk}")
+            ResetRequest.objects.get_or_create(user=user, defaults={"due_at": timezone.now()})
+
+
+def send_reset_mails() -> None:
+    now = timezone.now()
+    for request in ResetRequest.objects.filter(due_at__lte=now).select_related("user")[:50]:
+        row = ResetRequest.objects.filter(pk=request.pk)
+        if not row.filter(due_at=request.due_at).update(due_at=timezone.now() + _RETRY_DELAY):
+            continue  # Another scheduler has claimed it.
+        if (
+            request.created_at < now - _LINK_LIFETIME
+            or not conf.MAIL_SERVER
+            or _send(request.user, conf.MAIL_SERVER)
+        ):
+            row.delete()
+
+
+def _send(user: User, server: conf.MailServer) -> bool:
+    issued = build_password_link(user, lifetime=_LINK_LIFETIME)
+    issued.link.save()
+    backend = EmailBackend(
+        host=server.host,
+        port=server.port,
+        username=server.username,
+        password=server.password,
+        use_tls=server.scheme == "smtp+tls",
+        use_ssl=server.scheme == "smtp+ssl",
+        timeout=20,
+    )
+    body = _BODY.format(user=user, arena=settings.HOTEL_URL, url=issued.url)
+    try:
+        EmailMessage(
+            "Your Hotel Arena password", body, server.sender, [user.email], connection=backend
+        ).send()
+    except (OSError, ValueError) as error:
+        issued.link.delete()
+        log.error("Cannot mail a reset link to user %s through HOTEL_MAIL_URL: %s", user.pk, error)
+        return False
+    return True

@@ -1,0 +1,107 @@
+"""Creating and deleting users and their API tokens."""
+
+import re
+
+from axes.models import AccessAttempt
+from django.contrib.auth.validators import UnicodeUsernameValidator
+from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
+from django.db.models import Q
+from knox.models import AuthToken
+
+from hotel_platform import hooks
+from hotel_platform.accounts.models import Invitation, PasswordLink, ResetRequest, User
+from hotel_platform.accounts.permissions import require_operator
+from hotel_platform.core.errors import ConflictError, QuotaError, RefusedError
+
+MAX_NAME_LENGTH = 40
+MAX_TOKENS = 50
+_RESERVED_NAMES = re.compile(r"house|deleted-\d+", re.IGNORECASE)
+_NAME_TAKEN = "That name is taken. Choose another, or log in."
+
+
+def validate_username(name: str) -> None:
+    """Raise `ValidationError` unless an account could have this name."""
+    if len(name) > MAX_NAME_LENGTH:
+        raise ValidationError(f"A name has {MAX_NAME_LENGTH} characters at most.")
+    UnicodeUsernameValidator(message="A name is made of letters, digits and @ . + - _ with no spaces.")(name)
+    if _RESERVED_NAMES.fullmatch(name):
+        raise ValidationError(_NAME_TAKEN)
+
+
+def validate_new_username(name: str) -> None:
+    """Raise `ValidationError` unless a new user may have this name."""
+    validate_username(name)
+    if User.objects.filter(username__iexact=name).exists():
+        raise ValidationError(_NAME_TAKEN)
+
+
+def sign_up(username: str, password: str, invitation: Invitation | None = None, email: str = "") -> User:
+    user = User(username=username, email=email)
+    if invitation:
+        user.is_organiser, user.is_superuser = invitation.makes_organiser, invitation.makes_operator
+    user.set_password(password)  # Hashing is slow, so it is done outside the transaction.
+    try:
+        with transaction.atomic():
+            if invitation and not Invitation.objects.filter(pk=invitation.pk).delete()[0]:
+                raise ConflictError("This link has just been used by someone else.")
+            user.save()
+    except IntegrityError:
+        raise ConflictError(_NAME_TAKEN) from None
+    return user
+
+
+@transaction.atomic
+def get_or_create_user(username: str, *, organiser: bool) -> User:
+    """A new user has no password. An existing organiser is never demoted."""
+    username = User.normalize_username(username)
+    user = User.objects.named(username)
+    if user is None:
+        try:
+            validate_new_username(username)
+        except ValidationError as error:
+            raise RefusedError(" ".join(error.messages)) from None
+        user = User.objects.create_user(username)
+    if organiser:
+        user.is_organiser = True
+        user.save(update_fields=["is_organiser"])
+    return user
+
+
+@transaction.atomic
+def set_organiser(user: User, is_organiser: bool, *, by: User) -> None:
+    require_operator(by)
+    if user.is_superuser and not is_organiser:
+        raise RefusedError("An operator is always an organiser.")
+    user.is_organiser = is_organiser
+    user.save(update_fields=["is_organiser"])
+    if not is_organiser:
+        user.sign_up_invitations.all().delete()
+
+
+@transaction.atomic
+def delete_account(user: User) -> None:
+    """Results refer to the user's row, so it is kept, without any personal data or credentials."""
+    user = User.objects.select_for_update().get(pk=user.pk)  # Waits for any upload by this user.
+    hooks.on_user_deleted.call(user)
+    AuthToken.objects.filter(user=user).delete()
+    PasswordLink.objects.filter(Q(user=user) | Q(issued_by=user)).delete()
+    ResetRequest.objects.filter(user=user).delete()
+    AccessAttempt.objects.filter(username=user.username.lower()).delete()
+    user.sign_up_invitations.all().delete()
+    user.username, user.email, user.last_login = f"deleted-{user.pk}", "", None
+    user.is_active = user.is_organiser = user.is_superuser = user.is_staff = False
+    user.set_unusable_password()
+    user.save()
+
+
+def create_api_token(user: User) -> str:
+    """Return a new API token. Only its hash is stored."""
+    if AuthToken.objects.filter(user=user).count() >= MAX_TOKENS:
+        raise QuotaError(f"An account has {MAX_TOKENS} API tokens at most. Revoke one on the tokens page.")
+    return str(AuthToken.objects.create(user)[1])
+
+
+def revoke_api_token(user: User, key: str) -> bool:
+    """Return False if the user has no such token. `key` is a token's start, which is stored unhashed."""
+    return bool(AuthToken.objects.filter(user=user, token_key=key).delete()[0])

@@ -1,0 +1,24 @@
+from hotel_platform import hooks
+from hotel_platform.bots.models import Version, VersionStatus
+from hotel_platform.jobs.selectors import get_missing_worker_message
+
+
+def get_author_message(version: Version) -> str:
+    """Explain why the version failed, is waiting or does not play. Empty if there is no problem."""
+    lines = [_describe_status(version)]
+    if version.status != VersionStatus.FAILED:
+        lines += hooks.version_notices.call(version)
+    return "\n".join(filter(None, lines))
+
+
+def _describe_status(version: Version) -> str:
+    match version.status:
+        case VersionStatus.FAILED:
+            return version.failure or "The build was cancelled."
+        case VersionStatus.QUEUED:
+            return get_missing_worker_message(version.language) or "Waiting for a worker to build it."
+        case VersionStatus.READY if version.benched_at:
+            return f"Benched. {version.bench_reason}"
+        case VersionStatus.READY if version.is_current and version.language:
+            return get_missing_worker_message(version.language)
+    return ""

@@ -1,0 +1,128 @@
+"""Turning an uploaded file into a stored package and a version that is queued for its build."""
+
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from django.conf import settings
+from django.core.files import File
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+from django.db.models import Max
+from django.utils import timezone
+
+from hotel_contracts.limits import MIB
+from hotel_contracts.packages import Package, PackageError, pack
+from hotel_platform.accounts.models import User
+from hotel_platform.bots.models import Bot, StoredPackage, Version
+from hotel_platform.bots.services.versions import update_current_version
+from hotel_platform.core.errors import QuotaError, RefusedError
+from hotel_platform.core.throttling import get_quota_wait
+from hotel_platform.jobs.services.lifecycle import enqueue, retry
+from hotel_platform.teams.models import Team
+from hotel_platform.teams.services import clean_name
+
+
+@dataclass(frozen=True)
+class Submission:
+    version: Version
+    is_new: bool
+
+
+def max_upload_bytes() -> int:
+    """The size limit of an upload request: the largest package, plus room for the form."""
+    return int(settings.HOTEL_LIMITS.upload_packed_mib * MIB + 64 * 1024)
+
+
+def submit_version(name: str, upload: "UploadedFile[bytes]", *, team: str = "", by: User) -> Submission:
+    """Add a version to the user's bot of this name, creating the bot if needed. Raises `RefusedError`.
+
+    `team` names one of the user's teams. Without it, a name that only a team's bot has means that bot. If the
+    owner has uploaded the same content before, under any name, that version is returned and counts as its
+    bot's newest upload again.
+    """
+    name = clean_name(name, "bot")
+    for_team = _resolve_team(name, team, by)
+    bots = for_team.bots.all() if for_team else by.bots.filter(team=None)
+    with tempfile.TemporaryDirectory(prefix="hotel-upload-") as folder:
+        package = _pack_upload(upload, Path(folder))
+        same_content = Version.objects.filter(bot__in=bots, package=package.digest)
+        if not same_content.exists():
+            _check_quota(by)  # Before the file is stored, or refused uploads could fill the disk.
+        stored = store_package(package)
+    with transaction.atomic():
+        # One upload at a time for each person and each team.
+        User.objects.select_for_update(no_key=True).get(pk=by.pk)
+        if for_team:
+            Team.objects.select_for_update(no_key=True).get(pk=for_team.pk)
+        if existing := same_content.first():
+            return Submission(_resubmit(existing), is_new=False)
+        _check_quota(by)
+        bot = bots.filter(name__iexact=name).first() or Bot.objects.create(owner=by, team=for_team, name=name)
+        version = Version.objects.create(
+            bot=bot,
+            number=1 + bot.versions.aggregate(last=Max("number", default=0))["last"],
+            package=stored,
+            language=package.manifest.language,
+            job=enqueue("build", [package.manifest.language]),
+        )
+    return Submission(version, is_new=True)
+
+
+def _resolve_team(name: str, team: str, user: User) -> Team | None:
+    if team:
+        if found := user.teams.filter(name__iexact=clean_name(team, "team")).first():
+            return found
+        raise RefusedError(f"You are in no team called {team}. Leave the team out for a bot of your own.")
+    teams = [bot.team for bot in Bot.objects.owned_by(user).filter(name__iexact=name).select_related("team")]
+    if not teams or None in teams:
+        return None
+    if len(teams) > 1:
+        raise RefusedError(f"Several of your teams have a bot called {name}. Say which team you mean.")
+    return teams[0]
+
+
+def _pack_upload(upload: "UploadedFile[bytes]", folder: Path) -> Package:
+    source = folder / "upload"
+    with source.open("wb") as file:
+        file.writelines(upload.chunks())
+    try:
+        return pack(source, folder / "package.zip", settings.HOTEL_LIMITS, name=upload.name)
+    except PackageError as error:
+        raise RefusedError(str(error)) from None
+
+
+def _check_quota(user: User) -> None:
+    """A team's uploads count for each member, and for the bot's creator even after leaving the team."""
+    limit = settings.HOTEL_UPLOADS_PER_DAY
+    uploads = Version.objects.owned_by(user) | Version.objects.filter(bot__owner=user)
+    if wait := get_quota_wait(uploads, limit):
+        who = "You and your teams have" if user.memberships.exists() else "You have"
+        raise QuotaError(
+            f"{who} uploaded {limit} versions in the last 24 hours, which is the limit. "
+            f"Try again in {wait}; `hotel check` runs the same checks on your own machine."
+        )
+
+
+def _resubmit(version: Version) -> Version:
+    row = Version.objects.filter(pk=version.pk)
+    row.update(submitted_at=timezone.now())
+    if version.job and retry(version.job):
+        row.update(failure="")
+    update_current_version(version.bot_id)
+    return row.get()
+
+
+def store_package(package: Package) -> StoredPackage:
+    """Store each distinct package once. Call this outside a transaction, because storage can be slow."""
+    if existing := StoredPackage.objects.filter(pk=package.digest).first():
+        return existing
+    uploaded = StoredPackage()
+    with package.path.open("rb") as file:
+        uploaded.file.save(f"{package.digest}.zip", File(file), save=False)
+    stored, _ = StoredPackage.objects.get_or_create(
+        pk=package.digest, defaults={"file": uploaded.file.name, "size": package.size}
+    )
+    if stored.file.name != uploaded.file.name:
+        uploaded.file.delete(save=False)  # Another request has just stored the same content.
+    return stored

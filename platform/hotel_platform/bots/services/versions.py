@@ -1,0 +1,43 @@
+"""Which version of a bot plays."""
+
+from django.db import transaction
+from django.utils import timezone
+
+from hotel_bot.house import HOUSE_BOTS
+from hotel_platform.accounts.models import Visitor
+from hotel_platform.bots.models import Bot, Version
+from hotel_platform.bots.permissions import may_manage
+from hotel_platform.core.errors import ForbiddenError
+
+
+@transaction.atomic
+def update_current_version(bot_id: int) -> None:
+    """Choose the ready version that was uploaded last, in whatever order the builds finish."""
+    bot = Bot.objects.select_for_update(no_key=True).get(pk=bot_id)
+    bot.current = bot.versions.filter(is_ready=True).order_by("submitted_at", "number").last()
+    bot.save(update_fields=["current"])
+
+
+@transaction.atomic
+def sync_house_bots() -> None:
+    """Bring the house bots up to this release. A new revision is a new version."""
+    for house in HOUSE_BOTS.values():
+        fields = {"name": f"house:{house.name}", "summary": house.summary, "on_ladder": house.on_ladder}
+        bot, _ = Bot.objects.update_or_create(house=house.name, defaults=fields)
+        bot.current, _ = bot.versions.get_or_create(number=house.revision, defaults={"is_ready": True})
+        bot.save(update_fields=["current"])
+    Bot.objects.exclude(house__in=["", *HOUSE_BOTS]).update(current=None)
+
+
+def bench(version_id: int, reason: str) -> None:
+    """Keep a version out of new matches until an organiser releases it. The reason is public."""
+    playing = Version.objects.filter(pk=version_id, benched_at=None)
+    playing.update(benched_at=timezone.now(), bench_reason=reason)
+
+
+def release(version: Version, *, by: Visitor) -> None:
+    if not may_manage(version, by):
+        raise ForbiddenError("Only an organiser can release a benched version.")
+    benched = Version.objects.filter(pk=version.pk, benched_at__isnull=False)
+    benched.update(benched_at=None, bench_reason="", released_at=timezone.now())
+    version.refresh_from_db()

@@ -1,0 +1,55 @@
+"""Template tags and filters that are available without `{% load %}`."""
+
+from datetime import UTC, datetime
+
+from django import template
+from django.conf import settings
+from django.template import Context
+from django.utils import timezone
+from django.utils.html import format_html
+from django.utils.safestring import mark_safe
+from django.utils.timesince import timesince
+
+from hotel_platform.hooks import Slot, slot_templates
+
+register = template.Library()
+
+
+@register.filter
+def ago(moment: datetime) -> str:
+    recent = (timezone.now() - moment).total_seconds() < 60
+    label = "just now" if recent else f"{timesince(moment, depth=1)} ago"
+    return format_html(
+        '<time datetime="{}" title="{}">{}</time>', moment.isoformat(), f"{moment:%Y-%m-%d %H:%M} UTC", label
+    )
+
+
+@register.filter
+def when(moment: datetime) -> str:
+    """Format a date and time in UTC. site.js converts it to the user's time zone."""
+    utc = moment.astimezone(UTC)
+    return format_html(
+        '<time datetime="{}" data-local>{}</time>', utc.isoformat(), f"{utc.day} {utc:%b %Y, %H:%M} UTC"
+    )
+
+
+@register.filter
+def percent(share: float) -> str:
+    """A share above zero is never shown as 0%."""
+    return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
+
+
+@register.simple_tag
+def arena_url() -> str:
+    return str(settings.HOTEL_URL)
+
+
+@register.simple_tag(takes_context=True)
+def slot(context: Context, name: str) -> str:
+    """Include the templates that apps have registered for this `hooks.Slot`."""
+    assert context.template is not None
+    parts = []
+    for part in map(context.template.engine.get_template, slot_templates[Slot(name)]):
+        with context.push():
+            parts.append(part.render(context))
+    return mark_safe("".join(parts))
