@@ -82,3 +82,8 @@ class Arena:
             for job in Job.objects.queued().filter(kind="match"):
                 self.worker.run(job.pk)
             refit_ratings()
+
+
+SOURCE = BOT_SOURCE  # FORWARD
+bot_file = make_bot_file  # FORWARD
+new_worker = make_worker  # FORWARD

@@ -100,3 +100,9 @@ class OrganiserForm(forms.Form):
 class InviteForm(forms.Form):
     count = forms.IntegerField(label="How many", min_value=1, max_value=100, initial=1)
     organiser = forms.BooleanField(label="They become organisers", required=False)
+
+
+from hotel_platform.core.validation import get_post_data as posted  # noqa  # FORWARD
+
+ForgottenForm = ResetRequestForm  # FORWARD
+ConfirmedForm = CurrentPasswordForm  # FORWARD

@@ -132,3 +132,7 @@ def password_link(request: HttpRequest, code: str) -> HttpResponse:
     log_in(request, user)
     messages.success(request, f"Your password is set. Next time, log in as {user}.")
     return redirect(settings.LOGIN_REDIRECT_URL if is_reset else "/")
+
+
+admit = complete_sign_up  # FORWARD
+delete = delete_account  # FORWARD

@@ -18,3 +18,6 @@ class PageUrlField(serializers.URLField):
 
 class RefusalSerializer(serializers.Serializer[Any]):
     detail = serializers.CharField()
+
+
+PageField = PageUrlField  # FORWARD

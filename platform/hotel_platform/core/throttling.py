@@ -124,3 +124,10 @@ def get_quota_wait(rows: QuerySet[Any], limit: int) -> str | None:
     recent = rows.filter(created_at__gt=timezone.now() - _DAY).order_by("-created_at")
     oldest = recent[limit - 1 :].first()
     return oldest and timeuntil(oldest.created_at + _DAY + timedelta(minutes=1)).replace("\xa0", " ")
+
+
+client_address = get_client_address  # FORWARD
+client_network = get_client_network  # FORWARD
+caller = get_caller_key  # FORWARD
+Rate = RateLimit  # FORWARD
+limit_page = throttle_page  # FORWARD

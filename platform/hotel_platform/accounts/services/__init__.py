@@ -1,0 +1,16 @@
+from hotel_platform.accounts.services.users import MAX_NAME_LENGTH as MAX_NAME_LENGTH  # noqa  # FORWARD
+from hotel_platform.accounts.services.users import MAX_TOKENS as MAX_TOKENS  # noqa  # FORWARD
+from hotel_platform.accounts.services.invitations import INVITATION_LIFETIME as INVITATION_LIFE  # noqa  # FORWARD
+from hotel_platform.accounts.services.users import validate_username as check_spelling  # noqa  # FORWARD
+from hotel_platform.accounts.services.users import validate_new_username as check_username  # noqa  # FORWARD
+from hotel_platform.accounts.authentication import get_lockout_username as name_tried  # noqa  # FORWARD
+from hotel_platform.accounts.services.users import sign_up as sign_up  # noqa  # FORWARD
+from hotel_platform.accounts.services.users import get_or_create_user as ensure_user  # noqa  # FORWARD
+from hotel_platform.accounts.services.invitations import create_operator_link as first_organiser_link  # noqa  # FORWARD
+from hotel_platform.accounts.services.invitations import create_invitations as invite  # noqa  # FORWARD
+from hotel_platform.accounts.services.invitations import get_invitation as find_invitation  # noqa  # FORWARD
+from hotel_platform.accounts.permissions import may_sign_up as may_sign_up  # noqa  # FORWARD
+from hotel_platform.accounts.services.users import set_organiser as set_organiser  # noqa  # FORWARD
+from hotel_platform.accounts.services.users import delete_account as delete_account  # noqa  # FORWARD
+from hotel_platform.accounts.services.users import create_api_token as make_token  # noqa  # FORWARD
+from hotel_platform.accounts.services.users import revoke_api_token as revoke_token  # noqa  # FORWARD

@@ -1,0 +1,1 @@
+from hotel_platform.arena.services.setup import bootstrap as bootstrap  # noqa  # FORWARD

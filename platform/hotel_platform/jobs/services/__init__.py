@@ -1,0 +1,15 @@
+from hotel_platform.jobs.services.lifecycle import MAX_FAILURES as MAX_FAILURES  # noqa  # FORWARD
+from hotel_platform.jobs.services.lifecycle import Outcome as Outcome  # noqa  # FORWARD
+from hotel_platform.jobs.services.lifecycle import LeaseLostError as LeaseLostError  # noqa  # FORWARD
+from hotel_platform.jobs.services.lifecycle import Attempt as Attempt  # noqa  # FORWARD
+from hotel_platform.jobs.services.lifecycle import enqueue as enqueue  # noqa  # FORWARD
+from hotel_platform.jobs.services.lifecycle import claim as claim  # noqa  # FORWARD
+from hotel_platform.jobs.services.lifecycle import heartbeat as heartbeat  # noqa  # FORWARD
+from hotel_platform.jobs.services.lifecycle import accept_program as accept_program  # noqa  # FORWARD
+from hotel_platform.jobs.services.lifecycle import accept_report as accept_report  # noqa  # FORWARD
+from hotel_platform.jobs.services.lifecycle import give_up as give_up  # noqa  # FORWARD
+from hotel_platform.jobs.services.lifecycle import requeue_expired as requeue_expired  # noqa  # FORWARD
+from hotel_platform.jobs.services.lifecycle import requeue_running as take_back  # noqa  # FORWARD
+from hotel_platform.jobs.services.lifecycle import cancel as cancel  # noqa  # FORWARD
+from hotel_platform.jobs.services.lifecycle import cancel_abandoned as dismiss  # noqa  # FORWARD
+from hotel_platform.jobs.services.lifecycle import retry as retry  # noqa  # FORWARD

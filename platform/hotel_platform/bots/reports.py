@@ -1,0 +1,1 @@
+from hotel_platform.bots.handlers import verify_replay as verify_replay  # noqa  # FORWARD

@@ -1,0 +1,1 @@
+from hotel_platform.launch import ArenaCommand as ArenaCommand  # noqa  # FORWARD
