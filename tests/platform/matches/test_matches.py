@@ -38,7 +38,7 @@ def test_seeds_are_secret_until_the_match_has_a_result_and_then_meet_the_commitm
 
 def test_a_stored_game_gives_back_the_same_replay_that_was_reported(arena):
     match = arena.match(arena.ready(), *arena.house("random", "builder"))
-    fault = FaultReport(1, 30, FaultKind.TIMEOUT, "too slow")
+    fault = FaultReport(1, 60, FaultKind.TIMEOUT, "too slow")
     report = arena.worker.run(match.job_id, faults=lambda sitting, deal: [fault] * deal)
     games = get(arena.api(), f"games/?match={match.pk}")["results"]
     assert len(games) == 6
