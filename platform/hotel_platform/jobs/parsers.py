@@ -96,6 +96,7 @@ class _ReportDecoder:
     """
 
     def __init__(self, spec: JobSpec) -> None:
+        self._is_match = isinstance(spec, MatchSpec)
         self._seats = seats = len(spec.entrants) if isinstance(spec, MatchSpec) else 2
         self._games = games = seats * len(spec.seeds) if isinstance(spec, MatchSpec) else 1
         log_bytes = spec.limits.log_kib * 1024 * _ESCAPE_BYTES + _MAX_DECISION_LOGS * _DECISION_LOG_BYTES
@@ -111,10 +112,14 @@ class _ReportDecoder:
         raw_type = _RawMatch if len(body) > self._text_bytes_left else _RawBuild | _RawMatch | _RawReview
         raw = decode_message(body, raw_type)
         if isinstance(raw, _RawBuild):
-            return BuildReport(**structs.asdict(raw) | {"trial": raw.trial and self._decode_game(raw.trial)})
+            fields = structs.asdict(raw)
+            fields["trial"] = raw.trial and self._decode_game(raw.trial)
+            return BuildReport(**fields)
         if isinstance(raw, _RawReview):
             _check_size(len(raw.chances) <= MIB)
             return ReviewReport(decode_message(raw.chances, dict[str, Any]))
+        if not self._is_match:
+            return MatchReport([])  # The job's handler refuses it for its type.
         games = decode_message(raw.games, GenericAlias(tuple, (_RawGame,) * self._games))
         return MatchReport([self._decode_game(game) for game in games])
 
