@@ -1,1 +1,1 @@
-"""What authors ask for: unrated matches, and the sequential test between two of their versions."""
+"""Unrated matches that authors request, and the sequential test between two of their versions."""

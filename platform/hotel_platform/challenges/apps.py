@@ -10,7 +10,7 @@ class ChallengesConfig(AppConfig):
     def ready(self) -> None:
         from hotel_platform.challenges import periodic, receivers
 
-        hooks.on_user_deleted.register(receivers.call_off_requests)
-        hooks.visible_matches.register(receivers.own_comparisons)
+        hooks.on_user_deleted.register(receivers.cancel_user_requests)
+        hooks.visible_matches.register(receivers.visible_matches_filter)
         hooks.periodic_jobs.extend(periodic.JOBS)
         hooks.fill_slots(self.label, Slot.ACCOUNT, Slot.MY_BOTS, Slot.VERSION_TOP)

@@ -5,14 +5,14 @@ from django import forms
 
 from hotel_platform.accounts.models import User
 from hotel_platform.bots.models import Version
-from hotel_platform.challenges.comparisons import LEAST_MARGIN, MARGIN, MOST_MARGIN
-from hotel_platform.challenges.services import own_versions, possible_opponents
+from hotel_platform.challenges.selectors import get_own_versions, get_possible_opponents
+from hotel_platform.challenges.services import DEFAULT_MARGIN, MAX_MARGIN, MIN_MARGIN
 from hotel_platform.ladders.models import Ladder
 
 Choices = list[tuple[int | str, str]]
 
 
-def _named(versions: Iterable[Version]) -> Choices:
+def _version_choices(versions: Iterable[Version]) -> Choices:
     return [(version.pk, f"{version} by {version.bot.byline}") for version in versions]
 
 
@@ -29,9 +29,11 @@ def _ladder_field() -> forms.Field:
 class ChallengeForm(forms.Form):
     def __init__(self, *args: Any, user: User, **options: Any) -> None:
         super().__init__(*args, **options)
-        others = _named(possible_opponents(user).order_by("bot__name", "-number"))
+        others = _version_choices(get_possible_opponents(user).order_by("bot__name", "-number"))
         self.fields |= {
-            "version": _version_field("Your version", _named(own_versions(user).order_by("-pk"))),
+            "version": _version_field(
+                "Your version", _version_choices(get_own_versions(user).order_by("-pk"))
+            ),
             "opponent": _version_field("Opponent", others),
             "third": _version_field("Third seat", others, required=False),
             "fourth": _version_field("Fourth seat", others, required=False),
@@ -46,16 +48,16 @@ class ChallengeForm(forms.Form):
 class ComparisonForm(forms.Form):
     def __init__(self, *args: Any, user: User, **options: Any) -> None:
         super().__init__(*args, **options)
-        own = _named(own_versions(user).order_by("-pk"))
+        own = _version_choices(get_own_versions(user).order_by("-pk"))
         self.fields |= {
             "new": _version_field("New version", own),
             "old": _version_field("Old version", own),
             "ladder": _ladder_field(),
             "margin": forms.FloatField(
-                label="Least gain to find",
-                initial=MARGIN,
-                min_value=LEAST_MARGIN,
-                max_value=MOST_MARGIN,
-                help_text="0.1 is winning 55% of games. Half the gain takes up to four times the games.",
+                label="Smallest gain to detect",
+                initial=DEFAULT_MARGIN,
+                min_value=MIN_MARGIN,
+                max_value=MAX_MARGIN,
+                help_text="0.1 means winning 55% of games. Halving it takes up to four times as many games.",
             ),
         }

@@ -9,7 +9,7 @@ from hotel_platform.matches.models import Contest, Match, StoredRuleset
 
 
 class Challenge(models.Model):
-    """An unrated match, and who asked for it."""
+    """An unrated match and the user who requested it."""
 
     match = models.OneToOneField(Match, models.PROTECT, related_name="challenge")
     by = models.ForeignKey(User, models.PROTECT, related_name="challenges")
@@ -23,7 +23,7 @@ class Challenge(models.Model):
 
 
 class ComparisonOutcome(models.TextChoices):
-    """The test's verdicts, and the states in which it has none."""
+    """The test's three verdicts, and the states in which it has no verdict."""
 
     RUNNING = "running"
     STRONGER = "stronger"
@@ -37,15 +37,15 @@ class ComparisonQuerySet(models.QuerySet["Comparison"]):
     def running(self) -> Self:
         return self.filter(outcome=ComparisonOutcome.RUNNING)
 
-    def of(self, user: Visitor) -> Self:
-        """Those that the user asked for, or that are between their teams' versions."""
+    def visible_to(self, user: Visitor) -> Self:
+        """Return the comparisons that the user started, or that are between their teams' versions."""
         own = Version.objects.owned_by(user)
         mine = self.filter(models.Q(by=user.pk or 0) | models.Q(new__in=own, old__in=own))
         return mine.select_related("new__bot", "old__bot", "ruleset")
 
 
 class Comparison(models.Model):
-    """Is `new` stronger than `old`, head to head? The figures are those of `hotel_scoring.sequential`."""
+    """A test of whether `new` beats `old` head to head. The figures come from `hotel_scoring.sequential`."""
 
     by = models.ForeignKey(User, models.PROTECT, related_name="comparisons")
     new = models.ForeignKey(Version, models.PROTECT, related_name="+")
@@ -72,5 +72,5 @@ class Comparison(models.Model):
 
     @property
     def win_rates(self) -> list[float]:
-        """The difference and its interval, as shares of the games: low, mean, high."""
+        """The low end, the estimate and the high end of the difference, as shares of the games won."""
         return [(1 + figure) / 2 for figure in (self.low, self.difference, self.high)]

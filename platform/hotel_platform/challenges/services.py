@@ -1,72 +1,171 @@
-"""Unrated matches, within a quota."""
+"""Starting challenges and comparisons within their quotas, and running a comparison to its verdict."""
 
 from collections.abc import Sequence
 from typing import Final
 
 from django.db import transaction
-from django.db.models import Q
 
 from hotel_engine.ruleset import MAX_SEATS
 from hotel_platform.accounts.models import User
-from hotel_platform.bots.models import Bot, Version, VersionQuerySet
+from hotel_platform.bots.models import Version
 from hotel_platform.challenges import conf
-from hotel_platform.challenges.models import Challenge
+from hotel_platform.challenges.models import Challenge, Comparison, ComparisonOutcome
+from hotel_platform.challenges.selectors import get_own_versions, get_possible_opponents
 from hotel_platform.core.errors import QuotaError, RefusedError
 from hotel_platform.core.quotas import wait_for_quota
-from hotel_platform.jobs.models import UNFINISHED
-from hotel_platform.ladders.models import MAIN, Entry, Ladder
+from hotel_platform.jobs.models import UNFINISHED, Job, JobState
+from hotel_platform.jobs.services import cancel
+from hotel_platform.ladders.models import MAIN_SLUG, Ladder
+from hotel_platform.matches.models import Contest, Entrant, Match
 from hotel_platform.matches.services import create_match
+from hotel_scoring.sequential import SequentialTest
 
-MOST_WAITING: Final = 3
-
-
-def own_versions(user: User) -> VersionQuerySet:
-    return Version.objects.owned_by(user).filter(is_ready=True, benched_at=None).for_display()
-
-
-def possible_opponents(user: User) -> VersionQuerySet:
-    """Another author's version only while it is active on a ladder: the rest are not on show."""
-    active = Entry.objects.filter(season__closed_at=None).values("version")
-    house = Q(current_of__isnull=False) & ~Q(bot__house="")
-    on_offer = Q(pk__in=active) | house | Q(bot__in=Bot.objects.owned_by(user))
-    return Version.objects.filter(on_offer, is_ready=True, benched_at=None).for_display()
-
-
-def own_version(version_id: int, user: User) -> Version:
-    if version := own_versions(user).filter(pk=version_id).first():
-        return version
-    raise RefusedError(f"Version {version_id} is not a version of yours that is ready to play.")
-
-
-def rules_of(slug: str) -> Ladder:
-    if ladder := Ladder.objects.filter(slug=slug).first():
-        return ladder
-    raise RefusedError(f"There is no ladder {slug[:50]} to take the rules from. The default is {MAIN}.")
-
-
-def lock_quotas(user: User) -> None:
-    User.objects.select_for_update(no_key=True).get(pk=user.pk)
+MAX_PENDING_CHALLENGES: Final = 3
+DEFAULT_MARGIN: Final = 0.05
+MIN_MARGIN: Final = 0.01
+MAX_MARGIN: Final = 0.5
+# Matches are kept short, because a build may have to wait for a running match to finish.
+DEALS_PER_MATCH: Final = 16
+_MATCHES_AHEAD: Final = 2
 
 
 @transaction.atomic
-def challenge(version: int, opponents: Sequence[int], ladder: str = MAIN, *, by: User) -> Challenge:
-    """Queue a match of these versions with the ladder's ruleset, deals and limits. It changes no rating."""
+def create_challenge(version: int, opponents: Sequence[int], ladder: str, *, by: User) -> Challenge:
+    """Queue an unrated match between these versions, with the ladder's ruleset, deals and limits."""
     if not 1 <= len(opponents) < MAX_SEATS or len({version, *opponents}) <= len(opponents):
         raise RefusedError(f"Choose 1 to {MAX_SEATS - 1} opponents, and no version twice.")
-    own, rules, found = own_version(version, by), rules_of(ladder), possible_opponents(by).in_bulk(opponents)
+    own, source = _get_own_version(version, by), _get_ladder(ladder)
+    found = get_possible_opponents(by).in_bulk(opponents)
     if missing := [each for each in opponents if each not in found]:
         raise RefusedError(
             f"Version {missing[0]} cannot be challenged. Choose a house bot, one of your own, "
             "or one that is active on a ladder."
         )
-    lock_quotas(by)
+    _lock_quotas(by)
     if wait := wait_for_quota(by.challenges.all(), conf.CHALLENGES_PER_DAY):
         raise QuotaError(
-            f"You have asked for {conf.CHALLENGES_PER_DAY} challenges in the last 24 hours, which is the "
+            f"You have requested {conf.CHALLENGES_PER_DAY} challenges in the last 24 hours, which is the "
             f"limit. Try again in {wait}; `hotel play` has no limit."
         )
-    if by.challenges.filter(match__job__state__in=UNFINISHED).count() >= MOST_WAITING:
-        raise QuotaError(f"{MOST_WAITING} of your challenges are still to be played. Wait for one to end.")
+    if by.challenges.filter(match__job__state__in=UNFINISHED).count() >= MAX_PENDING_CHALLENGES:
+        raise QuotaError(f"{MAX_PENDING_CHALLENGES} of your challenges are unfinished. Wait for one to end.")
     table = [own, *found.values()]
-    match = create_match(table, ruleset=rules.ruleset, deals=rules.deals, limits=rules.match_limits)
+    match = create_match(table, ruleset=source.ruleset, deals=source.deals, limits=source.match_limits)
     return Challenge.objects.create(match=match, by=by)
+
+
+@transaction.atomic
+def start_comparison(
+    new: int, old: int, ladder: str = MAIN_SLUG, margin: float = DEFAULT_MARGIN, *, by: User
+) -> Comparison:
+    """Start a test between the versions with these ids, using the ladder's ruleset and limits."""
+    if new == old:
+        raise RefusedError("Choose two different versions.")
+    if not MIN_MARGIN <= margin <= MAX_MARGIN:
+        raise RefusedError(f"margin must be from {MIN_MARGIN} to {MAX_MARGIN}.")
+    source, versions = (
+        _get_ladder(ladder),
+        {"new": _get_own_version(new, by), "old": _get_own_version(old, by)},
+    )
+    _lock_quotas(by)
+    if by.comparisons.filter(outcome=ComparisonOutcome.RUNNING).exists():
+        raise QuotaError("You have a comparison running. Wait for its verdict, or cancel it.")
+    if wait := wait_for_quota(by.comparisons.all(), conf.COMPARISONS_PER_DAY):
+        raise QuotaError(
+            f"You have started {conf.COMPARISONS_PER_DAY} comparisons in the last 24 hours, which is the "
+            f"limit. Try again in {wait}; `hotel compare` runs the same test on your own machine."
+        )
+    contest = Contest.objects.create(kind="comparison", title="Comparison", is_private=True)
+    comparison = Comparison.objects.create(
+        **versions,
+        by=by,
+        ruleset=source.ruleset,
+        limits=source.match_limits,
+        margin=margin,
+        max_deals=conf.COMPARISON_DEALS,
+        contest=contest,
+    )
+    contest.slug = str(comparison.pk)
+    contest.save(update_fields=["slug"])
+    _queue_matches(comparison)
+    return comparison
+
+
+def advance_comparison(comparison: Comparison) -> None:
+    """Add the new results to the test, and then either end it or queue more matches."""
+    matches = Match.objects.filter(contest=comparison.contest_id)
+    differences, pending_state = _get_differences(comparison)
+    if len(differences) > comparison.deals:
+        test = SequentialTest(margin=comparison.margin, max_deals=comparison.max_deals)
+        for difference in differences:
+            test.add(difference)
+        summary = test.summary()
+        with transaction.atomic():
+            row = Comparison.objects.running().filter(pk=comparison.pk, deals__lt=summary.deals)
+            row.update(deals=summary.deals, difference=summary.difference, low=summary.low, high=summary.high)
+            if summary.verdict:
+                end_comparison(comparison, ComparisonOutcome(summary.verdict.value))
+    if pending_state not in (None, *UNFINISHED) or comparison.new.benched_at or comparison.old.benched_at:
+        end_comparison(comparison, ComparisonOutcome.FAILED)
+    elif matches.unfinished().count() < _MATCHES_AHEAD:
+        _queue_matches(comparison)
+
+
+@transaction.atomic
+def end_comparison(comparison: Comparison, outcome: ComparisonOutcome) -> None:
+    """End the test and cancel its matches. Do nothing if it has already ended."""
+    if Comparison.objects.running().filter(pk=comparison.pk).update(outcome=outcome):
+        jobs = Match.objects.unfinished().filter(contest=comparison.contest_id).values_list("job", flat=True)
+        cancel(Job.objects.filter(pk__in=list(jobs)))
+    comparison.refresh_from_db()
+
+
+def _get_differences(comparison: Comparison) -> tuple[list[float], str | None]:
+    """Return each deal's difference up to the first match without a result, and that match's state.
+
+    The deals stay in the order in which they were drawn. Finishing order would bias the test, because a
+    game's length depends on who wins it.
+    """
+    entrants = Entrant.objects.filter(match__contest=comparison.contest_id)
+    new_first = "version_id" if comparison.new_id < comparison.old_id else "-version_id"
+    rows = list(entrants.order_by("match_id", new_first).values_list("match__job__state", "deal_points"))
+    differences: list[float] = []
+    for (state, new), (_, old) in zip(rows[::2], rows[1::2], strict=True):
+        if state != JobState.DONE:
+            return differences, state
+        differences += [(own - other) / 2 for own, other in zip(new, old, strict=True)]
+    return differences, None
+
+
+@transaction.atomic
+def _queue_matches(comparison: Comparison) -> None:
+    if not Comparison.objects.running().select_for_update(no_key=True).filter(pk=comparison.pk).first():
+        return
+    matches = Match.objects.filter(contest=comparison.contest_id)
+    deals_left = comparison.max_deals - DEALS_PER_MATCH * matches.count()
+    for _ in range(_MATCHES_AHEAD - matches.unfinished().count()):
+        if deals_left > 0:
+            create_match(
+                [comparison.new, comparison.old],
+                ruleset=comparison.ruleset,
+                deals=min(DEALS_PER_MATCH, deals_left),
+                contest=comparison.contest,
+                limits=comparison.limits,
+            )
+        deals_left -= DEALS_PER_MATCH
+
+
+def _get_own_version(version_id: int, user: User) -> Version:
+    if version := get_own_versions(user).filter(pk=version_id).first():
+        return version
+    raise RefusedError(f"Version {version_id} is not a version of yours that is ready to play.")
+
+
+def _get_ladder(slug: str) -> Ladder:
+    if ladder := Ladder.objects.filter(slug=slug).first():
+        return ladder
+    raise RefusedError(f"There is no ladder {slug[:50]} to take the rules from. The default is {MAIN_SLUG}.")
+
+
+def _lock_quotas(user: User) -> None:
+    User.objects.select_for_update(no_key=True).get(pk=user.pk)

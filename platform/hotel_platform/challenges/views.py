@@ -5,55 +5,54 @@ from django.views.decorators.http import require_POST
 
 from hotel_platform.accounts.authentication import user_of
 from hotel_platform.challenges import conf
-from hotel_platform.challenges.comparisons import compare, end
 from hotel_platform.challenges.forms import ChallengeForm, ComparisonForm
 from hotel_platform.challenges.models import Comparison, ComparisonOutcome
-from hotel_platform.challenges.services import challenge
+from hotel_platform.challenges.services import create_challenge, end_comparison, start_comparison
 from hotel_platform.core.errors import RefusedError
 from hotel_platform.core.paging import page_of
 from hotel_platform.matches.models import Match
 
 
 @login_required
-def challenges(request: HttpRequest) -> HttpResponse:
+def challenge_list(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
     form = ChallengeForm(request.POST or None, initial=request.GET.dict(), user=user)
     if form.is_valid():
-        given = form.cleaned_data
+        data = form.cleaned_data
         try:
-            return redirect(challenge(given["version"], form.opponents, given["ladder"], by=user))
+            return redirect(create_challenge(data["version"], form.opponents, data["ladder"], by=user))
         except RefusedError as error:
             form.add_error(None, str(error))
     matches = Match.objects.visible_to(user).for_display().filter(challenge__by=user)
     context = {"form": form, "page": page_of(matches, request, size=20), "quota": conf.CHALLENGES_PER_DAY}
-    return render(request, "challenges/challenges.html", context)
+    return render(request, "challenges/challenge_list.html", context)
 
 
 @login_required
-def comparisons(request: HttpRequest) -> HttpResponse:
+def comparison_list(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
     form = ComparisonForm(request.POST or None, initial=request.GET.dict(), user=user)
     if form.is_valid():
         try:
-            return redirect(compare(**form.cleaned_data, by=user))
+            return redirect(start_comparison(**form.cleaned_data, by=user))
         except RefusedError as error:
             form.add_error(None, str(error))
-    page = page_of(Comparison.objects.of(user), request, size=20)
+    page = page_of(Comparison.objects.visible_to(user), request, size=20)
     context = {"form": form, "page": page, "quota": conf.COMPARISONS_PER_DAY}
-    return render(request, "challenges/comparisons.html", context)
+    return render(request, "challenges/comparison_list.html", context)
 
 
 @login_required
-def comparison(request: HttpRequest, pk: int) -> HttpResponse:
-    found = get_object_or_404(Comparison.objects.of(request.user), pk=pk)
+def comparison_detail(request: HttpRequest, pk: int) -> HttpResponse:
+    found = get_object_or_404(Comparison.objects.visible_to(request.user), pk=pk)
     matches = Match.objects.visible_to(request.user).for_display().not_cancelled()
     context = {"comparison": found, "matches": matches.filter(contest=found.contest_id).order_by("-pk")[:8]}
-    return render(request, "challenges/comparison.html", context)
+    return render(request, "challenges/comparison_detail.html", context)
 
 
 @require_POST
 @login_required
 def cancel(request: HttpRequest, pk: int) -> HttpResponse:
-    found = get_object_or_404(Comparison.objects.of(request.user), pk=pk)
-    end(found, ComparisonOutcome.CANCELLED)
+    found = get_object_or_404(Comparison.objects.visible_to(request.user), pk=pk)
+    end_comparison(found, ComparisonOutcome.CANCELLED)
     return redirect(found)

@@ -1,1 +1,1 @@
-"""Ladders: who is entered, who plays next, and the standings."""
+"""Ladders: which bots are entered, who plays next, and the standings."""

@@ -13,79 +13,75 @@ from rest_framework.views import APIView
 
 from hotel_platform.accounts.authentication import user_of
 from hotel_platform.bots.models import Bot, Version
-from hotel_platform.core.api_errors import RefusalSerializer
 from hotel_platform.core.submitted import validated
-from hotel_platform.ladders import benching, editing, places, rulings
-from hotel_platform.ladders import serializers as shapes
-from hotel_platform.ladders.access import find_ladder, find_season, require_organiser
-from hotel_platform.ladders.exports import export
-from hotel_platform.ladders.feeders import suspicions_of
-from hotel_platform.ladders.head_to_head import records_of
-from hotel_platform.ladders.history import history_of
+from hotel_platform.ladders import serializers
+from hotel_platform.ladders.exports import export_response
 from hotel_platform.ladders.models import Bench, Ladder, Place, Ruling, Season, Standing, Suspicion
-from hotel_platform.ladders.rulesets import ruleset_download, ruleset_text
-from hotel_platform.ladders.seasons import change_season
+from hotel_platform.ladders.permissions import require_organiser
+from hotel_platform.ladders.rulesets import format_ruleset, ruleset_response
+from hotel_platform.ladders.selectors.history import get_rating_history
+from hotel_platform.ladders.selectors.ladders import get_ladder, get_season
+from hotel_platform.ladders.selectors.results import get_head_to_head, get_suspicions
+from hotel_platform.ladders.services.ladders import create_ladder, edit_ladder
+from hotel_platform.ladders.services.moderation import create_ruling, lift_ruling, release_version
+from hotel_platform.ladders.services.places import activate_bot, withdraw_bot
+from hotel_platform.ladders.services.seasons import apply_season_step
 
-_REFUSED = {"4XX": RefusalSerializer}
-_SEASON = OpenApiParameter("season", int, description="Its number. The default is the latest.")
+_SEASON = OpenApiParameter("season", int, description="The season's number. The default is the latest.")
 
 
-class Ladders(generics.ListAPIView[Ladder]):
+class LadderList(generics.ListAPIView[Ladder]):
     queryset = Ladder.objects.select_related("ruleset").prefetch_related("organisers")
-    serializer_class = shapes.LadderSerializer
+    serializer_class = serializers.LadderSerializer
     page_order = "id"
 
-    @extend_schema(
-        request=shapes.NewLadderSerializer, responses={201: shapes.OwnLadderSerializer, **_REFUSED}
-    )
+    @extend_schema(request=serializers.NewLadderSerializer, responses={201: serializers.OwnLadderSerializer})
     def post(self, request: Request) -> Response:
-        """Create a ladder, which you then run. For organisers."""
-        given = validated(shapes.NewLadderSerializer, request)
-        ladder = editing.create_ladder(given["slug"], given, paused=given["paused"], by=user_of(request))
-        return Response(shapes.OwnLadderSerializer(ladder).data, status=201)
+        """Create a ladder that you will run. Organisers only."""
+        data = validated(serializers.NewLadderSerializer, request)
+        ladder = create_ladder(data["slug"], data, paused=data["paused"], by=user_of(request))
+        return Response(serializers.OwnLadderSerializer(ladder).data, status=201)
 
 
 class LadderDetail(APIView):
     @extend_schema(
         responses=PolymorphicProxySerializer(
-            "AnyLadder", [shapes.OwnLadderSerializer, shapes.LadderSerializer], None
+            "AnyLadder", [serializers.OwnLadderSerializer, serializers.LadderSerializer], None
         )
     )
     def get(self, request: Request, slug: str) -> Response:
-        """Its organisers also get `invited`."""
-        ladder = find_ladder(slug)
-        shape = shapes.OwnLadderSerializer if ladder.is_run_by(request.user) else shapes.LadderSerializer
-        return Response(shape(ladder).data)
+        """Get a ladder's settings. Its organisers also see `invited`."""
+        ladder = get_ladder(slug)
+        if ladder.is_run_by(request.user):
+            return Response(serializers.OwnLadderSerializer(ladder).data)
+        return Response(serializers.LadderSerializer(ladder).data)
 
-    @extend_schema(
-        request=shapes.LadderChangesSerializer, responses={200: shapes.OwnLadderSerializer, **_REFUSED}
-    )
+    @extend_schema(request=serializers.LadderChangesSerializer, responses=serializers.OwnLadderSerializer)
     def patch(self, request: Request, slug: str) -> Response:
-        """Change the settings that are sent. For its organisers."""
-        ladder = find_ladder(slug)
+        """Change the settings that the request names. The ladder's organisers only."""
+        ladder = get_ladder(slug)
         require_organiser(ladder, request.user)
-        given = validated(
-            shapes.LadderChangesSerializer, request, changing=shapes.LadderSerializer(ladder).data
-        )
-        ladder = editing.edit_ladder(ladder, given, by=user_of(request))
-        return Response(shapes.OwnLadderSerializer(ladder).data)
+        current = serializers.LadderSerializer(ladder).data
+        data = validated(serializers.LadderChangesSerializer, request, changing=current)
+        ladder = edit_ladder(ladder, data, by=user_of(request))
+        return Response(serializers.OwnLadderSerializer(ladder).data)
 
 
-class Download(APIView):
+class DownloadView(APIView):
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        """The address says what comes, whatever the client says that it accepts."""
+        """Ignore the Accept header, because the URL determines the format."""
         return super().perform_content_negotiation(request, force=True)
 
 
-class LadderRuleset(Download):
-    @extend_schema(responses={(200, "application/toml"): OpenApiTypes.STR, **_REFUSED})
+class LadderRuleset(DownloadView):
+    @extend_schema(responses={(200, "application/toml"): OpenApiTypes.STR})
     def get(self, request: Request, slug: str) -> HttpResponse:
-        """The ruleset, as a file for `hotel play --ruleset`."""
-        ladder = find_ladder(slug)
-        return ruleset_download(slug, ladder.ruleset_source or ruleset_text(ladder.ruleset.rules))
+        """Download the ruleset as a file for `hotel play --ruleset`."""
+        ladder = get_ladder(slug)
+        return ruleset_response(slug, ladder.ruleset_source or format_ruleset(ladder.ruleset.rules))
 
 
-class Export(Download):
+class SeasonExport(DownloadView):
     @extend_schema(
         parameters=[
             _SEASON,
@@ -95,144 +91,141 @@ class Export(Download):
         responses={
             (200, "text/csv"): OpenApiTypes.STR,
             (200, "application/json"): {"type": "array", "items": {"type": "object"}},
-            **_REFUSED,
         },
     )
     def get(self, request: Request, slug: str, table: str, form: str) -> StreamingHttpResponse:
-        """All of a season's standings or results, in one file."""
+        """Download all of a season's standings or results as one file."""
         if table not in ("standings", "results") or form not in ("csv", "json"):
             raise Http404
-        return export(find_season(request, slug), table, form)
+        return export_response(get_season(request, slug), table, form)
 
 
 @extend_schema(parameters=[_SEASON])
-class Standings(generics.ListAPIView[Standing]):
+class StandingList(generics.ListAPIView[Standing]):
     """The active versions that have played, best first. `low` to `high` is a 95% interval."""
 
     queryset = Standing.objects.none()
-    serializer_class = shapes.StandingSerializer
+    serializer_class = serializers.StandingSerializer
     page_order = "rank"
 
     def get_queryset(self) -> QuerySet[Standing]:
-        return find_season(self.request, self.kwargs["slug"]).standings.board()
+        return get_season(self.request, self.kwargs["slug"]).standings.leaderboard()
 
 
-class Seasons(generics.ListAPIView[Season]):
+class SeasonList(generics.ListAPIView[Season]):
     queryset = Season.objects.none()
-    serializer_class = shapes.SeasonSerializer
+    serializer_class = serializers.SeasonSerializer
 
     def get_queryset(self) -> QuerySet[Season]:
-        return find_ladder(self.kwargs["slug"]).seasons.all()
+        return get_ladder(self.kwargs["slug"]).seasons.all()
 
-    @extend_schema(request=shapes.SeasonStepSerializer, responses={200: shapes.SeasonSerializer, **_REFUSED})
+    @extend_schema(request=serializers.SeasonStepSerializer, responses=serializers.SeasonSerializer)
     def post(self, request: Request, slug: str) -> Response:
-        """Take the latest season a step on, or open the next. For the ladder's organisers."""
-        given = validated(shapes.SeasonStepSerializer, request)
-        return Response(
-            shapes.SeasonSerializer(change_season(find_ladder(slug), **given, by=user_of(request))).data
-        )
+        """Pause, freeze or close the latest season, or open the next. The ladder's organisers only."""
+        data = validated(serializers.SeasonStepSerializer, request)
+        season = apply_season_step(get_ladder(slug), **data, by=user_of(request))
+        return Response(serializers.SeasonSerializer(season).data)
 
 
-class Places(generics.ListAPIView[Place]):
-    """Your bots on this ladder. A null `version` follows the newest upload."""
+class PlaceList(generics.ListAPIView[Place]):
+    """Your bots on this ladder. If `version` is null, the newest upload plays."""
 
     queryset = Place.objects.none()
-    serializer_class = shapes.LadderPlaceSerializer
+    serializer_class = serializers.LadderPlaceSerializer
     permission_classes = [IsAuthenticated]
 
     def get_queryset(self) -> QuerySet[Place]:
-        return find_ladder(self.kwargs["slug"]).places.filter(bot__in=Bot.objects.owned_by(self.request.user))
+        return get_ladder(self.kwargs["slug"]).places.filter(bot__in=Bot.objects.owned_by(self.request.user))
 
 
 class PlaceDetail(APIView):
-    @extend_schema(
-        request=shapes.LadderChoiceSerializer, responses={200: shapes.LadderPlaceSerializer, **_REFUSED}
-    )
+    @extend_schema(request=serializers.LadderChoiceSerializer, responses=serializers.LadderPlaceSerializer)
     def put(self, request: Request, slug: str, bot: int) -> Response:
-        """Make your bot active, in place of another if need be. The organisers can then read it."""
-        version = validated(shapes.LadderChoiceSerializer, request)["version"]
-        place = places.activate(
-            find_ladder(slug), get_object_or_404(Bot, pk=bot), version, by=user_of(request)
-        )
-        return Response(shapes.LadderPlaceSerializer(place).data)
+        """Make your bot active, replacing another if necessary. The organisers can then read it."""
+        version = validated(serializers.LadderChoiceSerializer, request)["version"]
+        place = activate_bot(get_ladder(slug), get_object_or_404(Bot, pk=bot), version, by=user_of(request))
+        return Response(serializers.LadderPlaceSerializer(place).data)
 
-    @extend_schema(responses={204: None, **_REFUSED})
+    @extend_schema(responses={204: None})
     def delete(self, request: Request, slug: str, bot: int) -> Response:
-        """Withdraw your bot. Its results stay."""
-        places.withdraw(find_ladder(slug), get_object_or_404(Bot, pk=bot), by=user_of(request))
+        """Withdraw your bot. Its results are kept."""
+        withdraw_bot(get_ladder(slug), get_object_or_404(Bot, pk=bot), by=user_of(request))
         return Response(status=204)
 
 
-class Rulings(generics.ListAPIView[Ruling]):
+class RulingList(generics.ListAPIView[Ruling]):
     queryset = Ruling.objects.none()
-    serializer_class = shapes.RulingSerializer
+    serializer_class = serializers.RulingSerializer
 
     def get_queryset(self) -> QuerySet[Ruling]:
-        return Ruling.objects.for_display().filter(season__ladder=find_ladder(self.kwargs["slug"]))
+        return Ruling.objects.for_display().filter(season__ladder=get_ladder(self.kwargs["slug"]))
 
     @extend_schema(
-        request=shapes.NewLadderRulingSerializer, responses={201: shapes.RulingSerializer, **_REFUSED}
+        request=serializers.NewLadderRulingSerializer, responses={201: serializers.RulingSerializer}
     )
     def post(self, request: Request, slug: str) -> Response:
-        """Void a match or disqualify a version, with a public reason. For the ladder's organisers."""
-        given = validated(shapes.NewLadderRulingSerializer, request)
-        ruling = rulings.make_ruling(find_ladder(slug), **given, by=user_of(request))
-        return Response(shapes.RulingSerializer(ruling).data, status=201)
+        """Void a match or disqualify a version, with a public reason. The ladder's organisers only."""
+        data = validated(serializers.NewLadderRulingSerializer, request)
+        ruling = create_ruling(get_ladder(slug), **data, by=user_of(request))
+        return Response(serializers.RulingSerializer(ruling).data, status=201)
 
 
 class RulingLift(APIView):
-    @extend_schema(request=None, responses={200: shapes.RulingSerializer, **_REFUSED})
+    @extend_schema(request=None, responses=serializers.RulingSerializer)
     def post(self, request: Request, slug: str, pk: int) -> Response:
-        """Take a ruling back. For the ladder's organisers."""
+        """Undo a ruling. The ladder's organisers only."""
         ruling = get_object_or_404(Ruling, pk=pk, season__ladder__slug=slug)
-        rulings.lift_ruling(ruling, by=user_of(request))
-        return Response(shapes.RulingSerializer(ruling).data)
+        lift_ruling(ruling, by=user_of(request))
+        return Response(serializers.RulingSerializer(ruling).data)
 
 
-class Benches(generics.ListAPIView[Bench]):
-    """The versions that are benched here for their faults."""
+class BenchList(generics.ListAPIView[Bench]):
+    """The versions that are benched on this ladder because they kept faulting."""
 
     queryset = Bench.objects.none()
-    serializer_class = shapes.BenchSerializer
+    serializer_class = serializers.BenchSerializer
 
     def get_queryset(self) -> QuerySet[Bench]:
-        return find_ladder(self.kwargs["slug"]).benches.filter(released_at=None)
+        return get_ladder(self.kwargs["slug"]).benches.filter(released_at=None)
 
 
 class BenchDetail(APIView):
-    @extend_schema(responses={204: None, **_REFUSED})
+    @extend_schema(responses={204: None})
     def delete(self, request: Request, slug: str, version: int) -> Response:
-        """Let a benched version play again. For the ladder's organisers."""
-        benching.release(find_ladder(slug), version, by=user_of(request))
+        """Let a benched version play again. The ladder's organisers only."""
+        release_version(get_ladder(slug), version, by=user_of(request))
         return Response(status=204)
 
 
-class History(APIView):
-    @extend_schema(parameters=[_SEASON], responses={200: shapes.RatingHistorySerializer, **_REFUSED})
+class RatingHistory(APIView):
+    @extend_schema(parameters=[_SEASON], responses=serializers.RatingHistorySerializer)
     def get(self, request: Request, slug: str, bot: int) -> Response:
-        """The rating of the bot's active version through a season: at most 100 points, oldest first."""
-        [points] = history_of(find_season(request, slug), [get_object_or_404(Bot, pk=bot).pk])
-        return Response(shapes.RatingHistorySerializer({"points": points}).data)
+        """Get the rating of the bot's active version over a season, as up to 100 points, oldest first."""
+        [points] = get_rating_history(get_season(request, slug), [get_object_or_404(Bot, pk=bot).pk])
+        return Response(serializers.RatingHistorySerializer({"points": points}).data)
 
 
 class HeadToHead(APIView):
-    @extend_schema(parameters=[_SEASON], responses={200: shapes.HeadToHeadSerializer, **_REFUSED})
+    @extend_schema(parameters=[_SEASON], responses=serializers.HeadToHeadSerializer)
     def get(self, request: Request, slug: str, version: int) -> Response:
-        """A version's record against each opponent."""
-        records = records_of(find_season(request, slug), get_object_or_404(Version, pk=version).pk)
-        return Response(shapes.HeadToHeadSerializer({"records": records}).data)
+        """Get a version's record against each opponent."""
+        records = get_head_to_head(get_season(request, slug), get_object_or_404(Version, pk=version).pk)
+        return Response(serializers.HeadToHeadSerializer({"records": records}).data)
 
 
 @extend_schema(parameters=[_SEASON])
-class Feeders(generics.ListAPIView[Suspicion]):
-    """Pairs whose payments or results together are out of line. For the ladder's organisers."""
+class SuspicionList(generics.ListAPIView[Suspicion]):
+    """Pairs of versions whose payments or results suggest collusion. The ladder's organisers only."""
 
     queryset = Suspicion.objects.none()
-    serializer_class = shapes.SuspicionSerializer
+    serializer_class = serializers.SuspicionSerializer
     permission_classes = [IsAuthenticated]
     page_order = "id"
 
     def get_queryset(self) -> QuerySet[Suspicion]:
-        season = find_season(self.request, self.kwargs["slug"])
+        season = get_season(self.request, self.kwargs["slug"])
         require_organiser(season.ladder, self.request.user)
-        return suspicions_of(season)
+        return get_suspicions(season)
+
+
+Download = DownloadView  # FORWARD

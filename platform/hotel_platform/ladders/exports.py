@@ -1,4 +1,4 @@
-"""A season's standings and results as whole files."""
+"""A season's standings and results as downloadable CSV or JSON files."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,7 +11,7 @@ from django.utils.http import content_disposition_header
 from hotel_platform.bots.models import Version
 from hotel_platform.core.spreadsheets import csv_response
 from hotel_platform.ladders.models import Season
-from hotel_platform.ladders.results import Exclusions, matches_of, pieces
+from hotel_platform.ladders.selectors.results import Exclusions, get_matches, iter_batches
 from hotel_platform.ladders.serializers import StandingSerializer
 from hotel_platform.matches.models import Match
 
@@ -21,44 +21,41 @@ _RESULT_COLUMNS: Final = (
 )
 
 
-def export(season: Season, table: str, form: str) -> StreamingHttpResponse:
-    """`table` is standings or results, and `form` is csv or json: a list of objects with the same columns."""
-    columns: Sequence[str] = StandingSerializer.Meta.fields if table == "standings" else _RESULT_COLUMNS
-    rows = _standings(season) if table == "standings" else _results(season)
-    name = f"{season.ladder.slug}-season-{season.number}-{table}.{form}"
-    if form == "csv":
+def export_response(season: Season, table: str, file_format: str) -> StreamingHttpResponse:
+    """`table` is "standings" or "results". The JSON is a list of objects with the CSV's columns as keys."""
+    columns: Sequence[str]
+    rows: Iterable[Iterable[object]]
+    if table == "standings":
+        standings = StandingSerializer(season.standings.leaderboard(), many=True).data
+        columns, rows = StandingSerializer.Meta.fields, (row.values() for row in standings)
+    else:
+        columns, rows = _RESULT_COLUMNS, _iter_results(season)
+    name = f"{season.ladder.slug}-season-{season.number}-{table}.{file_format}"
+    if file_format == "csv":
         return csv_response(name, columns, rows)
     headers = {"Content-Disposition": content_disposition_header(True, name)}
-    return StreamingHttpResponse(_json(columns, rows), content_type="application/json", headers=headers)
+    return StreamingHttpResponse(_iter_json(columns, rows), content_type="application/json", headers=headers)
 
 
-def _json(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> Iterator[str]:
+def _iter_json(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> Iterator[str]:
     yield "["
     for index, row in enumerate(rows):
-        yield (",\n" if index else "\n") + json.dumps(
-            dict(zip(columns, row, strict=True)), cls=DjangoJSONEncoder
-        )
+        yield ",\n" if index else "\n"
+        yield json.dumps(dict(zip(columns, row, strict=True)), cls=DjangoJSONEncoder)
     yield "\n]\n"
 
 
-def _standings(season: Season) -> Iterator[Iterable[object]]:
-    for row in StandingSerializer(season.standings.board(), many=True).data:
-        yield row.values()
-
-
-def _results(season: Season) -> Iterator[Iterable[object]]:
-    """A row for each entrant of each finished match."""
-    out, versions = Exclusions(season), dict[int, Version]()
-    for tables in pieces(matches_of(*season.contest_ids)):
+def _iter_results(season: Season) -> Iterator[Iterable[object]]:
+    """Yield a row for each entrant of each finished match."""
+    exclusions, versions = Exclusions(season), dict[int, Version]()
+    for tables in iter_batches(get_matches(*season.contest_ids)):
         unknown = {score.version_id for table in tables for score in table} - versions.keys()
         versions |= Version.objects.for_display().in_bulk(unknown)
         matches = Match.objects.filter(pk__in=[table[0].match_id for table in tables])
-        facts = {
-            pk: (at, contest) for pk, at, contest in matches.values_list("pk", "job__finished_at", "contest")
-        }
+        details = {pk: rest for pk, *rest in matches.values_list("pk", "job__finished_at", "contest")}
         for table in tables:
-            finished_at, contest = facts[table[0].match_id]
-            match = table[0].match_id, finished_at, contest == season.final_contest_id, out.spare(table)
+            finished_at, contest = details[match_id := table[0].match_id]
+            match = match_id, finished_at, contest == season.final_contest_id, exclusions.allow(table)
             for score in table:
                 bot = versions[score.version_id].bot
                 player = bot.name, bot.author_name, bot.pk, score.version_id

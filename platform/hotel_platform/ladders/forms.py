@@ -7,19 +7,14 @@ from django.conf import settings
 from hotel_engine import BUILT_IN_RULESETS
 from hotel_platform.accounts.models import User
 from hotel_platform.core.ids import MAX_ID
-from hotel_platform.ladders.editing import (
-    LEAST_LIMITS,
-    MAX_BOTS_PER_OWNER,
-    MAX_DEALS,
-    Changes,
-    has_been_played,
-)
 from hotel_platform.ladders.models import Ladder
-from hotel_platform.ladders.seasons import MAX_FINAL_MATCHES, SeasonStep
+from hotel_platform.ladders.selectors.ladders import has_been_played
+from hotel_platform.ladders.services.ladders import MAX_BOTS_PER_OWNER, MAX_DEALS, MIN_LIMITS, LadderChanges
+from hotel_platform.ladders.services.seasons import MAX_FINAL_MATCHES, SeasonStep
 
 
-class NamesField(forms.CharField):
-    """User names, as typed or as pasted from a spreadsheet."""
+class UsernamesField(forms.CharField):
+    """A list of user names, typed or pasted from a spreadsheet."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__(required=False, widget=forms.Textarea({"rows": 2}), **options)
@@ -30,27 +25,27 @@ class NamesField(forms.CharField):
 
 class LadderForm(forms.Form):
     name = forms.CharField(max_length=100)
-    slug = forms.CharField(max_length=50, help_text="For its address, such as spring-cup. It never changes.")
+    slug = forms.CharField(max_length=50, help_text="Its permanent URL name, such as spring-cup.")
     ruleset = forms.ChoiceField()
     ruleset_file = forms.FileField(
         label="Or upload a ruleset",
         required=False,
         allow_empty_file=True,
-        help_text='A TOML file. It can start with extends = "classic" and name only what differs.',
+        help_text='A TOML file. It can start with extends = "classic" and list only what differs.',
     )
     seats = forms.TypedChoiceField(
         choices=[(seats, seats) for seats in (2, 3, 4)],
         coerce=int,
         initial=4,
-        help_text="Only two seats are safe from feeding.",
+        help_text="Only two-seat tables are safe from feeding.",
     )
-    deals = forms.IntegerField(label="Deals a match", min_value=1, max_value=MAX_DEALS, initial=8)
-    game_seconds = forms.FloatField(label="CPU seconds a game", required=False)
-    decision_seconds = forms.FloatField(label="Plus, a decision", required=False)
+    deals = forms.IntegerField(label="Deals per match", min_value=1, max_value=MAX_DEALS, initial=8)
+    game_seconds = forms.FloatField(label="CPU seconds per game", required=False)
+    decision_seconds = forms.FloatField(label="Plus per decision", required=False)
     startup_seconds = forms.FloatField(label="Seconds to start", required=False)
     memory_mib = forms.IntegerField(label="Memory in MiB", required=False)
     bots_per_owner = forms.IntegerField(
-        label="Active bots for each person", min_value=1, max_value=MAX_BOTS_PER_OWNER, initial=1
+        label="Active bots per person", min_value=1, max_value=MAX_BOTS_PER_OWNER, initial=1
     )
     by_invitation = forms.BooleanField(
         label="By invitation only", required=False, help_text="Otherwise any author can join."
@@ -58,10 +53,10 @@ class LadderForm(forms.Form):
     enters_authors = forms.BooleanField(
         label="Enter authors without asking",
         required=False,
-        help_text="Its organisers can then read a bot of everyone whom it admits.",
+        help_text="Its organisers can then read one bot of each eligible author.",
     )
-    invited = NamesField(help_text="User names. One invited member admits a team.")
-    organisers = NamesField(help_text="The user names of the organisers who run it.")
+    invited = UsernamesField(help_text="User names. A team can join if one member is invited.")
+    organisers = UsernamesField(help_text="The user names of the organisers who run it.")
     run_by_all_organisers = forms.BooleanField(label="Every organiser of the arena runs it", required=False)
     paused = forms.BooleanField(
         label="Start paused", required=False, help_text="The first match freezes the ruleset and the seats."
@@ -73,7 +68,7 @@ class LadderForm(forms.Form):
             del self.fields["enters_authors"]
         names = dict.fromkeys([ladder.ruleset.name, *BUILT_IN_RULESETS] if ladder else BUILT_IN_RULESETS)
         cast(forms.ChoiceField, self.fields["ruleset"]).choices = [(name, name) for name in names]
-        for name in LEAST_LIMITS:
+        for name in MIN_LIMITS:
             self.fields[name].help_text = f"Up to {getattr(settings.HOTEL_LIMITS, name):g}."
         if ladder is None:
             return
@@ -86,12 +81,12 @@ class LadderForm(forms.Form):
             del self.fields["ruleset_file"]
             for name in ("ruleset", "seats"):
                 self.fields[name].disabled = True
-                self.fields[name].help_text = "Frozen, since it has been played."
+                self.fields[name].help_text = "This cannot change, because matches have started."
 
     @property
-    def changes(self) -> Changes:
-        limits = {name: self.cleaned_data[name] for name in LEAST_LIMITS}
-        return cast(Changes, self.cleaned_data | {"limits": limits})
+    def changes(self) -> LadderChanges:
+        limits = {name: self.cleaned_data[name] for name in MIN_LIMITS}
+        return cast(LadderChanges, self.cleaned_data | {"limits": limits})
 
 
 class SeasonForm(forms.Form):

@@ -9,12 +9,12 @@ from hotel_platform.accounts.models import User, Visitor
 from hotel_platform.bots.models import Bot, Version
 from hotel_platform.matches.models import Contest, Match, StoredRuleset
 
-MAIN = "main"
+MAIN_SLUG = "main"
 
 
 class LadderQuerySet(models.QuerySet["Ladder"]):
     def run_by(self, user: Visitor) -> Self:
-        """The arena's operators run every ladder."""
+        """Return the ladders that the user manages. The arena's operators manage all of them."""
         if not (isinstance(user, User) and (user.is_organiser or user.is_superuser)):
             return self.none()
         if user.is_superuser:
@@ -54,12 +54,12 @@ class Ladder(models.Model):
 
     @property
     def match_limits(self) -> dict[str, float]:
-        """Its own limits, held to the arena's, which the operator may have lowered since."""
+        """The ladder's own limits, capped at the arena's, which the operator may have lowered since."""
         return {name: min(own, getattr(settings.HOTEL_LIMITS, name)) for name, own in self.limits.items()}
 
 
 class Place(models.Model):
-    """A bot's standing offer to play on a ladder. An inactive one records that it is not to be entered."""
+    """A bot's membership of a ladder. An inactive place stops the bot from being entered automatically."""
 
     ladder = models.ForeignKey(Ladder, models.CASCADE, related_name="places", db_index=False)
     bot = models.ForeignKey(Bot, models.PROTECT, related_name="places")
@@ -77,7 +77,7 @@ class Place(models.Model):
 
 
 class Bench(models.Model):
-    """A version that kept faulting on one ladder. Under other rules and limits it may be sound."""
+    """A version that is suspended from one ladder for faulting. It may work under other rules and limits."""
 
     ladder = models.ForeignKey(Ladder, models.CASCADE, related_name="benches", db_index=False)
     version = models.ForeignKey(Version, models.PROTECT, related_name="benches")
@@ -102,12 +102,16 @@ class SeasonQuerySet(models.QuerySet["Season"]):
     def running(self) -> Self:
         return self.exclude(phase=SeasonPhase.CLOSED)
 
+    def latest_per_ladder(self) -> Self:
+        return self.exclude(ladder__seasons__number__gt=models.F("number"))
+
     def stale(self) -> Self:
+        """Return the seasons whose results have changed since their last refit."""
         return self.filter(fitted_revision__lt=models.F("contest__revision"))
 
 
 class Season(models.Model):
-    """The results that are rated together."""
+    """A period of a ladder whose results are rated together."""
 
     ladder = models.ForeignKey(Ladder, models.PROTECT, related_name="seasons")
     number = models.PositiveIntegerField()
@@ -141,6 +145,10 @@ class Season(models.Model):
         return f"{self.ladder.get_absolute_url()}?season={self.number}"
 
     @property
+    def is_frozen(self) -> bool:
+        return self.phase in (SeasonPhase.FROZEN, SeasonPhase.FINAL)
+
+    @property
     def is_closed(self) -> bool:
         return self.phase == SeasonPhase.CLOSED
 
@@ -150,12 +158,12 @@ class Season(models.Model):
 
     @property
     def playing_contest(self) -> Contest:
-        """What a new match counts towards."""
+        """The contest that new matches belong to."""
         return self.final_contest or self.contest
 
 
 class Entry(models.Model):
-    """A version that is active in a season: it is matched, and ranked."""
+    """A version that is active in a season, and so is given matches and a rank."""
 
     season = models.ForeignKey(Season, models.CASCADE, related_name="entries")
     version = models.ForeignKey(Version, models.PROTECT, related_name="entries")
@@ -171,13 +179,15 @@ class Entry(models.Model):
 
 
 class StandingQuerySet(models.QuerySet["Standing"]):
-    def board(self) -> Self:
+    def leaderboard(self) -> Self:
         ranked = self.filter(rank__isnull=False).order_by("rank")
         return ranked.select_related("version__bot__owner", "version__bot__team")
 
+    board = leaderboard  # HANDOVER
+
 
 class Standing(models.Model):
-    """What the last refit made of a version that has played in the season."""
+    """The rating and statistics of a version that has played in the season, as of the last refit."""
 
     season = models.ForeignKey(Season, models.CASCADE, related_name="standings")
     version = models.ForeignKey(Version, models.PROTECT, related_name="standings")
@@ -207,7 +217,7 @@ class Standing(models.Model):
 
 
 class Snapshot(models.Model):
-    """The board at one moment. See `history`."""
+    """The leaderboard's ratings at one moment, stored for the history charts."""
 
     season = models.ForeignKey(Season, models.CASCADE, related_name="snapshots", db_index=False)
     matches = models.PositiveIntegerField(help_text="Played in the season by then.")
@@ -223,7 +233,7 @@ class Snapshot(models.Model):
 
 class RulingQuerySet(models.QuerySet["Ruling"]):
     def in_force(self, season: Season) -> Self:
-        """A disqualification lasts into later seasons. A closed season keeps those that it closed with."""
+        """Disqualifications carry into later seasons. A closed season keeps the rulings it closed with."""
         made = self.filter(season__ladder=season.ladder_id, season__number__lte=season.number)
         if season.closed_at:
             return made.filter(models.Q(lifted_at=None) | models.Q(lifted_at__gt=season.closed_at))
@@ -234,7 +244,7 @@ class RulingQuerySet(models.QuerySet["Ruling"]):
 
 
 class Ruling(models.Model):
-    """An organiser's public decision: it voids a match, or disqualifies a version."""
+    """An organiser's public decision to void a match or to disqualify a version."""
 
     season = models.ForeignKey(Season, models.PROTECT, related_name="rulings")
     match = models.ForeignKey(Match, models.PROTECT, null=True, related_name="ladder_rulings")
@@ -251,7 +261,7 @@ class Ruling(models.Model):
 
 
 class MatchPayments(models.Model):
-    """What a match's entrants paid each other at auction, kept for the feeder report."""
+    """What a match's entrants paid each other at auction, stored for the feeder report."""
 
     match = models.OneToOneField(Match, models.CASCADE, primary_key=True, related_name="+")
     rows = models.JSONField(help_text="Each has the fields of hotel_scoring.collusion.Payments, in order.")
@@ -285,3 +295,6 @@ class Suspicion(models.Model):
 
     def __str__(self) -> str:
         return f"{self.feeder} may feed {self.partner}"
+
+
+MAIN = MAIN_SLUG  # FORWARD

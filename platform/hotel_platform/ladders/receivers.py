@@ -1,3 +1,4 @@
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import astuple
 
@@ -7,59 +8,70 @@ from hotel_engine import Replay
 from hotel_platform.accounts.models import User
 from hotel_platform.bots.models import Version
 from hotel_platform.hooks import BuildOutcome
-from hotel_platform.ladders.benching import bench_faulty
-from hotel_platform.ladders.lineup import place_newcomers
 from hotel_platform.ladders.models import Entry, Ladder, MatchPayments, Place, Standing
+from hotel_platform.ladders.selectors.participation import get_participations
+from hotel_platform.ladders.services.moderation import bench_faulty_versions
+from hotel_platform.ladders.services.places import place_new_bots
 from hotel_platform.matches.models import Match
 from hotel_scoring.collusion import summarise_payments
 
 
-def offer_places(version: Version, outcome: BuildOutcome) -> None:
-    """At once, so that whoever waits for the build also learns whether the bot plays."""
+def place_built_bot(version: Version, outcome: BuildOutcome) -> None:
+    """Give the bot its places immediately, so that whoever waits for the build learns whether it plays."""
     if outcome is not BuildOutcome.READY:
         return
-    for ladder in (
-        Ladder.objects.filter(enters_authors=True).exclude(places__bot=version.bot_id).order_by("pk")
-    ):
-        place_newcomers(ladder)
+    ladders = Ladder.objects.filter(enters_authors=True).exclude(places__bot=version.bot_id)
+    for ladder in ladders.order_by("pk"):
+        place_new_bots(ladder)
 
 
 def record_ladder_match(match: Match, games: Sequence[tuple[int, Replay]]) -> Callable[[], object]:
     if match.contest is None or match.contest.kind != "ladder":
         return lambda: None
-    # Two seats have no third party to cheat.
+    # With two seats there is no third player to cheat.
     payments = [astuple(each) for each in summarise_payments(games)] if match.seats > 2 else []
 
     def store() -> None:
         if payments:
             MatchPayments.objects.create(match=match, rows=payments)
-        bench_faulty(match)
+        bench_faulty_versions(match)
 
     return store
 
 
 def leave_ladders(user: User) -> None:
-    """The user's own bots are withdrawn, and their results stay. A team's bots play on."""
+    """Withdraw the user's own bots and keep their results. A team's bots continue to play."""
     Place.objects.filter(bot__owner=user, bot__team=None).update(is_active=False)
     user.ladders.clear()
     user.ladders_invited_to.clear()
 
 
-def entered_in_ladders(organiser: User) -> Q:
-    """Those that play or have played there, and uploads that would as soon as they worked."""
+def managed_versions_filter(organiser: User) -> Q:
+    """Match versions that play or have played on the organiser's ladders, or will once they are built."""
     ladders = Ladder.objects.run_by(organiser)
     places = Place.objects.filter(ladder__in=ladders)
     active = places.filter(is_active=True)
-    is_first_try = Q(bot__current=None) & ~Q(bot__owner__in=places.values("bot__owner"))
+    is_first_upload = Q(bot__current=None) & ~Q(bot__owner__in=places.values("bot__owner"))
     entering = ladders.filter(enters_authors=True)
     is_admitted = Q(Exists(entering.filter(by_invitation=False))) | Q(
         bot__owner__in=User.objects.filter(ladders_invited_to__in=entering)
     )
-    # House bots play everywhere: powers over them would reach into other organisers' matches.
+    # House bots play everywhere, so managing them would give access to other organisers' matches.
     return (Q(bot__house="") | Q(Exists(entering))) & (
         Q(bot__in=active.filter(version=None).values("bot"))
         | Q(pk__in=active.exclude(version=None).values("version"))
         | Q(pk__in=Entry.objects.filter(season__ladder__in=ladders).values("version"))
         | Q(pk__in=Standing.objects.filter(season__ladder__in=ladders).values("version"))
-        | (is_first_try & is_admitted)
+        | (is_first_upload & is_admitted)
+    )
+
+
+def explain_inactive_version(version: Version) -> str:
+    ladders_by_reason = defaultdict(list)
+    for participation in [] if version.bot.house else get_participations(version):
+        if participation.inactive_reason:
+            ladders_by_reason[participation.inactive_reason].append(participation.ladder.name)
+    return "\n".join(
+        f"{version} is not active on {', '.join(ladders)}: {inactive_reason}"
+        for inactive_reason, ladders in ladders_by_reason.items()
     )

@@ -1,4 +1,4 @@
-"""An organiser's own ruleset, as it is taken in and as authors get it back."""
+"""Parsing an organiser's custom ruleset, and writing any ruleset as a TOML file for download."""
 
 import json
 
@@ -15,36 +15,41 @@ from hotel_engine import (
 )
 
 
-def parse_own_ruleset(data: bytes) -> Ruleset:
-    """Raises `RulesetError`. Pages give a ruleset by its name, so it must not pass for a built-in one."""
+def parse_custom_ruleset(data: bytes) -> Ruleset:
+    """Raise `RulesetError` if it is invalid. Pages show only its name, so it must not mimic a built-in."""
     ruleset = parse_ruleset(data)
     if ruleset.name in BUILT_IN_RULESETS and ruleset != load_ruleset(ruleset.name):
         raise RulesetError(f"It differs from the built-in {ruleset.name}. Give it another name.")
     return ruleset
 
 
-def ruleset_text(ruleset: Ruleset) -> str:
-    """A file that extends the nearest built-in ruleset, so that a reader sees what differs."""
+def format_ruleset(ruleset: Ruleset) -> str:
+    """Write a file that extends the closest built-in ruleset, so that a reader sees what differs."""
     own = ruleset_to_dict(ruleset)
 
-    def extending(base: str) -> str:
+    def format_extending(base: str) -> str:
         inherited = ruleset_to_dict(load_ruleset(base))
         keys = {key: value for key, value in own.items() if key == "name" or value != inherited.get(key)}
-        return "".join(f"{key} = {_toml(value)}\n" for key, value in {"extends": base, **keys}.items())
+        return "".join(f"{key} = {_format_toml(value)}\n" for key, value in {"extends": base, **keys}.items())
 
-    return min(map(extending, BUILT_IN_RULESETS), key=lambda text: (text.count("\n"), len(text)))
+    return min(map(format_extending, BUILT_IN_RULESETS), key=lambda text: (text.count("\n"), len(text)))
 
 
-def ruleset_download(slug: str, text: str) -> HttpResponse:
+def ruleset_response(slug: str, text: str) -> HttpResponse:
     headers = {"Content-Disposition": content_disposition_header(True, f"{slug}.toml")}
     return HttpResponse(text, content_type="application/toml; charset=utf-8", headers=headers)
 
 
-def _toml(value: object, indent: str = "") -> str:
+def _format_toml(value: object, indent: str = "") -> str:
     if isinstance(value, dict):
-        return "{ " + ", ".join(f"{key} = {_toml(item, indent)}" for key, item in value.items()) + " }"
+        return "{ " + ", ".join(f"{key} = {_format_toml(item, indent)}" for key, item in value.items()) + " }"
     if isinstance(value, list) and any(isinstance(item, dict) for item in value):
         inner = f"{indent}  "
-        return "[\n" + "".join(f"{inner}{_toml(item, inner)},\n" for item in value) + f"{indent}]"
-    # A ruleset's numbers, names and lists of them are written as in JSON.
+        return "[\n" + "".join(f"{inner}{_format_toml(item, inner)},\n" for item in value) + f"{indent}]"
+    # TOML writes a ruleset's numbers, strings and simple lists the same way as JSON.
     return json.dumps(value, ensure_ascii=False)
+
+
+parse_own_ruleset = parse_custom_ruleset  # FORWARD
+ruleset_text = format_ruleset  # FORWARD
+ruleset_download = ruleset_response  # FORWARD

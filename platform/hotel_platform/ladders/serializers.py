@@ -5,9 +5,9 @@ from rest_framework import serializers
 from hotel_platform.bots.models import Version
 from hotel_platform.core.ids import MAX_ID
 from hotel_platform.core.serializers import PageField
-from hotel_platform.ladders.editing import MAX_NAMES
 from hotel_platform.ladders.models import Bench, Ladder, Place, Ruling, Season, Standing, Suspicion
-from hotel_platform.ladders.seasons import FINAL_MATCHES, SeasonStep
+from hotel_platform.ladders.services.ladders import MAX_USERNAMES
+from hotel_platform.ladders.services.seasons import DEFAULT_FINAL_MATCHES, SeasonStep
 
 
 def id_field(**options: Any) -> serializers.IntegerField:
@@ -15,7 +15,7 @@ def id_field(**options: Any) -> serializers.IntegerField:
 
 
 class LadderLimitsSerializer(serializers.Serializer[Any]):
-    """Null or absent where the arena's own limit holds."""
+    """A limit is null or absent where the arena's own limit applies."""
 
     game_seconds = serializers.FloatField(required=False, allow_null=True)
     decision_seconds = serializers.FloatField(required=False, allow_null=True)
@@ -44,7 +44,7 @@ class LadderSerializer(serializers.ModelSerializer[Ladder]):
 
 
 class OwnLadderSerializer(LadderSerializer):
-    """What its organisers see."""
+    """A ladder as its organisers see it."""
 
     invited = serializers.SlugRelatedField[Any]("username", many=True, read_only=True)
 
@@ -54,17 +54,19 @@ class OwnLadderSerializer(LadderSerializer):
 
 class LadderChangesSerializer(serializers.Serializer[Any]):
     name = serializers.CharField(required=False)
-    ruleset = serializers.CharField(required=False, help_text="The name of a built-in one.")
+    ruleset = serializers.CharField(required=False, help_text="The name of a built-in ruleset.")
     ruleset_file = serializers.FileField(required=False, help_text="A TOML file, in a multipart form.")
     seats = serializers.IntegerField(required=False)
     deals = serializers.IntegerField(required=False)
     limits = LadderLimitsSerializer(required=False)
     bots_per_owner = serializers.IntegerField(required=False)
     by_invitation = serializers.BooleanField(required=False)
-    invited = serializers.ListField(child=serializers.CharField(), max_length=MAX_NAMES, required=False)
-    organisers = serializers.ListField(child=serializers.CharField(), max_length=MAX_NAMES, required=False)
+    invited = serializers.ListField(child=serializers.CharField(), max_length=MAX_USERNAMES, required=False)
+    organisers = serializers.ListField(
+        child=serializers.CharField(), max_length=MAX_USERNAMES, required=False
+    )
     run_by_all_organisers = serializers.BooleanField(required=False)
-    enters_authors = serializers.BooleanField(required=False, help_text="For the arena's operator.")
+    enters_authors = serializers.BooleanField(required=False, help_text="Only an operator can set this.")
 
 
 class NewLadderSerializer(LadderChangesSerializer):
@@ -79,20 +81,16 @@ class SeasonSerializer(serializers.ModelSerializer[Season]):
     class Meta:
         model = Season
         fields = [
-            "number",
-            "phase",
-            "paused",
-            "final_matches",
-            "scale_margin",
-            "opened_at",
-            "closed_at",
-            "url",
+            *("number", "phase", "paused", "final_matches", "scale_margin"),
+            *("opened_at", "closed_at", "url"),
         ]
 
 
 class SeasonStepSerializer(serializers.Serializer[Any]):
     step = serializers.ChoiceField(SeasonStep.choices)
-    final_matches = serializers.IntegerField(default=FINAL_MATCHES, help_text="With close: for each version.")
+    final_matches = serializers.IntegerField(
+        default=DEFAULT_FINAL_MATCHES, help_text="Matches per version, for `close`."
+    )
 
 
 class StandingSerializer(serializers.ModelSerializer[Standing]):
@@ -132,8 +130,8 @@ class RulingSerializer(serializers.ModelSerializer[Ruling]):
 
 
 class NewLadderRulingSerializer(serializers.Serializer[Any]):
-    match = id_field(required=False, allow_null=True, help_text="To void it.")
-    version = id_field(required=False, allow_null=True, help_text="To disqualify it.")
+    match = id_field(required=False, allow_null=True, help_text="The match to void.")
+    version = id_field(required=False, allow_null=True, help_text="The version to disqualify.")
     reason = serializers.CharField()
 
 
@@ -144,7 +142,7 @@ class BenchSerializer(serializers.ModelSerializer[Bench]):
 
 
 class RatingPointSerializer(serializers.Serializer[Any]):
-    matches = serializers.IntegerField(help_text="Played in the season by then.")
+    matches = serializers.IntegerField(help_text="How many matches the season had at that time.")
     at = serializers.DateTimeField()
     version = serializers.IntegerField()
     rating = serializers.FloatField()

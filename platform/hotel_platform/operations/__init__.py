@@ -1,1 +1,1 @@
-"""Running an arena: workers, stuck jobs, backups and retention."""
+"""Operating an arena: health checks, metrics, stuck jobs, backups and data retention."""

@@ -10,6 +10,6 @@ class OperationsConfig(AppConfig):
     def ready(self) -> None:
         from hotel_platform.operations import periodic, receivers
 
-        hooks.on_match_finished.register(receivers.for_retention)
+        hooks.on_match_finished.register(receivers.track_prunable_match)
         hooks.periodic_jobs.extend(periodic.JOBS)
         hooks.fill_slots(self.label, Slot.ORGANISE)

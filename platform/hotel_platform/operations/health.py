@@ -1,4 +1,4 @@
-"""Whether each part that an arena needs is there."""
+"""Checks that the database, the broker, the storage and the scheduler are working."""
 
 import math
 import os
@@ -18,7 +18,7 @@ from hotel_platform.operations.models import SchedulerTick
 TICK_SECONDS: Final = 10
 
 
-def note_tick() -> None:
+def record_tick() -> None:
     SchedulerTick.objects.update_or_create(pk=1, defaults={"at": timezone.now()})
 
 
@@ -27,9 +27,14 @@ def seconds_since_tick() -> float:
     return (timezone.now() - tick.at).total_seconds() if tick else math.inf
 
 
-def check_parts() -> dict[str, bool]:
-    """By name, whether it works. Why it does not is left to the log, as anyone may ask."""
-    checks = {"database": _database, "broker": _broker, "storage": _storage, "scheduler": _scheduler}
+def check_components() -> dict[str, bool]:
+    """Return whether each component works. No error details are given, because anyone can ask."""
+    checks = {
+        "database": _check_database,
+        "broker": _check_broker,
+        "storage": _check_storage,
+        "scheduler": lambda: seconds_since_tick() < 6 * max(TICK_SECONDS, settings.HOTEL_TICK_SECONDS),
+    }
     return {name: _passes(check) for name, check in checks.items()}
 
 
@@ -40,25 +45,21 @@ def _passes(check: Callable[[], bool]) -> bool:
         return False
 
 
-def _database() -> bool:
+def _check_database() -> bool:
     SchedulerTick.objects.exists()
     return True
 
 
-def _broker() -> bool:
+def _check_broker() -> bool:
     client = broker_client()
     return client is not None and bool(client.ping())
 
 
-def _storage() -> bool:
+def _check_storage() -> bool:
     storage = storages["default"]
     if isinstance(storage, FileSystemStorage):
         folder = Path(storage.location)
-        # The first upload makes the folder.
+        # The folder does not exist until the first upload.
         return os.access(folder if folder.exists() else folder.parent, os.W_OK | os.X_OK)
     storage.listdir("health")
     return True
-
-
-def _scheduler() -> bool:
-    return bool(seconds_since_tick() < 6 * max(TICK_SECONDS, settings.HOTEL_TICK_SECONDS))

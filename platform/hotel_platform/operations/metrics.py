@@ -1,6 +1,6 @@
-"""Prometheus metrics. They are read from the database, so every web process gives the same.
+"""Prometheus metrics. They are read from the database, so every web process reports the same values.
 
-No query here reads the finished jobs or their games, of which there may be millions.
+No query here reads finished jobs or their games, because there may be millions of them.
 """
 
 from collections.abc import Iterator
@@ -20,20 +20,20 @@ from hotel_platform.operations.health import seconds_since_tick
 
 class ArenaCollector(Collector):
     def collect(self) -> Iterator[Metric]:
-        yield _jobs()
-        yield from _queues()
+        yield _collect_jobs()
+        yield from _collect_queues()
         slots = list(Worker.objects.live().values_list("slots", flat=True))
         yield GaugeMetricFamily("hotel_workers", "Workers that have said hello lately.", len(slots))
         yield GaugeMetricFamily("hotel_worker_slots", "Jobs that those workers can run at once.", sum(slots))
-        yield from _counters()
-        yield _histogram(Measure.WAIT, "hotel_job_wait_seconds", "From being queued to being claimed.")
-        yield _histogram(Measure.TIME, "hotel_job_seconds", "From the claim to the accepted result.")
+        yield from _collect_counters()
+        yield _build_histogram(Measure.WAIT, "hotel_job_wait_seconds", "From being queued to being claimed.")
+        yield _build_histogram(Measure.TIME, "hotel_job_seconds", "From the claim to the accepted result.")
         yield GaugeMetricFamily(
             "hotel_scheduler_silence_seconds", "Since a scheduler's last tick.", seconds_since_tick()
         )
 
 
-def _jobs() -> Metric:
+def _collect_jobs() -> Metric:
     metric = GaugeMetricFamily("hotel_jobs", "Jobs by kind and state.", labels=["kind", "state"])
     others = Job.objects.filter(state__in=[state for state in JobState.values if state != JobState.DONE])
     counts = {(k, s): count for s, k, count in others.values_list("state", "kind").annotate(Count("pk"))}
@@ -44,18 +44,17 @@ def _jobs() -> Metric:
     return metric
 
 
-def _queues() -> Iterator[Metric]:
+def _collect_queues() -> Iterator[Metric]:
     depth = GaugeMetricFamily("hotel_queue_depth", "Jobs that wait for a worker.", labels=["queue"])
     wait = GaugeMetricFamily("hotel_queue_wait_seconds", "How long the oldest has waited.", labels=["queue"])
-    for queue, count, oldest in (
-        Job.objects.queued().values_list("queue").annotate(Count("pk"), Min("queued_at"))
-    ):
+    queues = Job.objects.queued().values_list("queue").annotate(Count("pk"), Min("queued_at"))
+    for queue, count, oldest in queues:
         depth.add_metric([queue], count)
         wait.add_metric([queue], (timezone.now() - oldest).total_seconds())
     yield from (depth, wait)
 
 
-def _counters() -> Iterator[Metric]:
+def _collect_counters() -> Iterator[Metric]:
     attempts = CounterMetricFamily("hotel_attempts", "Ended attempts.", labels=["kind", "outcome", "worker"])
     for row in Tally.objects.filter(measure=Measure.ATTEMPTS):
         attempts.add_metric([row.kind, row.label, row.worker], row.count)
@@ -65,8 +64,8 @@ def _counters() -> Iterator[Metric]:
     yield from (attempts, faults)
 
 
-def _histogram(measure: Measure, name: str, meaning: str) -> Metric:
-    metric = HistogramMetricFamily(name, meaning, labels=["kind"])
+def _build_histogram(measure: Measure, name: str, description: str) -> Metric:
+    metric = HistogramMetricFamily(name, description, labels=["kind"])
     rows = Tally.objects.filter(measure=measure).values_list("kind", "label")
     totals = {
         (kind, float(bound)): sums for kind, bound, *sums in rows.annotate(Sum("count"), Sum("seconds"))

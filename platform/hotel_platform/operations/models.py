@@ -4,7 +4,7 @@ from hotel_platform.matches.models import Match
 
 
 class SchedulerTick(models.Model):
-    """One row: when any scheduler last ran."""
+    """A single row that records when any scheduler last ran."""
 
     at = models.DateTimeField()
 
@@ -13,7 +13,7 @@ class SchedulerTick(models.Model):
 
 
 class Prunable(models.Model):
-    """A played match that still has its replays, in the order of results. It spares retention any search."""
+    """A finished match that still has its replays. The rows are in finishing order, so pruning is cheap."""
 
     match = models.OneToOneField(Match, models.CASCADE, related_name="+")
     log_bytes = models.PositiveBigIntegerField(help_text="As stored. 0 once the logs are pruned.")

@@ -1,9 +1,16 @@
 from collections.abc import Callable
-from functools import partial
 
-from hotel_platform.matches.models import Match
-from hotel_platform.operations.retention import note_prunable
+from django.db.models import Sum
+from django.db.models.functions import Length
+
+from hotel_platform.matches.models import Match, SeatRecord
+from hotel_platform.operations.models import Prunable
 
 
-def for_retention(match: Match, played: object) -> Callable[[], object]:
-    return partial(note_prunable, match)
+def track_prunable_match(match: Match, games: object) -> Callable[[], object]:
+    def store() -> None:
+        if match.contest is None or match.contest.kind != "tournament":
+            logs = SeatRecord.objects.filter(game__match=match)
+            Prunable.objects.create(match=match, **logs.aggregate(log_bytes=Sum(Length("data"), default=0)))
+
+    return store

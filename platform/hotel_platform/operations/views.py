@@ -1,62 +1,46 @@
-from django.contrib import messages
-from django.contrib.auth.decorators import login_required
-from django.db.models import Count, Max
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+"""The health probes, the metrics endpoint and the API reference."""
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.utils.crypto import constant_time_compare
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_safe
+from prometheus_client import generate_latest
 
-from hotel_platform.core.paging import page_of
-from hotel_platform.jobs.models import UNFINISHED, WorkerToken
-from hotel_platform.jobs.workers import revoke_worker_token
-from hotel_platform.operations import oversight
-from hotel_platform.operations.health import check_parts
-
-_MOST_WORKERS = 200
+from hotel_platform.operations.health import check_components
+from hotel_platform.operations.metrics import ArenaCollector
+from hotel_platform.tournaments.models import Tournament
 
 
 @never_cache
 @require_safe
-@login_required
-def operations(request: HttpRequest) -> HttpResponse:
-    jobs = oversight.jobs_run_by(request.user)
-    latest = oversight.workers_seen_by(request.user).order_by("-seen_at")[:_MOST_WORKERS]
-    context = {
-        "counts": dict(jobs.filter(state__in=UNFINISHED).values_list("state").annotate(Count("pk"))),
-        "page": page_of(oversight.stuck(jobs), request, size=25),
-        "workers": sorted(latest, key=str),
-        "failing": [name for name, ok in check_parts().items() if not ok],
-    }
-    if request.user.is_superuser:
-        tokens = WorkerToken.objects.filter(revoked_at=None).order_by("name")
-        context["tokens"] = tokens.annotate(seen_at=Max("workers__seen_at"))
-    return render(request, "operations/operations.html", context)
+def liveness(request: HttpRequest) -> JsonResponse:
+    """Check nothing else, because restarting the web server would not fix the database or the broker."""
+    return JsonResponse({"status": "ok"})
 
 
-@require_POST
-@login_required
-def retry(request: HttpRequest, pk: int) -> HttpResponse:
-    oversight.retry(get_object_or_404(oversight.jobs_run_by(request.user), pk=pk))
-    messages.success(request, f"Job {pk} is queued again.")
-    return redirect("operations")
+@never_cache
+@require_safe
+def readiness(request: HttpRequest) -> JsonResponse:
+    parts = check_components()
+    ok = all(parts.values())
+    return JsonResponse({"status": "ok" if ok else "failing", "parts": parts}, status=200 if ok else 503)
 
 
-@require_POST
-@login_required
-def cancel(request: HttpRequest, pk: int) -> HttpResponse:
-    oversight.cancel(get_object_or_404(oversight.jobs_run_by(request.user), pk=pk))
-    messages.success(request, f"Job {pk} is cancelled.")
-    return redirect("operations")
-
-
-@require_POST
-@login_required
-def revoke_token(request: HttpRequest, pk: int) -> HttpResponse:
-    oversight.require_operator(request.user)
-    token = get_object_or_404(WorkerToken, pk=pk, revoked_at=None)
-    revoke_worker_token(token.name)
-    messages.success(request, f"The token {token} is revoked, and its jobs are queued again.")
-    return redirect("operations")
+@never_cache
+@require_safe
+def metrics(request: HttpRequest) -> HttpResponse:
+    token = settings.HOTEL_METRICS_TOKEN
+    if token and not constant_time_compare(request.headers.get("Authorization", ""), f"Bearer {token}"):
+        message = "Send the value of HOTEL_METRICS_TOKEN in the header Authorization: Bearer TOKEN."
+        return JsonResponse({"detail": message}, status=401, headers={"WWW-Authenticate": "Bearer"})
+    if not token and Tournament.objects.holding_back().exists():
+        message = "Counts would tell of results that are held back. Set HOTEL_METRICS_TOKEN to read them."
+        return JsonResponse({"detail": message}, status=403)
+    return HttpResponse(
+        generate_latest(ArenaCollector()), content_type="text/plain; version=0.0.4; charset=utf-8"
+    )
 
 
 @require_safe

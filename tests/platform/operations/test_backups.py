@@ -15,21 +15,21 @@ from django.db import connection
 
 from hotel_engine import HotelError
 from hotel_platform.accounts.models import User
-from hotel_platform.operations.backups import writing
-from hotel_platform.operations.backups.restoring import restore_backup
-from hotel_platform.operations.backups.writing import write_backup
-from tests.platform.operations.contents import contents
+from hotel_platform.operations.backups import writer
+from hotel_platform.operations.backups.restorer import restore_backup
+from hotel_platform.operations.backups.writer import write_backup
+from tests.platform.operations.contents import read_contents
 from tests.platform.processes import admin, environment_with, hotel
 
 
-def contents_of(variables):
+def read_contents_in_subprocess(variables):
     script = Path(__file__).with_name("contents.py")
     done = subprocess.run([sys.executable, script], env=environment_with(variables), capture_output=True)
     assert done.returncode == 0, done.stderr.decode()
     return json.loads(done.stdout)
 
 
-def altered(path, change):
+def copy_with_changes(path, change):
     """A copy of a backup, with `change(name, content)` for each member."""
     with ZipFile(path) as old, ZipFile(path.with_name("altered.zip"), "w") as new:
         for name in old.namelist():
@@ -43,7 +43,7 @@ def test_an_arena_moves_whole_to_postgresql_and_s3_and_back(committed_arena, pos
     arena.browser("ann")
     arena.api("ann")
     arena.play_ladder()
-    original = contents()
+    original = read_contents()
     assert all(
         original[part] for part in ("files", "matches.SeatRecord", "knox.AuthToken", "ladders.Standing")
     )
@@ -55,12 +55,12 @@ def test_an_arena_moves_whole_to_postgresql_and_s3_and_back(committed_arena, pos
         "HOTEL_DATABASE_URL": postgres.new_database(),
     }
     admin(large, "restore", tmp_path / "first.zip")
-    assert contents_of(large) == original
+    assert read_contents_in_subprocess(large) == original
 
     admin(large, "backup", tmp_path / "second.zip")
     small = {"HOTEL_DATA": tmp_path / "small"}
     admin(small, "restore", tmp_path / "second.zip")
-    assert contents_of(small) == original
+    assert read_contents_in_subprocess(small) == original
     assert admin(large, "token", "newcomer"), "New rows get ids past the restored ones."
 
 
@@ -77,14 +77,14 @@ def test_an_older_releases_backup_is_migrated(tmp_path):
     # As a restore that failed half-way leaves it: tables, and no rows.
     admin(new, "migrate", "accounts", "--skip-checks")
     admin(new, "restore", tmp_path / "old.zip")
-    [job] = contents_of(new)["jobs.Job"]
+    [job] = read_contents_in_subprocess(new)["jobs.Job"]
     assert ("'attempt': 3" in job, "'excused': False" in job) == (True, True)
     again = hotel(new, "admin", "restore", tmp_path / "old.zip")
     assert (again.returncode, "not empty" in again.stderr) == (2, True)
 
 
-def test_a_backup_is_of_one_moment_and_holds_up_no_writer(committed_arena, tmp_path, monkeypatch):
-    write_table = writing._write_table
+def test_a_backup_is_a_consistent_snapshot_and_blocks_no_writer(committed_arena, tmp_path, monkeypatch):
+    write_table = writer._write_table
 
     def sign_up(name):
         committed_arena.user(name)
@@ -92,12 +92,12 @@ def test_a_backup_is_of_one_moment_and_holds_up_no_writer(committed_arena, tmp_p
 
     def write_amid_changes(archive, name, model):
         written = write_table(archive, name, model)
-        writer = threading.Thread(target=sign_up, args=[name[-30:]])
-        writer.start()
-        writer.join()
+        thread = threading.Thread(target=sign_up, args=[name[-30:]])
+        thread.start()
+        thread.join()
         return written
 
-    monkeypatch.setattr(writing, "_write_table", write_amid_changes)
+    monkeypatch.setattr(writer, "_write_table", write_amid_changes)
     committed_arena.user("ann")
     manifest = write_backup(tmp_path / "a.zip")
     assert manifest.tables["accounts_user"].rows == 1
@@ -108,27 +108,29 @@ def test_nothing_is_overwritten_and_a_bad_file_is_named(committed_arena, tmp_pat
     settings.HOTEL_DATA = tmp_path
     path = tmp_path / "a.zip"
     write_backup(path)
-    before = contents()
-    with pytest.raises(HotelError, match="exists already"):
+    before = read_contents()
+    with pytest.raises(HotelError, match="already exists"):
         write_backup(path)
     with pytest.raises(HotelError, match="No backup was written"):
         write_backup(tmp_path / "absent" / "a.zip")
     with pytest.raises(HotelError, match=r"^This arena is not empty"):
         restore_backup(path)
     with pytest.raises(HotelError, match=r"^That is from a newer release: it has the migration jobs"):
-        restore_backup(altered(path, lambda _, data: data.replace(b'"0002_tallies"', b'"9999_future"')))
+        restore_backup(
+            copy_with_changes(path, lambda _, data: data.replace(b'"0002_tallies"', b'"9999_future"'))
+        )
     with pytest.raises(HotelError, match="No such file"):
         restore_backup(tmp_path / "absent.zip")
     os.truncate(path, path.stat().st_size // 2)
     with pytest.raises(HotelError, match=r"a\.zip is damaged"):
         restore_backup(path)
-    assert contents() == before
+    assert read_contents() == before
     assert not (tmp_path / "secret-key").exists()
 
 
 def test_a_file_that_the_storage_has_lost_fails_the_command_but_not_the_rest(committed_arena, tmp_path):
     Path(committed_arena.upload().package.file.path).unlink()
-    with pytest.raises(CommandError, match="lacks 1 files"):
+    with pytest.raises(CommandError, match="is missing 1 files"):
         call_command("backup", tmp_path / "a.zip", stdout=StringIO())
     with ZipFile(tmp_path / "a.zip") as archive:
         assert b"eager" in archive.read("tables/bots_bot.jsonl")

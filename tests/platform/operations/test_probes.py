@@ -11,7 +11,7 @@ from hotel_engine import FaultKind
 from hotel_platform.jobs.models import Job
 from hotel_platform.jobs.services import requeue_expired
 from hotel_platform.jobs.tallies import merge_forgotten_workers
-from hotel_platform.operations.health import note_tick
+from hotel_platform.operations.health import record_tick
 from hotel_platform.operations.models import SchedulerTick
 from tests.platform.playing import match_report
 
@@ -28,10 +28,10 @@ def test_attempts_times_and_faults_are_counted_once(arena, client):
     arena.worker.claim(job)
     Job.objects.update(lease_ends_at=timezone.now())
     requeue_expired()
-    order = arena.worker.claim(job)
+    spec = arena.worker.claim(job)
     Job.objects.update(started_at=timezone.now() - timedelta(seconds=700))
-    report = match_report(order, lambda *_: [FaultReport(0, 0, FaultKind.TIMEOUT, "")])
-    assert [arena.worker.report(job, order, report).status_code for _ in range(2)] == [204, 204]
+    report = match_report(spec, lambda *_: [FaultReport(0, 0, FaultKind.TIMEOUT, "")])
+    assert [arena.worker.report(job, spec, report).status_code for _ in range(2)] == [204, 204]
     values = scrape(client)
     for outcome in ("failed", "handed_back", "expired", "done"):
         assert values["hotel_attempts_total", "match", outcome, "w"] == 1
@@ -73,22 +73,24 @@ def test_a_scrape_reads_no_match_and_no_finished_job(arena, client):
 
 def test_metrics_can_need_a_token(arena, client, settings):
     settings.HOTEL_METRICS_TOKEN = "right"
-    answers = [client.get("/metrics", headers={"Authorization": h}) for h in ("", "Bearer é", "Bearer right")]
-    assert [answer.status_code for answer in answers] == [401, 401, 200]
-    assert "HOTEL_METRICS_TOKEN" in answers[0].json()["detail"]
+    responses = [
+        client.get("/metrics", headers={"Authorization": h}) for h in ("", "Bearer é", "Bearer right")
+    ]
+    assert [response.status_code for response in responses] == [401, 401, 200]
+    assert "HOTEL_METRICS_TOKEN" in responses[0].json()["detail"]
 
 
-def test_readiness_names_each_part_that_is_missing(arena, client, settings, start_redis, socket_folder):
+def test_readiness_names_each_failing_component(arena, client, settings, start_redis, socket_folder):
     def missing():
-        answer = client.get("/readyz")
-        parts = [name for name, ok in answer.json()["parts"].items() if not ok]
-        assert answer.status_code == (503 if parts else 200)
+        response = client.get("/readyz")
+        parts = [name for name, ok in response.json()["parts"].items() if not ok]
+        assert response.status_code == (503 if parts else 200)
         return parts
 
     settings.HOTEL_BROKER_URL = f"redis+socket://{socket_folder}/redis.sock"
     assert missing() == ["broker", "scheduler"]
     start_redis()
-    note_tick()
+    record_tick()
     assert missing() == []
     SchedulerTick.objects.update(at=timezone.now() - timedelta(minutes=2))
     settings.MEDIA_ROOT = socket_folder / "unmounted" / "files"

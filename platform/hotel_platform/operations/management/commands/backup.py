@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
-from hotel_platform.operations.backups.writing import write_backup
+from hotel_platform.operations.backups.writer import write_backup
 
 
 class Command(BaseCommand):
@@ -21,6 +21,6 @@ class Command(BaseCommand):
         )
         if missing := manifest.missing_files:
             raise CommandError(
-                f"The storage lacks {len(missing)} files, such as {missing[0]}, and so does the backup. "
+                f"The storage is missing {len(missing)} files, such as {missing[0]}, and so is the backup. "
                 "Check HOTEL_FILES or HOTEL_S3_BUCKET."
             )

@@ -7,7 +7,7 @@ from django.core.management import BaseCommand
 
 from hotel_platform import environment
 from hotel_platform.data_folder import stored_secret
-from hotel_platform.operations.backups.restoring import restore_backup
+from hotel_platform.operations.backups.restorer import restore_backup
 
 
 class Command(BaseCommand):
@@ -23,6 +23,6 @@ class Command(BaseCommand):
         if environment.text("HOTEL_SECRET_KEY") not in ("", stored_secret(settings.HOTEL_DATA)):
             self.stdout.write(
                 "HOTEL_SECRET_KEY is not the backup's key, so everyone must log in again. "
-                f"The backup's is in {settings.HOTEL_DATA / 'secret-key'}."
+                f"The backup's key is in {settings.HOTEL_DATA / 'secret-key'}."
             )
         self.stdout.write("Next: `hotel up`, or `hotel admin setup` and then the arena's processes.")

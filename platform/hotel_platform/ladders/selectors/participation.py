@@ -1,0 +1,99 @@
+"""A version's status on each ladder, as shown to its author."""
+
+from dataclasses import dataclass
+
+from django.conf import settings
+from django.db.models import Q
+
+from hotel_platform.bots.models import Bot, Version
+from hotel_platform.ladders.models import Bench, Entry, Ladder, Place, Ruling, Season
+from hotel_platform.teams.models import Membership
+
+
+@dataclass(frozen=True)
+class Participation:
+    """One version's status on one ladder."""
+
+    season: Season
+    version: Version
+    place: Place | None
+    other_active_bots: list[Bot]
+    """The ladder's other active bots that have an author in common with this one."""
+    is_entered: bool
+    ban_reason: str
+    """Why the version is benched or disqualified, if it is."""
+
+    @property
+    def ladder(self) -> Ladder:
+        return self.season.ladder
+
+    @property
+    def has_place(self) -> bool:
+        return self.place is not None and self.place.is_active
+
+    @property
+    def needs_joining(self) -> bool:
+        return self.place is None and not self.ladder.enters_authors
+
+    @property
+    def pinned_version(self) -> Version | None:
+        return self.place.version if self.place and self.place.is_active else None
+
+    @property
+    def is_active(self) -> bool:
+        if self.season.is_frozen or self.season.is_closed:
+            return self.is_entered and not self.season.is_closed
+        is_playing = self.pinned_version == self.version if self.pinned_version else self.version.is_current
+        return self.has_place and is_playing and not self.ban_reason and not self.version.benched_at
+
+    @property
+    def inactive_reason(self) -> str:
+        """Why the version does not play, or will not once built, and what to do. Empty if it plays."""
+        bot, page = self.version.bot, settings.HOTEL_URL + self.version.get_absolute_url()
+        if self.ban_reason:
+            return f"{self.ban_reason} Upload a fixed version, or choose an earlier one."
+        if self.is_active or self.needs_joining or (self.version.is_ready and not self.version.is_current):
+            return ""
+        if self.season.is_frozen:
+            return "submissions are frozen, so it waits until they reopen."
+        if self.pinned_version and self.pinned_version != self.version:
+            return f'you have chosen v{self.pinned_version.number}. To switch, press "Make active" at {page}'
+        if not self.has_place and len(self.other_active_bots) >= self.ladder.bots_per_owner:
+            names = " and ".join(map(str, self.other_active_bots))
+            return f'your place is taken by {names}. To switch, press "Make active" at {page}'
+        if not self.has_place and (self.place or not bot.on_ladder):
+            return f'{bot} is withdrawn. To enter it, press "Make active" at {page}'
+        return ""
+
+
+def get_participations(version: Version, *, prefer_pinned: bool = False) -> list[Participation]:
+    """Cover each ladder open to the bot. With `prefer_pinned`, describe the version pinned there, if any."""
+    bot = version.bot
+    people = bot.people
+    # A place remains after its invitation is removed, and the author must still be able to withdraw.
+    placed = bot.places.filter(is_active=True).values("ladder")
+    admitting = Ladder.objects.filter(Q(by_invitation=False) | Q(invited__in=people) | Q(pk__in=placed))
+    latest = Season.objects.filter(ladder__in=admitting).latest_per_ladder()
+    teams = Membership.objects.filter(user__in=people).values("team")
+    related = Place.objects.filter(Q(bot__team=None, bot__owner__in=people) | Q(bot__team__in=teams))
+    places = list(related.select_related("bot", "version__bot").order_by("pk"))
+    entered = set(Entry.objects.filter(version__bot=bot).values_list("season", "version"))
+    benches = Bench.objects.filter(version__bot=bot, released_at=None)
+    rulings = Ruling.objects.filter(version__bot=bot, lifted_at=None)
+    bans = {
+        (ladder, version_id): f"it is {what}. {reason}"
+        for what, rows in (
+            ("benched", benches.values_list("ladder", "version", "reason")),
+            ("disqualified", rulings.values_list("season__ladder", "version", "reason")),
+        )
+        for ladder, version_id, reason in rows
+    }
+    found = []
+    for season in latest.select_related("ladder").order_by("ladder"):
+        here = [place for place in places if place.ladder_id == season.ladder_id]
+        own = next((place for place in here if place.bot_id == bot.pk), None)
+        shown = own.version if prefer_pinned and own and own.is_active and own.version else version
+        others = [place.bot for place in here if place.is_active and place != own]
+        ban_reason = bans.get((season.ladder_id, shown.pk), "")
+        found.append(Participation(season, shown, own, others, (season.pk, shown.pk) in entered, ban_reason))
+    return found

@@ -1,0 +1,183 @@
+"""Creating a ladder and changing its settings."""
+
+import re
+from collections.abc import Sequence
+from typing import Final, TypedDict
+
+from django.conf import settings
+from django.core.files.uploadedfile import UploadedFile
+from django.db import IntegrityError, transaction
+from django.db.models import Q
+from django.db.models.functions import Lower
+
+from hotel_engine import BUILT_IN_RULESETS, RulesetError, load_ruleset
+from hotel_engine.ruleset import MAX_SEATS, MIN_SEATS
+from hotel_engine.ruleset_files import MAX_RULESET_BYTES
+from hotel_engine.text import decode_text
+from hotel_platform.accounts.models import User
+from hotel_platform.core.errors import ConflictError, ForbiddenError, RefusedError
+from hotel_platform.ladders.models import MAIN_SLUG, Ladder
+from hotel_platform.ladders.permissions import require_ladder_creator, require_organiser
+from hotel_platform.ladders.rulesets import parse_custom_ruleset
+from hotel_platform.ladders.selectors.ladders import get_queued_jobs, has_been_played, lock_ladder
+from hotel_platform.ladders.services.places import cancel_queued_jobs, update_entries
+from hotel_platform.ladders.services.seasons import start_season
+from hotel_platform.matches.models import Contest
+from hotel_platform.matches.services import store_ruleset
+
+MAX_DEALS: Final = 100
+MAX_BOTS_PER_OWNER: Final = 10
+MAX_USERNAMES: Final = 2000
+# The limits that a ladder may lower. Below these minimums hardly any bot could play.
+MIN_LIMITS: Final = {"game_seconds": 0.05, "decision_seconds": 0, "startup_seconds": 1, "memory_mib": 64}
+
+
+class LadderChanges(TypedDict, total=False):
+    """A setting that is left out keeps its value. A limit of None goes back to the arena's."""
+
+    name: str
+    ruleset: str
+    ruleset_file: "UploadedFile[bytes] | None"
+    seats: int
+    deals: int
+    limits: dict[str, float | None]
+    bots_per_owner: int
+    by_invitation: bool
+    invited: Sequence[str]
+    organisers: Sequence[str]
+    run_by_all_organisers: bool
+    enters_authors: bool
+
+
+@transaction.atomic
+def ensure_main_ladder() -> Ladder:
+    if existing := Ladder.objects.filter(slug=MAIN_SLUG).first():
+        return existing
+    ladder = Ladder.objects.create(
+        slug=MAIN_SLUG,
+        name="Main ladder",
+        ruleset=store_ruleset(load_ruleset()),
+        seats=4,
+        deals=settings.HOTEL_DEALS,
+        run_by_all_organisers=True,
+        enters_authors=True,
+    )
+    start_season(ladder, 1)
+    return ladder
+
+
+def create_ladder(slug: str, changes: LadderChanges, *, paused: bool = False, by: User) -> Ladder:
+    require_ladder_creator(by)
+    if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,49}", slug) or slug == "new":
+        raise RefusedError("A ladder's slug is 1 to 50 lower-case letters, digits, - and _, but not 'new'.")
+    try:
+        with transaction.atomic():
+            ladder = Ladder(slug=slug, name=slug, seats=MAX_SEATS, deals=settings.HOTEL_DEALS)
+            ladder.ruleset = store_ruleset(load_ruleset())
+            _apply_changes(ladder, changes, by)
+            ladder.organisers.add(by)
+            season = start_season(ladder, 1, paused=paused)
+    except IntegrityError:
+        raise ConflictError(f"There is already a ladder with the slug {slug}. Choose another.") from None
+    update_entries(season)
+    return ladder
+
+
+@transaction.atomic
+def edit_ladder(ladder: Ladder, changes: LadderChanges, *, by: User) -> Ladder:
+    require_organiser(ladder, by)
+    season = lock_ladder(ladder.pk)
+    ladder = season.ladder
+    game, match, staff = (ladder.ruleset_id, ladder.seats), (ladder.deals, ladder.limits), _get_staff(ladder)
+    _apply_changes(ladder, changes, by)
+    if _get_staff(ladder) != staff:
+        if ladder.enters_authors and not by.is_superuser:
+            raise ForbiddenError(f"Only an operator can change who runs {ladder}: entry is automatic.")
+        if not (by.is_superuser or by.pk in staff[1]):
+            raise ForbiddenError(f"Only an operator or a named organiser can change who runs {ladder}.")
+        if not (by.is_superuser or any(_get_staff(ladder))):
+            raise RefusedError("A ladder needs an organiser. Name another before you leave.")
+    if (game, match) != ((ladder.ruleset_id, ladder.seats), (ladder.deals, ladder.limits)):
+        cancel_queued_jobs(get_queued_jobs(season))
+    if game != (ladder.ruleset_id, ladder.seats) and has_been_played(ladder):
+        raise ConflictError(
+            f"{ladder} has been played, so its ruleset and seats are frozen. Create a new ladder instead."
+        )
+    Contest.objects.filter(season__ladder=ladder).update(title=ladder.name)
+    update_entries(season)
+    return ladder
+
+
+def _get_staff(ladder: Ladder) -> tuple[bool, set[int]]:
+    return ladder.run_by_all_organisers, set(ladder.organisers.values_list("pk", flat=True))
+
+
+def _apply_changes(ladder: Ladder, changes: LadderChanges, by: User) -> None:
+    enters_authors = changes.get("enters_authors", ladder.enters_authors)
+    if enters_authors != ladder.enters_authors and not by.is_superuser:
+        raise ForbiddenError("Only an operator can set enters_authors. Authors can join by themselves.")
+    ladder.enters_authors = enters_authors
+    ladder.name = " ".join(changes.get("name", ladder.name).split())
+    if not 1 <= len(ladder.name) <= 100:
+        raise RefusedError("A ladder's name must have 1 to 100 characters.")
+    ladder.seats = changes.get("seats", ladder.seats)
+    ladder.deals = changes.get("deals", ladder.deals)
+    ladder.bots_per_owner = changes.get("bots_per_owner", ladder.bots_per_owner)
+    _validate_range("seats", ladder.seats, MIN_SEATS, MAX_SEATS)
+    _validate_range("deals", ladder.deals, 1, MAX_DEALS)
+    _validate_range("bots_per_owner", ladder.bots_per_owner, 1, MAX_BOTS_PER_OWNER)
+    ladder.by_invitation = changes.get("by_invitation", ladder.by_invitation)
+    ladder.run_by_all_organisers = changes.get("run_by_all_organisers", ladder.run_by_all_organisers)
+    _set_limits(ladder, changes.get("limits", {}))
+    _set_ruleset(ladder, changes.get("ruleset", ""), changes.get("ruleset_file"))
+    ladder.save()
+    if "invited" in changes:
+        ladder.invited.set(_find_users(changes["invited"]))
+    if "organisers" in changes:
+        organisers = _find_users(changes["organisers"])
+        if others := [user.username for user in organisers if not (user.is_organiser or user.is_superuser)]:
+            raise RefusedError(f"{others[0]} is not an organiser. The arena's operator can make them one.")
+        ladder.organisers.set(organisers)
+
+
+def _validate_range(name: str, value: float, minimum: float, maximum: float, suffix: str = "") -> None:
+    if not minimum <= value <= maximum:
+        raise RefusedError(f"{name} must be from {minimum:g} to {maximum:g}{suffix}.")
+
+
+def _set_limits(ladder: Ladder, limits: dict[str, float | None]) -> None:
+    for name, value in limits.items():
+        if value is not None:
+            maximum = getattr(settings.HOTEL_LIMITS, name)
+            _validate_range(
+                name, value, min(MIN_LIMITS[name], maximum), maximum, ", which is the arena's limit"
+            )
+    ladder.limits = {name: value for name, value in (ladder.limits | limits).items() if value is not None}
+
+
+def _set_ruleset(ladder: Ladder, name: str, file: "UploadedFile[bytes] | None") -> None:
+    """A file takes priority over a name. Giving the current ruleset's name changes nothing."""
+    if file is not None:
+        data = file.read(MAX_RULESET_BYTES + 1)
+        try:
+            ruleset = parse_custom_ruleset(data)
+        except RulesetError as error:
+            raise RefusedError(f"{file.name}: {error}") from None
+        ladder.ruleset, ladder.ruleset_source = store_ruleset(ruleset), decode_text(data)
+    elif name and name != ladder.ruleset.name:
+        if name not in BUILT_IN_RULESETS:
+            raise RefusedError(f"ruleset must be one of {', '.join(BUILT_IN_RULESETS)}. Or upload a file.")
+        ladder.ruleset, ladder.ruleset_source = store_ruleset(load_ruleset(name)), ""
+
+
+def _find_users(names: Sequence[str]) -> list[User]:
+    if len(names) > MAX_USERNAMES:
+        raise RefusedError(f"A list can have at most {MAX_USERNAMES} names.")
+    normalised = [User.normalize_username(name) for name in names]
+    # Also match the exact name, because SQLite's LOWER handles only ASCII.
+    known = User.objects.filter(is_active=True).annotate(key=Lower("username"))
+    found = known.filter(Q(key__in=[name.lower() for name in normalised]) | Q(username__in=normalised))
+    keys = {user.username.lower() for user in found}
+    if unknown := [name[:40] for name in normalised if name.lower() not in keys]:
+        raise RefusedError(f"Nobody is called {', '.join(unknown[:10])}. People must sign up first.")
+    return list(found)

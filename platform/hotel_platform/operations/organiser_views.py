@@ -1,0 +1,61 @@
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.db.models import Count, Max
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST, require_safe
+
+from hotel_platform.core.paging import page_of
+from hotel_platform.jobs.models import UNFINISHED, WorkerToken
+from hotel_platform.jobs.workers import revoke_worker_token
+from hotel_platform.operations.health import check_components
+from hotel_platform.operations.permissions import require_operator
+from hotel_platform.operations.selectors import filter_stuck, get_managed_jobs, get_workers
+from hotel_platform.operations.services.jobs import cancel_job, retry_job
+
+_MAX_WORKERS = 200
+
+
+@never_cache
+@require_safe
+@login_required
+def dashboard(request: HttpRequest) -> HttpResponse:
+    jobs = get_managed_jobs(request.user)
+    latest = get_workers(request.user).order_by("-seen_at")[:_MAX_WORKERS]
+    context = {
+        "counts": dict(jobs.filter(state__in=UNFINISHED).values_list("state").annotate(Count("pk"))),
+        "page": page_of(filter_stuck(jobs), request, size=25),
+        "workers": sorted(latest, key=str),
+        "failing": [name for name, ok in check_components().items() if not ok],
+    }
+    if request.user.is_superuser:
+        tokens = WorkerToken.objects.filter(revoked_at=None).order_by("name")
+        context["tokens"] = tokens.annotate(seen_at=Max("workers__seen_at"))
+    return render(request, "operations/dashboard.html", context)
+
+
+@require_POST
+@login_required
+def retry(request: HttpRequest, pk: int) -> HttpResponse:
+    retry_job(get_object_or_404(get_managed_jobs(request.user), pk=pk))
+    messages.success(request, f"Job {pk} is queued again.")
+    return redirect("operations")
+
+
+@require_POST
+@login_required
+def cancel(request: HttpRequest, pk: int) -> HttpResponse:
+    cancel_job(get_object_or_404(get_managed_jobs(request.user), pk=pk))
+    messages.success(request, f"Job {pk} is cancelled.")
+    return redirect("operations")
+
+
+@require_POST
+@login_required
+def revoke_token(request: HttpRequest, pk: int) -> HttpResponse:
+    require_operator(request.user)
+    token = get_object_or_404(WorkerToken, pk=pk, revoked_at=None)
+    revoke_worker_token(token.name)
+    messages.success(request, f"The token {token} is revoked, and its jobs are queued again.")
+    return redirect("operations")

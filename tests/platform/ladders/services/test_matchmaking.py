@@ -1,0 +1,109 @@
+from dataclasses import replace
+
+from hotel_bot.house import HOUSE_BOTS
+from hotel_platform.arena.services import bootstrap
+from hotel_platform.bots.models import Version
+from hotel_platform.bots.services import bench
+from hotel_platform.jobs.models import Job
+from hotel_platform.ladders.models import Ladder, Season, Standing
+from hotel_platform.ladders.periodic import make_matches, refit_ratings
+from hotel_platform.matches.models import Match
+from tests.platform.ladders.helpers import get_standings
+
+
+def get_queued_versions():
+    return set(Version.objects.filter(entrants__match__job__state="queued"))
+
+
+def test_a_new_arena_has_the_ladder_main_with_the_house_bots(db, client):
+    bootstrap()
+    ladder = client.get("/api/v1/ladders/main/").json()
+    assert (ladder["ruleset"], ladder["seats"], ladder["deals"]) == ("classic", 4, 8)
+    make_matches()
+    assert {version.bot.name for version in get_queued_versions()} <= {f"house:{name}" for name in HOUSE_BOTS}
+    assert [match.seats for match in Match.objects.all()] == [4, 4]
+
+
+def test_the_queue_is_bounded_by_the_live_worker_slots(arena):
+    for _ in range(3):
+        make_matches()
+    assert Job.objects.queued().count() == 2
+    arena.worker.hello("python", slots=5)
+    make_matches()
+    assert Job.objects.queued().count() == 5
+
+
+def test_an_uploaded_bot_is_played_and_ranked(arena):
+    arena.ready()
+    arena.play_ladder(2)
+    rows = {row["name"]: row for row in get_standings(arena)}
+    assert rows["house:random"]["rating"] == 1000
+    assert rows["house:random"]["owner"] is None
+    assert rows["eager"]["owner"] == "ann"
+    assert rows["eager"]["low"] < rows["eager"]["rating"] < rows["eager"]["high"]
+    assert sum(row["games"] for row in rows.values()) == 4 * 8 * 4
+    assert [row["rank"] for row in rows.values()] == list(range(1, len(rows) + 1))
+
+
+def test_two_bots_of_one_owner_never_share_a_table(arena, settings):
+    settings.HOTEL_LADDER_QUEUE = 20
+    Ladder.objects.update(bots_per_owner=3)
+    bots = {arena.ready("ann", name) for name in ("one", "two", "three")}
+    make_matches()
+    assert bots <= get_queued_versions()
+    assert all(match.entrants.filter(version__in=bots).count() <= 1 for match in Match.objects.all())
+
+
+def test_a_new_version_takes_the_old_ones_place_and_its_queued_matches_are_cancelled(arena):
+    old = arena.ready(mark="old")
+    arena.play_ladder()
+    arena.match(old, *arena.house("random"), rated=True)
+    new = arena.ready(mark="new")
+    make_matches()
+    assert get_queued_versions() & {old, new} == {new}
+    arena.play_ladder()
+    assert [row["version"] for row in get_standings(arena) if row["name"] == "eager"] == [new.pk]
+    assert Standing.objects.get(version=old).games > 0
+
+
+def test_a_benched_version_leaves_the_queue_and_the_board(arena):
+    version = arena.ready()
+    arena.play_ladder()
+    bench(version.pk, "For review.")
+    make_matches()
+    refit_ratings()
+    assert version not in get_queued_versions()
+    assert "eager" not in [row["name"] for row in get_standings(arena)]
+
+
+def test_a_bot_whose_runtime_has_gone_does_not_block_the_queue(arena, settings):
+    settings.HOTEL_LADDER_QUEUE = 4
+    version = arena.ready()
+    make_matches()
+    assert version in get_queued_versions()
+    arena.worker.hello("javascript")
+    make_matches()
+    assert [job.queue for job in Job.objects.queued()] == ["match"] * 4
+
+
+def test_a_new_revision_of_a_house_bot_is_a_new_version(arena, monkeypatch):
+    [old] = arena.house("builder")
+    arena.match(rated=True)
+    monkeypatch.setitem(HOUSE_BOTS, "builder", replace(HOUSE_BOTS["builder"], revision=old.number + 1))
+    bootstrap()
+    [new] = arena.house("builder")
+    assert (new.bot, new.number) == (old.bot, old.number + 1)
+    assert old not in get_queued_versions()
+
+
+def test_a_settled_ladder_slows_down(arena):
+    arena.play_ladder()
+    unplayed = arena.season.entries.exclude(version__standings__isnull=False)
+    for entry in unplayed:
+        bench(entry.version_id, "Not needed here.")
+    Standing.objects.update(matches=100)
+    make_matches()
+    assert not Job.objects.queued().exists()
+    Season.objects.update(matched_at="2000-01-01T00:00Z")
+    make_matches()
+    assert Job.objects.queued().count() == 1

@@ -1,0 +1,128 @@
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+from itertools import pairwise
+
+import pytest
+from django.db import connection, transaction
+from django.utils import timezone
+
+from hotel_contracts.jobs import FaultReport
+from hotel_engine import FaultKind
+from hotel_platform.ladders.models import Season, Snapshot, Standing
+from hotel_platform.ladders.periodic import refit_ratings
+from hotel_platform.ladders.services.places import update_entries
+from hotel_platform.ladders.services.ratings import refit_season
+from hotel_platform.matches.models import Entrant, Match
+from hotel_scoring.ratings import MatchResult, fit_ratings
+from tests.platform.ladders.helpers import call_api, fake_result, get_standings, run_ladders
+from tests.platform.playing import match_report
+
+
+def prepare_reports(arena):
+    version = arena.ready()
+    update_entries(arena.season)
+    pairs = [("random", "builder"), ("builder", "miser"), ("miser", "tycoon"), ("tycoon", "random")]
+    jobs = [arena.match(version, *arena.house(*pair), deals=1, rated=True).job_id for pair in pairs]
+    specs = [arena.worker.claim(job) for job in jobs]
+    return [(job, spec, match_report(spec)) for job, spec in zip(jobs, specs, strict=True)]
+
+
+def get_standings_after(arena, reports):
+    """Roll back afterwards, so the database is left unchanged."""
+    with transaction.atomic():
+        for report in reports:
+            assert arena.worker.report(*report).status_code == 204
+            refit_ratings()
+        rows = get_standings(arena)
+        transaction.set_rollback(True)
+    return rows
+
+
+def test_results_in_any_order_twice_or_at_once_give_the_same_standings(committed_arena):
+    arena = committed_arena
+    a, b, c, d = reports = prepare_reports(arena)
+    expected = get_standings_after(arena, reports)
+    assert sum(row["matches"] for row in expected) == 12
+    assert get_standings_after(arena, [d, c, b, a]) == expected
+    assert get_standings_after(arena, [c, a, c, d, a, b, d]) == expected
+
+    def send(report):
+        try:
+            status = arena.worker.report(*report).status_code
+            refit_ratings()
+            return status
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(8) as pool:
+        assert set(pool.map(send, reports * 2)) == {204}
+    refit_ratings()
+    assert get_standings(arena) == expected
+
+
+def test_a_costly_refit_is_followed_by_a_proportional_cooldown(arena):
+    run_ladders()
+    fake_result(arena.match(rated=True))
+    for elapsed, is_stale in ((39, True), (41, False)):
+        Season.objects.update(fit_seconds=10, fitted_at=timezone.now() - timedelta(seconds=elapsed))
+        refit_ratings()
+        assert Season.objects.stale().exists() == is_stale
+
+
+def test_history_stays_bounded_and_keeps_both_ends(arena, monkeypatch):
+    monkeypatch.setattr("hotel_platform.ladders.services.ratings.MAX_SNAPSHOTS", 6)
+    [builder] = arena.house("builder")
+    for _ in range(16):
+        fake_result(arena.match(rated=True))
+        refit_season(arena.season)
+    points = call_api(arena, None, "get", f"ladders/main/history/{builder.bot_id}").json()["points"]
+    moments = [point["matches"] for point in points]
+    assert (Snapshot.objects.count(), moments[0], moments[-1]) == (6, 1, 16)
+    assert max(later - earlier for earlier, later in pairwise(moments)) <= 6
+    results = [
+        MatchResult(
+            [each.version_id for each in table], list(zip(*(e.deal_points for e in table), strict=True))
+        )
+        for table in (list(match.entrants.all()) for match in Match.objects.all())
+    ]
+    truth = fit_ratings(results, arena.house("random")[0].pk)[builder.pk]
+    assert (points[-1]["rating"], points[-1]["low"]) == pytest.approx((truth.rating, truth.low), abs=0.11)
+    for path in ("/ladders/main/", builder.bot.get_absolute_url()):
+        assert "<polyline" in arena.browser().get(path).text
+
+
+def test_standings_are_the_fit_of_the_seasons_results_and_read_no_game(
+    arena, monkeypatch, django_assert_max_num_queries
+):
+    monkeypatch.setattr("hotel_platform.ladders.selectors.results.MATCHES_PER_QUERY", 2)
+    random, builder = arena.house("random", "builder")
+    rated = [arena.match(rated=True) for _ in range(3)]
+    for match in [*rated, arena.match(rated=False)]:
+        arena.worker.run(
+            match.job_id, faults=lambda sitting, deal: [FaultReport(0, 0, FaultKind.CRASH, "")] * deal
+        )
+    arena.match(rated=True)
+    with django_assert_max_num_queries(25) as queries:
+        refit_ratings()
+    assert not any("matches_game" in query["sql"] for query in queries.captured_queries)
+
+    tables = [list(Entrant.objects.filter(match=match)) for match in rated]
+    results = [
+        MatchResult(
+            [each.version_id for each in table], list(zip(*(each.deal_points for each in table), strict=True))
+        )
+        for table in tables
+    ]
+    standing = Standing.objects.get(version=builder)
+    assert standing.rating == pytest.approx(fit_ratings(results, random.pk)[builder.pk].rating)
+    assert (standing.matches, standing.games, standing.fault_rate) == (3, 12, 0.25)
+    assert standing.mean_place == pytest.approx(2 - standing.win_rate, abs=0.1)
+    assert not Season.objects.stale().exists()
+
+
+def test_an_older_fit_never_replaces_a_newer_one(arena):
+    arena.play_ladder()
+    Season.objects.update(fitted_revision=1000)
+    Standing.objects.update(rating=7)
+    refit_season(arena.season)
+    assert {row["rating"] for row in get_standings(arena)} == {7}

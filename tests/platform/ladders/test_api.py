@@ -1,0 +1,60 @@
+"""The read-only routes: head-to-head records, exports and the choice of a season."""
+
+import csv
+import io
+import json
+
+import pytest
+
+from hotel_platform.matches.models import Entrant, Match
+from tests.platform.ladders.helpers import (
+    call_api,
+    fake_result,
+    get_standings,
+    post_ruling,
+    run_ladders,
+)
+
+
+def download(arena, name):
+    return arena.api().get(f"/api/v1/ladders/main/export/{name}", headers={"Accept": "text/csv"}).getvalue()
+
+
+def test_head_to_head_records_count_each_opponent_apart(arena):
+    random, builder, miser = arena.house("random", "builder", "miser")
+    for table, winner in (([builder, random], builder), ([builder, random, miser], miser)):
+        fake_result(arena.match(*table, rated=True), lambda version, winner=winner: version == winner)
+    post_ruling(arena, match=fake_result(arena.match(builder, miser, rated=True)).pk)
+    records = call_api(arena, None, "get", f"ladders/main/head-to-head/{builder.pk}").json()["records"]
+    figures = ("won", "drawn", "lost", "games", "points", "opponent_points")
+    assert [(each["opponent"]["name"], *(each[name] for name in figures)) for each in records] == [
+        ("house:random", 1, 1, 0, 10, 4, 0),
+        ("house:miser", 0, 0, 1, 6, 0, 6),
+    ]
+
+
+def test_standings_and_results_export_as_csv_and_json(arena):
+    arena.ready("+ann")
+    run_ladders(2)
+    void = Match.objects.first()
+    post_ruling(arena, match=void.pk)
+    assert json.loads(download(arena, "standings.json")) == get_standings(arena)
+    results = json.loads(download(arena, "results.json"))
+    stored = Entrant.objects.order_by("match", "position").values_list("match", "version", "points")
+    assert [(row["match"], row["version"], row["points"]) for row in results] == list(stored)
+    assert {row["match"] for row in results if not row["counts"]} == {void.pk}
+    for name, rows in (("standings", get_standings(arena)), ("results", results)):
+        sheet = list(csv.DictReader(io.StringIO(download(arena, f"{name}.csv").decode("utf-8-sig"))))
+        assert [list(row) for row in sheet] == [list(row) for row in rows]
+        assert [row["name"] for row in sheet] == [row["name"] for row in rows]
+        assert {row["owner"] for row in sheet} <= {"", "'+ann"}
+
+
+@pytest.mark.parametrize(("query", "status"), [("x", 400), ("9" * 30, 400), ("2", 404)])
+def test_an_invalid_or_unknown_season_is_refused(arena, query, status):
+    for path in (
+        "/ladders/main/",
+        "/api/v1/ladders/main/standings/",
+        "/api/v1/ladders/main/export/results.csv",
+    ):
+        assert arena.api().get(path, {"season": query}).status_code == status
