@@ -73,7 +73,7 @@ def test_a_built_in_ruleset_can_be_downloaded_too(arena):
 
 
 @pytest.mark.parametrize(
-    ("content", "complaint"),
+    ("content", "expected_error"),
     [("seats = [", "Not valid TOML"), (RULES.replace("Café", "classic"), "Give it another name")],
 )
 def test_a_bad_ruleset_is_refused_on_the_form_which_keeps_what_was_typed(arena, content, expected_error):
