@@ -183,7 +183,8 @@ class StandingQuerySet(models.QuerySet["Standing"]):
         ranked = self.filter(rank__isnull=False).order_by("rank")
         return ranked.select_related("version__bot__owner", "version__bot__team")
 
-    board = leaderboard  # HANDOVER
+    def board(self) -> Self:  # HANDOVER
+        return self.leaderboard()
 
 
 class Standing(models.Model):
