@@ -1,18 +1,18 @@
-"""What the platform and a worker say to each other.
+"""The messages that the platform and its workers exchange. Field names are JSON keys.
 
 A job is a build (with its trial game), a match, or the review of a game. Celery carries only the job's id,
-to the task `RUN_JOB` on the queue that `queue_for` names. Everything else goes over HTTP, as the JSON of
+to the task `RUN_JOB` on the queue that `get_queue_name` names. Everything else goes over HTTP, as the JSON of
 these structures, under `/api/v1/worker/` with `Authorization: Worker <token>`:
 
     POST hello/                                  Hello       -> 204
-    POST jobs/<id>/claim/                        Claim       -> 200 JobSpec; 409 if it is not there to be had
+    POST jobs/<id>/claim/                        Claim       -> 200 JobSpec; 409 if the job is done or taken
     POST jobs/<id>/<attempt>/heartbeat/          Heartbeat   -> 204
     GET  jobs/<id>/<attempt>/packages/<digest>/              -> 200 the package, as a zip
-    PUT  jobs/<id>/<attempt>/program/            a zip       -> 204 (what a build made)
-    POST jobs/<id>/<attempt>/report/             Report      -> 204, also when repeated; 400 if it is untrue
+    PUT  jobs/<id>/<attempt>/program/            a zip       -> 204 (the result of a build)
+    POST jobs/<id>/<attempt>/report/             Report      -> 204, also when repeated; 400 if it is invalid
     POST jobs/<id>/<attempt>/give-up/            GiveUp      -> 204; the job is queued again
 
-Every route with an attempt answers 409 once that attempt no longer holds the lease.
+Every route with an attempt returns 409 once that attempt no longer holds the lease.
 """
 
 from collections.abc import Iterable
@@ -27,18 +27,18 @@ RUN_JOB: Final = "hotel.run_job"
 HELLO_SECONDS: Final = 20
 """How often a running worker says hello."""
 
-DUE_REVIEWS: Final = "due.review"
-"""For a review whose turn has come. Queues are served by name: this one after builds and before matches."""
+DUE_REVIEW_QUEUE: Final = "due.review"
+"""For reviews that are due. Queues are served in name order, so this comes between builds and matches."""
 
 TRIAL_OPPONENT: Final = "builder"
 TRIAL_SEED: Final = "7a1a17a1a17a1a17a1a17a1a17a1a100"
-"""Fixed, so that `hotel check` plays the very game that the platform will."""
+"""The seed is fixed, so that `hotel check` plays the same game as the platform."""
 
 Name = Annotated[str, msgspec.Meta(min_length=1, max_length=200)]
 
 
-def queue_for(kind: Literal["build", "match", "review"], runtimes: Iterable[str]) -> str:
-    """The queue of the workers that have all these runtimes. House bots need none."""
+def get_queue_name(kind: Literal["build", "match", "review"], runtimes: Iterable[str]) -> str:
+    """Return the queue of the workers that have all these runtimes. House bots need no runtime."""
     return ".".join([kind, *sorted(set(runtimes))])
 
 
@@ -61,7 +61,7 @@ class GiveUp(msgspec.Struct, frozen=True):
 
     reason: str
     stopping: bool = False
-    """The worker is shutting down and hands the job back: the attempt does not count towards the limit."""
+    """The worker is shutting down, so the attempt does not count towards the job's limit."""
 
 
 class HouseEntrant(msgspec.Struct, frozen=True, tag="house"):
@@ -71,7 +71,7 @@ class HouseEntrant(msgspec.Struct, frozen=True, tag="house"):
 
 class PackagedEntrant(msgspec.Struct, frozen=True, tag="package"):
     digest: str
-    """Of the package to run: what the version's build made, or the upload itself if it needed no build."""
+    """The digest of the package to run: the build's result, or the upload itself if it needed no build."""
 
 
 class _Spec(msgspec.Struct, frozen=True, kw_only=True):
@@ -92,11 +92,11 @@ class MatchSpec(_Spec, frozen=True, tag="match"):
     entrants: list[HouseEntrant | PackagedEntrant]
     """In their order round the table. `hotel_scoring.seatings.seating` seats them for each sitting."""
     match: int | None = None
-    """For the worker's log. No bot is told."""
+    """The match's id, for the worker's log only."""
 
 
 class ReviewSpec(_Spec, frozen=True, tag="review"):
-    """Work out the winning chances of a finished game. No bot is run."""
+    """Compute the winning chances of a finished game. No bot is run."""
 
     replay: dict[str, Any]
 
@@ -106,11 +106,11 @@ class FaultReport(msgspec.Struct, frozen=True):
     step: int
     kind: FaultKind
     detail: str
-    """For the author alone: it can quote the bot's own words."""
+    """Only the author may see this, because it can quote the bot's output."""
 
 
 class DecisionLog(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True):
-    """One decision that a bot was asked, for its author alone."""
+    """The log of one decision. Only the bot's author may see it."""
 
     step: int
     cpu_ms: float
@@ -122,7 +122,7 @@ class DecisionLog(msgspec.Struct, frozen=True, array_like=True, omit_defaults=Tr
 
 
 class SeatLog(msgspec.Struct, frozen=True):
-    """One seat's side of one game. A house bot's is empty."""
+    """One seat's log of one game. It is empty for a house bot."""
 
     thoughts: list[DecisionLog] = []
     tail: str = ""
@@ -130,7 +130,7 @@ class SeatLog(msgspec.Struct, frozen=True):
 
     @property
     def output(self) -> str:
-        return "".join(thought.output for thought in self.thoughts) + self.tail
+        return "".join(decision.output for decision in self.thoughts) + self.tail
 
 
 class GameReport(msgspec.Struct, frozen=True):
@@ -141,7 +141,7 @@ class GameReport(msgspec.Struct, frozen=True):
     steps: list[str]
     faults: list[FaultReport]
     logs: list[SeatLog]
-    """By seat."""
+    """One for each seat."""
 
 
 class BuildReport(msgspec.Struct, frozen=True, tag="build"):
@@ -165,8 +165,12 @@ class MatchReport(msgspec.Struct, frozen=True, tag="match"):
 
 class ReviewReport(msgspec.Struct, frozen=True, tag="review"):
     chances: dict[str, Any]
-    """As `hotel_viewer.chances.analyse` gives them."""
+    """The result of `hotel_viewer.chances.analyse`."""
 
 
 JobSpec = BuildSpec | MatchSpec | ReviewSpec
 Report = BuildReport | MatchReport | ReviewReport
+
+
+queue_for = get_queue_name  # FORWARD
+DUE_REVIEWS = DUE_REVIEW_QUEUE  # FORWARD

@@ -1,4 +1,4 @@
-"""What an upload, a build and a playing bot may use. Each figure is a setting: see `from_environment`."""
+"""The limits on an upload, a build and a playing bot. Each is a setting: see `from_environment`."""
 
 import os
 from typing import Annotated, Final, Self
@@ -23,23 +23,22 @@ class Limits(msgspec.Struct, frozen=True, kw_only=True):
 
     startup_seconds: Seconds = 10.0
     game_seconds: Seconds = 1.0
-    """CPU time for each game..."""
+    """The CPU time that a bot has at the start of each game."""
     decision_seconds: Seconds = 0.01
-    """...plus this much for each decision asked in it."""
+    """The CPU time that each decision adds."""
     wall_factor: Count = 10
-    """The wall time that a bot may keep the referee waiting is this many times its CPU time..."""
+    """A bot's wall-time limit is this many times its CPU time, plus `wall_slack_seconds`."""
     wall_slack_seconds: Seconds = 5.0
-    """...plus this much."""
 
     memory_mib: Count = 512
     tasks: Count = 256
     scratch_mib: Count = 64
     log_kib: Count = 1024
-    """Output and notes kept for each sitting."""
+    """How much of a bot's output and notes is kept for each sitting."""
 
     @classmethod
     def from_environment(cls) -> Self:
-        """The defaults, overridden by variables such as HOTEL_LIMIT_MEMORY_MIB."""
+        """Return the defaults, overridden by variables such as HOTEL_LIMIT_MEMORY_MIB."""
         values: dict[str, object] = {}
         for field in msgspec.structs.fields(cls):
             variable = f"HOTEL_LIMIT_{field.name.upper()}"

@@ -1,4 +1,4 @@
-"""Reading runtime declarations: the built-in ones, and an operator's in the folder HOTEL_RUNTIMES."""
+"""A runtime is a short TOML declaration of how to recognise, build and run the bots of one language."""
 
 import os
 import re
@@ -11,7 +11,7 @@ import msgspec
 from hotel_engine import HotelError
 from hotel_engine.toml_text import parse_toml
 
-_BUILT_IN = Path(__file__).parent / "declarations"
+_BUILT_IN_FOLDER = Path(__file__).parent / "declarations"
 _NAME = re.compile(r"[a-z][a-z0-9_-]{0,29}")
 
 
@@ -24,11 +24,11 @@ class Runtime(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     aliases: tuple[str, ...] = ()
     """Other names that a bot.toml may use."""
     suffixes: tuple[str, ...] = ()
-    """Of the source files that can be a bot's entry."""
+    """The suffixes of the source files that can be a bot's entry."""
     magic: str = ""
-    """In hex, how a file starts that can be a bot's entry whatever its name."""
+    """In hex, the first bytes of a file that can be a bot's entry whatever its name."""
     marker: str = ""
-    """A regular expression, found in a source file that starts a bot and not in its helper modules."""
+    """A regular expression that matches in a source file that starts a bot, but not in a helper module."""
     build: str = ""
     """A shell command, run in a writable copy of the bot's folder. It may hold {entry} and {sources}."""
     built: str = ""
@@ -36,9 +36,9 @@ class Runtime(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     libraries: Literal["", "python", "javascript", "cpp"] = ""
     """The built-in kit that its bots get."""
     needs: tuple[str, ...] = ()
-    """Programs that a machine must have, beside the one that `run` names."""
+    """Programs that a machine must have, besides the one that `run` names."""
     folders: tuple[str, ...] = ()
-    """What a sandbox must show of a language that is installed outside /usr."""
+    """Folders to mount in the sandbox, for a language that is installed outside /usr."""
     env: dict[str, str] = {}
 
     def __post_init__(self) -> None:
@@ -53,16 +53,18 @@ class Runtime(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def known_runtimes() -> dict[str, Runtime]:
-    """Every declared runtime by name, whether or not this machine can run it."""
-    folders = [_BUILT_IN]
+    """Return the built-in runtimes and those in HOTEL_RUNTIMES, whether or not this machine can run them."""
+    folders = [_BUILT_IN_FOLDER]
     if extra := os.environ.get("HOTEL_RUNTIMES"):
         if not Path(extra).is_dir():
             raise HotelError(f"HOTEL_RUNTIMES must be a folder of runtime declarations, and {extra} is not.")
         folders.append(Path(extra))
-    return {path.stem: _read(path) for folder in folders for path in sorted(folder.glob("*.toml"))}
+    return {
+        path.stem: _load_declaration(path) for folder in folders for path in sorted(folder.glob("*.toml"))
+    }
 
 
-def _read(path: Path) -> Runtime:
+def _load_declaration(path: Path) -> Runtime:
     if not _NAME.fullmatch(path.stem):
         raise HotelError(f"{path}: name a runtime's file with lower-case letters, digits, _ and -.")
     try:

@@ -1,4 +1,4 @@
-"""Folders that are slow to make, kept for the user under a name that says what they were made from."""
+"""A per-user cache of folders that are slow to create. Each is named by a hash of its inputs."""
 
 import hashlib
 import os
@@ -13,14 +13,14 @@ from hotel_workers.launching import LaunchError
 
 
 def cache_path(kind: str, inputs: Iterable[bytes]) -> Path:
-    """Where the folder made from these inputs belongs, under HOTEL_CACHE or the user's cache folder."""
+    """Return the path for the folder made from these inputs, under HOTEL_CACHE or the user's cache folder."""
     root = Path(os.environ.get("HOTEL_CACHE") or user_cache_path("hotel-arena", appauthor=False))
     digest = hashlib.sha256(b"".join(hashlib.sha256(each).digest() for each in inputs))
     return root.absolute() / f"{kind}-{digest.hexdigest()[:32]}"
 
 
-def make_once(folder: Path, fill: Callable[[Path], object]) -> Path:
-    """The folder, filled if it is not there. It appears whole or not at all, also when processes race."""
+def create_once(folder: Path, fill: Callable[[Path], object]) -> Path:
+    """Create and fill the folder unless it exists. This is atomic, even when processes race."""
     if folder.is_dir():
         return folder
     try:
@@ -28,7 +28,10 @@ def make_once(folder: Path, fill: Callable[[Path], object]) -> Path:
         draft = Path(tempfile.mkdtemp(prefix=".draft-", dir=folder.parent))
         try:
             fill(draft)
-            _open_to_all(draft)
+            # A sandbox reads the folder as another user, whatever the umask is.
+            for path in [draft, *draft.rglob("*")]:
+                if not path.is_symlink():
+                    path.chmod(0o755 if path.is_dir() else 0o644)
             draft.rename(folder)
         finally:
             shutil.rmtree(draft, ignore_errors=True)
@@ -38,10 +41,3 @@ def make_once(folder: Path, fill: Callable[[Path], object]) -> Path:
                 f"Cannot make {folder}: {error.strerror}. Set HOTEL_CACHE to a folder that can be written."
             ) from None
     return folder
-
-
-def _open_to_all(folder: Path) -> None:
-    """A sandbox reads it as another user, whatever the umask."""
-    for path in [folder, *folder.rglob("*")]:
-        if not path.is_symlink():
-            path.chmod(0o755 if path.is_dir() else 0o644)

@@ -1,4 +1,4 @@
-"""What the referee needs of whatever starts a bot: the sandbox, or plain processes on an author's laptop."""
+"""The interface through which the referee starts bots, in a sandbox or as ordinary processes."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -10,12 +10,12 @@ from hotel_engine import HotelError
 
 
 class LaunchError(HotelError):
-    """The machine, not the bot, is at fault: the attempt ends and counts against nobody."""
+    """The machine failed, not the bot. The attempt ends, and does not count against any bot."""
 
 
 @dataclass(frozen=True)
 class Mount:
-    """A file or folder of the host that a sandbox shows read-only. With no `source`, an empty folder."""
+    """A file or folder of the host, mounted read-only in a sandbox. With no `source`, an empty folder."""
 
     source: Path | None
     target: str
@@ -29,29 +29,29 @@ class Command:
     folder: Path
     env: Mapping[str, str] = field(default_factory=dict)
     mounts: tuple[Mount, ...] = ()
-    """What the runtime needs beside the system's programs and libraries, in order. For a sandbox only."""
+    """What a sandbox mounts for the runtime, in this order, besides the system's programs and libraries."""
 
 
 class BotProcess(Protocol):
     """A started bot, with all the processes that it starts in turn."""
 
     def read_output(self) -> bytes:
-        """Some of what it wrote to standard output and error, or nothing if none is waiting. Never blocks."""
+        """Return the next chunk of its standard output and error, which may be empty. Never blocks."""
 
     def cpu_seconds(self) -> float:
-        """All the CPU time used so far. It is read at every decision, and still answers after an exit."""
+        """Return the CPU time used so far. This is called at every decision, and works after an exit."""
 
     def out_of_memory(self) -> bool:
-        """Whether it has broken its memory limit. It is polled, and still answers after an exit."""
+        """Return whether it has exceeded its memory limit. This is polled, and works after an exit."""
 
     def exit_status(self) -> int | None:
-        """None while it runs, else its exit code, or minus the signal that ended it. Never blocks."""
+        """Return None while it runs, then its exit code or minus the signal that killed it. Never blocks."""
 
     def kill(self) -> None:
-        """End all its processes and wait for them. Output that it left can still be read."""
+        """Kill all its processes and wait for them. Its remaining output can still be read."""
 
     def close(self) -> None:
-        """`kill`, and give back all that it held. Safe to call twice."""
+        """Kill it and release all its resources. This is safe to call twice."""
 
 
 class Launcher(Protocol):
@@ -60,6 +60,6 @@ class Launcher(Protocol):
     def start(self, command: Command, referee: Path | str, limits: Limits) -> BotProcess:
         """Start a bot with HOTEL_REFEREE set. Raises `LaunchError`, but never for anything a bot did.
 
-        `referee` is the Unix socket that the referee listens on for this bot alone, or, only where the
-        launcher is not sandboxed, a gRPC address.
+        `referee` is the Unix socket that the referee listens on for this bot alone. A launcher that is
+        not sandboxed also accepts a gRPC address.
         """

@@ -1,4 +1,4 @@
-"""How an upload is refused."""
+"""The error for an invalid upload, and helpers that put file names into its message."""
 
 from collections.abc import Iterable
 
@@ -6,16 +6,16 @@ from hotel_engine import HotelError
 
 
 class PackageError(HotelError):
-    """An upload or a stored package is refused. The message names the cause and the way out."""
+    """An upload or a stored package is invalid. The message gives the cause and how to fix it."""
 
 
-def shown(name: str) -> str:
-    """An author's text, short and printable enough to stand in a message."""
-    text = "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in name[:120])
+def escape(name: str) -> str:
+    """Shorten and escape an author's text for use in a message."""
+    text = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in name[:120])
     return text + "..." if len(name) > 120 else text
 
 
-def listed(names: Iterable[str]) -> str:
+def join_names(names: Iterable[str]) -> str:
     ordered = sorted(names)
     more = f" and {len(ordered) - 5} more" if len(ordered) > 5 else ""
-    return ", ".join(shown(name) for name in ordered[:5]) + more
+    return ", ".join(escape(name) for name in ordered[:5]) + more

@@ -1,4 +1,4 @@
-"""bot.toml: as an author writes it, with any key left out, and resolved, as a package stores it."""
+"""Reads and writes bot.toml, a bot's manifest."""
 
 import json
 import shlex
@@ -6,9 +6,9 @@ import unicodedata
 from dataclasses import dataclass
 from typing import Final
 
-from hotel_contracts.packages.errors import PackageError, shown
+from hotel_contracts.packages.errors import PackageError, escape
 from hotel_contracts.packages.members import Kind, Member
-from hotel_contracts.packages.paths import check_paths, tidy_path
+from hotel_contracts.packages.paths import check_paths, normalize_path
 from hotel_engine.toml_text import PASTED_SPACE, parse_toml
 
 MANIFEST: Final = "bot.toml"
@@ -18,21 +18,19 @@ _EXAMPLES = {"language": "python", "entry": "bot.py", "build": "make"}
 
 @dataclass(frozen=True)
 class Manifest:
-    """In a package, only `build` can be empty. In an author's file, what is empty is worked out."""
+    """An author may leave any field empty. In a stored package, only `build` can be empty."""
 
     language: str = ""
     """The name of a runtime."""
     entry: str = ""
     """The file that starts the bot."""
     build: str = ""
-    """A shell command that takes the place of the runtime's own build."""
+    """A shell command that replaces the runtime's own build."""
 
     def to_toml(self) -> bytes:
         values = {"language": self.language, "entry": self.entry, "build": self.build}
-        # A JSON string is a TOML string, but for the one control character that JSON leaves bare.
-        lines = [
-            f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in values.items() if value
-        ]
+        # A JSON string is a valid TOML string, except that JSON does not escape the DEL character.
+        lines = [f"{key} = {json.dumps(text, ensure_ascii=False)}\n" for key, text in values.items() if text]
         return "".join(lines).replace("\x7f", "\\u007f").encode()
 
 
@@ -51,22 +49,22 @@ def read_manifest(member: Member) -> Manifest:
             f"{MANIFEST} is nested too deeply. It needs only language, entry and build."
         ) from None
     values: dict[str, str] = {}
-    for written, value in keys.items():
-        key = written.lower()
+    for raw_key, value in keys.items():
+        key = raw_key.lower()
         if key not in _EXAMPLES or key in values:
             raise PackageError(
-                f"{MANIFEST} cannot have the key {shown(written)}. Its keys are language, entry and build."
+                f"{MANIFEST} cannot have the key {escape(raw_key)}. Its keys are language, entry and build."
             )
-        values[key] = _text(key, value)
-    entry = tidy_path(values.get("entry", ""))
+        values[key] = _parse_value(key, value)
+    entry = normalize_path(values.get("entry", ""))
     if entry:
         check_paths([entry])
-    # Composed, as the names of the files that it mentions are.
+    # File names are normalised to NFC, so a command that mentions them must be too.
     build = unicodedata.normalize("NFC", values.get("build", "")).replace(PASTED_SPACE, " ")
     return Manifest(values.get("language", "").lower(), entry, build)
 
 
-def _text(key: str, value: object) -> str:
+def _parse_value(key: str, value: object) -> str:
     if key == "build" and isinstance(value, list) and all(isinstance(word, str) for word in value):
         value = shlex.join(value)
     if not isinstance(value, str) or "\0" in value:

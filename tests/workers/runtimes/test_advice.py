@@ -1,18 +1,18 @@
-"""A beginner's mistake fails the trial game with its way out."""
+"""A beginner's mistake fails the trial game with advice on how to fix it."""
 
 import pytest
 
 from hotel_contracts.packages import pack
 from hotel_workers.trial import try_out
 from tests.example_bot import EAGER
-from tests.workers.runtimes.playing import PATIENT, real_sandbox, write_files
+from tests.workers.runtimes.helpers import GENEROUS_LIMITS, get_sandbox, write_files
 
 FORGETS_TO_RETURN = "const { Bot, run } = require('hotel-bot');\nrun(class extends Bot { decide() {} });"
 
 
-def failure_of(files, tmp_path):
-    package = pack(write_files(tmp_path / "bot", files), tmp_path / "upload.zip", PATIENT)
-    (fault,) = try_out(package, tmp_path / "program.zip", PATIENT, real_sandbox()).trial.faults
+def get_trial_failure(files, tmp_path):
+    package = pack(write_files(tmp_path / "bot", files), tmp_path / "upload.zip", GENEROUS_LIMITS)
+    (fault,) = try_out(package, tmp_path / "program.zip", GENEROUS_LIMITS, get_sandbox()).trial.faults
     return fault.detail
 
 
@@ -37,10 +37,10 @@ def failure_of(files, tmp_path):
         ({"bot": b"\x7fELF, cut off"}, "link it statically"),
     ],
 )
-def test_a_common_mistake_is_told_its_way_out(tmp_path, files, advice):
-    assert advice in failure_of(files, tmp_path)
+def test_a_common_mistake_gets_advice(tmp_path, files, advice):
+    assert advice in get_trial_failure(files, tmp_path)
 
 
 def test_any_other_gets_no_advice(tmp_path):
-    detail = failure_of({"bot.py": "1 / 0", "code.py": ""}, tmp_path)
+    detail = get_trial_failure({"bot.py": "1 / 0", "code.py": ""}, tmp_path)
     assert detail == "The bot exited with status 1 before it said hello to the referee."

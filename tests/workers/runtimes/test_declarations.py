@@ -3,19 +3,20 @@
 import pytest
 
 from hotel_contracts.packages import Manifest
+from hotel_contracts.runtimes import known_runtimes
 from hotel_engine import HotelError
 from hotel_workers.launching import LaunchError
-from hotel_workers.runtimes import available_runtimes, known_runtimes, run_command
+from hotel_workers.runtimes import available_runtimes, make_run_command
 from tests.contracts.packages.uploads import BOT
-from tests.workers.runtimes.playing import built_from, play, real_sandbox, write_files
+from tests.workers.runtimes.helpers import get_sandbox, pack_and_build, play, write_files
 
 
 @pytest.fixture
 def declare(tmp_path, monkeypatch):
-    def declared(name, text):
+    def write_declaration(name, text):
         monkeypatch.setenv("HOTEL_RUNTIMES", str(write_files(tmp_path / "runtimes", {name: text})))
 
-    return declared
+    return write_declaration
 
 
 def test_this_machine_has_every_built_in_runtime():
@@ -30,9 +31,9 @@ def test_an_operator_adds_a_language_in_a_few_lines(declare, tmp_path):
         f'folders = ["{tools}"]\nenv = {{ A = "b" }}',
     )
     folder = write_files(tmp_path / "bot", {"a.sh": f"cat {tools}/greeting; echo $A"})
-    built = built_from(folder, tmp_path, real_sandbox())
+    built = pack_and_build(folder, tmp_path, get_sandbox())
     assert built.program.manifest == Manifest("shell", "bot.sh")
-    assert play(built, real_sandbox())[0].logs[0].output == "hellob\n"
+    assert play(built, get_sandbox())[0].logs[0].output == "hellob\n"
 
 
 def test_an_operator_can_replace_a_built_in_runtime(declare, tmp_path):
@@ -41,21 +42,21 @@ def test_an_operator_can_replace_a_built_in_runtime(declare, tmp_path):
         'title = "P"\nsuffixes = [".py"]\nrun = ["{python}", "-O", "{entry}"]\nlibraries = "python"',
     )
     folder = write_files(tmp_path / "bot", {"bot.py": b"assert False\n" + BOT})
-    assert play(built_from(folder, tmp_path, real_sandbox()), real_sandbox())[0].faults == []
+    assert play(pack_and_build(folder, tmp_path, get_sandbox()), get_sandbox())[0].faults == []
 
 
 def test_a_runtime_whose_program_is_missing_is_known_and_not_available(declare, tmp_path):
     declare("rare.toml", 'title = "Rare"\nrun = ["no-such-interpreter", "{entry}"]')
     assert "rare" in known_runtimes().keys() - available_runtimes().keys()
     with pytest.raises(LaunchError, match=r"cannot run Rare bots\. It lacks no-such-interpreter"):
-        run_command(Manifest("rare", "bot"), tmp_path, sandboxed=False)
+        make_run_command(Manifest("rare", "bot"), tmp_path, sandboxed=False)
 
 
 def test_javascript_without_its_libraries_names_the_command_that_installs_them(tmp_path, monkeypatch):
     monkeypatch.setenv("HOTEL_CACHE", str(tmp_path))
     assert "javascript" not in available_runtimes()
     with pytest.raises(LaunchError, match="hotel runtime install javascript"):
-        run_command(Manifest("javascript", "bot.js"), tmp_path, sandboxed=False)
+        make_run_command(Manifest("javascript", "bot.js"), tmp_path, sandboxed=False)
 
 
 def test_python_needs_no_other_program(tmp_path, monkeypatch):
@@ -80,6 +81,6 @@ def test_a_bad_declaration_is_named_with_its_cause(declare, text, cause):
 
 def test_an_entry_is_never_taken_for_an_option_or_a_placeholder(tmp_path):
     assert (
-        run_command(Manifest("python", "-c{python}.py"), tmp_path, sandboxed=False).argv[1]
+        make_run_command(Manifest("python", "-c{python}.py"), tmp_path, sandboxed=False).argv[1]
         == "./-c{python}.py"
     )

@@ -11,7 +11,7 @@ import pytest
 import hotel_engine
 from hotel_contracts.packages import unpack
 from hotel_engine import FaultKind
-from tests.workers.runtimes.playing import STARTERS, built_from, play, real_sandbox, write_files
+from tests.workers.runtimes.helpers import STARTERS, get_sandbox, pack_and_build, play, write_files
 
 DEALS = 30
 EAGER = "class Eager extends Bot { decide({ actions }) { %s; return actions.at(-1); } }\nrun(Eager);\n"
@@ -19,33 +19,33 @@ REQUIRE = 'const { Bot, run } = require("hotel-bot");\n'
 
 
 def first_game(tmp_path, files, sandbox):
-    return play(built_from(write_files(tmp_path / "bot", files), tmp_path, sandbox), sandbox)[0]
+    return play(pack_and_build(write_files(tmp_path / "bot", files), tmp_path, sandbox), sandbox)[0]
 
 
 def assert_beats_random(games):
     assert [fault for game in games for fault in game.faults] == []
     assert sum(game.replay.result.places[0] == 1 for game in games) >= 0.75 * DEALS
-    assert any(thought.note for thought in games[0].logs[0].thoughts)
+    assert any(decision.note for decision in games[0].logs[0].thoughts)
 
 
 @pytest.mark.parametrize("language", ["python", "javascript"])
 def test_a_starter_beats_house_random_in_the_sandbox(tmp_path, language):
     assert_beats_random(
-        play(built_from(STARTERS / language, tmp_path, real_sandbox()), real_sandbox(), DEALS)
+        play(pack_and_build(STARTERS / language, tmp_path, get_sandbox()), get_sandbox(), DEALS)
     )
 
 
 def test_the_cpp_starter_beats_house_random_and_its_binary_is_a_bot_too(tmp_path):
-    built = built_from(STARTERS / "cpp", tmp_path, real_sandbox())
+    built = pack_and_build(STARTERS / "cpp", tmp_path, get_sandbox())
     assert built.command.startswith("g++ ")
     assert "test_bot.cpp" not in built.command
-    assert_beats_random(play(built, real_sandbox(), DEALS))
+    assert_beats_random(play(built, get_sandbox(), DEALS))
 
     unpack(built.program, tmp_path / "made")
     shutil.copyfile(tmp_path / "made" / "bot", tmp_path / "prebuilt")  # Without its execute bit.
-    prebuilt = built_from(tmp_path / "prebuilt", tmp_path, real_sandbox())
+    prebuilt = pack_and_build(tmp_path / "prebuilt", tmp_path, get_sandbox())
     assert (prebuilt.command, prebuilt.program.manifest.language) == ("", "executable")
-    assert play(prebuilt, real_sandbox())[0].faults == []
+    assert play(prebuilt, get_sandbox())[0].faults == []
 
 
 def test_a_cpp_bot_links_its_helpers_prints_at_once_and_is_forgiven_a_garbled_note(tmp_path):
@@ -89,7 +89,7 @@ class First(Bot):
 run(First)
 """
     game = first_game(
-        tmp_path, {"bot.py": source, "odds.py": "SIX = 6", "mes données.txt": "é"}, real_sandbox()
+        tmp_path, {"bot.py": source, "odds.py": "SIX = 6", "mes données.txt": "é"}, get_sandbox()
     )
     assert game.faults == [], game.logs[0].output
     assert json.loads(game.logs[0].output) == {
@@ -110,13 +110,13 @@ def test_a_javascript_module_imports_the_arenas_sdk_and_not_an_uploaded_one(tmp_
         "package.json": '{"dependencies": {"@grpc/grpc-js": "1"}}',
         "node_modules/hotel-bot/index.js": "throw new Error('stale')",
     }
-    game = first_game(tmp_path, files, real_sandbox() if sandboxed else None)
+    game = first_game(tmp_path, files, get_sandbox() if sandboxed else None)
     assert game.faults == [], game.logs[0].output
     assert game.logs[0].thoughts[0].note == "\ufffd" + "x" * 199
 
 
 def test_a_javascript_exception_is_a_crash_with_its_stack(tmp_path):
-    game = first_game(tmp_path, {"bot.js": REQUIRE + EAGER % "throw new Error('no plan')"}, real_sandbox())
+    game = first_game(tmp_path, {"bot.js": REQUIRE + EAGER % "throw new Error('no plan')"}, get_sandbox())
     assert game.faults[0].kind is FaultKind.CRASH
     assert "Error: no plan\n    at Eager.decide (/bot/bot.js:2" in game.logs[0].output
 

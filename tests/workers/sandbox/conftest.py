@@ -2,27 +2,27 @@ import contextlib
 
 import pytest
 
-from tests.workers.sandbox.bench import IS_ROOT, Bench
+from tests.workers.sandbox.harness import IS_ROOT, Harness
 
 
 @pytest.fixture
-def make_bench(monkeypatch):
-    with contextlib.ExitStack() as held:
-        yield lambda **kind: Bench(held, monkeypatch, **kind)
+def make_host(monkeypatch):
+    with contextlib.ExitStack() as stack:
+        yield lambda **kind: Harness(stack, monkeypatch, **kind)
 
 
 @pytest.fixture
-def counted(make_bench):
+def cgroup_host(make_host):
     """The user who runs the tests, with cgroups."""
-    return make_bench(cgroups=True, leave_root=False)
+    return make_host(cgroups=True, drop_root=False)
 
 
 @pytest.fixture
-def fallback(make_bench):
+def fallback_host(make_host):
     """An unprivileged worker without cgroups."""
-    return make_bench(cgroups=False, leave_root=IS_ROOT)
+    return make_host(cgroups=False, drop_root=IS_ROOT)
 
 
-@pytest.fixture(params=["counted", "fallback"])
-def bench(request):
+@pytest.fixture(params=["cgroup_host", "fallback_host"])
+def host(request):
     return request.getfixturevalue(request.param)

@@ -8,27 +8,27 @@ import pytest
 from hotel_workers.worker.workspace import open_workspace
 
 
-class Stage(ThreadingHTTPServer):
-    """`answers` gives a route's replies in order, each a status and bytes. The last one is repeated."""
+class FakePlatform(ThreadingHTTPServer):
+    """`responses` gives a route's replies in order, each a status and bytes. The last one is repeated."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.answers = {}
-        self.heard = []
+        self.responses = {}
+        self.requests = []
         self.on_heartbeat = lambda: None
 
     def bodies(self, route):
-        return [body for heard, body in self.heard if heard == route]
+        return [body for name, body in self.requests if name == route]
 
 
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         route = "packages" if "/packages/" in self.path else self.path.split("/")[-2]
-        self.server.heard.append((route, self.rfile.read(int(self.headers.get("Content-Length", 0)))))
+        self.server.requests.append((route, self.rfile.read(int(self.headers.get("Content-Length", 0)))))
         if route == "heartbeat":
             self.server.on_heartbeat()
-        replies = self.server.answers.get(route, [(204, b"")])
+        replies = self.server.responses.get(route, [(204, b"")])
         status, body = replies.pop(0) if len(replies) > 1 else replies[0]
         self.send_response(status)
         self.end_headers()
@@ -42,8 +42,8 @@ class Handler(BaseHTTPRequestHandler):
 
 
 @pytest.fixture
-def stage():
-    with Stage() as server:
+def platform():
+    with FakePlatform() as server:
         thread = threading.Thread(target=server.serve_forever, args=(0.02,))
         thread.start()
         yield server

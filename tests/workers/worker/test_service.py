@@ -1,8 +1,8 @@
-from hotel_workers.worker.service import queues_of
+from hotel_workers.worker.service import list_queues
 
 
 def test_by_name_builds_come_first_then_a_due_review_then_matches_then_other_reviews():
-    assert sorted(queues_of(["python", "cpp"])) == [
+    assert sorted(list_queues(["python", "cpp"])) == [
         *("build.cpp", "build.python"),
         "due.review",
         *("match", "match.cpp", "match.cpp.python", "match.python"),
@@ -11,5 +11,5 @@ def test_by_name_builds_come_first_then_a_due_review_then_matches_then_other_rev
 
 
 def test_a_worker_takes_no_table_of_more_runtimes_than_there_are_seats():
-    queues = queues_of("abcde")
+    queues = list_queues("abcde")
     assert ("match.a.b.c.e" in queues, "match.a.b.c.d.e" in queues) == (True, False)

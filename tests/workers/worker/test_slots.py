@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from hotel_workers.worker.attempts import Ending
+from hotel_workers.worker.attempts import Outcome
 from hotel_workers.worker.slots import Slot
 
 
@@ -14,42 +14,42 @@ def cached(workspace):
     return workspace.root / "packages" / "abc"
 
 
-def rests(workspace, *endings):
-    """The seconds for which a slot waits after each."""
+def measure_backoffs(workspace, *outcomes):
+    """Return the seconds for which a slot waits after each outcome."""
     slept, waits = [], []
-    slot = Slot(endings.__getitem__, workspace, slept.append)
-    for job in range(len(endings)):
-        slot.take(job)
+    slot = Slot(outcomes.__getitem__, workspace, slept.append)
+    for job in range(len(outcomes)):
+        slot.run(job)
         waits.append(sum(slept) - sum(waits))
     return waits
 
 
-def test_each_failure_in_a_row_doubles_the_rest_up_to_five_minutes(workspace):
-    assert rests(workspace, *[Ending.FAILED] * 8) == [5, 10, 20, 40, 80, 160, 300, 300]
+def test_each_failure_in_a_row_doubles_the_backoff_up_to_five_minutes(workspace):
+    assert measure_backoffs(workspace, *[Outcome.FAILED] * 8) == [5, 10, 20, 40, 80, 160, 300, 300]
 
 
-def test_only_a_result_shows_that_the_machine_is_well_again(workspace):
-    endings = Ending.FAILED, Ending.DROPPED, Ending.FAILED, Ending.REPORTED, Ending.FAILED
-    assert rests(workspace, *endings) == [5, 0, 10, 0, 5]
+def test_only_a_result_resets_the_backoff(workspace):
+    outcomes = Outcome.FAILED, Outcome.DROPPED, Outcome.FAILED, Outcome.REPORTED, Outcome.FAILED
+    assert measure_backoffs(workspace, *outcomes) == [5, 0, 10, 0, 5]
 
 
 def test_a_failure_empties_the_cache(workspace, cached):
-    rests(workspace, Ending.REPORTED)
+    measure_backoffs(workspace, Outcome.REPORTED)
     assert cached.exists()
-    rests(workspace, Ending.FAILED)
+    measure_backoffs(workspace, Outcome.FAILED)
     assert not cached.exists()
 
 
-def test_a_stop_ends_the_rest(workspace):
+def test_a_stop_ends_the_backoff(workspace):
     slept = []
-    Slot(lambda job: Ending.FAILED, workspace, lambda seconds: slept.append(workspace.stop())).take(1)
+    Slot(lambda job: Outcome.FAILED, workspace, lambda seconds: slept.append(workspace.stop())).run(1)
     assert len(slept) == 1
 
 
 def test_no_job_is_claimed_until_the_disk_has_room(workspace, monkeypatch, caplog):
     events = []
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=len(events) * 6 << 20))
-    Slot(events.append, workspace, lambda _: events.append("wait")).take(7)
+    Slot(events.append, workspace, lambda _: events.append("wait")).run(7)
     assert events == ["wait", "wait", "wait", 7]
     assert caplog.text.count("less than 16 MiB free. See HOTEL_SCRATCH.") == 1
 
@@ -57,12 +57,12 @@ def test_no_job_is_claimed_until_the_disk_has_room(workspace, monkeypatch, caplo
 def test_a_disk_that_the_cache_has_filled_is_cleared_at_once(workspace, cached, monkeypatch):
     events = []
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=(not cached.exists()) << 30))
-    Slot(events.append, workspace, pytest.fail).take(7)
+    Slot(events.append, workspace, pytest.fail).run(7)
     assert events == [7]
 
 
 def test_a_worker_can_be_stopped_while_its_disk_is_full(workspace, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
     claimed = []
-    Slot(claimed.append, workspace, lambda _: workspace.stop()).take(7)
+    Slot(claimed.append, workspace, lambda _: workspace.stop()).run(7)
     assert claimed == []

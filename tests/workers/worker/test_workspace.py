@@ -2,11 +2,11 @@ from hotel_workers.worker.workspace import open_workspace
 
 
 def test_an_abandoned_workspace_is_cleared_and_a_live_one_is_not(workspace):
-    within = workspace.root.parent
+    parent = workspace.root.parent
     for name in ("hotel-worker-dead", "something-else"):
-        (within / name / "packages").mkdir(parents=True)
-    with open_workspace(within) as second:
-        assert set(within.iterdir()) == {workspace.root, second.root, within / "something-else"}
+        (parent / name / "packages").mkdir(parents=True)
+    with open_workspace(parent) as second:
+        assert set(parent.iterdir()) == {workspace.root, second.root, parent / "something-else"}
     assert not second.root.exists()
 
 

@@ -1,4 +1,4 @@
-"""The way out of the faults that new authors meet most, told by what the bot printed last."""
+"""Advice on the faults that new authors meet most often, chosen by the last lines that the bot printed."""
 
 import re
 from pathlib import PurePosixPath
@@ -6,28 +6,24 @@ from typing import Final
 
 from hotel_contracts.jobs import FaultReport
 from hotel_contracts.packages import Package
-from hotel_contracts.packages.errors import listed, shown
+from hotel_contracts.packages.errors import escape, join_names
 from hotel_engine import FaultKind
-from hotel_workers.runtimes.kits.python import has_module
+from hotel_workers.runtimes.kits.python import is_importable
 
 _LAST_LINES: Final = 30
 """Node prints its stack after the error, and Python before."""
-_LAST_LETTERS: Final = 4000
-_ALONE: Final = "A single file goes alone: to bring others, give the bot's folder."
-_BY_LAST_WORDS: Final = {
+_LAST_CHARS: Final = 4000
+_FILES: Final = "A single file goes alone: to include others, give the bot's folder. Its files are: {files}."
+_ADVICE_BY_PATTERN: Final = {
     r"attempted relative import": (
         "The entry runs as a script. Import the files beside it with no dot: from helper import NAME"
     ),
     r"ModuleNotFoundError": (
-        "A bot can import the standard library, NumPy, hotel_bot, hotel_engine and what lies beside its "
-        f"entry. {_ALONE} Its files are: {{files}}."
+        "A bot can import the standard library, NumPy, hotel_bot, hotel_engine and the files next to its "
+        f"entry. {_FILES}"
     ),
-    r"Cannot find (module|package)": (
-        f"There is no npm install, so copy a library into the bot. {_ALONE} Its files are: {{files}}."
-    ),
-    r"FileNotFoundError|ENOENT": (
-        f"Paths start at the top of the bot's folder, and case matters. {_ALONE} Its files are: {{files}}."
-    ),
+    r"Cannot find (module|package)": f"There is no npm install, so copy a library into the bot. {_FILES}",
+    r"FileNotFoundError|ENOENT": f"Paths start at the top of the bot's folder, and case matters. {_FILES}",
     r"Read-only file system|EROFS": "A bot can write only under /tmp, and nothing there is kept.",
     r"EOF when reading a line": "A bot has no keyboard, so input() fails. Return the action from decide.",
     r"^\(Pdb\)": "To stop at breakpoint(), use hotel play --in-process --logs. Remove it to submit.",
@@ -41,66 +37,71 @@ _BY_LAST_WORDS: Final = {
         "Build it for Linux, and link it statically."
     ),
 }
-_ANSWERS: Final = {
+_RETURN_VALUE_ADVICE: Final = {
     "python": "decide must return one of state.legal_actions() itself, not its index or None.",
     "javascript": "decide must return one of decision.actions itself, not its index or undefined.",
     "cpp": "decide must return the text() of one of decision.actions().",
 }
-_SEARCHED_LETTERS: Final = 100_000
-_UNCAUGHT: Final = re.compile(
+_MAX_SEARCH_CHARS: Final = 100_000
+_UNCAUGHT_EXCEPTION: Final = re.compile(
     # Python's traceback reaches the SDK's frame only if the bot did not catch the exception.
     r'^  File ".{0,300}client\.py", line \d+, in answers\n(  .*\n){1,200}\w.*'
     r"|^\w*Error\b.*\n(    at .*\n){0,9}    at \w+\.(start|end)Game .*"
     r"|^terminate called after throwing .*(\n  what\(\).*)?",
     re.MULTILINE,
 )
-EXCUSED: Final = (
-    "It failed between games. That costs no game, but it is started again and forgets all it knew."
+CRASH_BETWEEN_GAMES_NOTE: Final = (
+    "It failed between games. That costs no game, but it is restarted and loses its state."
 )
 
 
-def advice_on(fault: FaultReport, output: str, program: Package) -> str:
-    """A sentence or two for the author, or nothing. `output` is the bot's log of that game."""
+def get_advice(fault: FaultReport, output: str, program: Package) -> str:
+    """Return a sentence or two for the author, or an empty string. `output` is the bot's log of the game."""
     if fault.kind is FaultKind.ILLEGAL:
-        return _what_to_return(fault.detail, program.manifest.language)
+        return _get_return_value_advice(fault.detail, program.manifest.language)
     if fault.kind not in (FaultKind.NO_START, FaultKind.CRASH):
         return ""
     if fault.kind is FaultKind.NO_START and "status 0 " in fault.detail:
         return "Its entry must start it. End the file with run(YourBot), as the starter of `hotel new` does."
-    # The detail holds the last words of a bot whose log was full.
-    said = (output + fault.detail)[-_LAST_LETTERS:]
-    if hiding := _hiding_a_module(program, said):
-        return f"The bot's {shown(hiding)} hides Python's own module of that name. Rename it."
-    last_words = "\n".join(said.splitlines()[-_LAST_LINES:])
-    for pattern, advice in _BY_LAST_WORDS.items():
-        if re.search(pattern, last_words, re.MULTILINE):
-            return advice.format(files=listed(set(program.files) - {"bot.toml"}))
+    # If the bot's log was full, its last lines are in the fault's detail.
+    tail = (output + fault.detail)[-_LAST_CHARS:]
+    if shadowing := _find_shadowing_file(program, tail):
+        return f"The bot's {escape(shadowing)} hides Python's own module of that name. Rename it."
+    last_lines = "\n".join(tail.splitlines()[-_LAST_LINES:])
+    for pattern, advice in _ADVICE_BY_PATTERN.items():
+        if re.search(pattern, last_lines, re.MULTILINE):
+            return advice.format(files=join_names(set(program.files) - {"bot.toml"}))
     return ""
 
 
-def excused_crash(output: str) -> str:
-    """The end of an uncaught exception in the log of a game without a fault, or nothing.
+def find_crash_between_games(output: str) -> str:
+    """Return the end of an uncaught exception in the log of a game with no fault, or an empty string.
 
-    A bot that fails between games is quietly started again, so only its log shows it.
+    A bot that fails between games is silently restarted, so only its log shows the failure.
     """
-    found = _UNCAUGHT.search(output[-_SEARCHED_LETTERS:])
+    found = _UNCAUGHT_EXCEPTION.search(output[-_MAX_SEARCH_CHARS:])
     return found[0].rstrip() if found else ""
 
 
-def _what_to_return(detail: str, language: str) -> str:
+def _get_return_value_advice(detail: str, language: str) -> str:
     if "is not an action" not in detail:
         return ""
     if language == "python" and detail.startswith('"<class '):
         return "decide returned a class. Make an action of it, with brackets: Pass()"
-    return _ANSWERS.get(language, "")
+    return _RETURN_VALUE_ADVICE.get(language, "")
 
 
-def _hiding_a_module(program: Package, said: str) -> str:
-    """A file beside the entry that is imported in place of the module which the error speaks of."""
-    beside = PurePosixPath(program.manifest.entry).parent
+def _find_shadowing_file(program: Package, tail: str) -> str:
+    """Return a file next to the entry that shadows a module which the error mentions, if there is one."""
+    folder = PurePosixPath(program.manifest.entry).parent
     for path in map(PurePosixPath, program.files):
         module = path.parent if path.name == "__init__.py" else path.with_suffix("")
-        if path.suffix == ".py" and module.parent == beside and has_module(module.name):  # noqa: SIM102
-            if f"'{module.name}'" in said or re.search(rf'[/\\]{module.name}\.py", line \d+, in <mod', said):
+        if path.suffix == ".py" and module.parent == folder and is_importable(module.name):  # noqa: SIM102
+            if f"'{module.name}'" in tail or re.search(rf'[/\\]{module.name}\.py", line \d+, in <mod', tail):
                 return str(path)
     return ""
+
+
+EXCUSED = CRASH_BETWEEN_GAMES_NOTE  # FORWARD
+advice_on = get_advice  # FORWARD
+excused_crash = find_crash_between_games  # FORWARD

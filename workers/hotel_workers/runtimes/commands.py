@@ -1,79 +1,77 @@
-"""The commands that build and run a bot, inside a sandbox or out of one."""
+"""The commands that build and run a bot, with or without a sandbox."""
 
 import re
 import shlex
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from hotel_contracts.packages import Manifest
 from hotel_contracts.runtimes import Runtime
 from hotel_workers.launching import Command, Mount
-from hotel_workers.runtimes.kits import kit_of
-from hotel_workers.runtimes.kits.kit import Supplies, outside_system
-from hotel_workers.runtimes.kits.python import interpreter
-from hotel_workers.runtimes.machine import require
+from hotel_workers.runtimes.availability import require_runtime
+from hotel_workers.runtimes.kits import get_kit
+from hotel_workers.runtimes.kits.base import KitSetup, make_host_mounts
+from hotel_workers.runtimes.kits.python import get_interpreter
 
-if TYPE_CHECKING:
-    from hotel_contracts.packages import Manifest
-
-_TEST = re.compile(r"(^|/)(tests?/|test_)|(^|[._/])tests?\.\w+$")
+_TEST_FILE = re.compile(r"(^|/)(tests?/|test_)|(^|[._/])tests?\.\w+$")
 
 
-def run_command(manifest: "Manifest", folder: Path, *, sandboxed: bool) -> Command:
-    """How to start the program unpacked in `folder`. Raises `LaunchError` if its runtime is missing."""
-    runtime = require(manifest.language)
-    values = {"entry": _as_argument(manifest.entry), "python": interpreter(sandboxed=sandboxed)}
-    argv = [_filled(word, values) for word in runtime.run]
+def make_run_command(manifest: Manifest, folder: Path, *, sandboxed: bool) -> Command:
+    """Return the command that starts the program in `folder`. Raises `LaunchError` without its runtime."""
+    runtime = require_runtime(manifest.language)
+    values = {"entry": _as_argument(manifest.entry), "python": get_interpreter(sandboxed=sandboxed)}
+    argv = [_fill_template(word, values) for word in runtime.run]
     mounts: tuple[Mount, ...] = ()
     if "{" not in runtime.run[0]:
         argv[0] = shutil.which(argv[0]) or argv[0]
         if sandboxed:
-            # A sandbox has no /etc/alternatives, nor the home of a version manager.
+            # A link may pass through folders that a sandbox lacks, such as a version manager's.
             argv[0] = str(Path(argv[0]).resolve())
-            mounts = outside_system(Path(argv[0]))
-    supplies = kit_of(runtime).for_running(sandboxed=sandboxed)
-    return _command(argv, folder, runtime, Supplies(supplies.env, mounts + supplies.mounts))
+            mounts = make_host_mounts(Path(argv[0]))
+    setup = get_kit(runtime).get_run_setup(sandboxed=sandboxed)
+    return _make_command(argv, folder, runtime, KitSetup(setup.env, mounts + setup.mounts))
 
 
-def build_command(manifest: "Manifest", folder: Path, *, sandboxed: bool) -> Command:
-    """How to build the source in `folder`: `sh -c` and a line, which writes to its working directory."""
-    runtime = require(manifest.language)
+def make_build_command(manifest: Manifest, folder: Path, *, sandboxed: bool) -> Command:
+    """Return the `sh -c` command that builds the source in `folder`. It writes to its working directory."""
+    runtime = require_runtime(manifest.language)
     values = {
         "entry": shlex.quote(_as_argument(manifest.entry)),
-        "sources": shlex.join(map(_as_argument, _sources(runtime, manifest.entry, folder))),
-        "python": shlex.quote(interpreter(sandboxed=sandboxed)),
+        "sources": shlex.join(map(_as_argument, _list_sources(runtime, manifest.entry, folder))),
+        "python": shlex.quote(get_interpreter(sandboxed=sandboxed)),
     }
-    line = manifest.build or _filled(runtime.build, values)
-    return _command(["sh", "-c", line], folder, runtime, kit_of(runtime).for_building(sandboxed=sandboxed))
+    line = manifest.build or _fill_template(runtime.build, values)
+    setup = get_kit(runtime).get_build_setup(sandboxed=sandboxed)
+    return _make_command(["sh", "-c", line], folder, runtime, setup)
 
 
-def environment_for(runtime: Runtime) -> dict[str, str]:
-    """The variables with which an author's own tools find the runtime's SDK, outside a sandbox."""
-    return {**runtime.env, **kit_of(require(runtime.name)).for_building(sandboxed=False).env}
+def get_sdk_env(runtime: Runtime) -> dict[str, str]:
+    """Return the variables that let an author's own tools find the runtime's SDK outside a sandbox."""
+    return {**runtime.env, **get_kit(require_runtime(runtime.name)).get_build_setup(sandboxed=False).env}
 
 
-def _command(argv: list[str], folder: Path, runtime: Runtime, supplies: Supplies) -> Command:
+def _make_command(argv: list[str], folder: Path, runtime: Runtime, setup: KitSetup) -> Command:
     declared = tuple(Mount(Path(path), path) for path in runtime.folders)
-    return Command(tuple(argv), folder, {**runtime.env, **supplies.env}, declared + supplies.mounts)
+    return Command(tuple(argv), folder, {**runtime.env, **setup.env}, declared + setup.mounts)
 
 
-def _sources(runtime: Runtime, entry: str, folder: Path) -> list[str]:
-    """The entry, then every other source file but tests and programs of their own."""
+def _list_sources(runtime: Runtime, entry: str, folder: Path) -> list[str]:
+    """Return the entry, then every other source file that is neither a test nor a separate program."""
     helpers = [
         name
         for path in folder.rglob("*")
         if path.suffix.lower() in runtime.suffixes and path.is_file()
         if (name := path.relative_to(folder).as_posix()) != entry
-        if not _TEST.search(name.lower()) and not runtime.starts_a_bot(path.read_bytes())
+        if not _TEST_FILE.search(name.lower()) and not runtime.starts_a_bot(path.read_bytes())
     ]
     return [entry, *sorted(helpers)]
 
 
 def _as_argument(path: str) -> str:
-    """A file's name must not pass for an option."""
+    """Make sure that a file name cannot be mistaken for an option."""
     return path if path[0].isalnum() else f"./{path}"
 
 
-def _filled(template: str, values: Mapping[str, str]) -> str:
+def _fill_template(template: str, values: Mapping[str, str]) -> str:
     return re.sub(r"\{(\w+)\}", lambda found: values.get(found[1], found[0]), template)

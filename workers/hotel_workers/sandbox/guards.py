@@ -21,20 +21,18 @@ class Guard:
     """False if a weaker fallback is used instead, which `detail` then describes."""
     detail: str
     mend: str = ""
-    """How to enforce it. This is named after its key in `hotel doctor --json`."""
+    """How to enable the guard. Empty if it is enforced."""
 
 
-def describe_guards(
-    hierarchies: Sequence[Hierarchy], why_no_cgroups: str, *, as_root: bool
-) -> tuple[Guard, ...]:
+def describe_guards(hierarchies: Sequence[Hierarchy], why_no_cgroups: str, *, as_root: bool) -> list[Guard]:
     user = "an unprivileged user, never root" if as_root else "the worker's unprivileged user"
-    return (
+    return [
         Guard("namespaces", True, "its own users, processes, mounts, network, IPC, host name and cgroups"),
         Guard("files", True, "a read-only package and runtime, and capped scratch space"),
         Guard("system calls", True, "a seccomp list of what is allowed; Unix sockets only"),
         Guard("privileges", True, f"runs as {user}; no capabilities or new user namespaces"),
         *_describe_limits(hierarchies, why_no_cgroups, _DELEGATE_ADVICE.format("" if as_root else "--user ")),
-    )
+    ]
 
 
 def _describe_limits(hierarchies: Sequence[Hierarchy], why_no_cgroups: str, delegate: str) -> list[Guard]:

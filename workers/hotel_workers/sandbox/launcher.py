@@ -23,7 +23,7 @@ from hotel_workers.sandbox.process import SandboxedProcess
 from hotel_workers.sandbox.quota import Quota
 from hotel_workers.sandbox.seccomp import compile_filter
 from hotel_workers.sandbox.uid import ensure_world_readable, pick_uid
-from hotel_workers.sandbox.wait import CappedOutput, RunResult, wait
+from hotel_workers.sandbox.wait import RunResult, wait
 from hotel_workers.sandbox.watchdog import Watchdog
 
 
@@ -76,27 +76,12 @@ class Sandbox:
         with _as_launch_error():
             return self._launch(command, Quota.for_bot(limits), referee=Path(referee))
 
-    def run(
-        self,
-        command: Command,
-        limits: Limits,
-        *,
-        output: IO[bytes] | None = None,
-        max_output_bytes: int | None = None,
-    ) -> RunResult:
-        """Run a build and wait for it. Its standard output goes to `output` if given, or else to the log.
-
-        The build is killed if `output` exceeds `max_output_bytes`, by default the size of its scratch space.
-        """
-        quota = Quota.for_build(limits)
+    def run(self, command: Command, limits: Limits, output: IO[bytes], max_output_bytes: int) -> RunResult:
+        """Run a build, copying its standard output to `output`. It is killed if it writes too much there."""
         with _as_launch_error(), contextlib.ExitStack() as stack:
-            capped = stdout = None
-            if output is not None:
-                pipe, stdout = open_pipe(stack)
-                max_bytes = quota.scratch_bytes if max_output_bytes is None else max_output_bytes
-                capped = CappedOutput(pipe, output, max_bytes)
-            process = stack.enter_context(closing(self._launch(command, quota, stdout=stdout)))
-            return wait(process, capped, limits.build_seconds, limits.log_kib * 1024)
+            pipe, stdout = open_pipe(stack)
+            with closing(self._launch(command, Quota.for_build(limits), stdout=stdout)) as process:
+                return wait(process, pipe.fileno(), output, max_output_bytes, limits)
 
     def _launch(
         self, command: Command, quota: Quota, *, referee: Path | None = None, stdout: io.FileIO | None = None

@@ -1,12 +1,12 @@
-"""Waits for a sandboxed command to finish, while collecting its output and enforcing its limits."""
+"""Waits for a sandboxed build to finish, while collecting its output and enforcing its limits."""
 
-import io
 import os
 import select
 import time
 from dataclasses import dataclass
 from typing import IO, Final
 
+from hotel_contracts.limits import Limits
 from hotel_workers.sandbox.process import CHUNK_BYTES, SandboxedProcess
 
 _POLL_MILLISECONDS: Final = 20
@@ -22,12 +22,8 @@ class RunResult:
     out_of_memory: bool
     output_too_large: bool
 
-    @property
-    def succeeded(self) -> bool:
-        return self.exit_status == 0 and not (self.timed_out or self.out_of_memory or self.output_too_large)
 
-
-class TruncatedLog:
+class _TruncatedLog:
     """Keeps both ends of a log: a compiler's first error is at the start, and a traceback at the end."""
 
     def __init__(self, max_bytes: int) -> None:
@@ -46,43 +42,34 @@ class TruncatedLog:
         return (self._buffer[: self._half] + gap + self._buffer[self._half :]).decode(errors="replace")
 
 
-@dataclass
-class CappedOutput:
-    """Copies a command's standard output from a pipe to the caller's file, up to a limit."""
-
-    pipe: io.FileIO
-    file: IO[bytes]
-    bytes_left: int
-
-    def write(self, chunk: bytes) -> None:
-        self.file.write(chunk[: max(0, self.bytes_left)])
-        self.bytes_left -= len(chunk)
-
-
-def wait(process: SandboxedProcess, output: CappedOutput | None, timeout: float, log_bytes: int) -> RunResult:
-    log = TruncatedLog(log_bytes)
-    sinks = {process.log_fd: log.write}
-    if output:
-        sinks[output.pipe.fileno()] = output.write
+def wait(
+    process: SandboxedProcess, stdout_fd: int, output: IO[bytes], max_bytes: int, limits: Limits
+) -> RunResult:
+    """Copy at most `max_bytes` from `stdout_fd` to `output`, and return once the build has ended."""
+    log = _TruncatedLog(limits.log_kib * 1024)
+    open_fds = {process.log_fd, stdout_fd}
     poller = select.poll()
-    for fd in sinks:
+    for fd in open_fds:
         poller.register(fd, select.POLLIN)
 
-    deadline = time.monotonic() + timeout
+    deadline = time.monotonic() + limits.build_seconds
     next_check = 0.0
-    timed_out = too_large = False
+    timed_out = False
+    bytes_left = max_bytes
     # Bubblewrap holds both pipes open, so they close only when the sandbox has ended.
-    while sinks:
+    while open_fds:
         for fd, _ in poller.poll(_POLL_MILLISECONDS):
-            if chunk := os.read(fd, CHUNK_BYTES):
-                sinks[fd](chunk)
-            else:
+            if not (chunk := os.read(fd, CHUNK_BYTES)):
                 poller.unregister(fd)
-                del sinks[fd]
-        too_large = output is not None and output.bytes_left < 0
-        if sinks and (now := time.monotonic()) >= next_check and process.exit_status() is None:
+                open_fds.remove(fd)
+            elif fd == stdout_fd:
+                output.write(chunk[: max(0, bytes_left)])
+                bytes_left -= len(chunk)
+            else:
+                log.write(chunk)
+        if open_fds and (now := time.monotonic()) >= next_check and process.exit_status() is None:
             next_check = now + _POLL_MILLISECONDS / 1000
             timed_out = now > deadline
-            if timed_out or too_large or process.out_of_memory():
+            if timed_out or bytes_left < 0 or process.out_of_memory():
                 process.kill()
-    return RunResult(process.wait(), log.text(), timed_out, process.out_of_memory(), too_large)
+    return RunResult(process.wait(), log.text(), timed_out, process.out_of_memory(), bytes_left < 0)

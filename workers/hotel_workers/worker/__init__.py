@@ -1,1 +1,1 @@
-"""`hotel worker`: Celery wakes it, and it claims, plays and reports jobs over HTTP."""
+"""`hotel worker`: Celery wakes it, and then it claims a job over HTTP, runs it and reports the result."""

@@ -1,4 +1,4 @@
-"""What an attempt hands to its referee process, and where it finds what that leaves."""
+"""The input of an attempt's referee process, and the paths of the files that the two exchange."""
 
 from pathlib import Path
 from typing import Final
@@ -15,14 +15,14 @@ class Assignment(msgspec.Struct, frozen=True):
     spec: JobSpec
     folder: str
     hidden: list[str]
-    """Folders of the host that no sandbox may show."""
+    """Folders of the host that must not be visible in any sandbox."""
 
     def package(self, digest: str) -> Path:
         return Path(self.folder, f"{digest}.zip")
 
     @property
     def program(self) -> Path:
-        """What a build made, if the package needed one."""
+        """The result of the build, if the package needed one."""
         return Path(self.folder, "program.zip")
 
     @property

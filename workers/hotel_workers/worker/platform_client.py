@@ -12,9 +12,9 @@ import msgspec
 from hotel_contracts.jobs import Claim, GiveUp, Heartbeat, Hello, JobSpec, Report
 from hotel_engine import HotelError
 
-_PAUSES: Final = (0.2, 0.5, 1, 2, 4, 8, 15, 15, 15, 15, 15, 15, 15, 15)
-"""Between tries. About two minutes in all, which outlasts a restart of the web server or the database."""
-_ANSWER_SECONDS: Final = 60.0
+_RETRY_DELAYS: Final = (0.2, 0.5, 1, 2, 4, 8, 15, 15, 15, 15, 15, 15, 15, 15)
+"""They add up to about two minutes, which is longer than a restart of the web server or the database."""
+_TIMEOUT_SECONDS: Final = 60.0
 
 
 class PlatformError(HotelError):
@@ -26,11 +26,11 @@ class UnreachableError(PlatformError):
 
 
 class LeaseLostError(PlatformError):
-    """The job is not, or is no longer, this attempt's."""
+    """This attempt does not hold the job's lease, or no longer does."""
 
 
 @dataclass(frozen=True)
-class Platform:
+class PlatformConfig:
     url: str
     token: str = field(repr=False)
     worker: str
@@ -40,14 +40,14 @@ class Platform:
 
 
 class PlatformClient:
-    def __init__(self, platform: Platform, should_stop: Callable[[], bool]) -> None:
-        self._platform = platform
+    def __init__(self, config: PlatformConfig, should_stop: Callable[[], bool]) -> None:
+        self._config = config
         self._should_stop = should_stop
         self._http = httpx.Client(
-            base_url=f"{platform.url.rstrip('/')}/api/v1/worker/",
-            headers={"Authorization": f"Worker {platform.token}"},
+            base_url=f"{config.url.rstrip('/')}/api/v1/worker/",
+            headers={"Authorization": f"Worker {config.token}"},
             # Loading the certificate store takes longer than a short match, and plain HTTP has no use for it.
-            verify=platform.url.startswith("https:"),
+            verify=config.url.startswith("https:"),
             mounts={f"all://{host}": None for host in ("localhost", "127.0.0.1", "[::1]")},
         )
 
@@ -55,12 +55,12 @@ class PlatformClient:
         self._http.close()
 
     def hello(self, runtimes: list[str], slots: int) -> None:
-        self._post("hello/", Hello(self._platform.worker, runtimes, slots))
+        self._post("hello/", Hello(self._config.worker, runtimes, slots))
 
     def claim(self, job: int) -> JobSpec:
-        answer = self._patiently(lambda: self._post(f"jobs/{job}/claim/", Claim(self._platform.worker)))
+        response = self._retry(lambda: self._post(f"jobs/{job}/claim/", Claim(self._config.worker)))
         try:
-            spec: JobSpec = msgspec.json.decode(answer.content, type=JobSpec)
+            spec: JobSpec = msgspec.json.decode(response.content, type=JobSpec)
         except msgspec.DecodeError as error:
             raise PlatformError(f"Job {job} is not one that this release can run: {error}.") from None
         return spec
@@ -69,33 +69,33 @@ class PlatformClient:
         self._post(f"jobs/{job}/{attempt}/heartbeat/", Heartbeat(games_done), seconds)
 
     def download(self, job: int, attempt: int, digest: str, destination: Path) -> None:
-        answer = self._patiently(lambda: self._send("GET", f"jobs/{job}/{attempt}/packages/{digest}/"))
-        destination.write_bytes(answer.content)
+        response = self._retry(lambda: self._send("GET", f"jobs/{job}/{attempt}/packages/{digest}/"))
+        destination.write_bytes(response.content)
 
     def upload_program(self, job: int, attempt: int, program: Path) -> None:
         route, data = f"jobs/{job}/{attempt}/program/", program.read_bytes()
-        self._patiently(lambda: self._send("PUT", route, data, "application/zip"))
+        self._retry(lambda: self._send("PUT", route, data, "application/zip"))
 
     def report(self, job: int, attempt: int, report: Report) -> None:
-        self._patiently(lambda: self._post(f"jobs/{job}/{attempt}/report/", report))
+        self._retry(lambda: self._post(f"jobs/{job}/{attempt}/report/", report))
 
     def give_up(self, job: int, attempt: int, reason: str, *, stopping: bool) -> None:
-        """Tried once: if it is lost, the lease runs out."""
+        """This is not retried: if the request is lost, the lease expires anyway."""
         self._post(f"jobs/{job}/{attempt}/give-up/", GiveUp(reason, stopping))
 
-    def _patiently(self, request: Callable[[], httpx.Response]) -> httpx.Response:
-        for pause in _PAUSES:
+    def _retry(self, request: Callable[[], httpx.Response]) -> httpx.Response:
+        for delay in _RETRY_DELAYS:
             try:
                 return request()
             except UnreachableError:
-                until = time.monotonic() + pause
-                while time.monotonic() < until:
+                deadline = time.monotonic() + delay
+                while time.monotonic() < deadline:
                     if self._should_stop():
                         raise
                     time.sleep(0.1)
         return request()
 
-    def _post(self, route: str, body: msgspec.Struct, seconds: float = _ANSWER_SECONDS) -> httpx.Response:
+    def _post(self, route: str, body: msgspec.Struct, seconds: float = _TIMEOUT_SECONDS) -> httpx.Response:
         return self._send("POST", route, msgspec.json.encode(body), seconds=seconds)
 
     def _send(
@@ -103,23 +103,24 @@ class PlatformClient:
         method: str,
         route: str,
         content: bytes | None = None,
-        kind: str = "application/json",
-        seconds: float = _ANSWER_SECONDS,
+        content_type: str = "application/json",
+        seconds: float = _TIMEOUT_SECONDS,
     ) -> httpx.Response:
-        url, timeout = self._platform.url, httpx.Timeout(seconds, connect=min(seconds, 5))
+        url, timeout = self._config.url, httpx.Timeout(seconds, connect=min(seconds, 5))
+        headers = {"Content-Type": content_type}
         try:
-            answer = self._http.request(
-                method, route, content=content, headers={"Content-Type": kind}, timeout=timeout
-            )
+            response = self._http.request(method, route, content=content, headers=headers, timeout=timeout)
         except httpx.HTTPError as error:
             raise UnreachableError(f"The platform at {url} does not answer: {error}") from None
-        if answer.is_success:
-            return answer
-        said = f"{answer.status_code} to {route}: {answer.text[:300]}"
-        if answer.status_code == httpx.codes.CONFLICT:
-            raise LeaseLostError(said)
-        if answer.status_code in (httpx.codes.UNAUTHORIZED, httpx.codes.FORBIDDEN):
+        if response.is_success:
+            return response
+        summary = f"{response.status_code} to {route}: {response.text[:300]}"
+        if response.status_code == httpx.codes.CONFLICT:
+            raise LeaseLostError(summary)
+        if response.status_code in (httpx.codes.UNAUTHORIZED, httpx.codes.FORBIDDEN):
             raise PlatformError(f"{url} refuses HOTEL_WORKER_TOKEN. Make one: hotel admin worker-token NAME")
-        if answer.is_server_error or answer.status_code == httpx.codes.TOO_MANY_REQUESTS:
-            raise UnreachableError(f"The platform at {url} answered {said}")
-        raise PlatformError(f"The platform at {url} answered {said}")
+        temporary = response.is_server_error or response.status_code == httpx.codes.TOO_MANY_REQUESTS
+        raise (UnreachableError if temporary else PlatformError)(f"The platform at {url} answered {summary}")
+
+
+Platform = PlatformConfig  # FORWARD

@@ -1,4 +1,4 @@
-"""The process that referees one attempt. It is freshly executed, since gRPC does not survive a fork.
+"""The process that referees one attempt. It is a new interpreter, because gRPC does not survive a fork.
 
 It reads its `Assignment` as one line of standard input, and stops if that pipe closes.
 """
@@ -29,7 +29,7 @@ from hotel_workers.seats import house_entrant, packaged_entrant
 from hotel_workers.worker.assignment import GAME_DONE, Assignment
 
 
-def carry_out(assignment: Assignment) -> Report:
+def run_job(assignment: Assignment) -> Report:
     spec = assignment.spec
     if isinstance(spec, ReviewSpec):
         from hotel_viewer.chances import analyse
@@ -41,10 +41,10 @@ def carry_out(assignment: Assignment) -> Report:
 
         package = open_package(assignment.package(spec.digest), spec.limits)
         return try_out(package, assignment.program, spec.limits, sandbox)
-    return _play(spec, assignment, sandbox)
+    return _play_match(spec, assignment, sandbox)
 
 
-def _play(spec: MatchSpec, assignment: Assignment, sandbox: Sandbox) -> MatchReport:
+def _play_match(spec: MatchSpec, assignment: Assignment, sandbox: Sandbox) -> MatchReport:
     entrants: list[Entrant] = [
         house_entrant(entrant.house)
         if isinstance(entrant, HouseEntrant)
@@ -55,29 +55,31 @@ def _play(spec: MatchSpec, assignment: Assignment, sandbox: Sandbox) -> MatchRep
     ]
     games: list[GameReport] = []
 
-    def keep(game: PlayedGame) -> None:
+    def record_game(game: PlayedGame) -> None:
         games.append(game.report())
         os.write(sys.stdout.fileno(), GAME_DONE)
 
-    Referee(sandbox, spec.limits, ruleset_from_dict(spec.ruleset), keep).play_match(entrants, spec.seeds)
+    Referee(sandbox, spec.limits, ruleset_from_dict(spec.ruleset), record_game).play_match(
+        entrants, spec.seeds
+    )
     return MatchReport(games)
 
 
-def _stop_with_the_worker() -> None:
+def _exit_when_stdin_closes() -> None:
     os.read(sys.stdin.fileno(), 1)
-    # Interrupted first, so that it takes its sandboxes down in spec. They die with it in any case.
+    # Interrupt the main thread first, so that it closes its sandboxes cleanly. They die with it anyway.
     os.kill(os.getpid(), signal.SIGINT)
     threading.Event().wait(3)
     os._exit(1)
 
 
 def main() -> None:
-    # A worker started in the background inherits an spec to ignore the signal.
+    # A worker that was started in the background ignores SIGINT, and this process inherits that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     assignment = msgspec.json.decode(sys.stdin.buffer.readline(), type=Assignment)
-    threading.Thread(target=_stop_with_the_worker, daemon=True).start()
+    threading.Thread(target=_exit_when_stdin_closes, daemon=True).start()
     try:
-        assignment.report.write_bytes(msgspec.json.encode(carry_out(assignment)))
+        assignment.report.write_bytes(msgspec.json.encode(run_job(assignment)))
     except (HotelError, OSError) as error:
         sys.exit(str(error))
     except KeyboardInterrupt:

@@ -15,7 +15,7 @@ from hotel_workers.launching import LaunchError
 
 _PREFIX: Final = "hotel-worker-"
 _CACHE_BYTES: Final = 2048 * MIB
-_LEAST_FREE_MIB: Final = 16
+_MIN_FREE_MIB: Final = 16
 
 
 @dataclass(frozen=True)
@@ -28,22 +28,22 @@ class Workspace:
 
     @property
     def stopping(self) -> bool:
-        """A file, so that the pool's processes see what the main one was told."""
+        """This flag is a file, so that the pool's processes see it when the main process sets it."""
         return (self.root / "stopping").exists()
 
     def stop(self) -> None:
         (self.root / "stopping").touch()
 
-    def trouble(self) -> str:
-        """Why no job could be done here now. Empty if one could."""
+    def find_problem(self) -> str:
+        """Say why no job can run here at the moment. Empty if one can."""
         try:
             with self.scratch() as folder:
                 free = shutil.disk_usage(folder).free
         except OSError as error:
             return str(error.strerror)
-        return "" if free >= _LEAST_FREE_MIB * MIB else f"its disk has less than {_LEAST_FREE_MIB} MiB free"
+        return "" if free >= _MIN_FREE_MIB * MIB else f"its disk has less than {_MIN_FREE_MIB} MiB free"
 
-    def empty_cache(self) -> None:
+    def clear_cache(self) -> None:
         for path in self._packages.glob("*"):
             with suppress(OSError):
                 path.unlink()
@@ -54,7 +54,7 @@ class Workspace:
             yield Path(folder)
 
     def fetch(self, digest: str, destination: Path, download: Callable[[Path], None]) -> None:
-        """Put the package at `destination`, as a link that outlives the cache's own."""
+        """Put the package at `destination` as a hard link, which survives eviction from the cache."""
         cached = self._packages / digest
         try:
             destination.hardlink_to(cached)
@@ -63,10 +63,10 @@ class Workspace:
             download(destination)
             with suppress(FileExistsError):
                 cached.hardlink_to(destination)
-            self._trim()
+            self._evict()
 
-    def _trim(self) -> None:
-        """Drop the packages that have gone unused longest. Another slot may be doing the same."""
+    def _evict(self) -> None:
+        """Delete the least recently used packages. Another slot may be doing the same."""
         with suppress(FileNotFoundError):
             packages = [(path.stat(), path) for path in self._packages.iterdir()]
             size = 0
@@ -77,15 +77,15 @@ class Workspace:
 
 
 @contextmanager
-def open_workspace(within: Path) -> Iterator[Workspace]:
-    """A new workspace, locked for as long as any process of this worker lives. Dead workers' are removed."""
+def open_workspace(parent: Path) -> Iterator[Workspace]:
+    """Create a workspace, locked while any process of this worker lives. Delete those of dead workers."""
     try:
-        within.mkdir(parents=True, exist_ok=True)
-        for other in within.glob(f"{_PREFIX}*"):
+        parent.mkdir(parents=True, exist_ok=True)
+        for other in parent.glob(f"{_PREFIX}*"):
             _remove_if_abandoned(other)
-        root = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=within.absolute()))
+        root = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=parent.absolute()))
     except OSError as error:
-        raise LaunchError(f"Cannot work in {within}: {error.strerror}. Set HOTEL_SCRATCH.") from None
+        raise LaunchError(f"Cannot work in {parent}: {error.strerror}. Set HOTEL_SCRATCH.") from None
     lock, owner = os.open(root, os.O_RDONLY), os.getpid()
     try:
         fcntl.flock(lock, fcntl.LOCK_EX)
@@ -101,7 +101,7 @@ def _remove_if_abandoned(root: Path) -> None:
     with suppress(OSError):
         lock = os.open(root, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
         try:
-            # Without `packages` it is a moment old, and its worker has yet to take the lock.
+            # A workspace without `packages` has just been created, and its worker has not locked it yet.
             if os.fstat(lock).st_uid == os.geteuid() and (root / "packages").is_dir():
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 shutil.rmtree(root, ignore_errors=True)

@@ -5,42 +5,42 @@ from functools import cache
 from pathlib import Path
 
 from hotel_proto import PROTO_FILE
-from hotel_workers.cache import cache_path, make_once
+from hotel_workers.cache import cache_path, create_once
 from hotel_workers.launching import LaunchError, Mount
-from hotel_workers.runtimes.kits.kit import Kit, Supplies, run_tool
+from hotel_workers.runtimes.kits.base import Kit, KitSetup, run_tool
 
-_HERE = Path(__file__).parent / "cxx"
-_SOURCES = (_HERE / "hotel.h", _HERE / "hotel.cc", PROTO_FILE)
-_SHOWN_AT = "/opt/hotel/cpp"
+_SDK_FOLDER = Path(__file__).parent / "cxx"
+_SOURCES = (_SDK_FOLDER / "hotel.h", _SDK_FOLDER / "hotel.cc", PROTO_FILE)
+_MOUNT_POINT = "/opt/hotel/cpp"
 _COMPILE = ("g++", "-std=c++20", "-O1", "-DNDEBUG", "-c")
 
 
 class CppKit(Kit):
-    advice = (
+    install_hint = (
         "On Debian or Ubuntu, run: sudo apt-get install g++ make pkg-config libgrpc++-dev libprotobuf-dev "
         "protobuf-compiler protobuf-compiler-grpc"
     )
 
-    def lack(self) -> str:
+    def describe_missing(self) -> str:
         try:
             _pkg_config("--modversion")
         except LaunchError:
-            return f"It lacks the gRPC and protobuf libraries. {self.advice}"
+            return f"It lacks the gRPC and protobuf libraries. {self.install_hint}"
         return ""
 
     def install(self) -> None:
-        if lack := self.lack():
-            raise LaunchError(f"C++ cannot be set up yet. {lack}")
-        _library()
+        if missing := self.describe_missing():
+            raise LaunchError(f"C++ cannot be set up yet. {missing}")
+        _ensure_library()
 
-    def for_building(self, *, sandboxed: bool) -> Supplies:
-        library = _library()
-        folder = _SHOWN_AT if sandboxed else library
+    def get_build_setup(self, *, sandboxed: bool) -> KitSetup:
+        library = _ensure_library()
+        folder = _MOUNT_POINT if sandboxed else library
         env = {
             "HOTEL_CXXFLAGS": f"-I{folder} {_pkg_config('--cflags')}".strip(),
             "HOTEL_LDLIBS": f"{folder}/libhotel.a {_pkg_config('--libs')} -pthread",
         }
-        return Supplies(env, (Mount(library, _SHOWN_AT),))
+        return KitSetup(env, (Mount(library, _MOUNT_POINT),))
 
 
 @cache
@@ -48,10 +48,10 @@ def _pkg_config(option: str) -> str:
     return " ".join(run_tool(["pkg-config", option, "grpc++", "protobuf"]).split())
 
 
-def _library() -> Path:
+def _ensure_library() -> Path:
     toolchain = [run_tool(["g++", "--version"]), _pkg_config("--modversion"), *_COMPILE]
     inputs = [*(path.read_bytes() for path in _SOURCES), *(text.encode() for text in toolchain)]
-    return make_once(cache_path("cpp", inputs), _compile)
+    return create_once(cache_path("cpp", inputs), _compile)
 
 
 def _compile(folder: Path) -> None:
@@ -59,10 +59,9 @@ def _compile(folder: Path) -> None:
         shutil.copyfile(path, folder / path.name)
     plugin = f"--plugin=protoc-gen-grpc={shutil.which('grpc_cpp_plugin')}"
     run_tool(["protoc", plugin, "--cpp_out=.", "--grpc_out=.", PROTO_FILE.name], folder)
-    # As one unit, so that gRPC's headers are compiled once.
-    (folder / "all.cc").write_text(
-        "".join(f'#include "{path.name}"\n' for path in sorted(folder.glob("*.cc")))
-    )
+    # Compile everything as one unit, so that gRPC's headers are compiled once.
+    includes = [f'#include "{path.name}"\n' for path in sorted(folder.glob("*.cc"))]
+    (folder / "all.cc").write_text("".join(includes))
     run_tool([*_COMPILE, *_pkg_config("--cflags").split(), "all.cc"], folder)
     run_tool(["ar", "rcs", "libhotel.a", "all.o"], folder)
     for path in [*folder.glob("*.cc"), folder / "all.o"]:

@@ -7,50 +7,42 @@ import re
 import site
 import stat
 import sys
-import sysconfig
 from functools import cache
 from pathlib import Path
 from typing import Final
 
 from hotel_workers.launching import LaunchError, Mount
-from hotel_workers.runtimes.kits.kit import Kit, Supplies, outside_system
+from hotel_workers.runtimes.kits.base import Kit, KitSetup, make_host_mounts
 
-_LIBRARIES: Final = "/opt/hotel/python"
-_MODULES = (
-    "google.protobuf",
-    "grpc",
-    "hotel_bot",
-    "hotel_engine",
-    "hotel_proto",
-    "mypy_extensions",
-    "numpy",
-    "typing_extensions",
-)
-# Protobuf's parser in C, and what an engine compiled by mypyc runs on.
+_MOUNT_POINT: Final = "/opt/hotel/python"
+_DEPENDENCIES = ("google.protobuf", "grpc", "mypy_extensions", "numpy", "typing_extensions")
+_MODULES = ("hotel_bot", "hotel_engine", "hotel_proto", *_DEPENDENCIES)
+# These are protobuf's C parser, and the runtime library of an engine that mypyc compiled.
 _OPTIONAL_MODULES = ("google._upb", "librt")
+_SHARED_LIBRARIES = {"numpy": "numpy.libs", "grpc": "grpcio.libs", "hotel_engine": "*__mypyc*.so"}
 _NEVER_IMPORTED = re.compile(r"numpy[/\\].*\btests[/\\]")
 
 
-def has_module(name: str) -> bool:
+def is_importable(name: str) -> bool:
     """Whether a bot in a sandbox can import this top-level module."""
     return name in sys.stdlib_module_names or any(name == known.partition(".")[0] for known in _MODULES)
 
 
-def interpreter(*, sandboxed: bool) -> str:
-    """In a sandbox, the Python that the virtual environment was made from."""
+def get_interpreter(*, sandboxed: bool) -> str:
+    """A sandbox has no virtual environment, so it gets the Python that the environment was made from."""
     if not sandboxed:
         return sys.executable
     executable = Path(sys.executable).resolve()
     if sys.prefix == sys.base_prefix or not executable.is_relative_to(Path(sys.prefix).resolve()):
         return str(executable)
     # The environment was made with --copies, so its Python is not a link to the original.
-    return str(Path(sys.base_prefix, "bin", f"python{sysconfig.get_python_version()}").resolve())
+    return str(Path(sys.base_prefix, "bin", f"python3.{sys.version_info.minor}").resolve())
 
 
 class PythonKit(Kit):
     def warm_up(self) -> None:
-        # A sandbox cannot write bytecode, so it would compile the SDK afresh for each bot.
-        for path in _libraries().values():
+        # A sandbox cannot write bytecode, so it would compile the SDK again for each bot.
+        for path in _find_libraries().values():
             if not os.access(path, os.W_OK):
                 continue
             if path.is_dir():
@@ -58,24 +50,25 @@ class PythonKit(Kit):
             else:
                 compileall.compile_file(path, quiet=2)
 
-    def for_running(self, *, sandboxed: bool) -> Supplies:
-        return Supplies({"PYTHONPATH": _LIBRARIES}, _get_mounts()) if sandboxed else Supplies()
+    def get_run_setup(self, *, sandboxed: bool) -> KitSetup:
+        return KitSetup({"PYTHONPATH": _MOUNT_POINT}, _get_mounts()) if sandboxed else KitSetup()
 
 
 @cache
 def _get_mounts() -> tuple[Mount, ...]:
     prefix = Path(sys.base_prefix).resolve()
     # The whole prefix is not mounted, because it can hold other things too, as ~/.local does.
-    python = outside_system(
-        Path(interpreter(sandboxed=True)), *sorted({prefix / "lib", prefix / sys.platlibdir})
+    python = make_host_mounts(
+        Path(get_interpreter(sandboxed=True)), *sorted({prefix / "lib", prefix / sys.platlibdir})
     )
     site_packages = {Path(folder).resolve() for folder in site.getsitepackages([str(prefix)])}
     masks = [Mount(None, str(folder)) for folder in sorted(site_packages) if folder.is_dir()]
-    return (*python, *masks, *(Mount(path, f"{_LIBRARIES}/{name}") for name, path in _libraries().items()))
+    libraries = [Mount(path, f"{_MOUNT_POINT}/{name}") for name, path in _find_libraries().items()]
+    return (*python, *masks, *libraries)
 
 
-def _libraries() -> dict[str, Path]:
-    """Each file and folder by its place on PYTHONPATH. One by one, to leave out an editable checkout."""
+def _find_libraries() -> dict[str, Path]:
+    """Map names on PYTHONPATH to their sources. Mounting them singly keeps an editable checkout out."""
     found: dict[str, Path] = {}
     for module in (*_MODULES, *_OPTIONAL_MODULES):
         spec = importlib.util.find_spec(module)
@@ -88,16 +81,12 @@ def _libraries() -> dict[str, Path]:
             found[module.replace(".", "/")] = Path(next(iter(spec.submodule_search_locations)))
         elif spec.origin:
             found[Path(spec.origin).name] = Path(spec.origin)
-            if spec.cached and _anyone_can_read(Path(spec.cached)):
-                found[f"__pycache__/{Path(spec.cached).name}"] = Path(spec.cached)
-    for module, pattern in (
-        ("numpy", "numpy.libs"),
-        ("grpc", "grpcio.libs"),
-        ("hotel_engine", "*__mypyc*.so"),
-    ):
+            bytecode = Path(spec.cached or "")
+            if bytecode.is_file() and bytecode.stat().st_mode & stat.S_IROTH:
+                found[f"__pycache__/{bytecode.name}"] = bytecode
+    for module, pattern in _SHARED_LIBRARIES.items():
         found |= {path.name: path for path in sorted(found[module].parent.glob(pattern))}
     return {name: path.resolve() for name, path in found.items()}
 
 
-def _anyone_can_read(bytecode: Path) -> bool:
-    return bytecode.is_file() and bool(bytecode.stat().st_mode & stat.S_IROTH)
+has_module = is_importable  # FORWARD

@@ -1,4 +1,4 @@
-// A C++ bot's end of the protocol.
+// The client side of the protocol, for C++ bots.
 #include "hotel.h"
 
 #include <grpcpp/grpcpp.h>
@@ -12,10 +12,10 @@ namespace hotel {
 namespace {
 
 constexpr int kProtocol = 1;
-constexpr int kMaxLetters = 200;
+constexpr int kMaxChars = 200;
 
-// How many bytes the UTF-8 letter at `at` has, or 0 if there is none.
-std::size_t letter_length(const std::string& text, std::size_t at) {
+// Returns the length in bytes of the UTF-8 character at `at`, or 0 if it is invalid.
+std::size_t char_length(const std::string& text, std::size_t at) {
   const unsigned char lead = text[at];
   if (lead < 0x80) return 1;
   const std::size_t length = lead < 0xC2 ? 0 : lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : lead < 0xF5 ? 4 : 0;
@@ -25,21 +25,21 @@ std::size_t letter_length(const std::string& text, std::size_t at) {
     if ((text[next] & 0xC0) != 0x80) return 0;
     code = code << 6 | (text[next] & 0x3F);
   }
-  const char32_t least = length == 2 ? 0x80 : length == 3 ? 0x800 : 0x10000;
+  const char32_t minimum = length == 2 ? 0x80 : length == 3 ? 0x800 : 0x10000;
   const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-  return code < least || code > 0x10FFFF || surrogate ? 0 : length;
+  return code < minimum || code > 0x10FFFF || surrogate ? 0 : length;
 }
 
 // A message that is too long or not UTF-8 would cost the game, which a note should never do.
-std::string sendable(const std::string& text) {
-  std::string kept;
+std::string sanitize(const std::string& text) {
+  std::string clean;
   std::size_t at = 0;
-  for (int letters = 0; letters < kMaxLetters && at < text.size(); ++letters) {
-    const std::size_t length = letter_length(text, at);
-    kept += length ? text.substr(at, length) : "?";
+  for (int chars = 0; chars < kMaxChars && at < text.size(); ++chars) {
+    const std::size_t length = char_length(text, at);
+    clean += length ? text.substr(at, length) : "?";
     at += length ? length : 1;
   }
-  return kept;
+  return clean;
 }
 
 }  // namespace
@@ -50,7 +50,7 @@ int run(Bot& bot) {
     std::fputs("A bot is started by a referee. Try: hotel play . house:builder\n", stderr);
     return 1;
   }
-  // So that what a bot prints is filed under the decision that printed it, and outlives a crash.
+  // Unbuffered output is logged under the decision that printed it, and is not lost in a crash.
   std::fflush(stdout);
   std::setvbuf(stdout, nullptr, _IONBF, 0);
 
@@ -74,8 +74,8 @@ int run(Bot& bot) {
     } else if (message.has_decision()) {
       Answer& answer = *reply.mutable_answer();
       answer.set_decision(message.decision().number());
-      answer.set_action(sendable(bot.decide(message.decision())));
-      answer.set_note(sendable(std::exchange(bot.note_, "")));
+      answer.set_action(sanitize(bot.decide(message.decision())));
+      answer.set_note(sanitize(std::exchange(bot.note_, "")));
       stream->Write(reply);
     } else if (message.has_game_end()) {
       bot.end_game(message.game_end());

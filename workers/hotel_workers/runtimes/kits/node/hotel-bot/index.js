@@ -5,7 +5,7 @@
 const path = require("node:path");
 
 const PROTOCOL = 1;
-const MAX_LETTERS = 200;
+const MAX_CHARS = 200;
 
 const notes = new WeakMap();
 
@@ -48,10 +48,10 @@ async function serve(BotClass) {
   if (!address) quit("A bot is started by a referee. Try: hotel play . house:builder");
   if (!(BotClass?.prototype instanceof Bot)) throw new TypeError("run() takes a class that extends Bot.");
   const bot = new BotClass();
-  const stream = dial(address);
+  const stream = connect(address);
   stream.on("error", (error) => quit(`The referee at ${address} is not listening: ${error.details}`));
   stream.write({ hello: { protocol: PROTOCOL, secret: process.env.HOTEL_SECRET ?? "" } });
-  // The stream outlasts an exception: once it ends, the referee stops listening for the stack trace.
+  // Keep the stream open after an exception: once it closes, the referee stops reading the stack trace.
   for await (const message of stream.iterator({ destroyOnReturn: false })) {
     if (message.kind === "gameStart") {
       bot.game = message.gameStart;
@@ -70,17 +70,17 @@ async function answer(bot, decision) {
   const note = notes.get(bot) ?? "";
   notes.delete(bot);
   // Whatever `decide` returned goes to the referee, which says what is wrong with it.
-  return { decision: number, action: sendable(action?.text ?? action), note: sendable(note) };
+  return { decision: number, action: sanitize(action?.text ?? action), note: sanitize(note) };
 }
 
-function sendable(value) {
-  const letters = [...String(value).slice(0, 2 * MAX_LETTERS)].slice(0, MAX_LETTERS);
-  // Through bytes, to mend half of a surrogate pair.
-  return Buffer.from(letters.join("")).toString();
+function sanitize(value) {
+  const chars = [...String(value).slice(0, 2 * MAX_CHARS)].slice(0, MAX_CHARS);
+  // Encoding to UTF-8 and back replaces a lone surrogate.
+  return Buffer.from(chars.join("")).toString();
 }
 
-function dial(address) {
-  // Loaded late: a bot's own tests need no gRPC.
+function connect(address) {
+  // This is loaded late, so that a bot's own tests need no gRPC.
   const grpc = require("@grpc/grpc-js");
   const definition = require("@grpc/proto-loader").loadSync(path.join(__dirname, "referee.proto"), {
     longs: Number,

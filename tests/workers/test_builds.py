@@ -1,4 +1,4 @@
-"""Whatever a build does is the author's to read, and never the machine's fault."""
+"""A failed build is reported to its author, and never counts as a failure of the machine."""
 
 import zipfile
 
@@ -6,7 +6,7 @@ import msgspec
 import pytest
 
 from hotel_contracts.packages import Manifest
-from tests.workers.runtimes.playing import PATIENT, built_from, real_sandbox, write_files
+from tests.workers.runtimes.helpers import GENEROUS_LIMITS, get_sandbox, pack_and_build, write_files
 
 
 @pytest.fixture(autouse=True)
@@ -18,17 +18,17 @@ def own_cache(request, tmp_path, monkeypatch):
 
 @pytest.fixture(params=["sandboxed", "plain"])
 def sandbox(request):
-    return real_sandbox() if request.param == "sandboxed" else None
+    return get_sandbox() if request.param == "sandboxed" else None
 
 
 def run_build(tmp_path, sandbox, line, **limits):
     files = {"bot.toml": f"entry = 'out'\nbuild = '''{line}'''", "source.txt": "source"}
     folder = write_files(tmp_path / "bot", files)
-    return built_from(folder, tmp_path, sandbox, msgspec.structs.replace(PATIENT, **limits))
+    return pack_and_build(folder, tmp_path, sandbox, msgspec.structs.replace(GENEROUS_LIMITS, **limits))
 
 
 def test_a_python_bot_is_its_own_program(tmp_path):
-    built = built_from(write_files(tmp_path / "bot", {"bot.py": "pass"}), tmp_path, None)
+    built = pack_and_build(write_files(tmp_path / "bot", {"bot.py": "pass"}), tmp_path, None)
     assert (built.command, built.error, built.program.path) == ("", "", tmp_path / "source.zip")
 
 
@@ -68,15 +68,15 @@ def test_a_failed_build_says_why(tmp_path, sandbox, line, limits, cause):
     assert not (tmp_path / "program.zip").exists()
 
 
-def test_an_entry_that_is_made_among_clutter_is_told_so(tmp_path, sandbox):
+def test_an_entry_that_is_built_in_an_ignored_folder_is_an_error(tmp_path, sandbox):
     files = {"bot.toml": "entry = '.build/bot'\nbuild = 'mkdir .build; touch .build/bot'", "source": ""}
-    built = built_from(write_files(tmp_path / "bot", files), tmp_path, sandbox)
+    built = pack_and_build(write_files(tmp_path / "bot", files), tmp_path, sandbox)
     assert "copy it to another place" in built.error
 
 
-def test_more_cpp_files_than_a_command_can_name_are_the_authors_to_mend(tmp_path, sandbox):
+def test_more_cpp_files_than_a_command_can_name_are_the_authors_error(tmp_path, sandbox):
     files = {"bot.cpp": "int main() {}"} | {f"{'d' * 250}/{'e' * 250}/{n}.cpp": "" for n in range(270)}
-    built = built_from(write_files(tmp_path / "bot", files), tmp_path, sandbox)
+    built = pack_and_build(write_files(tmp_path / "bot", files), tmp_path, sandbox)
     assert "too many source files" in built.error
 
 
@@ -90,14 +90,14 @@ def test_a_long_log_keeps_its_start_and_its_end(tmp_path, sandbox):
 def test_a_sandboxed_build_cannot_read_the_hosts_files(tmp_path):
     write_files(tmp_path, {"canary": "secret"})
     assert run_build(tmp_path, None, f"cp {tmp_path}/canary out").program
-    assert "No such file" in run_build(tmp_path, real_sandbox(), f"cp {tmp_path}/canary out").log
+    assert "No such file" in run_build(tmp_path, get_sandbox(), f"cp {tmp_path}/canary out").log
 
 
 def test_a_plain_build_runs_once_for_each_digest_unless_it_failed_or_its_cache_is_damaged(tmp_path):
     runs = tmp_path / "runs"
-    line = f"echo run | tee -a {runs}; test -e {tmp_path}/mended && touch out"
+    line = f"echo run | tee -a {runs}; test -e {tmp_path}/fixed && touch out"
     assert run_build(tmp_path, None, line).program is None
-    (tmp_path / "mended").touch()
+    (tmp_path / "fixed").touch()
     first = run_build(tmp_path, None, line)
     assert first.program
     assert run_build(tmp_path, None, line) == first
@@ -109,14 +109,14 @@ def test_a_plain_build_runs_once_for_each_digest_unless_it_failed_or_its_cache_i
 
 def test_a_cpp_error_is_in_the_log_and_file_names_stay_text(tmp_path):
     files = {"bot.cpp": "int main() { return missing; }", "$(echo injected).cpp": "#error as named"}
-    built = built_from(write_files(tmp_path / "bot", files), tmp_path, real_sandbox())
+    built = pack_and_build(write_files(tmp_path / "bot", files), tmp_path, get_sandbox())
     assert built.program is None
     assert "bot.cpp:1:21: error:" in built.log
     assert "$(echo injected).cpp:1:2: error: #error as named" in built.log
 
 
-def test_an_executable_for_another_processor_is_told_so(tmp_path):
+def test_an_executable_for_another_processor_is_an_error(tmp_path):
     (tmp_path / "bot").write_bytes(b"\x7fELF" + bytes(14) + b"\xf3\0" + bytes(44))
-    built = built_from(tmp_path / "bot", tmp_path, None)
+    built = pack_and_build(tmp_path / "bot", tmp_path, None)
     assert built.program is None
     assert "built for RISC-V" in built.error

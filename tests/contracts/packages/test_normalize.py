@@ -12,11 +12,11 @@ import pytest
 from hotel_contracts.limits import Limits
 from hotel_contracts.packages import Manifest, pack, unpack
 from tests.contracts.packages.uploads import BOT, CLEAN, WEIGHTS, inside, tar_entry, tarred, zipped
-from tests.workers.runtimes.playing import write_files
+from tests.workers.runtimes.helpers import write_files
 
 BOM = b"\xef\xbb\xbf"
 ELF = b"\x7fELF\x02\x01\x01" + bytes(57)
-CLUTTER = {
+IGNORED = {
     "__MACOSX/._bot.py": b"\0\5",
     ".DS_Store": b"\0",
     "helpers/Thumbs.db": b"\0",
@@ -49,7 +49,7 @@ def unicode_path_field():
     return struct.pack("<HH", 0x7075, len(body)) + body
 
 
-FORMS = {
+VARIANTS = {
     "stored": zipped(CLEAN, zipfile.ZIP_STORED),
     "another order": zipped(reversed(CLEAN.items())),
     "tar.gz": tarred(CLEAN),
@@ -58,10 +58,10 @@ FORMS = {
     "wrapping folder": zipped({"My Bot/": b""} | inside("My Bot", CLEAN)),
     "three wrapping folders": zipped(inside("home/me/bot", CLEAN)),
     "hidden wrapping folder": zipped(inside(".bot", CLEAN)),
-    "clutter": zipped(CLEAN | CLUTTER),
-    "finder": zipped(inside("bot", CLEAN | CLUTTER) | {"__MACOSX/bot/._bot.py": b"\0"}),
+    "ignored files": zipped(CLEAN | IGNORED),
+    "finder": zipped(inside("bot", CLEAN | IGNORED) | {"__MACOSX/bot/._bot.py": b"\0"}),
     "links in a virtual environment": tarred(
-        CLEAN | CLUTTER, tar_entry("my env/bin/python", tarfile.SYMTYPE, "/usr/bin/python3")
+        CLEAN | IGNORED, tar_entry("my env/bin/python", tarfile.SYMTYPE, "/usr/bin/python3")
     ),
     "folder is the virtual environment": zipped(CLEAN | {"pyvenv.cfg": b"", "Scripts/pip.exe": b"MZ"}),
     "backslashes": zipped({"bot\\": b""} | {f"bot/{n}".replace("/", "\\"): d for n, d in CLEAN.items()}),
@@ -84,16 +84,16 @@ FORMS = {
 }
 
 
-@pytest.mark.parametrize("form", FORMS)
-def test_a_forgiving_form_gives_the_very_zip_of_the_clean_one(upload, form):
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_each_variant_gives_the_same_zip_as_the_clean_upload(upload, variant):
     clean = upload(zipped(CLEAN))
     clean_bytes = clean.path.read_bytes()
-    assert upload(FORMS[form], name="told-by-content.py") == clean
+    assert upload(VARIANTS[variant], name="told-by-content.py") == clean
     assert clean.path.read_bytes() == clean_bytes
 
 
 def test_a_folder_gives_the_same_bot_as_its_zip(upload, tmp_path):
-    folder = write_files(tmp_path / "My Bot", CLEAN | CLUTTER)
+    folder = write_files(tmp_path / "My Bot", CLEAN | IGNORED)
     (folder / "my env" / "python").symlink_to("missing")
     assert pack(folder, tmp_path / "out.zip", Limits()).digest == upload(zipped(CLEAN)).digest
 
@@ -123,7 +123,7 @@ def test_programs_are_executable_and_all_is_readable_whatever_the_umask(upload, 
     assert (tmp_path / "out/tools/run").read_bytes() == b"#!/bin/sh\n"
 
 
-def test_clutter_does_not_count_towards_the_limits(upload):
+def test_ignored_files_do_not_count_towards_the_limits(upload):
     environment = {f".venv/lib/{number}.py": bytes(30_000) for number in range(50)}
     for form in (zipped, tarred):
         package = upload(form({"bot.py": BOT} | environment), upload_files=1, upload_unpacked_mib=1)
@@ -152,7 +152,7 @@ def test_clutter_does_not_count_towards_the_limits(upload):
         ({"bot.py": BOT, "fast.so": ELF}, Manifest("python", "bot.py")),
     ],
 )
-def test_the_language_and_entry_are_worked_out(upload, files, manifest):
+def test_the_language_and_entry_are_detected(upload, files, manifest):
     package = upload(zipped(files))
     assert package.manifest == manifest
     assert upload(package.path.read_bytes()) == package

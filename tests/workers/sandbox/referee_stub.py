@@ -12,20 +12,20 @@ from hotel_contracts.limits import Limits
 from hotel_workers.launching import Command
 from hotel_workers.sandbox import Sandbox, handshake, watchdog
 from hotel_workers.sandbox.seccomp import compile_filter
-from tests.workers.sandbox.bench import ORDINARY_USER, PYTHON, eventually
+from tests.workers.sandbox.harness import ORDINARY_USER, PYTHON, wait_until
 
 
-def say(value):
+def print_json(value):
     print(json.dumps(value), flush=True)
 
 
 def stall(_handshake):
-    say("stalled")
+    print_json("stalled")
     time.sleep(300)
 
 
 def die(_handshake):
-    say("dying")
+    print_json("dying")
     os.kill(os.getpid(), signal.SIGKILL)
 
 
@@ -48,8 +48,10 @@ def main(folder, mode, *cgroups):
         listener.bind(f"{folder}/lone.sock")
         command = Command((*PYTHON, "bot.py"), Path(folder, "bot"))
         bot = sandbox.start(command, listener.getsockname(), Limits(memory_mib=64))
-        eventually(lambda: bot.read_output() or bot.out_of_memory())
-        say({"enforced": all(guard.enforced for guard in sandbox.guards), "memory": bot.out_of_memory()})
+        wait_until(lambda: bot.read_output() or bot.out_of_memory())
+        print_json(
+            {"enforced": all(guard.enforced for guard in sandbox.guards), "memory": bot.out_of_memory()}
+        )
         time.sleep(300)
 
 

@@ -20,16 +20,16 @@ from hotel_workers.sandbox.hierarchies import (
 )
 
 
-def plant(folder, files):
+def write_tree(folder, files):
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)
     return folder
 
 
-def unified(folder, offered="cpu io memory pids", **options):
+def make_v2_hierarchy(folder, offered="cpu io memory pids", **options):
     files = {"cgroup.controllers": offered, "cgroup.subtree_control": "", "cgroup.procs": "41\n"}
-    return Hierarchy(2, plant(folder, files), frozenset(), **options)
+    return Hierarchy(2, write_tree(folder, files), frozenset(), **options)
 
 
 def test_v1_trees_are_found_when_a_container_mounts_only_its_own_part(tmp_path):
@@ -39,7 +39,7 @@ def test_v1_trees_are_found_when_a_container_mounts_only_its_own_part(tmp_path):
         "2 0 0:2 /docker/a /sys/memory rw shared:4 - cgroup cgroup rw,memory\n"
         "3 0 0:3 /docker/a /sys/pids rw - cgroup cgroup rw,pids\n",
     }
-    assert own_hierarchies(plant(tmp_path, files)) == [
+    assert own_hierarchies(write_tree(tmp_path, files)) == [
         Hierarchy(1, Path("/sys/cpu time"), frozenset({"cpu", "cpuacct"})),
         Hierarchy(1, Path("/sys/memory/b"), frozenset({"memory"})),
     ]
@@ -48,13 +48,13 @@ def test_v1_trees_are_found_when_a_container_mounts_only_its_own_part(tmp_path):
 @pytest.mark.parametrize("own", ["/hotel.service", f"/hotel.service/{WORKERS_LEAF}"])
 def test_a_worker_that_has_moved_to_the_leaf_finds_the_same_v2_cgroup(tmp_path, own):
     files = {"cgroup": f"0::{own}\n", "mountinfo": "1 0 0:1 / /sys/fs/cgroup rw - cgroup2 cgroup2 rw\n"}
-    assert [tree.folder for tree in own_hierarchies(plant(tmp_path, files))] == [
+    assert [tree.folder for tree in own_hierarchies(write_tree(tmp_path, files))] == [
         Path("/sys/fs/cgroup/hotel.service")
     ]
 
 
 def test_processes_move_to_a_leaf_before_v2_controllers_are_handed_down(tmp_path, monkeypatch):
-    tree = unified(tmp_path, is_top=True)
+    tree = make_v2_hierarchy(tmp_path, is_top=True)
     moved, write_text = tmp_path / WORKERS_LEAF / "cgroup.procs", Path.write_text
 
     def as_the_kernel(path, text):
@@ -71,15 +71,15 @@ def test_processes_move_to_a_leaf_before_v2_controllers_are_handed_down(tmp_path
 def test_root_leaves_alone_a_v2_cgroup_that_is_not_delegated(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "geteuid", lambda: 0)
     with pytest.raises(NoCgroupsError, match="not delegated"):
-        claim_hierarchies([unified(tmp_path)])
+        claim_hierarchies([make_v2_hierarchy(tmp_path)])
     assert (tmp_path / "cgroup.subtree_control").read_text() == ""
     monkeypatch.setattr(os, "getxattr", lambda path, name: b"1")
-    assert claim_hierarchies([unified(tmp_path)])[0].folder == tmp_path
+    assert claim_hierarchies([make_v2_hierarchy(tmp_path)])[0].folder == tmp_path
 
 
 def test_missing_v2_controllers_are_named(tmp_path):
     with pytest.raises(NoCgroupsError, match="controllers memory"):
-        claim_hierarchies([unified(tmp_path, offered="cpu pids", is_top=True)])
+        claim_hierarchies([make_v2_hierarchy(tmp_path, offered="cpu pids", is_top=True)])
 
 
 def test_a_cgroup_that_refuses_children_means_the_fallback(tmp_path, monkeypatch):
@@ -91,7 +91,7 @@ def test_a_cgroup_that_refuses_children_means_the_fallback(tmp_path, monkeypatch
 
 
 @pytest.mark.parametrize(
-    ("said", "files", "advice"),
+    ("error", "files", "advice"),
     [
         ("bwrap: Unknown option --disable-userns", {}, "0.8 or later"),
         ("No space", {"proc/sys/user/max_user_namespaces": "0\n"}, "user.max_user_namespaces=15000"),
@@ -103,12 +103,12 @@ def test_a_cgroup_that_refuses_children_means_the_fallback(tmp_path, monkeypatch
         ("Something new", {}, "Linux 5.14"),
     ],
 )
-def test_each_known_obstacle_has_its_advice(tmp_path, said, files, advice):
-    assert advice in suggest_fix(said, plant(tmp_path, files))
+def test_each_known_obstacle_has_its_advice(tmp_path, error, files, advice):
+    assert advice in suggest_fix(error, write_tree(tmp_path, files))
 
 
-def test_a_failing_bubblewrap_is_quoted_with_the_way_out(tmp_path, monkeypatch):
-    plant(tmp_path, {"bwrap": "#!/bin/sh\necho 'bwrap: Unknown option --size' >&2; exit 1"})
+def test_a_failing_bubblewrap_is_quoted_with_the_fix(tmp_path, monkeypatch):
+    write_tree(tmp_path, {"bwrap": "#!/bin/sh\necho 'bwrap: Unknown option --size' >&2; exit 1"})
     (tmp_path / "bwrap").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(LaunchError, match=r"Unknown option --size.*too old"):

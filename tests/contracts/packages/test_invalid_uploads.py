@@ -1,4 +1,4 @@
-"""What cannot be a bot is refused with its cause, and nothing is written."""
+"""An invalid upload is refused with its cause, and nothing is written."""
 
 import gzip
 import os
@@ -15,7 +15,7 @@ import pytest
 from hotel_contracts.limits import MIB, Limits
 from hotel_contracts.packages import PackageError, pack
 from tests.contracts.packages.uploads import BOT, CLEAN, tar_entry, tarred, zip_entry, zipped
-from tests.workers.runtimes.playing import write_files
+from tests.workers.runtimes.helpers import write_files
 
 ONE = {"bot.py": BOT}
 NOISE = Random(0).randbytes(MIB + 1000)
@@ -37,10 +37,10 @@ def bare_header(kind, size):
     return gzip.compress(info.tobuf(tarfile.GNU_FORMAT) + bytes(20 * MIB), 1)
 
 
-REFUSALS = {
+INVALID_UPLOADS = {
     "parent": (zipped(ONE | {"../x.py": b""}), "../x.py leaves the bot's folder"),
     "parent by backslash": (zipped(ONE | {"a\\..\\..\\x": b""}), "leaves the bot's folder"),
-    "parent of clutter": (tarred(ONE | {".git/../../x": b""}), "leaves the bot's folder"),
+    "parent of ignored files": (tarred(ONE | {".git/../../x": b""}), "leaves the bot's folder"),
     "absolute": (tarred(ONE | {"/x.py": b""}), "/x.py leaves the bot's folder"),
     "drive": (zipped(ONE | {"C:\\x.py": b""}), "leaves the bot's folder"),
     "zip link": (zipped([*ONE.items(), (zip_entry("x", stat.S_IFLNK), b"y")]), "x is a link"),
@@ -106,13 +106,13 @@ OVER_A_LIMIT = {
     "tar header bomb": (lambda: bare_header(tarfile.XHDTYPE, 20 * MIB), "damaged"),
     "tar of negative size": (lambda: bare_header(tarfile.REGTYPE, -512), "damaged"),
     "files": (lambda: zipped({f"{n}.py": b"" for n in range(11)}), "too many files: the limit is 10"),
-    "clutter": (lambda: zipped(ONE | {f".git/{n}": b"" for n in range(2001)}), "too many files"),
+    "ignored files": (lambda: zipped(ONE | {f".git/{n}": b"" for n in range(2001)}), "too many files"),
 }
 
 
-@pytest.mark.parametrize("case", REFUSALS)
+@pytest.mark.parametrize("case", INVALID_UPLOADS)
 def test_a_bad_upload_is_refused_with_its_cause_and_the_last_package_is_kept(upload, tmp_path, case):
-    data, cause = REFUSALS[case]
+    data, cause = INVALID_UPLOADS[case]
     (tmp_path / "package.zip").write_bytes(b"the last one")
     with pytest.raises(PackageError) as refusal:
         upload(data)
@@ -135,7 +135,7 @@ def test_an_upload_over_a_limit_is_refused_without_being_inflated(upload, case):
 
 
 @pytest.mark.parametrize(
-    ("plant", "cause"),
+    ("create", "cause"),
     [
         (lambda path: path.symlink_to("bot.py"), "x is a link"),
         (lambda path: path.symlink_to("."), "x is a link"),
@@ -143,8 +143,8 @@ def test_an_upload_over_a_limit_is_refused_without_being_inflated(upload, case):
         (lambda path: path.write_bytes(NOISE), "the limit is 1 MiB"),
     ],
 )
-def test_a_folder_is_held_to_the_same_rules(tmp_path, plant, cause):
-    plant(write_files(tmp_path / "bot", ONE) / "x")
+def test_a_folder_is_held_to_the_same_rules(tmp_path, create, cause):
+    create(write_files(tmp_path / "bot", ONE) / "x")
     with pytest.raises(PackageError, match=cause):
         pack(tmp_path / "bot", tmp_path / "out.zip", Limits(upload_packed_mib=1))
     assert [path.name for path in tmp_path.iterdir()] == ["bot"]
@@ -159,10 +159,10 @@ def test_a_missing_file_is_named(tmp_path):
     "whole", [zipped(CLEAN), tarred(CLEAN), tarred(CLEAN, mode="w")], ids=["zip", "tgz", "tar"]
 )
 def test_a_damaged_archive_is_a_bot_or_a_refusal_and_never_a_traceback(upload, whole):
-    luck, packed = Random(1), 0
+    rng, packed = Random(1), 0
     for _ in range(200):
         data = bytearray(whole)
-        data[luck.randrange(min(len(data), 4000))] = luck.randrange(256)
+        data[rng.randrange(min(len(data), 4000))] = rng.randrange(256)
         with suppress(PackageError):
             upload(bytes(data))
             packed += 1

@@ -1,0 +1,127 @@
+"""Validates an upload or a build's output, and normalises it into a canonical package."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+from hotel_contracts.limits import Limits
+from hotel_contracts.packages.archives import is_archive
+from hotel_contracts.packages.canonical import Package, write_package
+from hotel_contracts.packages.entry_point import detect_suffix, get_canonical_entry_name, resolve_manifest
+from hotel_contracts.packages.errors import PackageError, escape, join_names
+from hotel_contracts.packages.ignore import drop_ignored_paths
+from hotel_contracts.packages.manifest import MANIFEST, Manifest, read_manifest
+from hotel_contracts.packages.members import Member, check_members
+from hotel_contracts.packages.sources import open_source
+from hotel_contracts.packages.text import is_source, normalize_text
+from hotel_contracts.runtimes import Runtime, known_runtimes
+
+# Notepad adds .txt, and Explorer hides it.
+_MANIFEST_NAMES = (MANIFEST, f"{MANIFEST}.txt")
+_PROVIDED_NPM_PACKAGES = frozenset({"hotel-bot", "@grpc/grpc-js", "@grpc/proto-loader"})
+
+
+def pack(
+    source: Path, destination: Path, limits: Limits, *, name: str | None = None, any_language: bool = False
+) -> Package:
+    """Check a source file, folder, zip or tar.gz, and write it to `destination` as a canonical zip.
+
+    `name` is the upload's original file name, if `source` has another. With `any_language`, a bot.toml that
+    gives both language and entry may name a runtime that this machine does not know. Raises `PackageError`.
+    """
+    name = (name or source.resolve().name).replace("\\", "/").rpartition("/")[2]
+    runtimes = known_runtimes()
+    with open_source(source, name, limits) as members:
+        declared, rest = _split_off_manifest(_strip_wrapping_folders(members))
+        if not rest:
+            raise PackageError(
+                f"{escape(name)} holds no files of a bot. Pack the folder that holds its source."
+            )
+        check_members(rest, limits)
+        files = {member.path: member.read() for member in rest}
+    if len(files) == 1 and declared == Manifest():
+        ((path, data),) = files.items()
+        # Source code inside an uncompressed archive could make the archive look like a source file.
+        if is_archive(data):
+            raise PackageError(f"{escape(name)} holds only another archive, {escape(path)}. Send that one.")
+        files = {_name_single_file(path, data, runtimes): data}
+    for path in files:
+        files[path] = normalize_text(path, files[path])
+    try:
+        manifest = resolve_manifest(declared, files, runtimes, name)
+    except PackageError:
+        if not (any_language and declared.language and declared.entry in files):
+            raise
+        return write_package(files, declared, destination, limits)
+    if manifest.language == "javascript" and "package.json" in files:
+        _check_npm_dependencies(files["package.json"])
+    if (entry := get_canonical_entry_name(manifest, files)) != manifest.entry:
+        files[entry] = files.pop(manifest.entry)
+    return write_package(files, replace(manifest, entry=entry), destination, limits)
+
+
+def pack_build_output(source: Path, manifest: Manifest, destination: Path, limits: Limits) -> Package:
+    """Check a build's output, a folder or an archive, in the same way as an upload, and make it a package."""
+    with open_source(source, "The build's output", limits) as members:
+        rest = [member for member in members if member.path != MANIFEST]
+        check_members(rest, limits)
+        files = {member.path: member.read() for member in rest}
+    if manifest.entry not in drop_ignored_paths([manifest.entry, MANIFEST]):
+        raise PackageError(
+            f"{escape(manifest.entry)} is left out of a bot, as hidden files, environments and caches are. "
+            "Have the build copy it to another place, and name that as the entry."
+        )
+    if manifest.entry not in files:
+        raise PackageError(
+            f"The build did not make {escape(manifest.entry)}. It left: {join_names(files) or 'nothing'}."
+        )
+    return write_package(files, manifest, destination, limits)
+
+
+def _strip_wrapping_folders(members: list[Member]) -> list[Member]:
+    """Remove any folders that wrap all the members."""
+    while len({member.path.partition("/")[0] for member in members}) == 1:
+        if not all("/" in member.path for member in members):
+            break
+        members = [replace(member, path=member.path.partition("/")[2]) for member in members]
+    return members
+
+
+def _split_off_manifest(members: list[Member]) -> tuple[Manifest, list[Member]]:
+    manifests = [member for member in members if member.path.lower() in _MANIFEST_NAMES]
+    if len(manifests) > 1:
+        raise PackageError(
+            f"There are two manifests: {join_names(each.path for each in manifests)}. Remove one."
+        )
+    rest = [member for member in members if member.path.lower() not in _MANIFEST_NAMES]
+    if manifests:
+        return read_manifest(manifests[0]), rest
+    # A stray file next to a wrapping folder would otherwise cause its bot.toml to be silently ignored.
+    nested = [member.path for member in rest if member.path.lower().endswith(f"/{MANIFEST}")]
+    if nested and not any(is_source(member.path) and "/" not in member.path for member in rest):
+        raise PackageError(
+            f"{join_names(nested)}: a {MANIFEST} belongs at the top. Pack only the bot's own folder."
+        )
+    return Manifest(), rest
+
+
+def _name_single_file(path: str, data: bytes, runtimes: Mapping[str, Runtime]) -> str:
+    """Choose a name for a bot's only file, which may have lost its suffix or gained `.txt`."""
+    if any(PurePosixPath(path).suffix.lower() in runtime.suffixes for runtime in runtimes.values()):
+        return path
+    suffix = detect_suffix(normalize_text("bot.txt", data), runtimes)
+    return path if suffix is None else "bot" + suffix
+
+
+def _check_npm_dependencies(package_json: bytes) -> None:
+    """node_modules is never uploaded, so tell the author now if the bot would need it."""
+    try:
+        missing = json.loads(package_json).get("dependencies", {}).keys() - _PROVIDED_NPM_PACKAGES
+    except (ValueError, AttributeError, RecursionError):
+        raise PackageError("package.json is not valid. Fix it, or remove it: a bot needs none.") from None
+    if missing:
+        raise PackageError(
+            f"package.json depends on {join_names(missing)}, but node_modules is left out and a bot has no "
+            "network. Copy or bundle that code into the bot's own files, and move it to devDependencies."
+        )
