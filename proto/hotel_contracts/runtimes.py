@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 import msgspec
 
 from hotel_engine import HotelError
-from hotel_engine.toml_text import parse_toml
+from hotel_engine.text import parse_toml
 
 _BUILT_IN_FOLDER = Path(__file__).parent / "declarations"
 _NAME = re.compile(r"[a-z][a-z0-9_-]{0,29}")

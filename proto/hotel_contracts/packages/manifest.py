@@ -9,7 +9,7 @@ from typing import Final
 from hotel_contracts.packages.errors import PackageError, escape
 from hotel_contracts.packages.members import Kind, Member
 from hotel_contracts.packages.paths import check_paths, normalize_path
-from hotel_engine.toml_text import PASTED_SPACE, parse_toml
+from hotel_engine.text import PASTED_SPACE, parse_toml
 
 MANIFEST: Final = "bot.toml"
 _MAX_BYTES = 16 * 1024

@@ -45,7 +45,7 @@ _RETURN_VALUE_ADVICE: Final = {
 _MAX_SEARCH_CHARS: Final = 100_000
 _UNCAUGHT_EXCEPTION: Final = re.compile(
     # Python's traceback reaches the SDK's frame only if the bot did not catch the exception.
-    r'^  File ".{0,300}client\.py", line \d+, in answers\n(  .*\n){1,200}\w.*'
+    r'^  File ".{0,300}client\.py", line \d+, in \w*answer\w*\n(  .*\n){1,200}\w.*'
     r"|^\w*Error\b.*\n(    at .*\n){0,9}    at \w+\.(start|end)Game .*"
     r"|^terminate called after throwing .*(\n  what\(\).*)?",
     re.MULTILINE,
