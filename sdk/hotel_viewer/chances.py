@@ -1,12 +1,12 @@
-"""Each seat's winning chances through a game, from the engine's playouts.
+"""Estimates each seat's winning chances through a game from playouts, and validates such data.
 
-A chance is the share of playouts won when every seat plays on by `Policy.SENSIBLE`, in thousandths. The data:
+A chance is the share of playouts won when every seat follows `Policy.SENSIBLE`, in thousandths. The keys are:
 
     format    1
-    playouts  how many stand behind each point of the curve
+    playouts  the number of playouts for each point of the curve
     curve     step, and chances by seat
-    swings    step, seat, cause ("dice" or "decision"), change, margin: what one step did to its seat's chance
-    costly    step, seat, better, loss, margin: what a decision lost beside the action `better`
+    swings    step, seat, cause ("dice" or "decision"), change, margin: how a step changed its seat's chance
+    costly    step, seat, better, loss, margin: what a decision lost compared with the action `better`
 
 `step` counts the steps played before the position, roll or decision. A margin is half a 95% interval.
 """
@@ -18,205 +18,279 @@ from collections.abc import Container, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Final, TypeVar
 
-from hotel_engine import COMPILED, Action, Bid, Pass, Replay, Roll, State, Step
-from hotel_viewer.chances_format import (
-    FORMAT,
-    MAX_BYTES,
-    MAX_FINDINGS,
-    MAX_POINTS,
-    WHOLE,
-    ChancesError,
-    cause_of,
-    read_chances,
+from hotel_engine import (
+    COMPILED,
+    Action,
+    Bid,
+    HotelError,
+    NotationError,
+    Pass,
+    Replay,
+    Roll,
+    State,
+    Step,
+    parse_action,
 )
+from hotel_engine.fields import Field
 from hotel_viewer.frames import Json
 
 __all__ = ["DEFAULT_EFFORT", "MAX_BYTES", "ChancesError", "analyse", "read_chances"]
 
 DEFAULT_EFFORT: Final = 20_000_000 if COMPILED else 600_000
-"""Imagined turns that take a few seconds of CPU time, in the form of the engine that is running."""
+"""The number of simulated turns that the engine, compiled or not, plays in a few seconds of CPU time."""
+MAX_BYTES: Final = 64 * 1024
+"""The largest size of valid data as JSON. Reject a longer body before parsing it."""
 
-_LEAST_FOR_A_POINT: Final = 60
-_MOST_FOR_A_POINT: Final = 5000
-_RIVALS: Final = 6
+_FORMAT: Final = 1
+_SCALE: Final = 1000
+_MAX_POINTS: Final = 600
+_MAX_FINDINGS: Final = 6  # of each kind: swings by dice, swings by decisions, and costly decisions
+_MIN_PLAYOUTS: Final = 60
+_MAX_PLAYOUTS: Final = 5000
+_MAX_ALTERNATIVES: Final = 6
 _BATCHES: Final = 16
 _STUDENT_T: Final = 2.131  # 95%, for 16 batches
-_NOTABLE: Final = 0.02
+_MIN_EFFECT: Final = 0.02
 
 Item = TypeVar("Item")
 
 
+class ChancesError(HotelError):
+    """The data is not valid as the winning chances of this game."""
+
+
 @dataclass(eq=False)
-class _Contrast:
+class _Comparison:
     """Two positions, and the evidence so far on how much better `other` is than `base` for a seat."""
 
     step: int
     seat: int
-    episode: Hashable
-    """The bids of an auction share one: each may swing the game, and saying so once is enough."""
+    group: Hashable
+    """The bids of one auction share a group. Each may swing the game, but only one is reported."""
     base: State
     other: State
-    rival: Action | None = None
+    alternative: Action | None = None
     gain: float = 0.0
 
     def sample(self, count: int, seed: int) -> float:
-        # One seed gives both the same dice, so less of the difference is luck.
+        # Both positions get the same dice, which reduces the noise in their difference.
         return self.other.win_shares(count, seed)[self.seat] - self.base.win_shares(count, seed)[self.seat]
 
     @property
-    def interest(self) -> float:
-        """A swing counts in either direction, a rival action only if it is better."""
-        return abs(self.gain) if self.rival is None else self.gain
+    def priority(self) -> float:
+        """A swing counts in either direction, an alternative action only if it is better."""
+        return abs(self.gain) if self.alternative is None else self.gain
 
 
 @dataclass(frozen=True)
 class _Finding:
-    contrast: _Contrast
+    comparison: _Comparison
     size: int
     margin: int
 
 
 def analyse(replay: Replay, *, seed: int = 0, effort: int = DEFAULT_EFFORT) -> Json:
-    """The same arguments give the same data, of at most `MAX_BYTES` as JSON. Raises `ReplayError`.
+    """Estimate the winning chances in a game. Raises `ReplayError` if the replay is invalid.
 
-    The work is about `effort` imagined turns, whatever the game: a long one is sampled more thinly.
+    The result is deterministic, and at most `MAX_BYTES` as JSON. About `effort` turns are simulated whatever
+    the length of the game, so a long game is sampled more thinly.
     """
-    draw = random.Random(seed)
-    looked_at = _looked_at(replay)
-    positions = [(index, state) for index, state, _ in looked_at]
-    playouts = effort // _turns_of_a_playout([state for _, state in positions], draw)
+    rng = random.Random(seed)
+    sampled = _sample_steps(replay)
+    positions = [(index, state) for index, state, _ in sampled]
+    playouts = effort // _estimate_playout_cost([state for _, state in positions], rng)
 
-    points = _spread(positions, max(2, playouts * 4 // 10 // _LEAST_FOR_A_POINT))
-    each = min(_MOST_FOR_A_POINT, max(1, playouts * 4 // 10 // len(points)))
-    curve_seed = draw.getrandbits(60)
-    end = _after(looked_at[-1][1], looked_at[-1][2].what)
-    curve = [
-        {"step": index, "chances": [round(WHOLE * share) for share in state.win_shares(each, curve_seed)]}
-        for index, state in [*points, (len(replay.steps), end)]
-    ]
+    points = _pick_evenly(positions, max(2, playouts * 4 // 10 // _MIN_PLAYOUTS))
+    per_point = min(_MAX_PLAYOUTS, max(1, playouts * 4 // 10 // len(points)))
+    curve_seed = rng.getrandbits(60)
+    end = _state_after(sampled[-1][1], sampled[-1][2].what)
+    curve = []
+    for index, state in [*points, (len(replay.steps), end)]:
+        shares = state.win_shares(per_point, curve_seed)
+        curve.append({"step": index, "chances": [round(_SCALE * share) for share in shares]})
 
-    rolls, choices, rivals = _contrasts(replay, looked_at)
-    swings = _find(rolls, playouts * 15 // 100, draw) + _find(choices, playouts * 12 // 100, draw)
-    drops = {swing.contrast.step for swing in swings if swing.size < -swing.margin}
-    costly = _find(rivals, playouts * 33 // 100, draw, drops)
+    rolls, choices, alternatives = _build_comparisons(replay, sampled)
+    swings = _find_largest(rolls, playouts * 15 // 100, rng)
+    swings += _find_largest(choices, playouts * 12 // 100, rng)
+    drops = {swing.comparison.step for swing in swings if swing.size < -swing.margin}
+    costly = _find_largest(alternatives, playouts * 33 // 100, rng, drops)
     return {
-        "format": FORMAT,
-        "playouts": each,
+        "format": _FORMAT,
+        "playouts": per_point,
         "curve": curve,
         "swings": [
-            _where(swing) | {"cause": cause_of(replay.steps[swing.contrast.step]), "change": swing.size}
+            _finding_to_dict(swing)
+            | {"cause": _get_cause(replay.steps[swing.comparison.step]), "change": swing.size}
             for swing in sorted(swings, key=lambda swing: -abs(swing.size))
             if abs(swing.size) > swing.margin
         ],
         "costly": [
-            _where(found) | {"better": str(found.contrast.rival), "loss": found.size}
+            _finding_to_dict(found) | {"better": str(found.comparison.alternative), "loss": found.size}
             for found in sorted(costly, key=lambda found: -found.size)
             if found.size > 0
         ],
     }
 
 
-def _where(finding: _Finding) -> Json:
-    return {"step": finding.contrast.step, "seat": finding.contrast.seat, "margin": finding.margin}
+def _finding_to_dict(finding: _Finding) -> Json:
+    return {"step": finding.comparison.step, "seat": finding.comparison.seat, "margin": finding.margin}
 
 
-def _spread(items: Sequence[Item], most: int) -> list[Item]:
-    """At most this many, evenly spaced, with the first and the last among them."""
-    if len(items) <= most or most < 2:
-        return list(items[:most])
-    return [items[n * (len(items) - 1) // (most - 1)] for n in range(most)]
+def _pick_evenly(items: Sequence[Item], limit: int) -> list[Item]:
+    """Return at most `limit` evenly spaced items, including the first and the last."""
+    if len(items) <= limit or limit < 2:
+        return list(items[:limit])
+    return [items[n * (len(items) - 1) // (limit - 1)] for n in range(limit)]
 
 
-def _after(state: State, what: Action | Roll) -> State:
+def _state_after(state: State, what: Action | Roll) -> State:
     after = state.copy()
     after.apply(what)
     return after
 
 
-def _looked_at(replay: Replay) -> list[tuple[int, State, Step]]:
-    """Steps, each with its index and the position before it. All of them, unless the game is very long."""
-    wanted = set(_spread(range(len(replay.steps)), MAX_POINTS - 1))
+def _sample_steps(replay: Replay) -> list[tuple[int, State, Step]]:
+    """Return (index, position before, step) for every step, or for a sample if the game is very long."""
+    indexes = set(_pick_evenly(range(len(replay.steps)), _MAX_POINTS - 1))
     found = [(0, State(replay.ruleset, len(replay.players)), replay.steps[0])]
     for index, (_, _, state) in enumerate(replay.walk(), 1):
-        if index in wanted:
+        if index in indexes:
             found.append((index, state.copy(), replay.steps[index]))
     return found
 
 
-def _turns_of_a_playout(states: Sequence[State], draw: random.Random) -> int:
-    """The cost of one, with a little for starting it. A turn takes longer on a board of many hotels."""
-    turns = [state.playout(draw.getrandbits(60)).turns - state.turns for state in _spread(states, 32)]
+def _estimate_playout_cost(states: Sequence[State], rng: random.Random) -> int:
+    """The cost is in turns, plus a little for starting. A turn takes longer on a board with many hotels."""
+    turns = [state.playout(rng.getrandbits(60)).turns - state.turns for state in _pick_evenly(states, 32)]
     return round((10 + statistics.fmean(turns)) * max(1, len(states[0].ruleset.hotels) / 8))
 
 
-def _contrasts(
-    replay: Replay, looked_at: Sequence[tuple[int, State, Step]]
-) -> tuple[list[_Contrast], list[_Contrast], list[_Contrast]]:
-    """Before and after each roll; the same for decisions; and each decision beside its rivals."""
-    rolls, choices, rivals = [], [], []
-    for index, state, step in looked_at:
-        after = _after(state, step.what)
+def _build_comparisons(
+    replay: Replay, sampled: Sequence[tuple[int, State, Step]]
+) -> tuple[list[_Comparison], list[_Comparison], list[_Comparison]]:
+    """Compare before and after each roll, before and after each decision, and each with its alternatives."""
+    rolls, choices, alternatives = [], [], []
+    for index, state, step in sampled:
+        after = _state_after(state, step.what)
         where = index, step.seat, (state.turns, state.auction.hotel) if state.auction else index
         if isinstance(step.what, Roll):
-            rolls.append(_Contrast(*where, state, after))
+            rolls.append(_Comparison(*where, state, after))
             continue
-        # The playouts expect the sensible action, so it changes nothing.
+        # The playouts already assume the sensible action, so it cannot change the chances.
         if step.what != state.sensible_action():
-            choices.append(_Contrast(*where, state, after))
+            choices.append(_Comparison(*where, state, after))
         if not any(fault.seat == step.seat and fault.step <= index for fault in replay.faults):
-            others = [action for action in _worth_trying(state) if action != step.what]
-            rivals += [_Contrast(*where, after, _after(state, other), other) for other in others]
-    return rolls, choices, rivals
+            others = [action for action in _list_alternatives(state) if action != step.what]
+            alternatives += [
+                _Comparison(*where, after, _state_after(state, other), other) for other in others
+            ]
+    return rolls, choices, alternatives
 
 
-def _worth_trying(state: State) -> list[Action]:
-    bids = state.bid_range()
-    actions = [Pass(), *map(Bid, _spread(bids, 3))] if bids else _spread(state.legal_actions(), _RIVALS)
+def _list_alternatives(state: State) -> list[Action]:
+    if bids := state.bid_range():
+        actions = [Pass(), *map(Bid, _pick_evenly(bids, 3))]
+    else:
+        actions = _pick_evenly(state.legal_actions(), _MAX_ALTERNATIVES)
     return list(dict.fromkeys([state.sensible_action(), *actions]))
 
 
-def _find(
-    contrasts: list[_Contrast], playouts: int, draw: random.Random, suspects: Container[int] = ()
+def _find_largest(
+    comparisons: list[_Comparison], playouts: int, rng: random.Random, keep_steps: Container[int] = ()
 ) -> list[_Finding]:
     """Shortlist with two thirds of the playouts, then measure the shortlist with new dice.
 
-    Whatever comes first among many noisy figures was partly lucky, so those figures are never reported.
-    The steps among `suspects` are already known to matter, and stay in the running through every round.
+    The best of many noisy estimates is biased upwards, so the shortlist's estimates are never reported.
+    The steps in `keep_steps` are already known to matter, and are never eliminated.
     """
-    finalists = min(MAX_FINDINGS, playouts // (3 * 2 * _BATCHES * 2))
-    if not contrasts or not finalists:
+    finalists = min(_MAX_FINDINGS, playouts // (3 * 2 * _BATCHES * 2))
+    if not comparisons or not finalists:
         return []
-    rounds = max(1, (len(contrasts) // finalists).bit_length() - 1)
-    for_a_round = playouts * 2 // 3 // rounds // 2
-    field = _spread(contrasts, for_a_round)
-    for left in range(rounds, 0, -1):
-        count, seed = min(_MOST_FOR_A_POINT, for_a_round // len(field)), draw.getrandbits(60)
-        for contrast in field:
-            contrast.gain += count * contrast.sample(count, seed)
-        field.sort(key=lambda contrast: -contrast.interest)
-        if left > 1:
-            kept = max(2 * finalists, len(field) // 2)
-            leaders = set(_varied(field, kept // finalists)[:kept])
-            field = [contrast for contrast in field if contrast in leaders or contrast.step in suspects]
-    count = min(_MOST_FOR_A_POINT // _BATCHES, playouts // 3 // (2 * _BATCHES * finalists))
-    findings = [_measure(contrast, count, draw) for contrast in _varied(field, 1)[:finalists]]
-    return [finding for finding in findings if abs(finding.size) >= _NOTABLE * WHOLE]
+    rounds = max(1, (len(comparisons) // finalists).bit_length() - 1)
+    per_round = playouts * 2 // 3 // rounds // 2
+    candidates = _pick_evenly(comparisons, per_round)
+    for rounds_left in range(rounds, 0, -1):
+        count, seed = min(_MAX_PLAYOUTS, per_round // len(candidates)), rng.getrandbits(60)
+        for comparison in candidates:
+            comparison.gain += count * comparison.sample(count, seed)
+        candidates.sort(key=lambda comparison: -comparison.priority)
+        if rounds_left > 1:
+            survivors = max(2 * finalists, len(candidates) // 2)
+            leaders = set(_limit_per_group(candidates, survivors // finalists)[:survivors])
+            candidates = [each for each in candidates if each in leaders or each.step in keep_steps]
+    count = min(_MAX_PLAYOUTS // _BATCHES, playouts // 3 // (2 * _BATCHES * finalists))
+    findings = [_measure(each, count, rng) for each in _limit_per_group(candidates, 1)[:finalists]]
+    return [finding for finding in findings if abs(finding.size) >= _MIN_EFFECT * _SCALE]
 
 
-def _varied(field: list[_Contrast], most: int) -> list[_Contrast]:
-    """The first `most` of each episode, in their order."""
+def _limit_per_group(candidates: list[_Comparison], limit: int) -> list[_Comparison]:
+    """Keep the first `limit` comparisons of each group, in order."""
     seen: Counter[Hashable] = Counter()
-    varied = []
-    for contrast in field:
-        seen[contrast.episode] += 1
-        if seen[contrast.episode] <= most:
-            varied.append(contrast)
-    return varied
+    limited = []
+    for comparison in candidates:
+        seen[comparison.group] += 1
+        if seen[comparison.group] <= limit:
+            limited.append(comparison)
+    return limited
 
 
-def _measure(contrast: _Contrast, count: int, draw: random.Random) -> _Finding:
-    batches = [contrast.sample(count, draw.getrandbits(60)) for _ in range(_BATCHES)]
+def _measure(comparison: _Comparison, count: int, rng: random.Random) -> _Finding:
+    batches = [comparison.sample(count, rng.getrandbits(60)) for _ in range(_BATCHES)]
     margin = _STUDENT_T * statistics.stdev(batches) / _BATCHES**0.5
-    # Batches that all agree do not prove certainty: what happens 3 times in n tries can go unseen.
+    # The rule of three: even if all batches agree, an event of probability 3/n may have been missed.
     margin = min(1, max(margin, 3 / (count * _BATCHES)))
-    return _Finding(contrast, round(WHOLE * statistics.fmean(batches)), max(1, round(WHOLE * margin)))
+    return _Finding(comparison, round(_SCALE * statistics.fmean(batches)), max(1, round(_SCALE * margin)))
+
+
+def _get_cause(step: Step) -> str:
+    return "dice" if isinstance(step.what, Roll) else "decision"
+
+
+def read_chances(data: object, replay: Replay) -> Json:
+    """Validate parsed JSON against its game, and return only the known keys. Raises `ChancesError`."""
+    root = Field(data, ChancesError)
+    last, seats = len(replay.steps), len(replay.players)
+    version = root["format"].integer(_FORMAT, _FORMAT)
+    curve: list[Json] = []
+    for point in root["curve"].items(2, _MAX_POINTS):
+        step = point["step"].integer(curve[-1]["step"] + 1, last) if curve else point["step"].integer(0, 0)
+        chances = [chance.integer(0, _SCALE) for chance in point["chances"].items(seats, seats)]
+        if abs(sum(chances) - _SCALE) > seats:
+            point["chances"].fail(f"must add up to {_SCALE}")
+        curve.append({"step": step, "chances": chances})
+    return {
+        "format": version,
+        "playouts": root["playouts"].integer(1, 10**9),
+        "curve": curve,
+        "swings": [_read_swing(swing, replay) for swing in root["swings"].items(0, 2 * _MAX_FINDINGS)],
+        "costly": [_read_costly(costly, replay) for costly in root["costly"].items(0, _MAX_FINDINGS)],
+    }
+
+
+def _read_finding(field: Field, replay: Replay) -> Json:
+    step = field["step"].integer(0, len(replay.steps) - 1)
+    seat = replay.steps[step].seat
+    return {
+        "step": step,
+        "seat": field["seat"].integer(seat, seat),
+        "margin": field["margin"].integer(0, _SCALE),
+    }
+
+
+def _read_swing(field: Field, replay: Replay) -> Json:
+    finding = _read_finding(field, replay)
+    cause = _get_cause(replay.steps[finding["step"]])
+    if field["cause"].value != cause:
+        field["cause"].expected(f'"{cause}"')
+    return finding | {"cause": cause, "change": field["change"].integer(-_SCALE, _SCALE)}
+
+
+def _read_costly(field: Field, replay: Replay) -> Json:
+    finding = _read_finding(field, replay)
+    if isinstance(replay.steps[finding["step"]].what, Roll):
+        field["step"].expected("the step of a decision")
+    try:
+        better = parse_action(field["better"].text(100))
+    except NotationError:
+        field["better"].expected("an action")
+    return finding | {"better": str(better), "loss": field["loss"].integer(1, _SCALE)}

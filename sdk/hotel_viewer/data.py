@@ -1,4 +1,4 @@
-"""All that the viewer shows of one game."""
+"""Builds the JSON that the viewer loads for one game."""
 
 import shlex
 from collections.abc import Sequence
@@ -6,16 +6,16 @@ from dataclasses import asdict, dataclass
 from typing import Final
 
 from hotel_engine import Replay, ReplayError, State
-from hotel_viewer import story
-from hotel_viewer.frames import Json, frame_after, frame_of, table_data
-from hotel_viewer.moments import Chronicle, Moment
+from hotel_viewer import narration
+from hotel_viewer.frames import Json, build_frame, build_step_frame, table_data
+from hotel_viewer.moments import Moment, MomentCollector
 
 MAX_STEPS: Final = 100_000
 
 
 @dataclass(frozen=True)
 class DecisionLog:
-    """A decision that a bot was asked when `step` steps had been played."""
+    """The time that a bot used and the text that it wrote for its decision after `step` steps."""
 
     step: int
     cpu_ms: float
@@ -26,7 +26,7 @@ class DecisionLog:
 
 @dataclass(frozen=True)
 class PrivateLog:
-    """A seat's side of the game, for its author alone. `tail` was printed after the last thought."""
+    """A seat's logs, which only its author may see. `tail` is the output after its last decision."""
 
     seat: int
     thoughts: Sequence[DecisionLog] = ()
@@ -36,7 +36,7 @@ class PrivateLog:
 
 @dataclass(frozen=True)
 class Rotation:
-    """A game of the same deal. `current` marks the one on show."""
+    """A link to a game of the same deal. `current` marks the one being shown."""
 
     label: str
     url: str
@@ -52,57 +52,57 @@ def viewer_data(
     source: str = "REPLAY",
     chances_url: str | None = None,
 ) -> Json:
-    """The viewer's input, ready for JSON. Raises `ReplayError` if the steps are untrue, or too many.
+    """Build the viewer's input, ready for JSON. Raises `ReplayError` if the replay is invalid or too long.
 
-    `logs` are shown to whoever gets the data: pass only the seats that this reader may see. `places` are the
-    scored places by seat; the default is the rules' own, which ignore faults. `source` is the file or URL for
-    `hotel play --from`. `chances_url` answers with the JSON of `chances.analyse`, or 202 until it has that.
+    Anyone who receives the data can read `logs`, so pass only the seats that this user may see. `places` are
+    the scored places by seat; the default is the rules' places, which ignore faults. `source` is the file or
+    URL for `hotel play --from`. `chances_url` serves the JSON of `chances.analyse`, or 202 while pending.
     """
     if len(replay.steps) > MAX_STEPS:
         raise ReplayError(
             f"The viewer shows at most {MAX_STEPS:,} steps, and this game has {len(replay.steps):,}."
         )
-    frames, chronicle = _frames(replay)
+    frames, collector = _build_frames(replay)
     faulted = [fault.seat for fault in replay.faults]
     places = list(replay.result.places if places is None else places)
     best = min((place for seat, place in enumerate(places) if seat not in faulted), default=None)
     winners = [seat for seat, place in enumerate(places) if place == best and seat not in faulted]
-    moments = chronicle.moments()
+    moments = collector.get_moments()
     for fault in replay.faults:
-        frames[fault.step]["story"].append(story.tell_fault(fault).as_json())
+        frames[fault.step]["story"].append(narration.describe_fault(fault).to_dict())
         moments.append(Moment(fault.step, "fault", [fault.seat, f" has a fault: {fault.kind}"]))
-    frames[-1]["story"].append(story.tell_end(replay.result, winners, faulted).as_json())
+    frames[-1]["story"].append(narration.describe_result(replay.result, winners, faulted).to_dict())
     return {
         "table": table_data(replay.ruleset, replay.players),
         "frames": frames,
         "moments": [asdict(moment) for moment in sorted(moments, key=lambda moment: moment.step)],
-        "auctions": [asdict(sale) for sale in chronicle.sales],
+        "auctions": [asdict(auction) for auction in collector.auctions],
         "faults": [{"seat": f.seat, "step": f.step, "kind": f.kind.value} for f in replay.faults],
         "places": places,
         "winners": winners,
-        "logs": [asdict(log) | {"thoughts": [asdict(thought) for thought in log.thoughts]} for log in logs],
+        "logs": [asdict(log) | {"thoughts": list(map(asdict, log.thoughts))} for log in logs],
         "rotations": [asdict(rotation) for rotation in rotations],
         "resume": f"hotel play {'BOT ' * len(replay.players)}--from {shlex.quote(source)} --step",
         "chances_url": chances_url,
     }
 
 
-def _frames(replay: Replay) -> tuple[list[Json], Chronicle]:
-    """A frame for the start and one for each step. Sites seldom change, and are left out until they do."""
+def _build_frames(replay: Replay) -> tuple[list[Json], MomentCollector]:
+    """Build a frame for the start and for each step. To save space, `sites` is omitted when unchanged."""
     before = State(replay.ruleset, len(replay.players))
-    opening = story.Sentence(
+    opening = narration.Sentence(
         f"Everyone starts with {replay.ruleset.starting_cash:,}. "
         "Buy land, build hotels and charge your rivals for their stays: the last player left wins."
     )
-    frames = [frame_of(before) | {"story": [opening.as_json()]}]
-    sites, chronicle = frames[0]["sites"], Chronicle()
+    frames = [build_frame(before) | {"story": [opening.to_dict()]}]
+    sites, collector = frames[0]["sites"], MomentCollector()
     for step, events, after in replay.walk():
-        chronicle.note(len(frames), before, step, events)
-        frame = frame_after(before, step, events, after)
+        collector.add_step(len(frames), before, step, events)
+        frame = build_step_frame(before, step, events, after)
         if frame["sites"] == sites:
             del frame["sites"]
         else:
             sites = frame["sites"]
         frames.append(frame)
         before = after.copy()
-    return frames, chronicle
+    return frames, collector

@@ -1,4 +1,4 @@
-"""Positions as plain data, with everything worked out, so that the page needs no rules.
+"""Converts positions to frames: plain data with everything computed, so that the page needs no rules.
 
 A frame names hotels by their index in the table's `hotels`, and the bank by None. Its keys:
 
@@ -31,15 +31,16 @@ from hotel_engine import (
     ruleset_to_dict,
 )
 from hotel_engine.events import Event, Paid
-from hotel_viewer import story
+from hotel_viewer import narration
 
 Json = dict[str, Any]
 
 
 def table_data(ruleset: Ruleset, players: Sequence[str]) -> Json:
-    """What stays the same all game: the ruleset, with hotels as indexes on its spaces, and the names."""
+    """Return what never changes in a game: the players, and the ruleset with hotel indexes on its spaces."""
+    indexes: dict[str | None, int] = {hotel.id: index for index, hotel in enumerate(ruleset.hotels)}
     spaces = [
-        {"kind": space.kind.value, "left": _index(ruleset, space.left), "right": _index(ruleset, space.right)}
+        {"kind": space.kind.value, "left": indexes.get(space.left), "right": indexes.get(space.right)}
         for space in ruleset.spaces
     ]
     names = [
@@ -48,8 +49,8 @@ def table_data(ruleset: Ruleset, players: Sequence[str]) -> Json:
     return ruleset_to_dict(ruleset) | {"spaces": spaces, "players": names}
 
 
-def frame_of(state: State) -> Json:
-    """The position, and what comes next in it."""
+def build_frame(state: State) -> Json:
+    """Return the frame for a position, including the next roll or the legal actions."""
     ruleset = state.ruleset
     frame: Json = {
         "turn": state.turns,
@@ -58,8 +59,8 @@ def frame_of(state: State) -> Json:
         "worth": [state.worth(seat) for seat in range(state.seats)],
         "positions": list(state.positions),
         "out": list(state.out),
-        "sites": [_site(state, site) for site in state.sites],
-        "next": _next(state),
+        "sites": [_site_to_dict(state, site) for site in state.sites],
+        "next": _describe_next(state),
         "last": None,
         "story": [],
     }
@@ -79,35 +80,31 @@ def frame_of(state: State) -> Json:
 
 
 def play_step(state: State, what: Action | Roll) -> Json:
-    """Apply a step to `state`, and give the frame that follows. Raises `IllegalStepError`."""
+    """Apply a step to `state`, and return the frame that follows. Raises `IllegalStepError`."""
     before = state.copy()
     events = state.trace(what)
-    return frame_after(before, Step(before.seat, what), events, state)
+    return build_step_frame(before, Step(before.seat, what), events, state)
 
 
-def frame_after(before: State, step: Step, events: Sequence[Event], after: State) -> Json:
-    """The frame of `after`, with the step that led to it."""
+def build_step_frame(before: State, step: Step, events: Sequence[Event], after: State) -> Json:
+    """Return the frame for `after`, with the step that led to it."""
     what = step.what
     last: Json = {"seat": step.seat, "notation": str(what), "origin": before.positions[before.mover]}
     drive: list[int] = []
     if isinstance(what, Roll):
         last |= {"die": what.die.value, "face": what.face if isinstance(what.face, int) else what.face.value}
         if what.die is Die.MOVE and isinstance(what.face, int):
-            last["drive"] = drive = _drive(before, what.face, after)
+            last["drive"] = drive = _list_driven_spaces(before, what.face, after)
     last["payments"] = [
         {"payer": paid.payer, "payee": paid.payee, "amount": paid.amount, "reason": paid.reason.value}
         for paid in events
         if isinstance(paid, Paid)
     ]
-    sentences = story.tell(before, step, events, after, drive)
-    return frame_of(after) | {"last": last, "story": [sentence.as_json() for sentence in sentences]}
+    sentences = narration.describe_step(before, step, events, after, drive)
+    return build_frame(after) | {"last": last, "story": [sentence.to_dict() for sentence in sentences]}
 
 
-def _index(ruleset: Ruleset, hotel: str | None) -> int | None:
-    return None if hotel is None else ruleset.index_of(hotel)
-
-
-def _site(state: State, site: Site) -> Json:
+def _site_to_dict(state: State, site: Site) -> Json:
     phases = state.ruleset.hotel(site.hotel).phases
     return {
         "owner": site.owner,
@@ -119,22 +116,23 @@ def _site(state: State, site: Site) -> Json:
     }
 
 
-def _next(state: State) -> Json | None:
+def _describe_next(state: State) -> Json | None:
     if state.is_over:
         return None
-    coming: Json = {"seat": state.seat, "prompt": story.prompt(state)}
+    upcoming: Json = {"seat": state.seat, "prompt": narration.get_prompt(state)}
     if state.die is not None:
-        return coming | {"die": state.die.value}
+        return upcoming | {"die": state.die.value}
     assert state.decision is not None
-    coming["decision"] = state.decision.value
+    upcoming["decision"] = state.decision.value
     if bids := state.bid_range():
-        coming["bids"] = {"least": bids[0], "most": bids[-1], "step": bids.step}
+        upcoming["bids"] = {"least": bids[0], "most": bids[-1], "step": bids.step}
     actions: list[Action] = [Pass()] if bids else state.legal_actions()
-    return coming | {"actions": [_option(state, action) for action in actions]}
+    return upcoming | {"actions": [_action_to_dict(state, action) for action in actions]}
 
 
-def _option(state: State, action: Action) -> Json:
-    option: Json = {"action": str(action), "label": story.label(state, action), "price": state.price(action)}
+def _action_to_dict(state: State, action: Action) -> Json:
+    label = narration.get_label(state, action)
+    option: Json = {"action": str(action), "label": label, "price": state.price(action)}
     if isinstance(action, HotelAction):
         option["hotel"] = state.ruleset.index_of(action.hotel)
     if isinstance(action, Entrance):
@@ -142,8 +140,8 @@ def _option(state: State, action: Action) -> Json:
     return option
 
 
-def _drive(before: State, face: int, after: State) -> list[int]:
-    """The spaces that the car went over, up to where the engine put it."""
+def _list_driven_spaces(before: State, face: int, after: State) -> list[int]:
+    """A car drives on past occupied spaces, so there may be more of them than the die shows."""
     length = len(before.ruleset.spaces)
     space, end = before.positions[before.mover], after.positions[before.mover]
     spaces: list[int] = []

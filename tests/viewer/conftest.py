@@ -21,19 +21,19 @@ POLICY = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src '
 
 
 class Site(ThreadingHTTPServer):
-    """`answers` gives a path's replies in order, each a status and JSON. The last one is repeated."""
+    """`responses` lists each path's responses in order, each a status and JSON. The last one is repeated."""
 
     request_queue_size = 64
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.attributes = ""
-        self.answers = {}
+        self.responses = {}
         self.visits = 0
 
     @property
     def url(self):
-        """A new one for each test, so that going there loads the page afresh."""
+        """Differs for each test, so that navigating to it reloads the page."""
         return f"http://127.0.0.1:{self.server_port}/?{self.visits}"
 
 
@@ -48,8 +48,8 @@ class Handler(SimpleHTTPRequestHandler):
             self.reply(200, "text/html", PAGE.format(root=NO_VIEWER if attributes is None else viewer))
         elif self.path == "/site.css":
             self.reply(200, "text/css", STYLE)
-        elif replies := self.server.answers.get(self.path):
-            status, body = replies.pop(0) if len(replies) > 1 else replies[0]
+        elif queued := self.server.responses.get(self.path):
+            status, body = queued.pop(0) if len(queued) > 1 else queued[0]
             self.reply(status, "application/json", json.dumps(body))
         else:
             super().do_GET()
@@ -81,7 +81,7 @@ def server():
 
 @pytest.fixture
 def site(server):
-    server.attributes, server.answers = "", {}
+    server.attributes, server.responses = "", {}
     server.visits += 1
     return server
 
@@ -102,7 +102,7 @@ def shared_tab(browser):
 
 @pytest.fixture
 def tab(request, browser):
-    """One serves a module, as starting it costs more than most tests. But a false clock cannot be removed."""
+    """A module shares one tab for speed, except in tests with a fake clock, which cannot be removed."""
     if "clock" in request.fixturenames:
         with new_tab(browser) as own:
             yield own
@@ -133,11 +133,11 @@ def page(tab, console_errors):
 
 
 @pytest.fixture
-def watch(site, page):
-    """Opens the viewer on some data, and gives its root."""
+def open_viewer(site, page):
+    """Opens the viewer on some data, and returns its root element."""
 
     def open_at(data, step=None):
-        site.answers["/game.json"] = [(200, data)]
+        site.responses["/game.json"] = [(200, data)]
         page.goto(site.url + ("" if step is None else f"#step={step}"))
         page.wait_for_function("() => document.querySelector('[data-step]')")
         return page.locator("[data-hotel-viewer]")

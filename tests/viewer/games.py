@@ -1,4 +1,4 @@
-"""Games to look at: recorded ones, and ones played on odd boards."""
+"""Sample games: recorded ones, and ones played on unusual boards."""
 
 import json
 from pathlib import Path
@@ -25,28 +25,28 @@ NAMES = ("ada", "bo", "cy", "di")
 SEED = "0123456789abcdef0123456789abcdef"
 
 
-def changed(name, **changes):
+def modify_ruleset(name, **changes):
     return ruleset_from_dict(ruleset_to_dict(load_ruleset(name)) | changes)
 
 
-def recorded(record):
-    ruleset = changed(record["ruleset"], **record["changes"])
+def load_record(record):
+    ruleset = modify_ruleset(record["ruleset"], **record["changes"])
     return Replay.of_steps(
         ruleset, record["seed"], NAMES[: record["seats"]], map(parse_step, record["steps"])
     )
 
 
-def states_of(replay):
-    """The position after each number of steps."""
+def list_states(replay):
+    """Return the position after each number of steps."""
     return [State(replay.ruleset, len(replay.players))] + [state.copy() for _, _, state in replay.walk()]
 
 
-def eager(state):
+def choose_eagerly(state):
     actions = state.legal_actions()
     return actions[0] if state.decision is Decision.BID and state.auction.leader is not None else actions[-1]
 
 
-def played(ruleset, players=NAMES, faults=(), choose=eager, seed=SEED):
+def play_game(ruleset, players=NAMES, faults=(), choose=choose_eagerly, seed=SEED):
     state, dice, steps = State(ruleset, len(players)), Dice(seed), []
     while not state.is_over:
         failed = any(fault.seat == state.seat and fault.step <= len(steps) for fault in faults)
@@ -56,7 +56,7 @@ def played(ruleset, players=NAMES, faults=(), choose=eager, seed=SEED):
     return Replay.of_steps(ruleset, seed, players, steps, faults)
 
 
-def board(spaces, sides, buildings=3, **changes):
+def make_ruleset(spaces, sides, buildings=3, **changes):
     """`sides` gives the numbers of the hotels to the left and right of a space, counted from 0."""
     kinds = ["buying", "planning", "free_phase", "buying", "free_entrance"]
     track = [
@@ -79,13 +79,17 @@ def board(spaces, sides, buildings=3, **changes):
     }
     hotels = [{"id": hotel, "name": f"Hotel {hotel}"} | prices for hotel in ids]
     lines = {"bank_line_after": 2, "town_hall_line_after": spaces}
-    return changed("classic", **{"spaces": track, "hotels": hotels, "max_turns": 120} | lines | changes)
+    return modify_ruleset(
+        "classic", **{"spaces": track, "hotels": hotels, "max_turns": 120} | lines | changes
+    )
 
 
 ODD_RULESETS = {
-    "smallest": board(4, lambda n: (n, 4 + n), town_hall_line_after=2, max_turns=40),
-    "largest": board(62, lambda n: (n * 18 // 62, 18 + n * 12 // 62)),
-    "one-hotel": board(12, lambda n: (0, 0), buildings=14, max_turns=40),
-    "crowded": board(15, lambda n: (n, 15 + n), max_turns=60),
-    "slivers": board(62, lambda n: (n % 30, None), max_turns=60),
+    "smallest": make_ruleset(4, lambda n: (n, 4 + n), town_hall_line_after=2, max_turns=40),
+    "largest": make_ruleset(62, lambda n: (n * 18 // 62, 18 + n * 12 // 62)),
+    "one-hotel": make_ruleset(12, lambda n: (0, 0), buildings=14, max_turns=40),
+    "crowded": make_ruleset(15, lambda n: (n, 15 + n), max_turns=60),
+    "slivers": make_ruleset(62, lambda n: (n % 30, None), max_turns=60),
 }
+
+played = play_game  # FORWARD

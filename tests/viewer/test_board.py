@@ -3,11 +3,11 @@
 import pytest
 
 from hotel_engine import State, load_ruleset, parse_step
-from hotel_viewer import frame_of, play_step, table_data, viewer_data
-from tests.viewer.games import EXAMPLE, ODD_RULESETS, RECORDS, played, recorded, states_of
+from hotel_viewer import build_frame, play_step, table_data, viewer_data
+from tests.viewer.games import EXAMPLE, ODD_RULESETS, RECORDS, list_states, load_record, play_game
 
 # Reads the drawing itself: a car is on the tile beneath it, and a phase is built if it is displayed.
-READ = """(root) => {
+READ_BOARD = """(root) => {
   const all = (selector, within = root) => [...within.querySelectorAll(selector)];
   const isShown = (element) => getComputedStyle(element).display !== "none";
   const seatOf = (element) => {
@@ -33,11 +33,12 @@ READ = """(root) => {
     pips: all(".hv-pip").length,
   };
 }"""
-WALK = f"""(root, [label, count]) => {{
+CLICK_AND_READ = f"""(root, [label, count]) => {{
   const button = root.querySelector(`[aria-label="${{label}}"]`);
-  return Array.from({{ length: count }}, () => (button.click(), [Number(root.dataset.step), ({READ})(root)]));
+  const read = {READ_BOARD};
+  return Array.from({{ length: count }}, () => (button.click(), [Number(root.dataset.step), read(root)]));
 }}"""
-GEOMETRY = """(root) => {
+READ_GEOMETRY = """(root) => {
   const board = root.querySelector(".hv-board");
   const where = (element) => {
     const { e, f } = board.getCTM().inverse().multiply(element.getCTM());
@@ -51,7 +52,7 @@ GEOMETRY = """(root) => {
   const frame = board.getBoundingClientRect();
   return {
     doors: [...root.querySelectorAll("[data-entrance]")].map((door) => {
-      const point = where(door.querySelector(".hv-porch"));
+      const point = where(door.querySelector(".hv-entrance-sprite"));
       const { entrance, of } = door.dataset;
       const side = loop.isPointInFill(point) ? "right" : "left";
       return [Number(entrance), Number(of), side, land(of).isPointInFill(point)];
@@ -63,7 +64,7 @@ GEOMETRY = """(root) => {
 }"""
 
 
-def terms(state, site):
+def expected_plate_text(state, site):
     deed = state.ruleset.hotel(site.hotel)
     if not site.built:
         return f"For sale: {deed.land:,}" if site.owner is None else "Empty land"
@@ -71,7 +72,7 @@ def terms(state, site):
     return f"{'★' * phase.stars if phase.stars <= 5 else f'{phase.stars}★'} {phase.night:,} a night"
 
 
-def truth(state, step):
+def expected_board(state, step):
     die = {"move": "Drive", "nights": "Nights", "permit": "Permit"}.get(
         step and getattr(step.what, "die", None)
     )
@@ -80,7 +81,12 @@ def truth(state, step):
         "worth": [f"{state.worth(seat):,}" for seat in range(state.seats)],
         "cars": [None if seat in state.out else space for seat, space in enumerate(state.positions)],
         "sites": [
-            [site.owner, site.built, [[space, site.owner] for space in site.entrances], terms(state, site)]
+            [
+                site.owner,
+                site.built,
+                [[space, site.owner] for space in site.entrances],
+                expected_plate_text(state, site),
+            ]
             for site in state.sites
         ],
         "die": die and f"{die} die: {step.what.face}",
@@ -88,20 +94,22 @@ def truth(state, step):
     }
 
 
-def test_the_viewer_shows_the_engines_state_at_every_step_forwards_and_backwards(watch):
+def test_the_viewer_shows_the_engines_state_at_every_step_forwards_and_backwards(open_viewer):
     replay = EXAMPLE
-    truths = [[n, truth(state, n and replay.steps[n - 1])] for n, state in enumerate(states_of(replay))]
-    root = watch(viewer_data(replay))
-    assert root.evaluate(WALK, ["Step forward", len(replay.steps)]) == truths[1:]
-    assert root.evaluate(WALK, ["Step back", len(replay.steps)]) == truths[-2::-1]
+    expected = [
+        [n, expected_board(state, n and replay.steps[n - 1])] for n, state in enumerate(list_states(replay))
+    ]
+    root = open_viewer(viewer_data(replay))
+    assert root.evaluate(CLICK_AND_READ, ["Step forward", len(replay.steps)]) == expected[1:]
+    assert root.evaluate(CLICK_AND_READ, ["Step back", len(replay.steps)]) == expected[-2::-1]
 
 
-BOARDS = {"classic": recorded(RECORDS[20]), "le-grand": recorded(RECORDS[26])} | {
-    name: played(ruleset, "abc") for name, ruleset in ODD_RULESETS.items()
+BOARDS = {"classic": load_record(RECORDS[20]), "le-grand": load_record(RECORDS[26])} | {
+    name: play_game(ruleset, "abc") for name, ruleset in ODD_RULESETS.items()
 }
 
 
-DRAW = """async ([table, frame]) => {
+DRAW_FRAME = """async ([table, frame]) => {
   const load = async (name) => (await import(`/hotel_viewer/${name.toLowerCase()}.js`))[name];
   const kinds = await Promise.all(["Board", "Seats", "Narrator"].map(load));
   const parts = kinds.map((Part) => new Part(table));
@@ -111,7 +119,7 @@ DRAW = """async ([table, frame]) => {
 
 
 @pytest.fixture
-def bare(site, page):
+def empty_root(site, page):
     """A root with no viewer in it. It is kept from test to test: loading costs more than drawing."""
     root = page.locator(".hotel-viewer:not([data-src])")
     if not root.count():
@@ -121,26 +129,31 @@ def bare(site, page):
 
 
 @pytest.mark.parametrize("name", BOARDS)
-def test_any_board_has_room_for_every_hotel_and_entrances_on_the_right_side(bare, page, name):
+def test_any_board_has_room_for_every_hotel_and_entrances_on_the_right_side(empty_root, page, name):
     replay = BOARDS[name]
-    states = states_of(replay)
+    states = list_states(replay)
     step = max(range(len(states)), key=lambda n: sum(len(site.entrances) for site in states[n].sites))
     frame = play_step(states[step - 1].copy(), replay.steps[step - 1].what)
-    page.evaluate(DRAW, [table_data(replay.ruleset, replay.players), frame])
+    page.evaluate(DRAW_FRAME, [table_data(replay.ruleset, replay.players), frame])
     doors = [
         [space, index, "left" if replay.ruleset.space(space).left == plot.hotel else "right", True]
         for index, plot in enumerate(states[step].sites)
         for space in plot.entrances
     ]
     assert doors
-    assert bare.evaluate(GEOMETRY) == {"doors": doors, "overlapping": 0, "offBoard": 0, "landless": 0}
-    assert bare.evaluate(READ) == truth(states[step], replay.steps[step - 1])
+    assert empty_root.evaluate(READ_GEOMETRY) == {
+        "doors": doors,
+        "overlapping": 0,
+        "offBoard": 0,
+        "landless": 0,
+    }
+    assert empty_root.evaluate(READ_BOARD) == expected_board(states[step], replay.steps[step - 1])
 
 
-def test_the_board_stands_alone_on_a_live_position(bare, page):
+def test_the_board_stands_alone_on_a_live_position(empty_root, page):
     state = State(load_ruleset("classic"), 2)
     table = table_data(state.ruleset, ["You", "builder"])
-    frames = [frame_of(state), play_step(state, parse_step("0 move 3").what)]
+    frames = [build_frame(state), play_step(state, parse_step("0 move 3").what)]
     page.evaluate(
         """async ([table, frames]) => {
           const { Board } = await import("/hotel_viewer/board.js");
@@ -153,7 +166,7 @@ def test_the_board_stands_alone_on_a_live_position(bare, page):
         }""",
         [table, frames],
     )
-    assert bare.evaluate(READ)["cars"] == [3, 0]
+    assert empty_root.evaluate(READ_BOARD)["cars"] == [3, 0]
     assert page.locator(".hv-offered .hv-plate-name").all_text_contents() == ["Boomerang", "Fujiyama"]
     page.locator(".hv-plate-name", has_text="Fujiyama").click()
     page.locator("[data-tile='12']").click()

@@ -7,20 +7,20 @@ import pytest
 
 from hotel_engine import Fault, FaultKind, Pass, load_replay
 from hotel_viewer.chances import MAX_BYTES, ChancesError, analyse, read_chances
-from tests.viewer.games import EXAMPLE, board, changed, played, states_of
+from tests.viewer.games import EXAMPLE, list_states, make_ruleset, modify_ruleset, play_game
 
 SMALL = analyse(EXAMPLE, effort=40_000)
 
 
-def first_game(ruleset, wanted, **how):
-    games = (played(ruleset, "ab", seed=f"{n:032x}", **how) for n in range(500))
-    return next(game for game in games if wanted([str(step) for step in game.steps]))
+def find_game(ruleset, predicate, **options):
+    games = (play_game(ruleset, "ab", seed=f"{n:032x}", **options) for n in range(500))
+    return next(game for game in games if predicate([str(step) for step in game.steps]))
 
 
 def test_a_roll_that_wins_the_game_is_a_swing_of_the_dice_of_the_true_size():
     # Seat 0 gains the salary by any roll above 2, and seat 1 is too late to.
-    ruleset = board(31, lambda n: (0, None), max_turns=1)
-    game = first_game(ruleset, lambda steps: steps[0] == "0 move 2", choose=lambda state: Pass())
+    ruleset = make_ruleset(31, lambda n: (0, None), max_turns=1)
+    game = find_game(ruleset, lambda steps: steps[0] == "0 move 2", choose=lambda state: Pass())
     data = analyse(game, effort=100_000)
     start = 4 / 6 + 2 / 6 / 2
     assert data["curve"][0]["chances"][0] == pytest.approx(1000 * start, abs=30)
@@ -31,21 +31,21 @@ def test_a_roll_that_wins_the_game_is_a_swing_of_the_dice_of_the_true_size():
     assert data["costly"] == []
 
 
-def throws_away_the_win(faults=()):
+def make_blunder_game(faults=()):
     """Seat 0 buys land, later turns down a free phase on it, and so only shares the win."""
-    ruleset = board(31, lambda n: (0, None), max_turns=3, salary=0)
+    ruleset = make_ruleset(31, lambda n: (0, None), max_turns=3, salary=0)
     script = ["0 move 1", "0 buy h0", "1 move 5", "0 move 2", "0 pass"]
 
     def choose(state):
         return state.legal_actions()[-1] if state.turns == 1 else Pass()
 
-    games = (played(ruleset, "ab", seed=f"{n:032x}", choose=choose) for n in range(5000))
+    games = (play_game(ruleset, "ab", seed=f"{n:032x}", choose=choose) for n in range(5000))
     game = next(game for game in games if [str(step) for step in game.steps] == script)
     return game.of_steps(ruleset, game.seed, game.players, game.steps, faults)
 
 
 def test_a_blunder_is_a_swing_of_a_decision_and_the_costliest_one():
-    data = analyse(throws_away_the_win(), effort=60_000)
+    data = analyse(make_blunder_game(), effort=60_000)
     swing = next(swing for swing in data["swings"] if swing["cause"] == "decision")
     assert (swing["step"], swing["change"]) == (4, -500)
     worst = data["costly"][0]
@@ -54,13 +54,13 @@ def test_a_blunder_is_a_swing_of_a_decision_and_the_costliest_one():
 
 
 def test_the_stand_ins_decisions_are_not_held_against_a_bot():
-    data = analyse(throws_away_the_win([Fault(0, 3, FaultKind.CRASH)]), effort=60_000)
+    data = analyse(make_blunder_game([Fault(0, 3, FaultKind.CRASH)]), effort=60_000)
     assert 4 not in [found["step"] for found in data["costly"]]
 
 
 def test_an_auction_in_which_every_bid_swings_the_game_is_listed_once():
     game = load_replay(Path(__file__).parent / "data/decisive-auction.json")
-    data, states = analyse(game, effort=5_000_000), states_of(game)
+    data, states = analyse(game, effort=5_000_000), list_states(game)
     for findings in data["swings"], data["costly"]:
         places = [states[found["step"]] for found in findings]
         assert sum(bool(state.auction) and state.turns == 155 for state in places) == 1
@@ -72,7 +72,7 @@ def test_the_seed_alone_decides_the_figures():
 
 
 def test_a_long_game_gets_few_playouts_and_small_data():
-    game = played(changed("classic", max_turns=3000), "ab", choose=lambda state: Pass())
+    game = play_game(modify_ruleset("classic", max_turns=3000), "ab", choose=lambda state: Pass())
     data = analyse(game, effort=20_000)
     assert len(game.steps) > 3000
     assert data["playouts"] * (len(data["curve"]) - 1) < 20_000 / 10
@@ -88,12 +88,12 @@ def test_the_largest_valid_data_is_within_the_size_bound():
     )
 
 
-def test_the_reader_keeps_what_analyse_wrote_and_drops_the_rest():
+def test_read_chances_keeps_what_analyse_wrote_and_drops_the_rest():
     assert read_chances(json.loads(json.dumps(SMALL)) | {"extra": 1}, EXAMPLE) == SMALL
 
 
 @pytest.mark.parametrize(
-    ("change", "complaint"),
+    ("change", "message"),
     [
         ({"format": 2}, "format"),
         ({"curve": SMALL["curve"][::-1]}, r"curve\[0\].step"),
@@ -106,6 +106,6 @@ def test_the_reader_keeps_what_analyse_wrote_and_drops_the_rest():
         ({"costly": [{"step": 110, "seat": 2, "better": "<b>", "loss": 1, "margin": 1}]}, "an action"),
     ],
 )
-def test_the_reader_names_what_does_not_fit_the_game(change, complaint):
-    with pytest.raises(ChancesError, match=complaint):
+def test_read_chances_names_what_does_not_fit_the_game(change, message):
+    with pytest.raises(ChancesError, match=message):
         read_chances(SMALL | change, EXAMPLE)

@@ -18,13 +18,23 @@ from hotel_engine import (
     parse_action,
     parse_step,
 )
-from hotel_viewer import DecisionLog, PrivateLog, frame_of, play_step, table_data, viewer_data
-from tests.viewer.games import EXAMPLE, ODD_RULESETS, RECORDS, changed, played, recorded, states_of
+from hotel_viewer import DecisionLog, PrivateLog, build_frame, play_step, table_data, viewer_data
+from tests.viewer.games import (
+    EXAMPLE,
+    ODD_RULESETS,
+    RECORDS,
+    list_states,
+    load_record,
+    modify_ruleset,
+    play_game,
+)
 
-GAMES = [recorded(record) for record in RECORDS[::4]] + [played(rules) for rules in ODD_RULESETS.values()]
+GAMES = [load_record(record) for record in RECORDS[::4]] + [
+    play_game(rules) for rules in ODD_RULESETS.values()
+]
 
 
-def told(frame, names="ABCD"):
+def get_story_text(frame, names="ABCD"):
     parts = (
         [names[p] if isinstance(p, int) else p for p in sentence["parts"]] for sentence in frame["story"]
     )
@@ -32,12 +42,12 @@ def told(frame, names="ABCD"):
 
 
 @pytest.mark.parametrize("replay", GAMES, ids=lambda replay: f"{len(replay.steps)}-steps")
-def test_every_step_is_told_and_its_payments_and_drive_explain_the_change(replay):
+def test_every_step_is_described_and_its_payments_and_drive_explain_the_change(replay):
     frames = json.loads(json.dumps(viewer_data(replay)))["frames"]
-    states = states_of(replay)
+    states = list_states(replay)
     assert len(frames) == len(states)
     for frame, before, after in zip(frames[1:], states, states[1:], strict=False):
-        assert told(frame)
+        assert get_story_text(frame)
         cash = dict(enumerate(before.cash)) | {None: 0}
         for payment in frame["last"]["payments"]:
             cash[payment["payer"]] -= payment["amount"]
@@ -51,15 +61,15 @@ def test_every_step_is_told_and_its_payments_and_drive_explain_the_change(replay
 
 @pytest.mark.parametrize("replay", GAMES[:6], ids=lambda replay: f"{len(replay.steps)}-steps")
 def test_a_frame_offers_exactly_the_legal_actions(replay):
-    for state in states_of(replay)[:-1]:
-        coming = frame_of(state)["next"]
-        offered = [parse_action(option["action"]) for option in coming.get("actions", [])]
-        if bids := coming.get("bids"):
+    for state in list_states(replay)[:-1]:
+        upcoming = build_frame(state)["next"]
+        offered = [parse_action(option["action"]) for option in upcoming.get("actions", [])]
+        if bids := upcoming.get("bids"):
             offered += map(Bid, range(bids["least"], bids["most"] + 1, bids["step"]))
         assert offered == state.legal_actions()
 
 
-def test_a_live_game_is_told_in_plain_words():
+def test_a_live_game_is_described_in_plain_words():
     state = State(load_ruleset("classic"), 2)
     script = {
         "0 move 3": "A rolls 3 and drives to space 3, where land is sold.",
@@ -73,7 +83,7 @@ def test_a_live_game_is_told_in_plain_words():
         "0 permit double": "The planning die shows 2: permission granted at twice the price. "
         "A pays 3,600 for the building work. Boomerang opens with 1 building: 1 star, 400 a night.",
     }
-    assert {step: told(play_step(state, parse_step(step).what)) for step in script} == script
+    assert {step: get_story_text(play_step(state, parse_step(step).what)) for step in script} == script
     assert state.cash == (9900, 12000)
 
 
@@ -94,19 +104,21 @@ def test_a_game_too_long_for_a_browser_is_refused():
         viewer_data(replace(EXAMPLE, steps=EXAMPLE.steps * 500))
 
 
-def test_an_auction_is_kept_bid_by_bid():
-    sale = viewer_data(EXAMPLE)["auctions"][0]
-    calls = [f"{c['seat']} {'pass' if c['amount'] is None else Bid(c['amount'])}" for c in sale["calls"]]
-    assert calls == [str(step) for step in EXAMPLE.steps[sale["opened"] : sale["closed"]]]
-    assert (sale["seller"], sale["buyer"], sale["price"], sale["worth"]) == (1, 2, 6300, 14250)
+def test_an_auction_is_recorded_bid_by_bid():
+    auction = viewer_data(EXAMPLE)["auctions"][0]
+    calls = [f"{c['seat']} {'pass' if c['amount'] is None else Bid(c['amount'])}" for c in auction["calls"]]
+    assert calls == [str(step) for step in EXAMPLE.steps[auction["opened"] : auction["closed"]]]
+    assert (auction["seller"], auction["buyer"], auction["price"], auction["worth"]) == (1, 2, 6300, 14250)
 
 
 def test_each_bankruptcy_is_a_moment_at_the_step_where_it_shows():
-    states = states_of(EXAMPLE)
-    falls = [(n, state.out[-1]) for n, state in enumerate(states) if n and state.out != states[n - 1].out]
+    states = list_states(EXAMPLE)
+    bankruptcies = [
+        (n, state.out[-1]) for n, state in enumerate(states) if n and state.out != states[n - 1].out
+    ]
     moments = viewer_data(EXAMPLE)["moments"]
-    assert [(m["step"], m["parts"][0]) for m in moments if m["kind"] == "bankrupt"] == falls
-    assert len(falls) == 2
+    assert [(m["step"], m["parts"][0]) for m in moments if m["kind"] == "bankrupt"] == bankruptcies
+    assert len(bankruptcies) == 2
 
 
 def test_a_seat_that_faulted_does_not_win_even_if_the_rules_place_it_first():
@@ -114,14 +126,16 @@ def test_a_seat_that_faulted_does_not_win_even_if_the_rules_place_it_first():
     second = EXAMPLE.result.places.index(2)
     data = viewer_data(replace(EXAMPLE, faults=(Fault(winner, len(EXAMPLE.steps), FaultKind.CRASH),)))
     assert data["winners"] == [second]
-    assert told(data["frames"][-1]).endswith("wins, as the best placed of the bots that did not fail.")
+    assert get_story_text(data["frames"][-1]).endswith(
+        "wins, as the best placed of the bots that did not fail."
+    )
 
 
 def test_nobody_wins_when_every_bot_faulted():
     faults = [Fault(seat, 0, FaultKind.NO_START) for seat in (0, 1)]
-    data = viewer_data(played(changed("classic", max_turns=4), "ab", faults))
+    data = viewer_data(play_game(modify_ruleset("classic", max_turns=4), "ab", faults))
     assert data["winners"] == []
-    assert "A fails to start" in told(data["frames"][0])
+    assert "A fails to start" in get_story_text(data["frames"][0])
 
 
 def test_only_the_logs_that_are_passed_are_in_the_data():

@@ -1,1 +1,1 @@
-"""What a bot's games say about it."""
+"""Statistics on what each version buys and builds, and on its faults."""

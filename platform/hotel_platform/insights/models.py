@@ -6,7 +6,7 @@ from hotel_platform.insights.tallies import Tally
 
 
 class Habits(models.Model):
-    """What a version has done in public matches."""
+    """A version's statistics over its public matches."""
 
     version = models.OneToOneField(Version, models.CASCADE, primary_key=True, related_name="habits")
     data = models.JSONField(default=dict, help_text="A hotel_platform.insights.tallies.Tally.")
@@ -14,5 +14,5 @@ class Habits(models.Model):
     def __str__(self) -> str:
         return f"habits of version {self.pk}"
 
-    def tally(self) -> Tally:
+    def get_tally(self) -> Tally:
         return msgspec.convert(self.data, Tally)

@@ -1,4 +1,4 @@
-"""What is counted of a version's games. A tally has a bounded size, however many games it covers."""
+"""The counters for a version's games. A tally has a bounded size, however many games it covers."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -13,17 +13,17 @@ MAX_EXAMPLES: Final = 5
 
 
 class HotelTally(msgspec.Struct):
-    """Of the games with this hotel on the board, those in which the bot did each thing."""
+    """The number of games with this hotel on the board, and of those in which the bot did each thing."""
 
     games: int = 0
     bought: int = 0
     developed: int = 0
     facilities: int = 0
     entrances: int = 0
-    """All that it placed, not games."""
+    """The number of entrances placed, not a number of games."""
 
 
-class Example(msgspec.Struct, frozen=True, order=True):
+class FaultExample(msgspec.Struct, frozen=True, order=True):
     match: int
     deal: int
     sitting: int
@@ -32,34 +32,34 @@ class Example(msgspec.Struct, frozen=True, order=True):
 
 class FaultTally(msgspec.Struct):
     count: int = 0
-    latest: list[Example] = []
+    latest: list[FaultExample] = []
 
 
 class Tally(msgspec.Struct):
     games: int = 0
     hotels: dict[str, HotelTally] = {}
-    """By name, so that rulesets which share a board share their rows."""
+    """Keyed by name, so that rulesets which share a board share their rows."""
     faults: dict[str, FaultTally] = {}
-    """By `FaultKind`."""
+    """Keyed by `FaultKind`."""
 
     def add(self, other: "Tally") -> None:
         self.games += other.games
-        for name, theirs in other.hotels.items():
+        for name, added in other.hotels.items():
             if name in self.hotels or len(self.hotels) < MAX_HOTELS:
-                ours = self.hotels.get(name, HotelTally())
-                pairs = zip(msgspec.structs.astuple(ours), msgspec.structs.astuple(theirs), strict=True)
+                total = self.hotels.get(name, HotelTally())
+                pairs = zip(msgspec.structs.astuple(total), msgspec.structs.astuple(added), strict=True)
                 self.hotels[name] = HotelTally(*map(sum, pairs))
         for kind, faults in other.faults.items():
             self.add_faults(kind, faults.count, faults.latest)
 
-    def add_faults(self, kind: str, count: int, examples: Iterable[Example]) -> None:
-        ours = self.faults.setdefault(kind, FaultTally())
-        ours.count += count
-        ours.latest = sorted([*ours.latest, *examples], reverse=True)[:MAX_EXAMPLES]
+    def add_faults(self, kind: str, count: int, examples: Iterable[FaultExample]) -> None:
+        total = self.faults.setdefault(kind, FaultTally())
+        total.count += count
+        total.latest = sorted([*total.latest, *examples], reverse=True)[:MAX_EXAMPLES]
 
 
 def count_choices(replay: Replay, tallies: list[Tally]) -> None:
-    """Add a game to each seat's tally. Only the steps are read: playing them again would cost far more."""
+    """Add a game to each seat's tally. It reads the steps without replaying them, which is much faster."""
     chosen = Counter(
         (step.seat, step.what.hotel, type(step.what))
         for step in replay.steps

@@ -1,10 +1,10 @@
 from django import forms
 
 from hotel_engine import BUILT_IN_RULESETS
-from hotel_platform.practice.playing import OPPONENTS
-from hotel_platform.practice.services import SHORT_TURNS_EACH
+from hotel_platform.practice.live_game import OPPONENTS
+from hotel_platform.practice.services import SHORT_GAME_TURNS
 
-_RULESETS = {
+_RULESET_LABELS = {
     "classic": "Classic: the usual board",
     "le-grand": "Le Grand: a second board",
     "eyes-open": "Eyes open: classic, but you must claim your money",
@@ -15,7 +15,7 @@ _BOTS_OR_NONE = [("", "Nobody"), *_BOTS]
 
 class StartForm(forms.Form):
     ruleset = forms.ChoiceField(
-        label="Rules", choices=[(name, _RULESETS.get(name, name)) for name in BUILT_IN_RULESETS]
+        label="Rules", choices=[(name, _RULESET_LABELS.get(name, name)) for name in BUILT_IN_RULESETS]
     )
     first = forms.ChoiceField(label="Opponent", choices=_BOTS, initial="builder")
     second = forms.ChoiceField(label="Second opponent", choices=_BOTS_OR_NONE, required=False)
@@ -24,7 +24,7 @@ class StartForm(forms.Form):
         label="A short game",
         required=False,
         initial=True,
-        help_text=f"After about {SHORT_TURNS_EACH} turns each, the player who is worth most wins.",
+        help_text=f"After about {SHORT_GAME_TURNS} turns each, the player who is worth most wins.",
     )
 
     @property

@@ -1,10 +1,10 @@
-"""What the visitor is told at each step of their own."""
+"""The explanations that the visitor sees before each of their rolls and decisions."""
 
 from typing import Final
 
 from hotel_engine import Action, Build, Buy, Decision, Die, Facilities, Plan, Sell, State
 from hotel_viewer.frames import Json
-from hotel_viewer.story import label
+from hotel_viewer.narration import get_label
 
 _ENTRANCES: Final = "A rival who stops at your entrance pays for a stay, and a space holds only one."
 _LESSONS: Final[dict[Decision | Die | None, tuple[str, str]]] = {
@@ -63,8 +63,8 @@ _LESSONS: Final[dict[Decision | Die | None, tuple[str, str]]] = {
 }
 
 
-def lesson_for(state: State) -> Json:
-    """A title and a text. For a decision also a hint, and by action what it would lead to."""
+def build_lesson(state: State) -> Json:
+    """Return a title and a text. A decision also gets a hint, and a note on each action's effect."""
     title, text = _LESSONS[state.die or state.decision]
     if state.is_chance:
         return {"title": title, "text": text}
@@ -73,26 +73,26 @@ def lesson_for(state: State) -> Json:
     return {
         "title": title,
         "text": text,
-        "hint": {"action": str(hint), "label": label(state, hint)},
-        "notes": {str(action): note for action in actions if (note := _note(state, action))},
+        "hint": {"action": str(hint), "label": get_label(state, hint)},
+        "notes": {str(action): note for action in actions if (note := _describe_effect(state, action))},
     }
 
 
-def _note(state: State, action: Action) -> str:
+def _describe_effect(state: State, action: Action) -> str:
     match action:
         case Buy(hotel):
             phases = state.ruleset.hotel(hotel).phases
             nights = f"{phases[0].night:,} to {phases[-1].night:,} a night"
             return f"Build from {phases[0].cost:,}, to charge {nights}"
         case Plan(hotel, buildings):
-            return _night_after(state, hotel, buildings)
+            return _describe_night_price(state, hotel, buildings)
         case Build(hotel) | Facilities(hotel):
-            return _night_after(state, hotel, 1)
+            return _describe_night_price(state, hotel, 1)
         case Sell(hotel):
             return f"Its printed worth is {state.site_worth(hotel):,}"
     return ""
 
 
-def _night_after(state: State, hotel: str, more: int) -> str:
-    phase = state.ruleset.hotel(hotel).phases[state.site(hotel).built + more - 1]
+def _describe_night_price(state: State, hotel: str, new_phases: int) -> str:
+    phase = state.ruleset.hotel(hotel).phases[state.site(hotel).built + new_phases - 1]
     return f"A night then costs {phase.night:,}"

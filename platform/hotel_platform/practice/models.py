@@ -5,7 +5,7 @@ from hotel_platform.matches.models import StoredRuleset
 
 
 class PracticeGame(models.Model):
-    """A game between a visitor, at seat 0, and house bots. It counts towards nothing."""
+    """A game between a visitor, at seat 0, and house bots. It affects no rating."""
 
     visitor = models.CharField(max_length=64, db_index=True, help_text="The digest of a browser's cookie.")
     ruleset = models.ForeignKey(StoredRuleset, models.PROTECT, related_name="+", db_index=False)

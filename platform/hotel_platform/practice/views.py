@@ -11,13 +11,13 @@ from hotel_engine import replay_to_dict
 from hotel_platform.core.errors import RefusedError
 from hotel_platform.core.throttling import Rate, caller
 from hotel_platform.core.tokens import new_token
-from hotel_platform.practice import conf, services
+from hotel_platform.practice import conf, selectors, services
 from hotel_platform.practice.forms import MoveForm, StartForm
+from hotel_platform.practice.live_game import OPPONENTS
 from hotel_platform.practice.models import PracticeGame
-from hotel_platform.practice.playing import OPPONENTS
 from hotel_viewer import viewer_data
 
-# Not the session: that would store a row for every visitor, and be lost at a log-out.
+# A session would store a row for every visitor and be lost on log-out, so the games have their own cookie.
 COOKIE: Final = "hotel_practice"
 _COOKIE_SECONDS: Final = 365 * 86_400
 
@@ -27,14 +27,19 @@ class NoSuchGameError(RefusedError):
 
     def __init__(self) -> None:
         super().__init__(
-            "This browser has no such game. A practice game stays with the browser that began it, for "
-            f"{services.KEPT_FOR.days} days after its last move. Start a new one under Play."
+            "This browser has no such game. A practice game stays with the browser that started it, for "
+            f"{services.RETENTION.days} days after its last move. Start a new one under Play."
         )
 
 
-def _own_game(request: HttpRequest, pk: int) -> PracticeGame:
+def _get_own_game(request: HttpRequest, pk: int) -> PracticeGame:
     Rate("practice requests", settings.HOTEL_API_REQUESTS_PER_MINUTE).spend(caller(request))
-    game = services.games_of(request.COOKIES.get(COOKIE, "")).select_related("ruleset").filter(pk=pk).first()
+    game = (
+        selectors.get_visitor_games(request.COOKIES.get(COOKIE, ""))
+        .select_related("ruleset")
+        .filter(pk=pk)
+        .first()
+    )
     if game is None:
         raise NoSuchGameError
     return game
@@ -45,12 +50,19 @@ def start(request: HttpRequest) -> HttpResponse:
     token = request.COOKIES.get(COOKIE) or new_token()
     form = StartForm(request.POST if request.method == "POST" else None)
     if not form.is_valid():
-        games = services.games_of(token).select_related("ruleset").defer("steps", "ruleset__data")
-        context = {"form": form, "games": games, "bots": OPPONENTS.values(), "kept": services.GAMES_EACH}
+        games = selectors.get_visitor_games(token).select_related("ruleset").defer("steps", "ruleset__data")
+        context = {
+            "form": form,
+            "games": games,
+            "bots": OPPONENTS.values(),
+            "limit": services.MAX_GAMES_PER_VISITOR,
+        }
         return render(request, "practice/start.html", context, status=400 if form.is_bound else 200)
     Rate("new practice games", conf.STARTS_PER_HOUR, 3600).spend(caller(request))
-    chosen = form.cleaned_data
-    response = redirect(services.start_game(token, chosen["ruleset"], form.opponents, short=chosen["short"]))
+    options = form.cleaned_data
+    response = redirect(
+        services.start_game(token, options["ruleset"], form.opponents, short=options["short"])
+    )
     response.set_cookie(
         COOKIE, token, _COOKIE_SECONDS, secure=settings.SESSION_COOKIE_SECURE, httponly=True, samesite="Lax"
     )
@@ -58,8 +70,8 @@ def start(request: HttpRequest) -> HttpResponse:
 
 
 @never_cache
-def table(request: HttpRequest, pk: int) -> HttpResponse:
-    return render(request, "practice/table.html", {"game": _own_game(request, pk)})
+def game_detail(request: HttpRequest, pk: int) -> HttpResponse:
+    return render(request, "practice/game.html", {"game": _get_own_game(request, pk)})
 
 
 @require_http_methods(["GET", "POST"])
@@ -67,9 +79,9 @@ def table(request: HttpRequest, pk: int) -> HttpResponse:
 @never_cache
 def moves(request: HttpRequest, pk: int) -> JsonResponse:
     try:
-        game = _own_game(request, pk)
+        game = _get_own_game(request, pk)
         if request.method == "GET":
-            return JsonResponse(services.position_of(game))
+            return JsonResponse(selectors.get_position(game))
         form = MoveForm(request.POST)
         if not form.is_valid():
             raise RefusedError(f"The move has no valid {' or '.join(form.errors)}.")
@@ -80,17 +92,19 @@ def moves(request: HttpRequest, pk: int) -> JsonResponse:
 
 @never_cache
 def watch(request: HttpRequest, pk: int) -> HttpResponse:
-    game = _own_game(request, pk)
+    game = _get_own_game(request, pk)
     return render(request, "practice/watch.html", {"game": game}) if game.is_over else redirect(game)
 
 
 @gzip_page
 @never_cache
-def viewer(request: HttpRequest, pk: int) -> JsonResponse:
-    return JsonResponse(viewer_data(services.replay_of(_own_game(request, pk)), source=f"practice-{pk}.json"))
+def viewer_json(request: HttpRequest, pk: int) -> JsonResponse:
+    return JsonResponse(
+        viewer_data(selectors.get_replay(_get_own_game(request, pk)), source=f"practice-{pk}.json")
+    )
 
 
 @never_cache
-def replay(request: HttpRequest, pk: int) -> JsonResponse:
+def download_replay(request: HttpRequest, pk: int) -> JsonResponse:
     headers = {"Content-Disposition": f'attachment; filename="practice-{pk}.json"'}
-    return JsonResponse(replay_to_dict(services.replay_of(_own_game(request, pk))), headers=headers)
+    return JsonResponse(replay_to_dict(selectors.get_replay(_get_own_game(request, pk))), headers=headers)

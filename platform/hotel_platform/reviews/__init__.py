@@ -1,1 +1,1 @@
-"""Winning chances of finished games, worked out by workers."""
+"""Winning chances of finished games, computed by workers."""

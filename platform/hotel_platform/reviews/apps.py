@@ -9,6 +9,6 @@ class ReviewsConfig(AppConfig):
     def ready(self) -> None:
         from hotel_platform.reviews import handlers, periodic, receivers
 
-        hooks.viewer_chances_url.register(receivers.chances_url)
+        hooks.viewer_chances_url.register(receivers.get_chances_url)
         hooks.periodic_jobs.extend(periodic.JOBS)
         hooks.job_handlers["review"] = handlers.ReviewHandler

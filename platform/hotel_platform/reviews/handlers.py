@@ -1,5 +1,3 @@
-"""A review, as a job."""
-
 from collections.abc import Callable
 from functools import partial
 
@@ -23,7 +21,7 @@ class ReviewHandler(JobHandler):
             attempt=self.job.attempt,
             lease_seconds=settings.HOTEL_LEASE_SECONDS,
             limits=settings.HOTEL_LIMITS,
-            replay=replay_to_dict(self._replay()),
+            replay=replay_to_dict(self._load_replay()),
         )
 
     def open_package(self, digest: str) -> None:
@@ -31,19 +29,19 @@ class ReviewHandler(JobHandler):
 
     def check(self, report: Report) -> Callable[[], object]:
         if not isinstance(report, ReviewReport):
-            raise RefusedError("This job is a review, and the report is of something else.")
+            raise RefusedError("This job is a review, but the report is for another kind of job.")
         try:
-            chances = read_chances(report.chances, self._replay())
+            chances = read_chances(report.chances, self._load_replay())
         except ChancesError as error:
             raise RefusedError(f"These are not the winning chances of the game: {error}") from None
         return partial(Review.objects.filter(job=self.job).update, chances=chances)
 
     def abandon(self) -> None:
-        """The job's state says it all."""
+        """There is nothing to store, since the job's state records the failure."""
 
-    def _replay(self) -> Replay:
+    def _load_replay(self) -> Replay:
         try:
             return replay_of(Game.objects.get(review__job=self.job))
         except (Game.DoesNotExist, RefusedError):
             cancel(Job.objects.filter(pk=self.job.pk))
-            raise ConflictError("The game's replay was removed while its review waited.") from None
+            raise ConflictError("The game's replay was removed while its review was queued.") from None

@@ -5,7 +5,7 @@ from hotel_platform.matches.models import Game
 
 
 class Review(models.Model):
-    """The winning chances of a game, from the first time that someone asks for them."""
+    """The winning chances of a game, created when they are first requested."""
 
     game = models.OneToOneField(Game, models.CASCADE, related_name="review")
     job = models.OneToOneField(Job, models.PROTECT, related_name="review")

@@ -3,5 +3,5 @@ from django.urls import reverse
 from hotel_platform.matches.models import Game
 
 
-def chances_url(game: Game) -> str:
+def get_chances_url(game: Game) -> str:
     return reverse("game-chances", args=[game.pk])

@@ -1,5 +1,3 @@
-"""Asking for a game's winning chances."""
-
 from contextlib import suppress
 from typing import Any
 
@@ -15,40 +13,35 @@ from hotel_platform.reviews import conf
 from hotel_platform.reviews.models import Review
 
 
-class AbandonedError(RefusedError):
+class ReviewAbandonedError(RefusedError):
     status = 410
 
     def __init__(self) -> None:
-        super().__init__("The arena gave up working them out for this game. Its operator can see why.")
+        super().__init__("The arena gave up computing this game's chances. Its operator can see why.")
 
 
-def chances_of(game: Game, *, asker: str) -> dict[str, Any] | None:
-    """None means: ask again. The review is under way, or will be once there is room for it."""
+def get_or_request_chances(game: Game, *, requester: str) -> dict[str, Any] | None:
+    """Return None if the caller should ask again, because the review is pending or the queue is full."""
     review = Review.objects.select_related("job").filter(game=game).first()
     if review is None:
-        _order_if_room(game, asker)
+        _request_review(game, requester)
         return None
     if review.chances is None and review.job.is_finished:
-        raise AbandonedError
+        raise ReviewAbandonedError
     chances: dict[str, Any] | None = review.chances
     return chances
 
 
-def forget_pruned() -> None:
-    """Chances are of no use without their replay."""
-    Review.objects.filter(game__decisions=b"").only("pk").delete()
+def _queue_has_room() -> bool:
+    return Job.objects.filter(kind="review", state__in=UNFINISHED).count() < conf.MAX_PENDING
 
 
-def _has_room() -> bool:
-    return Job.objects.filter(kind="review", state__in=UNFINISHED).count() < conf.MOST_WAITING
-
-
-def _order_if_room(game: Game, asker: str) -> None:
-    if not _has_room():
+def _request_review(game: Game, requester: str) -> None:
+    if not _queue_has_room():
         return
-    replay_of(game)  # A game that cannot be read is refused here, and wakes no worker.
-    Rate("games to review", conf.PER_HOUR, 3600).spend(asker)
-    # Of two readers who ask at once, the second loses its job with its transaction.
+    replay_of(game)  # Raises if the replay is unreadable, so that no worker is given the job.
+    Rate("games to review", conf.MAX_PER_HOUR, 3600).spend(requester)
+    # If two requests race, the second violates the unique constraint and its job is rolled back.
     with suppress(IntegrityError), transaction.atomic():
-        if _has_room():
+        if _queue_has_room():
             Review.objects.create(game=game, job=enqueue("review", []))

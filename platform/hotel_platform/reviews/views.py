@@ -6,7 +6,7 @@ from django.views.decorators.http import require_GET
 from hotel_platform.core.errors import RefusedError
 from hotel_platform.core.throttling import caller
 from hotel_platform.matches.replays import find_game
-from hotel_platform.reviews.services import chances_of
+from hotel_platform.reviews.services import get_or_request_chances
 
 
 @require_GET
@@ -15,9 +15,9 @@ from hotel_platform.reviews.services import chances_of
 def chances(request: HttpRequest, pk: int) -> JsonResponse:
     game = find_game(pk, request.user)
     try:
-        found = chances_of(game, asker=caller(request))
+        found = get_or_request_chances(game, requester=caller(request))
     except RefusedError as error:
         return JsonResponse({"detail": str(error)}, status=error.status, headers=error.headers)
     if found is None:
-        return JsonResponse({"detail": "They are being worked out. Ask again."}, status=202)
+        return JsonResponse({"detail": "The winning chances are being computed. Try again."}, status=202)
     return JsonResponse(found)

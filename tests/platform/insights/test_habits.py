@@ -30,7 +30,7 @@ def test_the_tally_is_what_the_replays_show(arena, client):
         )
         for hotel in arena.short_rules.rules.hotels
     }
-    assert Habits.objects.get(version=version).tally() == Tally(10, expected)
+    assert Habits.objects.get(version=version).get_tally() == Tally(10, expected)
     assert any(row.bought for row in expected.values())
     assert "in 10 public games" in client.get(version.bot.get_absolute_url()).text
 
@@ -44,12 +44,12 @@ def test_faults_are_counted_by_kind_and_link_to_the_latest_games_at_the_fault(ar
         return [FaultReport(seat, 3, FaultKind.TIMEOUT if (sitting, deal) == (1, 2) else FaultKind.CRASH, "")]
 
     arena.worker.run(match.job_id, faults=faults)
-    counted = Habits.objects.get(version=version).tally().faults
+    counted = Habits.objects.get(version=version).get_tally().faults
     assert {kind: (row.count, len(row.latest)) for kind, row in counted.items()} == {
         "crash": (7, MAX_EXAMPLES),
         "timeout": (1, 1),
     }
-    assert Habits.objects.exclude(version=version).get().tally().faults == {}
+    assert Habits.objects.exclude(version=version).get().get_tally().faults == {}
     links = re.findall(r"/games/(\d+)/#step=3", client.get(version.get_absolute_url()).text)
     assert [Game.objects.get(pk=pk).faults[0]["kind"] for pk in links] == ["crash"] * 5 + ["timeout"]
 

@@ -3,13 +3,13 @@ from playwright.sync_api import expect
 
 from hotel_engine import load_replay
 from hotel_platform.practice.models import PracticeGame
-from hotel_platform.practice.services import replay_of
-from tests.viewer.games import states_of
-from tests.viewer.reading import SERIOUS
+from hotel_platform.practice.selectors import get_replay
+from tests.viewer.axe import FIND_SERIOUS_VIOLATIONS
+from tests.viewer.games import list_states
 
 # Against tycoon, a visitor who takes every hint buys an entrance, bids and wins, in 13 moves.
 SEED = f"{629:032x}"
-PATIENTLY = {"timeout": 60_000}
+LONG_TIMEOUT = {"timeout": 60_000}
 
 
 def test_a_visitor_plays_a_whole_short_game_and_takes_its_replay(
@@ -21,7 +21,7 @@ def test_a_visitor_plays_a_whole_short_game_and_takes_its_replay(
     page.get_by_label("Opponent", exact=True).select_option("tycoon")
     page.get_by_role("button", name="Start the game").click()
     root, panel = page.locator("#practice"), page.get_by_role("region", name="Your move")
-    expect(root).to_have_attribute("data-step", "0", **PATIENTLY)
+    expect(root).to_have_attribute("data-step", "0", **LONG_TIMEOUT)
     PracticeGame.objects.update(secret_seed=SEED)
     panel.get_by_label("Speed").select_option("16")
     page.evaluate(Axe().axe_script)
@@ -35,14 +35,14 @@ def test_a_visitor_plays_a_whole_short_game_and_takes_its_replay(
         else:
             panel.get_by_role("button", name="Hint").press("Enter")
             if title == "Buy an entrance?":
-                serious += page.evaluate(SERIOUS, "main")
+                serious += page.evaluate(FIND_SERIOUS_VIOLATIONS, "main")
                 page.locator(f"[data-tile='{panel.locator('.practice-hinted').text_content()}']").click()
             elif title == "An auction":
-                serious += page.evaluate(SERIOUS, ".practice-panel")
+                serious += page.evaluate(FIND_SERIOUS_VIOLATIONS, ".practice-panel")
                 panel.get_by_label("Your bid", exact=True).press("Enter")
             else:
                 panel.locator(".practice-hinted").press("Enter")
-        expect(root).not_to_have_attribute("data-step", step, **PATIENTLY)
+        expect(root).not_to_have_attribute("data-step", step, **LONG_TIMEOUT)
         if len(titles) == 1:
             expect(panel.locator(":focus")).to_have_count(1)
     assert ({"Buy an entrance?", "An auction"} <= set(titles), serious) == (True, [])
@@ -53,11 +53,11 @@ def test_a_visitor_plays_a_whole_short_game_and_takes_its_replay(
         panel.get_by_role("link", name="Download the replay").click()
     download.value.save_as(tmp_path / "game.json")
     replay = load_replay(tmp_path / "game.json")
-    states = states_of(replay)
-    assert replay == replay_of(PracticeGame.objects.get())
+    states = list_states(replay)
+    assert replay == get_replay(PracticeGame.objects.get())
     assert root.locator(".hv-cash").all_text_contents() == [f"{cash:,}" for cash in states[-1].cash]
     own = [(state, step) for state, step in zip(states, replay.steps, strict=False) if step.seat == 0]
     assert all(step.what == state.sensible_action() for state, step in own if state.decision)
 
     panel.get_by_role("link", name="Watch the replay").click()
-    expect(page.locator(".hv-counter")).to_contain_text(f"of {len(replay.steps)}", **PATIENTLY)
+    expect(page.locator(".hv-counter")).to_contain_text(f"of {len(replay.steps)}", **LONG_TIMEOUT)

@@ -8,55 +8,57 @@ from django.utils import timezone
 
 from hotel_engine import Decision, Die, load_ruleset, replay_from_dict
 from hotel_platform.practice import conf, services
-from hotel_platform.practice.lessons import lesson_for
+from hotel_platform.practice.lessons import build_lesson
+from hotel_platform.practice.live_game import OPPONENTS, LiveGame
 from hotel_platform.practice.models import PracticeGame
-from hotel_platform.practice.playing import OPPONENTS, LiveGame
 from hotel_viewer import viewer_data
 
 SEED = "0123456789abcdef0123456789abcdef"
 CHOICES = {"ruleset": "classic", "first": "builder", "short": "on"}
 
 
-def begin(client, **choices):
+def start_game(client, **choices):
     url = client.post("/play/", CHOICES | choices).url
     PracticeGame.objects.update(secret_seed=SEED)
     return url
 
 
-def hinted(lesson):
+def get_hinted_action(lesson):
     return lesson["hint"]["action"] if "hint" in lesson else "roll"
 
 
 def test_a_whole_game_keeps_its_seed_until_the_replay_which_has_the_frames_that_were_shown(db, client):
-    url = begin(client, second="random", third="tycoon")
-    said = client.get(url).text + client.get("/play/").text
-    news = client.get(f"{url}moves.json").json()
-    frames = news["frames"]
+    url = start_game(client, second="random", third="tycoon")
+    bodies = client.get(url).text + client.get("/play/").text
+    update = client.get(f"{url}moves.json").json()
+    frames = update["frames"]
     assert [client.get(url + part).status_code for part in ("replay.json", "viewer.json")] == [409, 409]
-    while "result" not in news:
-        assert news["frames"][-1]["next"]["seat"] == 0
-        answer = client.post(f"{url}moves.json", {"step": news["step"], "action": hinted(news["lesson"])})
-        news, said = answer.json(), said + answer.text
-        frames = frames + news["frames"]
-    assert SEED not in said
+    while "result" not in update:
+        assert update["frames"][-1]["next"]["seat"] == 0
+        response = client.post(
+            f"{url}moves.json", {"step": update["step"], "action": get_hinted_action(update["lesson"])}
+        )
+        update, bodies = response.json(), bodies + response.text
+        frames = frames + update["frames"]
+    assert SEED not in bodies
 
     replay = replay_from_dict(client.get(f"{url}replay.json").json())
     replay.verify()
     assert (replay.seed, replay.players) == (SEED, ("Visitor", "builder", "random", "tycoon"))
-    assert news["result"]["places"] == list(replay.result.places)
+    assert update["result"]["places"] == list(replay.result.places)
     assert [frame["story"] for frame in frames[1:]] == [f["story"] for f in viewer_data(replay)["frames"][1:]]
     assert client.get(f"{url}moves.json").json()["frames"] == frames[-40:]
-    assert client.post(f"{url}moves.json", {"step": news["step"], "action": "roll"}).status_code == 409
+    assert client.post(f"{url}moves.json", {"step": update["step"], "action": "roll"}).status_code == 409
 
 
 def test_every_kind_of_step_has_a_lesson_whose_hint_is_legal():
-    met = set()
+    seen = set()
     for deal in range(8):
         live = LiveGame(load_ruleset("eyes-open"), f"{deal:032x}", list(OPPONENTS)[1:], [])
         while not live.state.is_over:
-            met.add(live.state.die or live.state.decision)
-            live.move(hinted(lesson_for(live.state)))
-    assert met == {*Die, *Decision}
+            seen.add(live.state.die or live.state.decision)
+            live.move(get_hinted_action(build_lesson(live.state)))
+    assert seen == {*Die, *Decision}
 
 
 def test_once_the_visitor_is_out_only_the_end_is_sent():
@@ -79,16 +81,16 @@ def test_once_the_visitor_is_out_only_the_end_is_sent():
     ],
 )
 def test_a_wrong_move_is_refused_and_changes_nothing(db, client, move, status):
-    answer = client.post(f"{begin(client)}moves.json", move)
-    assert (answer.status_code, list(answer.json())) == (status, ["detail"])
+    response = client.post(f"{start_game(client)}moves.json", move)
+    assert (response.status_code, list(response.json())) == (status, ["detail"])
     assert PracticeGame.objects.get().steps == ""
 
 
 def test_of_two_tabs_that_move_at_once_one_is_refused(db, client):
-    begin(client)
+    start_game(client)
     one, other = PracticeGame.objects.get(), PracticeGame.objects.get()
     services.make_move(one, 0, "roll")
-    with pytest.raises(services.MovedOnError):
+    with pytest.raises(services.StaleMoveError):
         services.make_move(other, 0, "roll")
 
 
@@ -99,21 +101,21 @@ def test_only_the_offered_rules_and_opponents_start_a_game(db, client, choice):
 
 
 def test_a_game_is_its_browsers_alone(db, client):
-    url, other = begin(client), Client()
-    begin(other)
-    for stranger in (other, Client()):
+    url, other = start_game(client), Client()
+    start_game(other)
+    for outsider in (other, Client()):
         parts = ["", "moves.json", "watch/", "viewer.json", "replay.json"]
-        assert {stranger.get(url + part).status_code for part in parts} == {404}
-        assert stranger.post(f"{url}moves.json", {"step": 0, "action": "roll"}).status_code == 404
+        assert {outsider.get(url + part).status_code for part in parts} == {404}
+        assert outsider.post(f"{url}moves.json", {"step": 0, "action": "roll"}).status_code == 404
 
 
 def test_storage_is_bounded_for_each_visitor_for_all_and_in_time(db, client, monkeypatch):
-    urls = [begin(client) for _ in range(services.GAMES_EACH + 1)]
-    assert [client.get(url).status_code for url in urls] == [404] + [200] * services.GAMES_EACH
-    monkeypatch.setattr(conf, "MOST_GAMES", 2)
-    begin(Client())
+    urls = [start_game(client) for _ in range(services.MAX_GAMES_PER_VISITOR + 1)]
+    assert [client.get(url).status_code for url in urls] == [404] + [200] * services.MAX_GAMES_PER_VISITOR
+    monkeypatch.setattr(conf, "MAX_GAMES", 2)
+    start_game(Client())
     assert (PracticeGame.objects.count(), client.get(urls[-1]).status_code) == (2, 200)
-    long_ago = timezone.now() - services.KEPT_FOR - timedelta(minutes=1)
+    long_ago = timezone.now() - services.RETENTION - timedelta(minutes=1)
     PracticeGame.objects.filter(pk=PracticeGame.objects.earliest("pk").pk).update(played_at=long_ago)
-    services.forget_old_games()
+    services.delete_old_games()
     assert (PracticeGame.objects.count(), client.get(urls[-1]).status_code) == (1, 404)

@@ -13,7 +13,7 @@ from hotel_platform.matches.models import Game
 
 register = template.Library()
 
-_MEANINGS = {
+_FAULT_DESCRIPTIONS = {
     FaultKind.CRASH: "It raised an error or exited.",
     FaultKind.TIMEOUT: "It used up its clock.",
     FaultKind.ILLEGAL: "Its answer was not a legal action.",
@@ -32,16 +32,16 @@ class _HotelRow:
 @dataclass(frozen=True)
 class _FaultRow:
     kind: str
-    meaning: str
+    description: str
     count: int
     share: float
     links: list[tuple[str, str]]
 
 
 @register.inclusion_tag("insights/habits.html")
-def habits_of(version: Version) -> dict[str, object]:
+def habits_table(version: Version) -> dict[str, object]:
     habits = Habits.objects.filter(pk=version.pk).first()
-    tally = habits.tally() if habits else Tally()
+    tally = habits.get_tally() if habits else Tally()
     hotels = [
         _HotelRow(
             name,
@@ -51,22 +51,22 @@ def habits_of(version: Version) -> dict[str, object]:
         for name, row in tally.hotels.items()
     ]
     hotels.sort(key=lambda row: row.shares, reverse=True)
-    return {"version": version, "games": tally.games, "hotels": hotels, "faults": _fault_rows(tally)}
+    return {"version": version, "games": tally.games, "hotels": hotels, "faults": _build_fault_rows(tally)}
 
 
-def _fault_rows(tally: Tally) -> list[_FaultRow]:
+def _build_fault_rows(tally: Tally) -> list[_FaultRow]:
     matches = {example.match for faults in tally.faults.values() for example in faults.latest}
     games = Game.objects.public().filter(match__in=matches).exclude(decisions=b"")
-    ids = {tuple(place): pk for pk, *place in games.values_list("pk", "match", "deal", "sitting")}
+    game_ids = {tuple(key): pk for pk, *key in games.values_list("pk", "match", "deal", "sitting")}
     rows = []
     for kind, faults in tally.faults.items():
         links = [
-            (f"Game {pk}", f"{reverse('game', args=[pk])}#step={each.step}")
-            for each in faults.latest
-            if (pk := ids.get((each.match, each.deal, each.sitting)))
+            (f"Game {pk}", f"{reverse('game', args=[pk])}#step={example.step}")
+            for example in faults.latest
+            if (pk := game_ids.get((example.match, example.deal, example.sitting)))
         ]
-        meaning = _MEANINGS[FaultKind(kind)]
+        description = _FAULT_DESCRIPTIONS[FaultKind(kind)]
         rows.append(
-            _FaultRow(kind.replace("_", " "), meaning, faults.count, faults.count / tally.games, links)
+            _FaultRow(kind.replace("_", " "), description, faults.count, faults.count / tally.games, links)
         )
     return sorted(rows, key=lambda row: -row.count)

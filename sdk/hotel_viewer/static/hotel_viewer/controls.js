@@ -1,8 +1,9 @@
-// The timeline, the buttons under it, and the keys that do the same.
+// The timeline, the buttons under it, and the keyboard shortcuts.
 
-import { fill, html } from "./dom.js";
-import { icon } from "./marks.js";
+import { div, fill, html, span } from "./dom.js";
+import { icon } from "./icons.js";
 import { SPEEDS } from "./playback.js";
+import { iconButton } from "./widgets.js";
 
 export const KEYS = [
   ["Space", "Play or pause"],
@@ -13,13 +14,6 @@ export const KEYS = [
   ["− +", "Slower or faster"],
   ["F", "Full screen"],
 ];
-
-export const iconButton = (name, label, onclick) =>
-  html(
-    "button",
-    { type: "button", class: "hv-button", "aria-label": label, title: label, onclick },
-    icon(name),
-  );
 
 export class Controls {
   constructor(root, data, playback) {
@@ -38,18 +32,16 @@ export class Controls {
       { "aria-label": "Speed", onchange: () => playback.setSpeed(Number(this.speed.value)) },
       SPEEDS.map((speed) => html("option", { value: speed }, `${speed}×`)),
     );
-    this.counter = html("span", { class: "hv-counter" });
-    this.tools = html("div", { class: "hv-tools" }, this.speed);
+    this.counter = span("hv-counter");
+    this.tools = div("hv-tools", this.speed);
     if (document.fullscreenEnabled)
-      this.tools.append(iconButton("full", "Full screen", () => this.#fullScreen()));
-    this.element = html(
-      "div",
-      { class: "hv-controls" },
-      html("div", { class: "hv-timeline" }, this.#flags(), this.slider),
+      this.tools.append(iconButton("full", "Full screen", () => this.#toggleFullScreen()));
+    this.element = div(
+      "hv-controls",
+      div("hv-timeline", this.#renderMarkers(), this.slider),
       this.counter,
-      html(
-        "div",
-        { class: "hv-transport" },
+      div(
+        "hv-transport",
         iconButton("start", "Go to the start", () => playback.seek(0)),
         iconButton("turnBack", "Turn back", () => playback.turnBy(-1)),
         iconButton("back", "Step back", () => playback.stepBy(-1)),
@@ -77,8 +69,8 @@ export class Controls {
     fill(this.counter, html("b", {}, `Turn ${frame.turn}`), ` step ${step} of ${last}`);
   }
 
-  /** Act on a key, unless it belongs to the browser or to the control that has the focus. */
-  press(event) {
+  /** Handle a shortcut, unless the key is meant for the browser or for the focused control. */
+  handleKey(event) {
     const { playback } = this;
     const { key, target, shiftKey } = event;
     if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
@@ -96,20 +88,20 @@ export class Controls {
       "-": () => playback.setSpeed(playback.speed / 2),
       "+": faster,
       "=": faster,
-      f: () => this.#fullScreen(),
+      f: () => this.#toggleFullScreen(),
     }[key.toLowerCase()];
     if (!action) return;
     event.preventDefault();
     action();
   }
 
-  #fullScreen() {
+  #toggleFullScreen() {
     if (document.fullscreenElement) document.exitFullscreen();
     else if (document.fullscreenEnabled) this.root.requestFullscreen();
   }
 
-  /** Shortcuts for the pointer. The Moments tab offers the same to keyboards and screen readers. */
-  #flags() {
+  /** The timeline's markers are for the mouse. Keyboards and screen readers use the Moments tab instead. */
+  #renderMarkers() {
     const { data, playback } = this;
     const flags = data.moments.map(({ step, kind, parts }) => {
       const title = parts

@@ -1,4 +1,4 @@
-// The board as a grid of small cells: finding room on it, and drawing round a set of cells.
+// The board as a grid of small cells, to find free room and to outline areas. A field has a value per cell.
 
 import { pathThrough } from "./dom.js";
 import { HEIGHT, WIDTH } from "./track.js";
@@ -8,19 +8,19 @@ const COLUMNS = WIDTH / CELL;
 const ROWS = HEIGHT / CELL;
 export const CELLS = COLUMNS * ROWS;
 
-export const centreOf = (cell) => ({
+export const cellCentre = (cell) => ({
   x: ((cell % COLUMNS) + 0.5) * CELL,
   y: (Math.floor(cell / COLUMNS) + 0.5) * CELL,
 });
 
-export function field(valueOf) {
+export function buildField(getValue) {
   const values = new Float32Array(CELLS);
-  for (let cell = 0; cell < CELLS; cell++) values[cell] = valueOf(cell);
+  for (let cell = 0; cell < CELLS; cell++) values[cell] = getValue(cell);
   return values;
 }
 
-/** A function that gives the mean of a field over any box, in constant time. */
-export function meansOf(values) {
+/** Return a function that gives a field's mean over any box in constant time, from a summed-area table. */
+export function buildBoxMean(values) {
   const stride = COLUMNS + 1;
   const sums = new Float32Array(stride * (ROWS + 1));
   for (let row = 0; row < ROWS; row++) {
@@ -36,48 +36,41 @@ export function meansOf(values) {
 }
 
 /** Every box of this size that lies wholly on cells of value 1. `x` and `y` are its centre. */
-export function boxesIn(means, width, height) {
+export function findBoxes(boxMean, width, height) {
   const [columns, rows] = [Math.ceil(width / CELL), Math.ceil(height / CELL)];
   const boxes = [];
   for (let row = 0; row + rows <= ROWS; row++) {
     for (let column = 0; column + columns <= COLUMNS; column++) {
-      if (means({ column, row, columns, rows }) < 1) continue;
-      boxes.push({
-        column,
-        row,
-        columns,
-        rows,
-        x: (column + columns / 2) * CELL,
-        y: (row + rows / 2) * CELL,
-      });
+      if (boxMean({ column, row, columns, rows }) < 1) continue;
+      boxes.push({ column, row, columns, rows, x: (column + columns / 2) * CELL, y: (row + rows / 2) * CELL });
     }
   }
   return boxes;
 }
 
-export function cellsOf({ column, row, columns, rows }) {
+export function boxCells({ column, row, columns, rows }) {
   return Array.from(
     { length: columns * rows },
     (_, n) => (row + Math.floor(n / columns)) * COLUMNS + column + (n % columns),
   );
 }
 
-function blurred(values) {
-  const means = meansOf(values);
+function blur(values) {
+  const boxMean = buildBoxMean(values);
   const result = new Float32Array(CELLS);
   for (let row = 1; row < ROWS - 1; row++) {
     for (let column = 1; column < COLUMNS - 1; column++) {
-      result[row * COLUMNS + column] = means({ column: column - 1, row: row - 1, columns: 3, rows: 3 });
+      result[row * COLUMNS + column] = boxMean({ column: column - 1, row: row - 1, columns: 3, rows: 3 });
     }
   }
   return result;
 }
 
-/** A mask of cells as a field that falls off smoothly at its edge. */
-export const softened = (mask) => blurred(blurred(blurred(mask)));
+/** Turn a mask of cells into a field that falls off smoothly at its edge. */
+export const smoothMask = (mask) => blur(blur(blur(mask)));
 
-/** A path a little inside the edge of a softened mask, by marching squares. */
-export function outlineOf(values) {
+/** Trace a path just inside the edge of a smoothed mask, by marching squares. */
+export function traceOutline(values) {
   const LEVEL = 0.66;
   const links = new Map();
   const edge = (a, b) => Math.min(a, b) * CELLS + Math.max(a, b);
@@ -96,7 +89,7 @@ export function outlineOf(values) {
   const crossing = (key) => {
     const [a, b] = [Math.floor(key / CELLS), key % CELLS];
     const share = (LEVEL - values[a]) / (values[b] - values[a]);
-    const [from, to] = [centreOf(a), centreOf(b)];
+    const [from, to] = [cellCentre(a), cellCentre(b)];
     return { x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share };
   };
   const loops = [];
@@ -110,7 +103,7 @@ export function outlineOf(values) {
     }
     loops.push(loop);
   }
-  // Specks are left out, unless they are all that there is.
+  // Tiny loops are dropped, unless there are no others.
   const large = loops.filter((loop) => loop.length > 28);
   return (large.length ? large : loops).map((loop) => `${pathThrough(loop)}Z`).join("");
 }

@@ -1,9 +1,9 @@
-// Hotel in a minute, for a spectator who has never seen it.
+// The Guide tab: a summary of the rules, for a spectator who has never played.
 
 import { SPACE_NAMES } from "./board.js";
 import { KEYS } from "./controls.js";
-import { html, money } from "./dom.js";
-import { icon } from "./marks.js";
+import { div, formatNumber, html, span } from "./dom.js";
+import { icon } from "./icons.js";
 
 const SPACE_HELP = {
   buying: "Buy a plot beside the space: from the bank, or from a rival who has not built on it.",
@@ -13,19 +13,18 @@ const SPACE_HELP = {
   free_phase: "The next building or the facilities, at no cost.",
 };
 
-const entry = (sign, kind, name, text) =>
+const entry = (iconName, kind, name, text) =>
   html(
     "li",
     {},
-    html("span", { class: `hv-swatch ${kind}` }, icon(sign)),
+    span(`hv-swatch ${kind}`, icon(iconName)),
     html("span", {}, html("b", {}, `${name}. `), text),
   );
 
-/** `keys` are the shortcuts that the page has. */
-export function guide(table, keys = KEYS) {
-  return html(
-    "div",
-    { class: "hv-prose" },
+/** `keys` are the keyboard shortcuts to list. */
+export function renderGuide(table, keys = KEYS) {
+  return div(
+    "hv-prose",
     html(
       "p",
       {},
@@ -35,7 +34,7 @@ export function guide(table, keys = KEYS) {
     ),
     html(
       "ul",
-      { class: "hv-key" },
+      { class: "hv-symbols" },
       Object.entries(SPACE_HELP).map(([kind, text]) =>
         entry(kind, `hv-kind-${kind}`, SPACE_NAMES[kind], text),
       ),
@@ -43,15 +42,15 @@ export function guide(table, keys = KEYS) {
         "bank",
         "hv-line-bank",
         "Bank line",
-        `Crossing it pays ${money(table.salary)}, until a larger game is down to two.`,
+        `Crossing it pays ${formatNumber(table.salary)}, until a larger game is down to two.`,
       ),
       entry("hall", "hv-line-hall", "Town hall line", "Cross it to buy an entrance for each of your hotels."),
     ),
     html("p", {}, "Worth is cash plus the printed cost of all that a player owns."),
     html(
       "dl",
-      { class: "hv-keys" },
-      keys.map(([key, does]) => [html("dt", {}, html("kbd", {}, key)), html("dd", {}, does)]),
+      { class: "hv-shortcuts" },
+      keys.map(([key, description]) => [html("dt", {}, html("kbd", {}, key)), html("dd", {}, description)]),
     ),
   );
 }

@@ -1,29 +1,30 @@
-// The frame around the board. On a narrow screen it can enlarge the board, and then follows the car that moves.
+// Wraps the board. On a narrow screen it adds a zoom button, and while zoomed it follows the moving car.
 
-import { fill, html } from "./dom.js";
-import { icon } from "./marks.js";
+import { div, fill, html, prefersReducedMotion } from "./dom.js";
+import { icon } from "./icons.js";
 
 export class Lens {
   #isZoomed = false;
 
   constructor(board) {
     this.board = board;
-    this.pane = html("div", { class: "hv-pane" }, board.element);
-    const names = { class: "hv-button hv-zoom", "aria-label": "Enlarge the board", "aria-pressed": "false" };
-    this.button = html("button", { type: "button", ...names, onclick: () => this.#toggle() }, icon("zoomIn"));
-    this.element = html("div", { class: "hv-lens" }, this.pane, this.button);
+    this.pane = div("hv-pane", board.element);
+    const attributes = { type: "button", class: "hv-button hv-zoom", onclick: () => this.#toggle() };
+    const aria = { "aria-label": "Enlarge the board", "aria-pressed": "false" };
+    this.button = html("button", { ...attributes, ...aria }, icon("zoomIn"));
+    this.element = div("hv-lens", this.pane, this.button);
   }
 
   show(frame, duration = 0) {
     if (!this.#isZoomed) return;
     const { board, pane } = this;
-    const { x, y } = board.spotOf(frame, frame.last?.drive ? frame.last.seat : frame.mover);
+    const { x, y } = board.getCarPosition(frame, frame.last?.drive ? frame.last.seat : frame.mover);
     const scale = pane.scrollWidth / board.element.viewBox.baseVal.width;
-    const isCalm = !duration || matchMedia("(prefers-reduced-motion: reduce)").matches;
+    const isStill = !duration || prefersReducedMotion();
     pane.scrollTo({
       left: x * scale - pane.clientWidth / 2,
       top: y * scale - pane.clientHeight / 2,
-      behavior: isCalm ? "instant" : "smooth",
+      behavior: isStill ? "instant" : "smooth",
     });
   }
 

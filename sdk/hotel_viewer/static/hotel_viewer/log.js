@@ -1,13 +1,13 @@
-// The whole game in words, and its key moments. A click on a line goes there.
+// The Log and Moments tabs. Clicking a line seeks to its step.
 
-import { html, range } from "./dom.js";
-import { icon, words } from "./marks.js";
+import { div, html, range, span } from "./dom.js";
+import { icon, renderParts, renderStory } from "./icons.js";
 
-// The browser lays out and paints only the pages that are in view, so a long game is as quick as a short one.
-const LINES_ON_A_PAGE = 30;
+// The browser lays out and paints only the pages that are in view, so long games stay fast.
+const LINES_PER_PAGE = 30;
 
-/** Keep a line in view by scrolling its panel alone: `scrollIntoView` would drag the page along. */
-function follow(line) {
+/** Scroll only the line's panel. `scrollIntoView` would scroll the whole page too. */
+function scrollToLine(line) {
   const panel = line.closest("[role=tabpanel]");
   if (!panel || panel.hidden) return;
   const below = line.getBoundingClientRect().bottom - panel.getBoundingClientRect().top;
@@ -17,34 +17,30 @@ function follow(line) {
 export class Log {
   constructor({ table, frames }, seek) {
     this.lines = frames.map(({ story }, step) =>
-      html(
-        "button",
-        { type: "button", tabindex: -1, onclick: () => seek(step) },
-        story.map(({ tone, parts }) => html("span", { class: `hv-${tone}` }, words(table, parts), " ")),
-      ),
+      html("button", { type: "button", tabindex: -1, onclick: () => seek(step) }, renderStory(table, story)),
     );
     const items = frames.map(({ last, turn }, step) => {
-      const heading = last?.die === "move" && html("span", { class: "hv-turn" }, `Turn ${turn}`);
+      const heading = last?.die === "move" && span("hv-turn", `Turn ${turn}`);
       return html("li", { class: last && `hv-seat-${frames[step - 1].mover}` }, heading, this.lines[step]);
     });
-    const pages = range(Math.ceil(items.length / LINES_ON_A_PAGE)).map((page) =>
-      html("ol", {}, items.slice(page * LINES_ON_A_PAGE, (page + 1) * LINES_ON_A_PAGE)),
+    const pages = range(Math.ceil(items.length / LINES_PER_PAGE)).map((page) =>
+      html("ol", {}, items.slice(page * LINES_PER_PAGE, (page + 1) * LINES_PER_PAGE)),
     );
-    this.element = html("div", { class: "hv-log" }, pages);
-    addEventListener("resize", () => this.#follow());
+    this.element = div("hv-log", pages);
+    addEventListener("resize", () => this.#scheduleScroll());
   }
 
   show(_frame, _duration, step) {
     this.current?.removeAttribute("aria-current");
     this.current = this.lines[step];
     this.current.setAttribute("aria-current", "step");
-    this.#follow();
+    this.#scheduleScroll();
   }
 
-  /** Once for each picture, however many steps went by: measuring makes the browser lay the page out. */
-  #follow() {
+  /** Scroll at most once per animation frame, because measuring forces a layout. */
+  #scheduleScroll() {
     cancelAnimationFrame(this.request);
-    this.request = requestAnimationFrame(() => follow(this.current));
+    this.request = requestAnimationFrame(() => scrollToLine(this.current));
   }
 }
 
@@ -56,16 +52,13 @@ export class Moments {
         "button",
         { type: "button", onclick: () => seek(step) },
         icon(kind),
-        html("span", {}, words(table, parts)),
+        html("span", {}, renderParts(table, parts)),
         html("small", {}, `Turn ${frames[step].turn}`),
       ),
     );
+    const items = this.lines.map((line) => html("li", {}, line));
     this.element = moments.length
-      ? html(
-          "ol",
-          { class: "hv-moments" },
-          this.lines.map((line) => html("li", {}, line)),
-        )
+      ? html("ol", { class: "hv-moments" }, items)
       : html("p", { class: "hv-prose" }, "A quiet game: no big stay, auction, bankruptcy or fault.");
   }
 

@@ -1,8 +1,8 @@
-// Which step is on show, and the clock that moves it on.
+// Tracks the current step, and advances it with a timer during playback.
 
 export const SPEEDS = [0.5, 1, 2, 4, 8, 16];
 
-/** Milliseconds for which a frame stays at normal speed: time enough to read it. */
+/** How many milliseconds a frame is shown at normal speed, which is long enough to read its text. */
 export function readingTime({ story }) {
   const letters = story.flatMap(({ parts }) => parts).reduce((sum, part) => sum + (part.length ?? 8), 0);
   return Math.min(3600, 350 + 15 * letters);
@@ -14,7 +14,7 @@ export class Playback {
   playing = false;
   #timer = null;
 
-  /** `onChange` is called after every change, with the milliseconds in which to act the step out. */
+  /** `onChange` is called after every change, with the duration of the step's animation in milliseconds. */
   constructor({ frames, moments }, onChange) {
     this.frames = frames;
     this.last = frames.length - 1;
@@ -23,10 +23,10 @@ export class Playback {
     this.momentSteps = moments.map(({ step }) => step);
   }
 
-  /** Go to a step. Whoever seeks wants to look, so the game stops there. */
+  /** Go to a step and pause, since a user who seeks wants to look at it. */
   seek(step) {
     this.playing = false;
-    this.#go(step);
+    this.#goTo(step);
   }
 
   stepBy(direction) {
@@ -42,20 +42,20 @@ export class Playback {
   }
 
   /** The start of the turn that holds the middle step. */
-  midgame() {
+  getMidgameStep() {
     return this.turnEnds.findLast((step) => step <= this.last / 2);
   }
 
   toggle() {
     this.playing = !this.playing;
-    if (!this.playing) this.#go(this.step);
-    else this.#go(this.step === this.last ? 0 : this.step + 1);
+    if (!this.playing) this.#goTo(this.step);
+    else this.#goTo(this.step === this.last ? 0 : this.step + 1);
   }
 
   setSpeed(speed) {
     if (!SPEEDS.includes(speed)) return;
     this.speed = speed;
-    this.#go(this.step);
+    this.#goTo(this.step);
   }
 
   #jump(steps, direction) {
@@ -63,14 +63,14 @@ export class Playback {
     else this.seek(steps.findLast((step) => step < this.step) ?? 0);
   }
 
-  #go(wanted) {
+  #goTo(target) {
     clearTimeout(this.#timer);
-    const step = Math.max(0, Math.min(this.last, wanted));
-    const stay = readingTime(this.frames[step]) / this.speed;
-    const duration = step === this.step + 1 ? Math.min(stay * 0.75, 1100) : 0;
+    const step = Math.max(0, Math.min(this.last, target));
+    const delay = readingTime(this.frames[step]) / this.speed;
+    const duration = step === this.step + 1 ? Math.min(delay * 0.75, 1100) : 0;
     this.step = step;
     this.playing &&= step < this.last;
-    if (this.playing) this.#timer = setTimeout(() => this.#go(step + 1), stay);
+    if (this.playing) this.#timer = setTimeout(() => this.#goTo(step + 1), delay);
     this.onChange(duration);
   }
 }

@@ -1,23 +1,21 @@
 // A card for each player: cash, worth and deeds.
 
-import { fill, html, money, ordinal, signed } from "./dom.js";
-import { player } from "./marks.js";
+import { div, fill, formatNumber, formatOrdinal, formatSigned, html, span } from "./dom.js";
+import { playerName } from "./icons.js";
 
 export class Seats {
-  /** `faults` and `places` are a replay's; a game in progress has neither. */
+  /** `faults` and `places` come from a replay. A game in progress has neither. */
   constructor(table, { faults = [], places = null } = {}) {
     Object.assign(this, { table, faults, places });
     this.element = html("ul", { class: "hv-seats", "aria-label": "Players" });
   }
 
   show(frame, _duration, step = Infinity) {
-    fill(
-      this.element,
-      this.table.players.map((_, seat) => this.#card(frame, seat, step)),
-    );
+    const cards = this.table.players.map((_, seat) => this.#renderCard(frame, seat, step));
+    fill(this.element, cards);
   }
 
-  #card(frame, seat, step) {
+  #renderCard(frame, seat, step) {
     const { table } = this;
     const isOut = frame.out.includes(seat);
     const isActive = frame.next && seat === (frame.last?.seat ?? frame.mover);
@@ -31,7 +29,7 @@ export class Seats {
       .map(({ name }) => name);
     const holding = isOut ? "Bankrupt" : deeds.join(", ") || "No deeds";
     const share = (amount) => `${(100 * amount) / Math.max(1, ...frame.worth)}%`;
-    const bar = html("div", { class: "hv-bar" }, html("i"), html("i"));
+    const bar = div("hv-bar", html("i"), html("i"));
     bar.children[0].style.width = share(frame.cash[seat]);
     bar.children[1].style.width = share(frame.worth[seat] - frame.cash[seat]);
     return html(
@@ -39,25 +37,19 @@ export class Seats {
       { class: `hv-card hv-seat-${seat} ${isActive ? "hv-active" : ""} ${isOut ? "hv-out" : ""}` },
       html(
         "div",
-        { class: "hv-who", title: table.players[seat] },
-        player(table, seat),
-        !frame.next && this.places && html("span", { class: "hv-tag" }, ordinal(this.places[seat])),
-        fault && html("span", { class: "hv-tag hv-alarm" }, fault.kind.replace("_", " ")),
+        { class: "hv-card-title", title: table.players[seat] },
+        playerName(table, seat),
+        !frame.next && this.places && span("hv-tag", formatOrdinal(this.places[seat])),
+        fault && span("hv-tag hv-fault-tag", fault.kind.replace("_", " ")),
       ),
-      html(
-        "div",
-        { class: "hv-purse" },
-        change !== 0 && html("span", { class: change > 0 ? "hv-gain" : "hv-loss" }, signed(change)),
-        html("span", { class: "hv-unseen" }, "cash "),
-        html("b", { class: "hv-cash" }, money(frame.cash[seat])),
+      div(
+        "hv-balance",
+        change !== 0 && html("span", { class: change > 0 ? "hv-gain" : "hv-loss" }, formatSigned(change)),
+        span("hv-visually-hidden", "cash "),
+        html("b", { class: "hv-cash" }, formatNumber(frame.cash[seat])),
       ),
       html("div", { class: "hv-holding", title: holding }, holding),
-      html(
-        "div",
-        { class: "hv-total" },
-        "worth ",
-        html("span", { class: "hv-worth" }, money(frame.worth[seat])),
-      ),
+      div("hv-total", "worth ", span("hv-worth", formatNumber(frame.worth[seat]))),
       bar,
     );
   }

@@ -1,11 +1,11 @@
-// The road: one winding loop, driven clockwise so that left is outside, cut into any number of spaces.
+// The road: one winding loop, divided into any number of spaces. Cars drive clockwise, so left is outside.
 
 export const WIDTH = 1400;
 export const HEIGHT = 840;
-export const ROAD = 64;
+export const ROAD_WIDTH = 64;
 
-// Its bays leave room for the plots outside.
-const BENDS = [
+// The road's corners. It bends inwards to leave room for the plots outside.
+const CORNERS = [
   [175, 470],
   [175, 305],
   [300, 270],
@@ -29,64 +29,64 @@ const BENDS = [
   [285, 610],
   [175, 570],
 ];
-const GRAIN = 4;
+const POINT_SPACING = 4;
 
-const between = (a, b, share) => ({ x: a.x + (b.x - a.x) * share, y: a.y + (b.y - a.y) * share });
+const interpolate = (a, b, share) => ({ x: a.x + (b.x - a.x) * share, y: a.y + (b.y - a.y) * share });
 export const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
 
-function rounded(corners) {
+function roundCorners(corners) {
   return corners.flatMap((corner, index) => {
     const next = corners[(index + 1) % corners.length];
-    return [between(corner, next, 0.25), between(corner, next, 0.75)];
+    return [interpolate(corner, next, 0.25), interpolate(corner, next, 0.75)];
   });
 }
 
-function evenlySpaced(loop) {
+function resample(loop) {
   const points = [];
   let ahead = 0;
   loop.forEach((from, index) => {
     const to = loop[(index + 1) % loop.length];
     const length = distance(from, to);
-    for (; ahead < length; ahead += GRAIN) points.push(between(from, to, ahead / length));
+    for (; ahead < length; ahead += POINT_SPACING) points.push(interpolate(from, to, ahead / length));
     ahead -= length;
   });
   return points;
 }
 
-/** Places along the road are measured in spaces: space n runs from n - 1 to n. */
+/** Positions along the road are measured in spaces: space n runs from n - 1 to n. */
 export class Track {
   constructor(spaces) {
-    let loop = BENDS.map(([x, y]) => ({ x, y }));
-    for (let pass = 0; pass < 5; pass++) loop = rounded(loop);
-    const points = evenlySpaced(loop);
+    let loop = CORNERS.map(([x, y]) => ({ x, y }));
+    for (let pass = 0; pass < 5; pass++) loop = roundCorners(loop);
+    const points = resample(loop);
     // Space 1 begins level with the middle of the board, on the left.
     const start = points.length - 6;
     this.points = [...points.slice(start), ...points.slice(0, start)];
     this.spaces = spaces;
-    this.spaceLength = (this.points.length * GRAIN) / spaces;
+    this.spaceLength = (this.points.length * POINT_SPACING) / spaces;
   }
 
-  /** The point this far along and `aside` units to the left, with the heading there in degrees. */
-  at(along, aside = 0) {
+  /** The point this far along and `offset` units to the left, with the heading there in degrees. */
+  at(along, offset = 0) {
     const count = this.points.length;
     const place = (along / this.spaces) * count;
-    const point = (offset) => this.points[(((Math.floor(place) + offset) % count) + count) % count];
-    const { x, y } = between(point(0), point(1), place - Math.floor(place));
+    const point = (shift) => this.points[(((Math.floor(place) + shift) % count) + count) % count];
+    const { x, y } = interpolate(point(0), point(1), place - Math.floor(place));
     const heading = Math.atan2(point(3).y - point(-2).y, point(3).x - point(-2).x);
     return {
-      x: x + Math.sin(heading) * aside,
-      y: y - Math.cos(heading) * aside,
+      x: x + Math.sin(heading) * offset,
+      y: y - Math.cos(heading) * offset,
       angle: (heading * 180) / Math.PI,
     };
   }
 
-  middle(space, aside = 0) {
-    return this.at(space - 0.5, aside);
+  middle(space, offset = 0) {
+    return this.at(space - 0.5, offset);
   }
 
-  /** Points from one place to another, close enough to pass for a curve. */
-  stretch(from, to, aside = 0) {
+  /** Points between two positions, close enough together to look like a curve. */
+  pointsBetween(from, to, offset = 0) {
     const count = Math.max(2, Math.ceil(((to - from) * this.spaceLength) / 8));
-    return Array.from({ length: count + 1 }, (_, n) => this.at(from + ((to - from) * n) / count, aside));
+    return Array.from({ length: count + 1 }, (_, n) => this.at(from + ((to - from) * n) / count, offset));
   }
 }

@@ -1,29 +1,29 @@
 // The replay viewer. It fills every `<div data-hotel-viewer data-src="...">` of the page.
-// `data-compact` leaves out panels and charts and keeps off the page's address; `data-autoplay` starts it;
-// `data-midgame` opens it when there is something on the board.
+// `data-compact` hides the tabs and charts and leaves the URL alone, `data-autoplay` starts playback, and
+// `data-midgame` opens the game halfway through.
 
 import { Board } from "./board.js";
 import { Chances } from "./chances.js";
 import { Chart } from "./chart.js";
 import { Controls } from "./controls.js";
-import { copyButton } from "./copying.js";
 import { Decisions } from "./decisions.js";
 import { Deeds } from "./deeds.js";
-import { fill, html, money } from "./dom.js";
-import { guide } from "./guide.js";
+import { div, fill, formatNumber, html, prefersReducedMotion, span } from "./dom.js";
+import { renderGuide } from "./guide.js";
 import { Lens } from "./lens.js";
 import { Log, Moments } from "./log.js";
 import { Narrator } from "./narrator.js";
-import { Notices } from "./notices.js";
+import { Overlays } from "./overlays.js";
 import { Playback } from "./playback.js";
 import { Seats } from "./seats.js";
 import { Tabs } from "./tabs.js";
+import { copyButton, pillButton, showLoadError, showLoading } from "./widgets.js";
 
-const STEP_IN_ADDRESS = /^#step=(\d+)$/;
+const STEP_IN_URL = /^#step=(\d+)$/;
 
 class Viewer {
-  #addressTimer = null;
-  #shown = null;
+  #urlTimer = null;
+  #shownStep = null;
 
   constructor(root, data) {
     Object.assign(this, { root, data, isCompact: "compact" in root.dataset });
@@ -34,41 +34,31 @@ class Viewer {
     this.board = new Board(table, this.isCompact ? {} : { onHotel: (hotel) => this.#openDeed(hotel) });
     this.narrator = new Narrator(table);
     this.controls = new Controls(root, data, this.playback);
-    const around = [new Lens(this.board), new Notices(data, this.board), this.narrator, new Seats(table, data)];
-    this.parts = [this.board, ...around];
-    const [board, notices, narrator, seats] = around.map((part) => part.element);
-    const stage = html("div", { class: "hv-stage" }, board, narrator, this.controls.element, notices);
-    const layout = this.isCompact
-      ? [stage, seats]
-      : [
-          stage,
-          html("div", { class: "hv-side" }, seats, this.#panels()),
-          this.#header(),
-          this.#charts(),
-          this.#chances(),
-        ];
-    fill(root, html("div", { class: "hv-layout" }, layout));
-    this.#listen();
-    const linked = this.#stepInAddress();
-    this.seek(linked ?? ("midgame" in root.dataset ? this.playback.midgame() : 0));
-    const isCalm = matchMedia("(prefers-reduced-motion: reduce)").matches;
-    if ("autoplay" in root.dataset && !isCalm && !linked) this.playback.toggle();
+    const overlays = new Overlays(data, this.board);
+    const [lens, seats] = [new Lens(this.board), new Seats(table, data)];
+    this.components = [this.board, lens, overlays, this.narrator, seats];
+    const onStage = [lens, this.narrator, this.controls, overlays].map(({ element }) => element);
+    const stage = div("hv-stage", onStage);
+    fill(root, div("hv-layout", stage, this.isCompact ? seats.element : this.#buildFullLayout(seats)));
+    this.#addListeners();
+    const linkedStep = this.#getStepInUrl();
+    this.seek(linkedStep ?? ("midgame" in root.dataset ? this.playback.getMidgameStep() : 0));
+    if ("autoplay" in root.dataset && !prefersReducedMotion() && !linkedStep) this.playback.toggle();
   }
 
-  #header() {
+  #buildFullLayout(seats) {
+    const side = div("hv-side", seats.element, this.#buildPanels());
+    return [side, this.#buildHeader(), this.#buildCharts(), this.#buildChances()];
+  }
+
+  #buildHeader() {
     const { table, rotations } = this.data;
     const links = rotations.map(({ label, url, current }) =>
       html("a", { class: "hv-pill", href: url, "aria-current": current && "page" }, label),
     );
-    return html(
-      "div",
-      { class: "hv-header" },
-      html(
-        "span",
-        { class: "hv-title" },
-        html("b", {}, "Hotel"),
-        ` ${table.name} rules · ${table.players.length} players`,
-      ),
+    return div(
+      "hv-header",
+      span("hv-title", html("b", {}, "Hotel"), ` ${table.name} rules · ${table.players.length} players`),
       links.length > 0 &&
         html(
           "nav",
@@ -76,12 +66,12 @@ class Viewer {
           html("span", {}, "Same dice:"),
           links,
         ),
-      html("button", { type: "button", class: "hv-pill", onclick: () => this.#openGuide() }, "New to Hotel?"),
-      copyButton("link", "Copy link to this step", () => this.#address()),
+      pillButton(() => this.#openGuide(), "New to Hotel?"),
+      copyButton("link", "Copy link to this step", () => this.#getStepUrl()),
     );
   }
 
-  #panels() {
+  #buildPanels() {
     const { data, seek } = this;
     this.deeds = new Deeds(data.table);
     const panes = [
@@ -90,34 +80,28 @@ class Viewer {
       ["Deeds", this.deeds],
       ["Moments", new Moments(data, seek)],
     ];
-    this.parts.push(...panes.map(([, part]) => part));
-    const named = [
-      ...panes.map(([name, { element }]) => ({ name, element })),
-      { name: "Guide", element: guide(data.table) },
-    ];
-    this.tabs = new Tabs("About the game", named, () => this.#showParts(0));
+    this.components.push(...panes.map(([, component]) => component));
+    const tabs = panes.map(([name, { element }]) => ({ name, element }));
+    tabs.push({ name: "Guide", element: renderGuide(data.table) });
+    this.tabs = new Tabs("About the game", tabs, () => this.#showComponents(0));
     return this.tabs.element;
   }
 
-  #charts() {
+  #buildCharts() {
     const { data, seek } = this;
-    const chartOf = (title, key) => {
+    const makeChart = (title, key) => {
       const points = data.frames.map((frame, step) => ({ step, values: frame[key] }));
-      return new Chart(data, seek, { title, points, format: money });
+      return new Chart(data, seek, { title, points, format: formatNumber });
     };
-    const charts = [chartOf("Cash", "cash"), chartOf("Worth", "worth")];
-    this.parts.push(...charts);
-    return html(
-      "div",
-      { class: "hv-charts" },
-      charts.map((chart) => chart.element),
-    );
+    const charts = [makeChart("Cash", "cash"), makeChart("Worth", "worth")];
+    this.components.push(...charts);
+    return div("hv-charts", charts.map((chart) => chart.element));
   }
 
-  #chances() {
+  #buildChances() {
     if (!this.data.chances && !this.data.chances_url) return null;
     const chances = new Chances(this.data, this.seek);
-    this.parts.push(chances);
+    this.components.push(chances);
     return chances.element;
   }
 
@@ -131,44 +115,44 @@ class Viewer {
     this.tabs.element.scrollIntoView({ block: "nearest" });
   }
 
-  #listen() {
+  #addListeners() {
     this.root.tabIndex = -1;
     document.addEventListener("keydown", (event) => {
-      const isUnclaimed = event.target === document.body && !this.isCompact;
-      if (isUnclaimed || this.root.contains(event.target)) this.controls.press(event);
+      const isNothingFocused = event.target === document.body && !this.isCompact;
+      if (isNothingFocused || this.root.contains(event.target)) this.controls.handleKey(event);
     });
     addEventListener("hashchange", () => {
-      const step = this.#stepInAddress();
+      const step = this.#getStepInUrl();
       if (step !== null) this.seek(step);
     });
   }
 
-  #stepInAddress() {
-    const found = !this.isCompact && STEP_IN_ADDRESS.exec(location.hash);
-    return found ? Number(found[1]) : null;
+  #getStepInUrl() {
+    const match = !this.isCompact && STEP_IN_URL.exec(location.hash);
+    return match ? Number(match[1]) : null;
   }
 
-  #address() {
+  #getStepUrl() {
     return new URL(`#step=${this.playback.step}`, location.href).href;
   }
 
   #show(duration) {
     const { step, playing, frames } = this.playback;
-    this.narrator.hushed = playing;
-    // Pausing or changing speed must not cut a drive short.
-    if (step !== this.#shown) this.#showParts(duration);
-    this.#shown = step;
+    this.narrator.muted = playing;
+    // Pausing or changing speed must not restart or cancel the animation.
+    if (step !== this.#shownStep) this.#showComponents(duration);
+    this.#shownStep = step;
     this.controls.show(frames[step]);
     this.root.dataset.step = step;
-    // Browsers limit how often the address may change, so it follows only once the game rests.
-    clearTimeout(this.#addressTimer);
-    if (playing || this.isCompact || step === (this.#stepInAddress() ?? 0)) return;
-    this.#addressTimer = setTimeout(() => history.replaceState(history.state, "", this.#address()), 300);
+    // Browsers limit how often the URL may change, so update it only after playback has stopped.
+    clearTimeout(this.#urlTimer);
+    if (playing || this.isCompact || step === (this.#getStepInUrl() ?? 0)) return;
+    this.#urlTimer = setTimeout(() => history.replaceState(history.state, "", this.#getStepUrl()), 300);
   }
 
-  #showParts(duration) {
+  #showComponents(duration) {
     const { step, frames } = this.playback;
-    for (const part of this.parts) part.show(frames[step], duration, step);
+    for (const component of this.components) component.show(frames[step], duration, step);
     this.board.highlight(frames[step].next?.actions);
   }
 }
@@ -176,7 +160,7 @@ class Viewer {
 async function load(root) {
   const embedded = root.querySelector("script[type='application/json']");
   if (embedded) return JSON.parse(embedded.textContent);
-  fill(root, html("p", { class: "hv-message", role: "status" }, "Setting up the board…"));
+  showLoading(root);
   const response = await fetch(root.dataset.src, { headers: { Accept: "application/json" } });
   if (!response.ok) throw new Error(`the server answered ${response.status}`);
   return response.json();
@@ -188,15 +172,7 @@ async function start(root) {
   try {
     data = await load(root);
   } catch (error) {
-    const again = html(
-      "button",
-      { type: "button", class: "hv-pill", onclick: () => start(root) },
-      "Try again",
-    );
-    fill(
-      root,
-      html("p", { class: "hv-message", role: "alert" }, `The replay did not load: ${error.message}. `, again),
-    );
+    showLoadError(root, `The replay did not load: ${error.message}.`, () => start(root));
     return;
   }
   new Viewer(root, data);

@@ -1,117 +1,121 @@
-// The visitor's side of the table: what is asked, why, and the answers to choose from.
+// The panel in which the visitor moves: it explains the decision and lists the legal actions.
 
-import { fill, html, money, ordinal } from "../hotel_viewer/dom.js";
-import { player } from "../hotel_viewer/marks.js";
+import { div, fill, formatNumber, formatOrdinal, html, span } from "../hotel_viewer/dom.js";
+import { playerName } from "../hotel_viewer/icons.js";
 import { SPEEDS } from "../hotel_viewer/playback.js";
 
-const VISITOR = 0;
+const VISITOR_SEAT = 0;
 
-/** The second half of a double click would land on whatever has taken the button's place. */
-function button(kind, act, ...label) {
-  return html("button", { type: "button", class: kind, onclick: ({ detail }) => detail > 1 || act() }, label);
+/** Ignores the second click of a double click, which would hit whichever button has replaced this one. */
+function button(kind, onClick, ...label) {
+  const onclick = ({ detail }) => detail > 1 || onClick();
+  return html("button", { type: "button", class: kind, onclick }, label);
 }
 
-const priced = (price) => (price ? html("b", {}, money(price)) : null);
+const renderPrice = (price) => (price ? html("b", {}, formatNumber(price)) : null);
 
 export class Panel {
   #choices = new Map();
   #entrances = [];
 
-  /** `links` are the addresses to offer at the end. `onMove` is given an action's notation, or "roll". */
+  /** `links` are the URLs to offer at the end. `onMove` is called with an action's notation, or "roll". */
   constructor(table, links, onMove) {
     Object.assign(this, { table, links, onMove });
     this.status = html("span");
-    this.pace = html(
+    this.speedSelect = html(
       "select",
       { "aria-label": "Speed" },
       SPEEDS.map((speed) => html("option", { value: speed, selected: speed === 2 }, `${speed}×`)),
     );
-    this.body = html("div", { class: "practice-body" });
-    this.advice = html("p", { class: "practice-advice", role: "status" });
-    const head = html("div", { class: "practice-status hv-tools" }, this.status, this.pace);
-    const names = { class: "practice-panel hv-box", "aria-label": "Your move" };
-    this.element = html("section", names, head, this.body, this.advice);
+    this.body = div("practice-body");
+    this.feedback = html("p", { class: "practice-feedback", role: "status" });
+    const head = div("practice-status hv-tools", this.status, this.speedSelect);
+    const attributes = { class: "practice-panel hv-box", "aria-label": "Your move" };
+    this.element = html("section", attributes, head, this.body, this.feedback);
   }
 
   get speed() {
-    return Number(this.pace.value);
+    return Number(this.speedSelect.value);
   }
 
-  ask(frame, { title, text, hint, notes }) {
+  showChoices(frame, { title, text, hint, notes }) {
     const { die, bids, actions } = frame.next;
     this.#showStatus(frame);
     this.#choices.clear();
-    const explained = html("p", {}, text);
+    const explanation = html("p", {}, text);
     if (die) {
       const roll = button("practice-main", () => this.onMove("roll"), "Roll the die");
-      return this.#show(title, [explained, roll], roll);
+      return this.#show(title, [explanation, roll], roll);
     }
     const entrances = actions.filter(({ space }) => space);
-    // Passing is first in the engine's order, and last in a reader's.
+    // The engine lists passing first, but people expect it last.
     const others = actions.filter(({ space }) => !space);
     others.sort((a, b) => (a.action === "pass") - (b.action === "pass"));
     this.#show(title, [
-      explained,
-      bids && this.#bidding(frame),
-      entrances.length > 0 && this.#entranceRows(entrances),
-      others.map((option) => this.#option(option, notes[option.action])),
-      button("hv-pill", () => this.#hint(hint), "Hint"),
+      explanation,
+      bids && this.#renderBidForm(frame),
+      entrances.length > 0 && this.#renderEntrances(entrances),
+      others.map((option) => this.#renderOption(option, notes[option.action])),
+      button("hv-pill", () => this.#showHint(hint), "Hint"),
     ]);
     this.#entrances = entrances;
   }
 
-  wait(onSkip) {
+  showWaiting(onSkip) {
     const skip = button("hv-pill", onSkip, "Skip to my move");
     this.#show("The game goes on…", skip, skip);
   }
 
-  end(frame, { places, winners }) {
+  showResult(frame, { places, winners }) {
     const { watch, replay, again } = this.links;
     const won = winners.length === 1 ? "You win!" : "You share the win";
     this.#showStatus(frame);
-    this.#show(winners.includes(VISITOR) ? won : `You come ${ordinal(places[VISITOR])}`, [
-      frame.out.includes(VISITOR) && html("p", {}, "You went bankrupt. The replay shows the whole game."),
+    this.#show(winners.includes(VISITOR_SEAT) ? won : `You come ${formatOrdinal(places[VISITOR_SEAT])}`, [
+      frame.out.includes(VISITOR_SEAT) && html("p", {}, "You went bankrupt. The replay shows the whole game."),
       html("a", { class: "practice-main", href: watch }, "Watch the replay"),
       html("a", { class: "practice-option", href: replay }, "Download the replay"),
       html("a", { class: "practice-option", href: again }, "Play again"),
     ]);
   }
 
-  complain(message) {
-    fill(this.advice, html("span", { class: "hv-loss" }, message));
+  showError(message) {
+    fill(this.feedback, span("hv-loss", message));
   }
 
-  /** A click on the board. A space between two of the visitor's hotels leaves a choice. */
+  /** Handle a click on the board. If the space is between two of the visitor's hotels, ask which one. */
   pickSpace(space) {
-    const there = this.#entrances.filter((option) => option.space === space);
-    if (there.length === 1) this.onMove(there[0].action);
-    else if (there.length) fill(this.advice, "For which hotel?", there.map((option) => this.#option(option)));
+    const options = this.#entrances.filter((option) => option.space === space);
+    if (options.length === 1) this.onMove(options[0].action);
+    else if (options.length) {
+      fill(this.feedback, "For which hotel?", options.map((option) => this.#renderOption(option)));
+    }
   }
 
-  /** The focus follows only if it was here. On a decision it rests on the title, so a stray key buys nothing. */
+  /** Move the focus only if it was in the panel. By default the title gets it, so a stray key buys nothing. */
   #show(title, content, focus) {
-    const hadFocus = this.body.contains(document.activeElement) || this.advice.contains(document.activeElement);
+    const hadFocus = [this.body, this.feedback].some((part) => part.contains(document.activeElement));
     const heading = html("h2", { tabindex: -1 }, title);
     this.#entrances = [];
     fill(this.body, heading, content);
-    fill(this.advice);
+    fill(this.feedback);
     if (hadFocus) (focus ?? heading).focus({ preventScroll: true });
   }
 
   #showStatus({ cash, turn }) {
     const { table } = this;
-    const progress = html("small", {}, `${turn} of at most ${money(table.max_turns)} turns played`);
-    fill(this.status, "You are ", player(table, VISITOR), " with ", priced(cash[VISITOR]) ?? "no cash", progress);
+    const progress = html("small", {}, `${turn} of at most ${formatNumber(table.max_turns)} turns played`);
+    const balance = renderPrice(cash[VISITOR_SEAT]) ?? "no cash";
+    fill(this.status, "You are ", playerName(table, VISITOR_SEAT), " with ", balance, progress);
   }
 
-  #option({ action, label, price }, note) {
+  #renderOption({ action, label, price }, note) {
     const text = html("span", {}, label, note && html("small", {}, note));
-    const element = button("practice-option", () => this.onMove(action), text, priced(price));
+    const element = button("practice-option", () => this.onMove(action), text, renderPrice(price));
     this.#choices.set(action, element);
     return element;
   }
 
-  #entranceRows(entrances) {
+  #renderEntrances(entrances) {
     const spaceButton = ({ action, label, space }) => {
       const element = button("practice-space", () => this.onMove(action), String(space));
       element.setAttribute("aria-label", label);
@@ -121,13 +125,13 @@ export class Panel {
     const rows = this.table.hotels.map(({ name }, index) => {
       const own = entrances.filter(({ hotel }) => hotel === index);
       if (!own.length) return null;
-      const title = html("p", {}, name, priced(own[0].price) ?? html("b", {}, "free"));
-      return html("div", { class: "practice-entrances" }, title, own.map(spaceButton));
+      const title = html("p", {}, name, renderPrice(own[0].price) ?? html("b", {}, "free"));
+      return div("practice-entrances", title, own.map(spaceButton));
     });
     return [html("small", {}, "Pick a space here, or click a dashed one on the board."), rows];
   }
 
-  #bidding({ auction, sites, next }) {
+  #renderBidForm({ auction, sites, next }) {
     const { table } = this;
     const { least, most, step } = next.bids;
     const { worth, night } = sites[auction.hotel];
@@ -142,21 +146,22 @@ export class Panel {
     };
     const bid = html("button", { class: "practice-main" }, "Bid");
     this.setBid = (value) => (amount.value = slider.value = value);
-    const standing =
+    const status =
       auction.leader === null
         ? "No bid yet."
-        : [player(table, auction.leader), ` leads with ${money(auction.high_bid)}.`];
-    const lot = ` has a printed worth of ${money(worth)}${night ? `, and charges ${money(night)} a night` : ""}. `;
+        : [playerName(table, auction.leader), ` leads with ${formatNumber(auction.high_bid)}.`];
+    const charges = night ? `, and charges ${formatNumber(night)} a night` : "";
+    const lot = ` has a printed worth of ${formatNumber(worth)}${charges}. `;
     return [
-      html("p", { class: "hv-outcome" }, table.hotels[auction.hotel].name, lot, standing),
+      html("p", { class: "hv-outcome" }, table.hotels[auction.hotel].name, lot, status),
       html("form", { class: "practice-bid", onsubmit }, slider, amount, bid),
     ];
   }
 
-  #hint({ action, label }) {
+  #showHint({ action, label }) {
     const [verb, amount] = action.split(" ");
     if (verb === "bid") this.setBid(amount);
     this.#choices.get(action)?.classList.add("practice-hinted");
-    fill(this.advice, `The rules of thumb say: ${label}.`);
+    fill(this.feedback, `A simple strategy suggests: ${label}.`);
   }
 }

@@ -1,31 +1,32 @@
-// A game played by hand. The server plays the rules and the bots; this acts out the frames that it sends.
+// A game played by hand. The server applies the rules and runs the bots, and this page animates its frames.
 
 import { Board } from "../hotel_viewer/board.js";
 import { Deeds } from "../hotel_viewer/deeds.js";
-import { complaintOf, fill, html } from "../hotel_viewer/dom.js";
-import { guide } from "../hotel_viewer/guide.js";
+import { div, fill, html, readErrorMessage } from "../hotel_viewer/dom.js";
+import { renderGuide } from "../hotel_viewer/guide.js";
+import { renderStory } from "../hotel_viewer/icons.js";
 import { Lens } from "../hotel_viewer/lens.js";
-import { words } from "../hotel_viewer/marks.js";
 import { Narrator } from "../hotel_viewer/narrator.js";
-import { Notices } from "../hotel_viewer/notices.js";
+import { Overlays } from "../hotel_viewer/overlays.js";
 import { readingTime } from "../hotel_viewer/playback.js";
 import { Seats } from "../hotel_viewer/seats.js";
 import { Tabs } from "../hotel_viewer/tabs.js";
+import { showLoadError, showLoading } from "../hotel_viewer/widgets.js";
 import { Panel } from "./panel.js";
 
-const LINES_KEPT = 150;
-const MOVED_ON = 409;
+const MAX_LOG_LINES = 150;
+const HTTP_CONFLICT = 409;
 
-async function ask(root, move) {
-  const sending = move && {
+async function fetchUpdate(root, move) {
+  const options = move && {
     method: "POST",
     headers: { "X-CSRFToken": root.dataset.csrf },
     body: new URLSearchParams(move),
   };
-  const response = await fetch(root.dataset.moves, sending).catch(() => null);
-  if (!response) throw new Error("The arena does not answer. Your game is safe: try again.");
-  if (response.status === MOVED_ON) return ask(root);
-  if (!response.ok) throw new Error(await complaintOf(response));
+  const response = await fetch(root.dataset.moves, options).catch(() => null);
+  if (!response) throw new Error("The arena is not responding. Your game is safe: try again.");
+  if (response.status === HTTP_CONFLICT) return fetchUpdate(root);
+  if (!response.ok) throw new Error(await readErrorMessage(response));
   return response.json();
 }
 
@@ -34,8 +35,8 @@ class Practice {
   #isSkipping = false;
   #wake = null;
 
-  constructor(root, news) {
-    const { table } = news;
+  constructor(root, update) {
+    const { table } = update;
     Object.assign(this, { root, table });
     this.board = new Board(table, {
       onHotel: (hotel) => this.#openDeed(hotel),
@@ -44,91 +45,87 @@ class Practice {
     this.outcome = { table, auctions: [], faults: [] };
     this.deeds = new Deeds(table);
     const [lens, narrator, seats] = [new Lens(this.board), new Narrator(table), new Seats(table)];
-    const notices = new Notices(this.outcome, this.board);
-    this.parts = [this.board, lens, narrator, notices, seats, this.deeds];
+    const overlays = new Overlays(this.outcome, this.board);
+    this.components = [this.board, lens, narrator, overlays, seats, this.deeds];
     this.panel = new Panel(table, root.dataset, (action) => this.#move(action));
     this.log = html("ol", { class: "practice-log", "aria-label": "The latest steps, newest first" });
     const panes = [
       { name: "Log", element: this.log },
       { name: "Deeds", element: this.deeds.element },
-      { name: "Guide", element: guide(table, []) },
+      { name: "Guide", element: renderGuide(table, []) },
     ];
     this.tabs = new Tabs("About the game", panes, () => {});
-    const stage = html("div", { class: "hv-stage" }, lens.element, narrator.element, notices.element);
-    const column = (...children) => html("div", { class: "practice-column" }, children);
+    const stage = div("hv-stage", lens.element, narrator.element, overlays.element);
+    const column = (...children) => div("practice-column", children);
     const layout = [column(stage, seats.element), column(this.panel.element, this.tabs.element)];
-    fill(root, html("div", { class: "hv-layout practice" }, layout));
-    this.#resume(news);
+    fill(root, div("hv-layout practice", layout));
+    this.#resume(update);
   }
 
-  #resume(news) {
+  #resume(update) {
     fill(this.log);
-    this.#learn(news);
-    news.frames.forEach((frame) => this.#record(frame));
-    this.#show(news.frames.at(-1), 0);
-    this.#offer(news);
+    this.#storeProgress(update);
+    update.frames.forEach((frame) => this.#addToLog(frame));
+    this.#show(update.frames.at(-1), 0);
+    this.#showNextMove(update);
   }
 
   async #move(action) {
     if (this.#isBusy) return;
     this.#isBusy = true;
     try {
-      const news = await ask(this.root, { step: this.step, action });
-      // A whole position comes if the game has moved on in another tab, or an answer was lost.
-      if (news.table) this.#resume(news);
-      else await this.#actOut(news);
+      const update = await fetchUpdate(this.root, { step: this.step, action });
+      // The server sends the whole position if the game has moved on in another tab or a response was lost.
+      if (update.table) this.#resume(update);
+      else await this.#animateUpdate(update);
     } catch (error) {
-      this.panel.complain(error.message);
+      this.panel.showError(error.message);
     } finally {
       this.#isBusy = false;
     }
   }
 
-  async #actOut(news) {
-    this.#learn(news);
+  async #animateUpdate(update) {
+    this.#storeProgress(update);
     this.#isSkipping = false;
     this.board.highlight();
-    this.panel.wait(() => {
+    this.panel.showWaiting(() => {
       this.#isSkipping = true;
       this.#wake();
     });
-    for (const frame of news.frames) {
-      const stay = this.#isSkipping ? 0 : readingTime(frame) / this.panel.speed;
-      const isLast = frame === news.frames.at(-1);
-      this.#record(frame);
-      if (stay || isLast) this.#show(frame, Math.min(stay * 0.75, 1100));
-      if (stay && !isLast) await this.#pause(stay);
+    for (const frame of update.frames) {
+      const delay = this.#isSkipping ? 0 : readingTime(frame) / this.panel.speed;
+      const isLast = frame === update.frames.at(-1);
+      this.#addToLog(frame);
+      if (delay || isLast) this.#show(frame, Math.min(delay * 0.75, 1100));
+      if (delay && !isLast) await this.#pause(delay);
     }
-    this.#offer(news);
+    this.#showNextMove(update);
   }
 
   #pause(milliseconds) {
     return new Promise((resolve) => setTimeout((this.#wake = resolve), milliseconds));
   }
 
-  #learn({ step, result }) {
+  #storeProgress({ step, result }) {
     this.step = step;
     Object.assign(this.outcome, result);
   }
 
   #show(frame, duration) {
-    for (const part of this.parts) part.show(frame, duration);
+    for (const component of this.components) component.show(frame, duration);
   }
 
-  #record({ story, last }) {
+  #addToLog({ story, last }) {
     if (!story.length) return;
-    const told = story.map(({ tone, parts }) => [
-      html("span", { class: `hv-${tone}` }, words(this.table, parts)),
-      " ",
-    ]);
-    this.log.prepend(html("li", { class: last && `hv-seat-${last.seat}` }, told));
-    this.log.children[LINES_KEPT]?.remove();
+    this.log.prepend(html("li", { class: last && `hv-seat-${last.seat}` }, renderStory(this.table, story)));
+    this.log.children[MAX_LOG_LINES]?.remove();
   }
 
-  #offer({ frames, lesson, result, step }) {
+  #showNextMove({ frames, lesson, result, step }) {
     const frame = frames.at(-1);
-    if (result) this.panel.end(frame, result);
-    else this.panel.ask(frame, lesson);
+    if (result) this.panel.showResult(frame, result);
+    else this.panel.showChoices(frame, lesson);
     this.board.highlight(frame.next?.actions);
     this.root.dataset.step = step;
   }
@@ -140,12 +137,11 @@ class Practice {
 }
 
 async function start(root) {
-  fill(root, html("p", { class: "hv-message", role: "status" }, "Setting up the board…"));
+  showLoading(root);
   try {
-    new Practice(root, await ask(root));
+    new Practice(root, await fetchUpdate(root));
   } catch (error) {
-    const again = html("button", { type: "button", class: "hv-pill", onclick: () => start(root) }, "Try again");
-    fill(root, html("p", { class: "hv-message", role: "alert" }, `${error.message} `, again));
+    showLoadError(root, error.message, () => start(root));
   }
 }
 

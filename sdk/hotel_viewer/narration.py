@@ -1,4 +1,4 @@
-"""A game in plain words, for someone who has never played it."""
+"""Describes a game's steps in sentences, for someone who has never played it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -18,6 +18,7 @@ from hotel_engine import (
     Facilities,
     Fault,
     FaultKind,
+    HotelAction,
     Pass,
     Permit,
     Plan,
@@ -43,7 +44,7 @@ from hotel_engine.events import (
 
 
 class Tone(StrEnum):
-    """How loudly a sentence is shown."""
+    """How much emphasis a sentence gets."""
 
     QUIET = "quiet"
     PLAIN = "plain"
@@ -51,13 +52,13 @@ class Tone(StrEnum):
 
 
 class Sentence:
-    """Text and seat numbers. Names are left to the page, which shows each with its seat's mark."""
+    """Text and seat numbers. The page replaces each number with the player's name and marker."""
 
     def __init__(self, *parts: str | int, tone: Tone = Tone.PLAIN) -> None:
         self.parts = parts
         self.tone = tone
 
-    def as_json(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, Any]:
         return {"tone": self.tone.value, "parts": list(self.parts)}
 
 
@@ -107,8 +108,8 @@ _FAULTS: Final = {
 }
 
 
-def prompt(state: State) -> str:
-    """What the seat to act is about to do, to follow its name."""
+def get_prompt(state: State) -> str:
+    """Return what the seat to act is about to do, as text to follow its name."""
     text = _PROMPTS[state.die or state.decision]
     if state.decision is not Decision.SELL:
         return text
@@ -116,78 +117,80 @@ def prompt(state: State) -> str:
     return f"is {state.stay.owed if state.stay else short:,} short and {text}"
 
 
-def label(state: State, action: Action) -> str:
-    """A legal action, as a button would name it."""
+def get_label(state: State, action: Action) -> str:
+    """Return the text of a button for a legal action."""
+    name = state.ruleset.hotel(action.hotel).name if isinstance(action, HotelAction) else ""
     match action:
-        case Buy(hotel):
-            return f"Buy the land of {_name(state, hotel)}"
-        case Plan(hotel, buildings):
-            return f"Plan {_count(buildings, 'building')} at {_name(state, hotel)}"
-        case Entrance(hotel, space):
-            return f"Entrance to {_name(state, hotel)} on space {space}"
-        case Build(hotel):
-            return f"Build the next phase of {_name(state, hotel)}"
-        case Facilities(hotel):
-            return f"Add the facilities of {_name(state, hotel)}"
-        case Sell(hotel):
-            return f"Auction {_name(state, hotel)}"
+        case Buy():
+            return f"Buy the land of {name}"
+        case Plan(_, buildings):
+            return f"Plan {_pluralise(buildings, 'building')} at {name}"
+        case Entrance(_, space):
+            return f"Entrance to {name} on space {space}"
+        case Build():
+            return f"Build the next phase of {name}"
+        case Facilities():
+            return f"Add the facilities of {name}"
+        case Sell():
+            return f"Auction {name}"
         case Bid(amount):
             return f"Bid {amount:,}"
     return str(action).capitalize()
 
 
-def tell(
+def describe_step(
     before: State, step: Step, events: Sequence[Event], after: State, drive: Sequence[int]
 ) -> list[Sentence]:
-    """A step and all that followed from it."""
-    telling = _Telling(before, after, step.seat, drive)
+    """Describe a step and the events that it caused."""
+    narrator = _StepNarrator(before, after, step.seat, drive)
     what = step.what
-    sentences = list(telling.roll(what) if isinstance(what, Roll) else telling.action(what))
+    opening = narrator.describe_roll(what) if isinstance(what, Roll) else narrator.describe_action(what)
+    sentences = list(opening)
     for event in events:
-        sentences += telling.event(event)
+        sentences += narrator.describe_event(event)
     if after.stay and not before.stay and (owner := after.site(after.stay.hotel).owner) is not None:
-        hotel = _name(after, after.stay.hotel)
+        hotel = after.ruleset.hotel(after.stay.hotel).name
         space = after.positions[after.mover]
         sentences.append(Sentence(f"Space {space} is an entrance to ", owner, f"'s {hotel}."))
     return sentences
 
 
-def tell_fault(fault: Fault) -> Sentence:
+def describe_fault(fault: Fault) -> Sentence:
     what = f" {_FAULTS[fault.kind]}. A stand-in plays the seat from here, and it scores nothing."
     return Sentence(fault.seat, what, tone=Tone.LOUD)
 
 
-def tell_end(result: Result, winners: Sequence[int], faulted: Sequence[int]) -> Sentence:
+def describe_result(result: Result, winners: Sequence[int], faulted: Sequence[int]) -> Sentence:
     if not winners:
         return Sentence("The game is over. Every bot failed, so nobody wins.", tone=Tone.LOUD)
     names = [part for seat in winners for part in (" and ", seat)][1:]
     if any(result.places[seat] == 1 for seat in faulted):
-        why = "as the best placed of the bots that did not fail"
+        reason = "as the best placed of the bots that did not fail"
     elif result.reason is EndReason.LAST_STANDING:
-        why = "as the last player left"
+        reason = "as the last player left"
     else:
-        why = f"with the highest worth at the limit of {_count(result.turns, 'turn')}"
-    return Sentence(*names, f" {'wins' if len(winners) == 1 else 'share the win'}, {why}.", tone=Tone.LOUD)
+        reason = f"with the highest worth at the limit of {_pluralise(result.turns, 'turn')}"
+    return Sentence(*names, f" {'wins' if len(winners) == 1 else 'share the win'}, {reason}.", tone=Tone.LOUD)
 
 
 @dataclass(frozen=True)
-class _Telling:
+class _StepNarrator:
     before: State
     after: State
     seat: int
     drive: Sequence[int]
 
-    def roll(self, roll: Roll) -> Iterator[Sentence]:
+    def describe_roll(self, roll: Roll) -> Iterator[Sentence]:
         if not isinstance(roll.face, int):
             yield Sentence(f"The planning die shows {_PERMITS[roll.face]}.")
         elif roll.die is Die.MOVE:
             end = self.drive[-1]
-            swerve = " on past a taken space" if len(self.drive) > roll.face else ""
+            skipped = " on past a taken space" if len(self.drive) > roll.face else ""
             kind = _SPACES[self.before.ruleset.space(end).kind]
-            text = f" rolls {roll.face} and drives{swerve} to space {end}{kind}."
+            text = f" rolls {roll.face} and drives{skipped} to space {end}{kind}."
             yield Sentence(self.seat, text, tone=Tone.QUIET)
 
-    def action(self, action: Action) -> Iterator[Sentence]:
+    def describe_action(self, action: Action) -> Iterator[Sentence]:
         before, seat = self.before, self.seat
         price = before.price(action)
         match action:
@@ -198,46 +201,45 @@ class _Telling:
             case Bid(amount):
                 yield Sentence(seat, f" bids {amount:,}.")
             case Buy(hotel) if (owner := before.site(hotel).owner) is not None:
-                land = f" to sell the empty land of {_name(before, hotel)} for {price:,}."
+                land = f" to sell the empty land of {self._name(hotel)} for {price:,}."
                 yield Sentence(seat, " forces ", owner, land)
             case Buy(hotel):
-                yield Sentence(seat, f" buys the land of {_name(before, hotel)} for {price:,}.")
+                yield Sentence(seat, f" buys the land of {self._name(hotel)} for {price:,}.")
             case Plan(hotel, buildings):
-                plan = f"{_count(buildings, 'building')} at {_name(before, hotel)}"
+                plan = f"{_pluralise(buildings, 'building')} at {self._name(hotel)}"
                 yield Sentence(seat, f" asks to put up {plan}, priced at {price:,}.")
             case Entrance(hotel, space):
                 cost = f" for {price:,}" if price else ", free"
-                yield Sentence(seat, f" opens an entrance to {_name(before, hotel)} on space {space}{cost}.")
+                yield Sentence(seat, f" opens an entrance to {self._name(hotel)} on space {space}{cost}.")
             case Build():
                 yield Sentence(seat, " takes the free phase.")
             case Facilities(hotel):
-                yield Sentence(seat, f" buys the facilities of {_name(before, hotel)} for {price:,}.")
+                yield Sentence(seat, f" buys the facilities of {self._name(hotel)} for {price:,}.")
 
-    def event(self, event: Event) -> Iterator[Sentence]:
-        before = self.before
+    def describe_event(self, event: Event) -> Iterator[Sentence]:
         match event:
             case Paid():
-                yield from self._payment(event)
+                yield from self._describe_payment(event)
             case Stayed(seat, hotel, nights, bill):
-                stay = f"{_count(nights, 'night')} at {_name(before, hotel)}"
+                stay = f"{_pluralise(nights, 'night')} at {self._name(hotel)}"
                 yield Sentence(seat, f" stays {stay} and owes {bill:,}.")
             case Built(hotel, phases):
-                yield self._built(hotel, phases)
-            case AuctionOpened(seller, hotel) if before.decision is Decision.SELL:
-                yield Sentence(seller, f" puts {_name(before, hotel)} up for auction.")
+                yield self._describe_building(hotel, phases)
+            case AuctionOpened(seller, hotel) if self.before.decision is Decision.SELL:
+                yield Sentence(seller, f" puts {self._name(hotel)} up for auction.")
             case AuctionOpened(seller, hotel):
-                yield Sentence(seller, f" is short of cash and must auction {_name(before, hotel)}.")
+                yield Sentence(seller, f" is short of cash and must auction {self._name(hotel)}.")
             case KnockedDown(hotel):
-                yield Sentence(f"Nobody bids. {_name(before, hotel)} is cleared and goes back to the bank.")
+                yield Sentence(f"Nobody bids. {self._name(hotel)} is cleared and goes back to the bank.")
             case BillCancelled(hotel):
-                yield Sentence(f"With {_name(before, hotel)} gone, its building bill is cancelled.")
+                yield Sentence(f"With {self._name(hotel)} gone, its building bill is cancelled.")
             case WrittenOff(seat, amount):
                 yield Sentence(seat, f" has nothing left to sell, so {amount:,} is written off.")
             case Bankrupt(seat):
                 yield Sentence(seat, " is bankrupt and leaves the game.", tone=Tone.LOUD)
 
-    def _payment(self, paid: Paid) -> Iterator[Sentence]:
-        """Land, entrances and facilities are told with the action that buys them."""
+    def _describe_payment(self, paid: Paid) -> Iterator[Sentence]:
+        """Land, entrances and facilities are described with the action that buys them."""
         amount = f"{paid.amount:,}"
         match paid:
             case Paid(None, int(payee), reason=Reason.SALARY):
@@ -249,21 +251,20 @@ class _Telling:
             case Paid(int(payer), reason=Reason.BUILDING):
                 yield Sentence(payer, f" pays {amount} for the building work.")
             case Paid(int(payer), reason=Reason.AUCTION, hotel=str(hotel)):
-                yield Sentence(f"Sold! {_name(self.before, hotel)} goes to ", payer, f" for {amount}.")
+                yield Sentence(f"Sold! {self._name(hotel)} goes to ", payer, f" for {amount}.")
 
-    def _built(self, hotel: str, phases: int) -> Sentence:
-        deed, had = self.before.ruleset.hotel(hotel), self.before.site(hotel).built
-        top = deed.phases[had + phases - 1]
-        if had == len(deed.buildings):
-            news = "opens its facilities"
+    def _describe_building(self, hotel: str, phases: int) -> Sentence:
+        deed, built_before = self.before.ruleset.hotel(hotel), self.before.site(hotel).built
+        top = deed.phases[built_before + phases - 1]
+        if built_before == len(deed.buildings):
+            change = "opens its facilities"
         else:
-            news = f"{'grows by' if had else 'opens with'} {_count(phases, 'building')}"
-        return Sentence(f"{deed.name} {news}: {_count(top.stars, 'star')}, {top.night:,} a night.")
+            change = f"{'grows by' if built_before else 'opens with'} {_pluralise(phases, 'building')}"
+        return Sentence(f"{deed.name} {change}: {_pluralise(top.stars, 'star')}, {top.night:,} a night.")
+
+    def _name(self, hotel: str) -> str:
+        return self.before.ruleset.hotel(hotel).name
 
 
-def _name(state: State, hotel: str) -> str:
-    return state.ruleset.hotel(hotel).name
-
-
-def _count(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'' if number == 1 else 's'}"
+def _pluralise(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,6 +1,6 @@
-// Small signs used everywhere: each seat's shape, icons, and sentences with names in them.
+// Icons, each seat's marker, and text that has players' names in it.
 
-import { html, svg } from "./dom.js";
+import { html, span, svg } from "./dom.js";
 
 const SHAPES = [
   "M0-8.5a8.5 8.5 0 1 0 .01 0Z",
@@ -27,7 +27,6 @@ const ICONS = {
   planning: "M-4 9V-9M-8 9H0M-9-5H9M-4-9L9-5M6-5V0M3.5 0h5v4h-5Z",
   free_entrance: "M-6 8V-2a6 6 0 0 1 12 0V8M-9 8H9M2.5 2h.1",
   free_phase: "M-8-4H8V0H-8ZM-6 0V8H6V0M0-4V8M0-4C-8-5-4-13 0-4C4-13 8-5 0-4",
-  plain: "M0 0h.1",
   stay: "M-9-6V7M-9 3H9V7M-2 3V-3H6a3 3 0 0 1 3 3V3M-5.5-1h.1",
   auction: "M0-8L8 0M-4-4L4 4M-2.5-5.5L1.5-9.5M5.5 2.5L9.5-1.5M0 0L-8 8M2 9H9",
   bankrupt: "M-6-6L6 6M6-6L-6 6",
@@ -39,24 +38,27 @@ const ICONS = {
 };
 
 /** A seat's shape, 20 units wide, for use inside a drawing. */
-export const shape = (seat, attributes = {}) =>
+export const seatShape = (seat, attributes = {}) =>
   svg("path", { d: SHAPES[seat], class: `hv-shape hv-seat-${seat}`, ...attributes });
 
 /** An icon, 20 units wide, for use inside a drawing. */
 export const glyph = (name, attributes = {}) =>
   svg("path", { d: ICONS[name], class: "hv-glyph", ...attributes });
 
-const inline = (kind, child) =>
-  svg("svg", { class: kind, viewBox: "-11 -11 22 22", "aria-hidden": "true" }, child);
+const inlineSvg = (className, child) =>
+  svg("svg", { class: className, viewBox: "-11 -11 22 22", "aria-hidden": "true" }, child);
 
-export const mark = (seat) => inline("hv-mark", shape(seat));
-export const icon = (name) => inline(`hv-icon hv-icon-${name}`, glyph(name));
+export const seatMarker = (seat) => inlineSvg("hv-seat-marker", seatShape(seat));
+export const icon = (name) => inlineSvg("hv-icon", glyph(name));
 
-export const player = (table, seat) =>
-  html("span", { class: "hv-player" }, mark(seat), html("bdi", {}, table.players[seat]));
+export const playerName = (table, seat) =>
+  span("hv-player", seatMarker(seat), html("bdi", {}, table.players[seat]));
 
-/** The engine's sentence: its numbers are seats. */
-export const words = (table, parts) =>
-  parts.map((part) => (typeof part === "number" ? player(table, part) : part));
+/** The parts of a sentence from the server. A number is a seat, and is shown as that player's name. */
+export const renderParts = (table, parts) =>
+  parts.map((part) => (typeof part === "number" ? playerName(table, part) : part));
+
+export const renderStory = (table, story) =>
+  story.map(({ tone, parts }) => span(`hv-${tone}`, renderParts(table, parts), " "));
 
 export const stars = (count) => (count > 5 ? `${count}★` : "★".repeat(count));

@@ -10,7 +10,7 @@ import pytest
 
 from hotel_engine import Fault, FaultKind, ruleset_to_dict, save_replay
 from hotel_viewer import DecisionLog, PrivateLog, Rotation, standalone_page, viewer_data
-from tests.viewer.games import EXAMPLE, EXAMPLE_FILE, changed, played, states_of
+from tests.viewer.games import EXAMPLE, EXAMPLE_FILE, list_states, modify_ruleset, play_game
 
 MARKUP = "</script><!--<img src=x onerror=alert(1)></title>&amp;"
 
@@ -35,7 +35,7 @@ def test_the_saved_file_plays_offline_and_has_the_scored_places(tmp_path, page):
 
 
 def test_chances_are_worked_out_on_request_and_saved_with_the_page(tmp_path, page):
-    save_replay(played(changed("classic", max_turns=2), "ab"), tmp_path / "game.json")
+    save_replay(play_game(modify_ruleset("classic", max_turns=2), "ab"), tmp_path / "game.json")
     assert hotel_view(tmp_path / "game.json", "--chances", "--out", tmp_path / "game.html").returncode == 0
     page.goto((tmp_path / "game.html").as_uri())
     page.wait_for_selector("[data-chart='Winning chances'] .hv-series", state="attached")
@@ -54,24 +54,24 @@ def test_without_out_the_browser_is_given_the_page(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("source", "out", "complaint"),
+    ("source", "out", "message"),
     [
         ("missing.json", "a.html", "Cannot read the file"),
         ("game.json", "game.json", "would overwrite the replay"),
         ("game.json", ".", "Cannot write"),
     ],
 )
-def test_a_mistake_is_named_and_nothing_is_lost(tmp_path, source, out, complaint):
+def test_a_mistake_is_named_and_nothing_is_lost(tmp_path, source, out, message):
     (tmp_path / "game.json").write_bytes(EXAMPLE_FILE.read_bytes())
     done = hotel_view(tmp_path / source, "--out", tmp_path / out)
-    assert (done.returncode, complaint in done.stderr) == (2, True)
+    assert (done.returncode, message in done.stderr) == (2, True)
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [EXAMPLE_FILE.read_bytes()]
 
 
 def test_markup_stays_text_in_a_saved_file_that_runs_only_its_own_script(tmp_path, page, console_errors):
     hotels = [hotel | {"name": MARKUP} for hotel in ruleset_to_dict(EXAMPLE.ruleset)["hotels"]]
-    replay = played(changed("classic", hotels=hotels, max_turns=30), [MARKUP, "half \ud800 a pair"])
-    step, state = next((n, state) for n, state in enumerate(states_of(replay)) if state.decision)
+    replay = play_game(modify_ruleset("classic", hotels=hotels, max_turns=30), [MARKUP, "half \ud800 a pair"])
+    step, state = next((n, state) for n, state in enumerate(list_states(replay)) if state.decision)
     log = PrivateLog(state.seat, [DecisionLog(step, 1, 1, MARKUP, MARKUP)], MARKUP)
     data = viewer_data(replay, logs=[log], rotations=[Rotation(MARKUP, "#")], source=MARKUP)
     extra = "<script>document.title = 'changed'</script></body>"
@@ -82,5 +82,5 @@ def test_markup_stays_text_in_a_saved_file_that_runs_only_its_own_script(tmp_pat
     assert page.title().startswith(MARKUP)
     assert "Content Security Policy" in console_errors.pop()
     assert page.locator("pre").all_text_contents() == [MARKUP, MARKUP, MARKUP * 2]
-    for place in (".hv-who bdi", ".hv-deed b", "nav a"):
+    for place in (".hv-card-title bdi", ".hv-deed b", "nav a"):
         assert page.locator(place).first.text_content() == MARKUP

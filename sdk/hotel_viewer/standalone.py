@@ -1,4 +1,4 @@
-"""The viewer and one game as a single HTML file that loads nothing."""
+"""Bundles the viewer and one game into a single HTML file that works offline."""
 
 import base64
 import hashlib
@@ -25,16 +25,16 @@ body { margin: 0; padding: clamp(6px, 1.2vw, 20px); background: #f4f1ea; }
 
 
 def standalone_page(data: Json, *, chances: Json | None = None) -> str:
-    """A page that shows `viewer_data`, and the result of `chances.analyse` if given."""
-    script = _linked("viewer", set())
-    style = _STYLE_IMPORT.sub(lambda found: _read(found[1]), _read("viewer.css")) + _PAGE_STYLE
+    """Return the HTML of a page that shows `viewer_data`, and the result of `chances.analyse` if given."""
+    script = _bundle("viewer", set())
+    style = _STYLE_IMPORT.sub(lambda match: _read_asset(match[1]), _read_asset("viewer.css")) + _PAGE_STYLE
     policy = (
-        f"default-src 'none'; script-src {_hash(script)}; style-src {_hash(style)}; img-src data:; "
-        "base-uri 'none'; form-action 'none'"
+        f"default-src 'none'; script-src {_csp_hash(script)}; style-src {_csp_hash(style)}; "
+        "img-src data:; base-uri 'none'; form-action 'none'"
     )
     # With no "<" in it, nothing in the data can end its element or open a comment.
     payload = json.dumps(data | {"chances": chances}, separators=(",", ":")).replace("<", "\\u003c")
-    # JSON may hold half a surrogate pair, which UTF-8 cannot.
+    # A name from JSON may hold a lone surrogate, which UTF-8 cannot encode.
     title = html.escape(" v ".join(data["table"]["players"])).encode(errors="replace").decode()
     return f"""<!doctype html>
 <html lang="en">
@@ -57,21 +57,21 @@ def standalone_page(data: Json, *, chances: Json | None = None) -> str:
 """
 
 
-def _read(name: str) -> str:
+def _read_asset(name: str) -> str:
     return (_ASSETS / name).read_text(encoding="utf-8")
 
 
-def _hash(text: str) -> str:
+def _csp_hash(text: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
 
 
-def _linked(module: str, done: set[str]) -> str:
-    """A module after those it imports, each in a scope of its own: a page on disk cannot import files."""
-    if module in done:
+def _bundle(module: str, seen: set[str]) -> str:
+    """Join a module and its imports, each in its own scope, since a page on disk cannot import files."""
+    if module in seen:
         return ""
-    done.add(module)
-    source = _read(f"{module}.js")
-    needed = "".join(_linked(name, done) for _, name in _IMPORT.findall(source))
+    seen.add(module)
+    source = _read_asset(f"{module}.js")
+    dependencies = "".join(_bundle(name, seen) for _, name in _IMPORT.findall(source))
     exports = ", ".join(name for _, name in _EXPORT.findall(source))
     body = _EXPORT.sub(r"\1", _IMPORT.sub(r"const \1 = $\2;", source))
-    return f"{needed}const ${module} = (() => {{\n{body}return {{ {exports} }};\n}})();\n"
+    return f"{dependencies}const ${module} = (() => {{\n{body}return {{ {exports} }};\n}})();\n"

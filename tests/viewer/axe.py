@@ -1,6 +1,6 @@
-"""Scripts that read a page."""
+"""A script that runs axe's accessibility checks on part of a page."""
 
-SERIOUS = """async (context) => {
+FIND_SERIOUS_VIOLATIONS = """async (context) => {
   const { violations } = await axe.run(context, { preload: false, resultTypes: ["violations"] });
   return violations
     .filter(({ impact }) => impact === "serious" || impact === "critical")

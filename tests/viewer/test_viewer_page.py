@@ -6,11 +6,11 @@ from playwright.sync_api import expect
 
 from hotel_engine import Die, Fault, FaultKind, load_ruleset
 from hotel_viewer import DecisionLog, PrivateLog, Rotation, viewer_data
-from tests.viewer.games import EXAMPLE, played, states_of
-from tests.viewer.reading import SERIOUS
+from tests.viewer.axe import FIND_SERIOUS_VIOLATIONS
+from tests.viewer.games import EXAMPLE, list_states, play_game
 
 DATA = viewer_data(EXAMPLE)
-STATES = states_of(EXAMPLE)
+STATES = list_states(EXAMPLE)
 LAST = len(EXAMPLE.steps)
 TURN_STARTS = [step for step, state in enumerate(STATES) if state.die is Die.MOVE]
 FIRST_DECISION = next(step for step, state in enumerate(STATES) if state.decision)
@@ -29,7 +29,7 @@ CHANCES = {
 }
 
 
-def step_of(root):
+def get_step(root):
     return int(root.get_attribute("data-step"))
 
 
@@ -37,11 +37,11 @@ def press(root, name):
     root.locator(".hv-controls, .hv-header, .hv-decisions").get_by_role(
         "button", name=name, exact=True
     ).click()
-    return step_of(root)
+    return get_step(root)
 
 
-def test_buttons_keys_and_the_slider_move_through_the_game(watch, page):
-    root = watch(DATA)
+def test_buttons_keys_and_the_slider_move_through_the_game(open_viewer, page):
+    root = open_viewer(DATA)
     moves = {"Step back": 0, "Turn forward": TURN_STARTS[1], "Step forward": TURN_STARTS[1] + 1}
     moves |= {"Turn back": TURN_STARTS[1], "Go to the end": LAST, "Go to the start": 0}
     assert {name: press(root, name) for name in moves} == moves
@@ -49,40 +49,40 @@ def test_buttons_keys_and_the_slider_move_through_the_game(watch, page):
     moment = DATA["moments"][0]["step"]
     keys = {"n": moment, "ArrowRight": moment + 1, "p": moment, "ArrowLeft": moment - 1, "End": LAST}
     keys |= {"Shift+ArrowLeft": TURN_STARTS[-1], "Home": 0, "Shift+ArrowRight": TURN_STARTS[1]}
-    assert {key: page.keyboard.press(key) or step_of(root) for key in keys} == keys
+    assert {key: page.keyboard.press(key) or get_step(root) for key in keys} == keys
 
     root.get_by_role("slider", name="Step").fill("77")
-    assert step_of(root) == 77
+    assert get_step(root) == 77
     page.get_by_label("Search").press_sequentially("n p")
-    assert step_of(root) == 77
+    assert get_step(root) == 77
 
 
-def test_the_game_plays_at_the_chosen_speed_pauses_and_stops_at_its_end(watch, page, clock):
-    root = watch(DATA)
+def test_the_game_plays_at_the_chosen_speed_pauses_and_stops_at_its_end(open_viewer, page, clock):
+    root = open_viewer(DATA)
     clock.pause_at(3600)
     assert press(root, "Play") == 1
     clock.run_for(4000)
     slow = press(root, "Pause")
     clock.run_for(4000)
-    assert step_of(root) == slow > 1
+    assert get_step(root) == slow > 1
 
     root.get_by_label("Speed").select_option("4")
     press(root, "Play")
     clock.run_for(4000)
-    assert step_of(root) - slow > 2 * slow
+    assert get_step(root) - slow > 2 * slow
 
     root.get_by_role("slider").fill(str(LAST - 3))
     page.keyboard.press("Space")
     clock.run_for(10_000)
-    assert step_of(root) == LAST
+    assert get_step(root) == LAST
     expect(root.get_by_role("button", name="Play", exact=True)).to_be_visible()
     assert (
         f"{EXAMPLE.players[EXAMPLE.result.places.index(1)]} wins" in root.locator(".hv-result").text_content()
     )
 
 
-def test_a_link_leads_to_its_step_and_the_address_follows(watch, page, site):
-    root = watch(DATA, 40)
+def test_a_link_leads_to_its_step_and_the_address_follows(open_viewer, page, site):
+    root = open_viewer(DATA, 40)
     assert press(root, "Step forward") == 41
     page.wait_for_url(f"{site.url}#step=41")
     press(root, "Copy link to this step")
@@ -94,27 +94,27 @@ def test_a_link_leads_to_its_step_and_the_address_follows(watch, page, site):
     page.wait_for_selector(".hotel-viewer:fullscreen")
 
 
-def test_log_moments_and_charts_seek_and_auctions_and_deeds_show_their_figures(watch):
-    root = watch(DATA, LAST - 20)
+def test_log_moments_and_charts_seek_and_auctions_and_deeds_show_their_figures(open_viewer):
+    root = open_viewer(DATA, LAST - 20)
     expect(root.locator(".hv-log [aria-current]")).to_be_in_viewport(timeout=60_000)
     root.locator(".hv-log button").nth(5).click()
-    assert step_of(root) == 5
+    assert get_step(root) == 5
 
     root.get_by_role("tab", name="Moments").click()
     root.get_by_role("button", name="must auction President").first.click()
-    assert step_of(root) == 110
+    assert get_step(root) == 110
     press(root, "Step forward")
     press(root, "Step forward")
     assert root.locator(".hv-auction li").all_text_contents() == ["player-2500", "player-01,000"]
     root.locator(".hv-auction").click(trial=True)  # Nothing covers it.
 
-    line = root.locator("[data-chart=Cash] .hv-rule").first
+    line = root.locator("[data-chart=Cash] .hv-grid-line").first
     line.scroll_into_view_if_needed()
     box = line.bounding_box()
     root.page.mouse.click(box["x"] + box["width"] * 0.75, box["y"] - 20)
-    assert abs(step_of(root) - LAST * 0.75) <= 1
+    assert abs(get_step(root) - LAST * 0.75) <= 1
     shown = root.locator("[data-chart=Cash] .hv-legend > span").all_text_contents()
-    assert shown == [f"player-{seat}{cash:,}" for seat, cash in enumerate(STATES[step_of(root)].cash)]
+    assert shown == [f"player-{seat}{cash:,}" for seat, cash in enumerate(STATES[get_step(root)].cash)]
 
     root.locator(".hv-plate-name", has_text="Royal").dispatch_event("click")
     rows = root.locator(".hv-deed[open] tbody tr")
@@ -124,12 +124,12 @@ def test_log_moments_and_charts_seek_and_auctions_and_deeds_show_their_figures(w
     ]
 
 
-def test_on_a_phone_names_are_legible_and_the_enlarged_board_follows_the_car(watch, page):
+def test_on_a_phone_names_are_legible_and_the_enlarged_board_follows_the_car(open_viewer, page):
     page.set_viewport_size({"width": 360, "height": 740})
     step = next(
         n for n, frame in enumerate(DATA["frames"]) if n and frame["last"].get("drive", [0])[-1] == 16
     )
-    root = watch(DATA, step - 1)
+    root = open_viewer(DATA, step - 1)
     names = root.locator(".hv-plate-name").evaluate_all("(all) => all.map((name) => name.getScreenCTM().a)")
     assert min(names) * 21 >= 8
     root.get_by_label("Enlarge the board").click()
@@ -138,8 +138,10 @@ def test_on_a_phone_names_are_legible_and_the_enlarged_board_follows_the_car(wat
     expect(root.locator("[data-tile='1']")).not_to_be_in_viewport()
 
 
-def test_an_author_sees_legal_actions_thoughts_rotations_and_the_command(watch, page):
-    root = watch(viewer_data(EXAMPLE, logs=[OWN_LOG], rotations=ROTATIONS, source="g.json"), FIRST_DECISION)
+def test_an_author_sees_legal_actions_logs_rotations_and_the_command(open_viewer, page):
+    root = open_viewer(
+        viewer_data(EXAMPLE, logs=[OWN_LOG], rotations=ROTATIONS, source="g.json"), FIRST_DECISION
+    )
     root.get_by_role("tab", name="Decision").click()
     decision = root.locator(f"[data-decision='{FIRST_DECISION}']")
     assert decision.locator("code").all_text_contents() == list(
@@ -159,23 +161,23 @@ def test_an_author_sees_legal_actions_thoughts_rotations_and_the_command(watch, 
     assert page.evaluate("navigator.clipboard.readText()") == command
 
 
-def test_a_fault_shows_from_its_step_and_the_result_has_the_scored_places(watch):
-    replay = played(load_ruleset("classic"), ["ada", "bo"], [Fault(0, 6, FaultKind.TIMEOUT)])
-    root = watch(viewer_data(replay, places=[2, 1], logs=[PrivateLog(0, fault_detail="1.2 s")]), 5)
-    assert root.locator(".hv-alarm").count() == 0
+def test_a_fault_shows_from_its_step_and_the_result_has_the_scored_places(open_viewer):
+    replay = play_game(load_ruleset("classic"), ["ada", "bo"], [Fault(0, 6, FaultKind.TIMEOUT)])
+    root = open_viewer(viewer_data(replay, places=[2, 1], logs=[PrivateLog(0, fault_detail="1.2 s")]), 5)
+    assert root.locator(".hv-fault-tag").count() == 0
     press(root, "Step forward")
-    assert root.locator(".hv-seat-0 .hv-alarm").text_content() == "timeout"
+    assert root.locator(".hv-seat-0 .hv-fault-tag").text_content() == "timeout"
     assert root.locator(".hv-failed pre").text_content() == "1.2 s"
     press(root, "Go to the end")
     assert root.locator(".hv-result li").last.text_content() == "2ndadafault: timeout"
 
 
 @pytest.mark.parametrize(("motion", "moves"), [("no-preference", True), ("reduce", False)])
-def test_things_move_unless_the_reader_asks_for_less_motion(watch, page, site, motion, moves):
+def test_things_move_unless_the_reader_asks_for_less_motion(open_viewer, page, site, motion, moves):
     page.emulate_media(reduced_motion=motion)
     site.attributes = "data-compact data-autoplay"
-    root = watch(DATA)
-    assert (step_of(root) > 0) is moves
+    root = open_viewer(DATA)
+    assert (get_step(root) > 0) is moves
     assert root.get_by_role("tab").count() == 0
     running = root.evaluate(
         """(root) => {
@@ -190,19 +192,19 @@ def test_things_move_unless_the_reader_asks_for_less_motion(watch, page, site, m
 
 
 def test_what_does_not_load_says_why_and_chances_appear_once_the_server_has_them(site, page, console_errors):
-    site.answers["/game.json"] = [(503, {}), (200, viewer_data(EXAMPLE, chances_url="/chances.json"))]
-    site.answers["/chances.json"] = [(410, {"detail": "The arena gave up."}), (202, {})]
+    site.responses["/game.json"] = [(503, {}), (200, viewer_data(EXAMPLE, chances_url="/chances.json"))]
+    site.responses["/chances.json"] = [(410, {"detail": "The arena gave up."}), (202, {})]
     page.goto(site.url)
     root = page.locator("[data-hotel-viewer]")
-    for place, complaint in [
+    for place, message in [
         (".hv-message", "the server answered 503"),
         (".hv-chances", "The arena gave up."),
     ]:
-        expect(root.locator(place)).to_contain_text(complaint, timeout=60_000)
+        expect(root.locator(place)).to_contain_text(message, timeout=60_000)
         root.locator(place).get_by_role("button", name="Try again").click()
-    expect(root.locator(".hv-chances")).to_contain_text("being worked out", timeout=60_000)
+    expect(root.locator(".hv-chances")).to_contain_text("being computed", timeout=60_000)
     assert ("410" in console_errors.pop(), "503" in console_errors.pop()) == (True, True)
-    site.answers["/chances.json"] = [(200, CHANCES)]
+    site.responses["/chances.json"] = [(200, CHANCES)]
     legend = root.locator("[data-chart='Winning chances'] .hv-legend > span")
     expect(legend).to_have_text(["player-050%", "player-130%", "player-220%"], timeout=60_000)
     swing, costly = root.locator(".hv-box li button").all()
@@ -210,15 +212,15 @@ def test_what_does_not_load_says_why_and_chances_appear_once_the_server_has_them
     assert swing.text_content().endswith("\N{MINUS SIGN}25 points±4")
     assert costly.text_content().endswith("over “Pass”.\N{MINUS SIGN}3 points±5, may be noise")
     swing.click()
-    assert step_of(root) == 109
+    assert get_step(root) == 109
 
 
-def test_big_decisions_do_not_crowd_the_dice_out_of_the_swings_and_bids_read_as_money(watch):
+def test_big_decisions_do_not_crowd_the_dice_out_of_the_swings_and_bids_read_as_money(open_viewer):
     rolls = [{"step": step, "cause": "dice", "change": 100} for step in TURN_STARTS[:2]]
     choices = [{"step": FIRST_DECISION, "cause": "decision", "change": -900 + 10 * n} for n in range(6)]
     swings = [swing | {"seat": 0, "margin": 10} for swing in choices + rolls]
     costly = [{"step": 111, "seat": 0, "better": "bid 2500", "loss": 30, "margin": 10}]
-    root = watch(DATA | {"chances": CHANCES | {"swings": swings, "costly": costly}})
+    root = open_viewer(DATA | {"chances": CHANCES | {"swings": swings, "costly": costly}})
     assert root.locator(".hv-change b").all_text_contents()[:-1] == [
         *(f"\N{MINUS SIGN}{points} points" for points in (90, 89, 88, 87)),
         *["+10 points"] * 2,
@@ -226,18 +228,18 @@ def test_big_decisions_do_not_crowd_the_dice_out_of_the_swings_and_bids_read_as_
     assert "chose “Bid 1,000” over “Bid 2,500”" in root.locator(".hv-box li").last.text_content()
 
 
-def test_a_showcase_opens_at_the_turn_in_the_middle_of_the_game(watch, site):
+def test_a_showcase_opens_at_the_turn_in_the_middle_of_the_game(open_viewer, site):
     site.attributes = "data-compact data-midgame"
-    assert step_of(watch(DATA)) == max(step for step in TURN_STARTS if step <= LAST / 2)
+    assert get_step(open_viewer(DATA)) == max(step for step in TURN_STARTS if step <= LAST / 2)
 
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 360)])
-def test_axe_finds_no_serious_violation_and_nothing_overflows(watch, page, site, scheme, width):
+def test_axe_finds_no_serious_violation_and_nothing_overflows(open_viewer, page, site, scheme, width):
     page.emulate_media(color_scheme=scheme)
     page.set_viewport_size({"width": width, "height": 800})
-    site.answers["/chances.json"] = [(200, CHANCES)]
+    site.responses["/chances.json"] = [(200, CHANCES)]
     data = viewer_data(EXAMPLE, logs=[OWN_LOG], rotations=ROTATIONS, chances_url="/chances.json")
-    root = watch(data, FIRST_DECISION)
+    root = open_viewer(data, FIRST_DECISION)
     root.get_by_text("Biggest swings").wait_for()
     page.evaluate(Axe().axe_script)
     # These are like their neighbours, and axe takes long over each.
@@ -245,14 +247,14 @@ def test_axe_finds_no_serious_violation_and_nothing_overflows(watch, page, site,
     views = [
         ("Decision", FIRST_DECISION, ".hotel-viewer"),
         ("Log", 4, ".hv-tabs"),
-        ("Deeds", 113, ".hv-side, .hv-notices"),
-        ("Moments", LAST, ".hv-side, .hv-notices"),
+        ("Deeds", 113, ".hv-side, .hv-overlays"),
+        ("Moments", LAST, ".hv-side, .hv-overlays"),
         ("Guide", LAST, ".hv-tabs"),
     ]
     serious = []
     for tab, step, scope in views:
         root.get_by_role("tab", name=tab).click()
         root.get_by_role("slider").fill(str(step))
-        serious += page.evaluate(SERIOUS, {"include": [scope], "exclude": alike})
+        serious += page.evaluate(FIND_SERIOUS_VIOLATIONS, {"include": [scope], "exclude": alike})
         assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert serious == []
