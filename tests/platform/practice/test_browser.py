@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 from hotel_engine import load_replay
 from hotel_platform.practice.models import PracticeGame
 from hotel_platform.practice.selectors import get_replay
+from hotel_platform.practice.services import make_move
 from tests.viewer.axe import FIND_SERIOUS_VIOLATIONS
 from tests.viewer.games import list_states
 
@@ -61,3 +62,22 @@ def test_a_visitor_plays_a_whole_short_game_and_takes_its_replay(
 
     panel.get_by_role("link", name="Watch the replay").click()
     expect(page.locator(".hv-counter")).to_contain_text(f"of {len(replay.steps)}", **LONG_TIMEOUT)
+
+
+def test_the_page_reports_a_failed_request_and_catches_up_with_another_tab(
+    transactional_db, live_server, page, console_errors
+):
+    page.goto(f"{live_server.url}/play/")
+    page.get_by_role("button", name="Start the game").click()
+    root, roll = page.locator("#practice"), page.get_by_role("button", name="Roll the die")
+    expect(root).to_have_attribute("data-step", "0", **LONG_TIMEOUT)
+
+    page.route("**/moves.json", lambda route: route.abort(), times=1)
+    roll.press("Enter")
+    expect(root.locator(".practice-feedback")).to_contain_text("is not responding", **LONG_TIMEOUT)
+
+    update = make_move(PracticeGame.objects.get(), 0, "roll")
+    roll.press("Enter")
+    expect(root).to_have_attribute("data-step", str(update["step"]), **LONG_TIMEOUT)
+    expect(root.locator(".practice-log")).to_contain_text("Visitor rolls")
+    assert ("409" in console_errors.pop(), "ERR_FAILED" in console_errors.pop()) == (True, True)
