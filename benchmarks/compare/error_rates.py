@@ -21,7 +21,7 @@ MARGIN, ERROR = DEFAULTS.margin, DEFAULTS.error
 
 
 @dataclass(frozen=True)
-class Shape:
+class Distribution:
     """A distribution of a deal's difference, before it is tilted to a given mean."""
 
     name: str
@@ -38,13 +38,15 @@ class Shape:
         return odds
 
 
-SHAPES = (
-    Shape("Head to head, unrelated bots", (-1, 0, 1), (0.25, 0.5, 0.25)),
-    Shape("Head to head, similar bots", (-1, 0, 1), (0.1, 0.8, 0.1)),
-    Shape("Head to head, rarely different", (-1, 0, 1), (0.005, 0.99, 0.005)),
-    Shape("Four seats, fixed field", (-0.75, -0.5, -0.25, 0, 0.25, 0.5, 0.75), (1, 6, 22, 42, 22, 6, 1)),
-    Shape("Small gains, rare disasters", (-1, 0, 0.25), (0.05, 0.75, 0.2)),
-    Shape("Small losses, rare triumphs", (-0.25, 0, 1), (0.2, 0.75, 0.05)),
+DISTRIBUTIONS = (
+    Distribution("Head to head, unrelated bots", (-1, 0, 1), (0.25, 0.5, 0.25)),
+    Distribution("Head to head, similar bots", (-1, 0, 1), (0.1, 0.8, 0.1)),
+    Distribution("Head to head, rarely different", (-1, 0, 1), (0.005, 0.99, 0.005)),
+    Distribution(
+        "Four seats, fixed field", (-0.75, -0.5, -0.25, 0, 0.25, 0.5, 0.75), (1, 6, 22, 42, 22, 6, 1)
+    ),
+    Distribution("Small gains, rare disasters", (-1, 0, 0.25), (0.05, 0.75, 0.2)),
+    Distribution("Small losses, rare triumphs", (-0.25, 0, 1), (0.2, 0.75, 0.05)),
 )
 
 
@@ -57,12 +59,12 @@ class Rates:
     deals: float
 
 
-def simulate(shape: Shape, mean: float, trials: int, rng: np.random.Generator) -> Rates:
-    odds, bar = shape.odds(mean), threshold(ERROR)
+def simulate(distribution: Distribution, mean: float, trials: int, rng: np.random.Generator) -> Rates:
+    odds, limit = distribution.odds(mean), threshold(ERROR)
     total, squares, gain, no_gain, above, below = np.zeros((6, trials))
     deals, running = np.zeros(trials), np.arange(trials)
     for deal in range(DEFAULTS.max_deals):
-        difference = rng.choice(shape.values, len(running), p=odds)
+        difference = rng.choice(distribution.values, len(running), p=odds)
         bet = stake(deal, total[running], squares[running], MARGIN)
         total[running] += difference
         squares[running] += difference**2
@@ -71,17 +73,17 @@ def simulate(shape: Shape, mean: float, trials: int, rng: np.random.Generator) -
         above[running] += evidence_above(mean, difference, bet)
         below[running] += evidence_above(-mean, -difference, bet)
         deals[running] += 1
-        running = running[(gain[running] < bar) & (no_gain[running] < bar)]
+        running = running[(gain[running] < limit) & (no_gain[running] < limit)]
         if not len(running):
             break
-    stronger, covered = gain >= bar, (above < bar) & (below < bar)
-    return Rates(stronger.mean(), ((no_gain >= bar) & ~stronger).mean(), covered.mean(), deals.mean())
+    stronger, covered = gain >= limit, (above < limit) & (below < limit)
+    return Rates(stronger.mean(), ((no_gain >= limit) & ~stronger).mean(), covered.mean(), deals.mean())
 
 
-def fixed_length(shape: Shape) -> int:
+def fixed_length(distribution: Distribution) -> int:
     """The deals of a z-test with the same error rates. It is told the true variances, as no real test is."""
-    values = np.array(shape.values)
-    spread = sum(np.sqrt(shape.odds(mean) @ (values - mean) ** 2) for mean in (0, MARGIN))
+    values = np.array(distribution.values)
+    spread = sum(np.sqrt(distribution.odds(mean) @ (values - mean) ** 2) for mean in (0, MARGIN))
     return ceil(float(norm.isf(ERROR) * spread / MARGIN) ** 2)
 
 
@@ -91,13 +93,16 @@ def main(trials: int) -> int:
     print(f"{trials:,} trials each. Mean deals, and the saving on the fixed length, by true difference.\n")
     print("| Deals | False `stronger` | False `no_gain` | Least coverage | Fixed | ", end="")
     print(" | ".join(f"{mean:g}" for mean in means) + " |\n" + "|---" * (5 + len(means)) + "|")
-    for shape in SHAPES:
-        rates, fixed = {mean: simulate(shape, mean, trials, rng) for mean in means}, fixed_length(shape)
+    for distribution in DISTRIBUTIONS:
+        rates, fixed = (
+            {mean: simulate(distribution, mean, trials, rng) for mean in means},
+            fixed_length(distribution),
+        )
         errors = rates[0].stronger, rates[MARGIN].no_gain
         worst = max(worst, *errors)
         cells = [f"{share:.1%}" for share in (*errors, min(rate.covered for rate in rates.values()))]
         cells += [f"{fixed:,}", *(f"{r.deals:,.0f} ({1 - r.deals / fixed:.0%})" for r in rates.values())]
-        print(f"| {shape.name} | {' | '.join(cells)} |")
+        print(f"| {distribution.name} | {' | '.join(cells)} |")
     identical = SequentialTest()
     while not identical.add(0):
         pass

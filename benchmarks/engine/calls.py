@@ -1,4 +1,4 @@
-"""What the calls cost that bots, the referee and the platform make most. Prints microseconds for each."""
+"""Times the engine calls that bots, the referee and the platform make most often, in microseconds."""
 
 import json
 import random
@@ -17,13 +17,13 @@ EXAMPLE = Path(__file__).parents[2] / "tests/engine/data/example-replay.json"
 _IMPORT = "import time; t = time.process_time(); import hotel_engine; print(time.process_time() - t)"
 
 
-def chooser(seed: int) -> Callable[[Sequence[Action | Roll]], Action | Roll]:
+def make_chooser(seed: int) -> Callable[[Sequence[Action | Roll]], Action | Roll]:
     return random.Random(seed).choice
 
 
 def mid_game(seed: int) -> State:
     """A four-seat game after 150 random steps."""
-    state, choice = State(CLASSIC, 4), chooser(seed)
+    state, choice = State(CLASSIC, 4), make_chooser(seed)
     for _ in range(150):
         if not state.is_over:
             state.apply(choice(state.legal_actions() or state.faces()))
@@ -35,7 +35,7 @@ def cpu_seconds(call: Callable[[], object], times: int = 1) -> float:
     return timeit.timeit(call, "import gc; gc.enable()", time.process_time, times)
 
 
-def costs() -> dict[str, float]:
+def measure_calls() -> dict[str, float]:
     state, start, dice, game = mid_game(1), State(CLASSIC, 4), Dice("0" * 32), load_replay(EXAMPLE)
     snapshot = state.save()
     calls: dict[str, tuple[Callable[[], object], int]] = {
@@ -60,4 +60,4 @@ def costs() -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    print(json.dumps(costs()))
+    print(json.dumps(measure_calls()))

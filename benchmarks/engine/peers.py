@@ -10,7 +10,7 @@ from functools import cache
 import pyspiel  # type: ignore[import-not-found]
 from catanatron import Color, Game, RandomPlayer  # type: ignore[import-not-found]
 
-from benchmarks.engine.calls import CLASSIC, chooser, cpu_seconds, mid_game
+from benchmarks.engine.calls import CLASSIC, cpu_seconds, make_chooser, mid_game
 from hotel_engine import Policy, State
 from hotel_engine.playouts import Playouts
 
@@ -49,7 +49,7 @@ def _mean_steps_of_maedn() -> float:
 
 
 def _play_hotel(seed: int, games: int) -> int:
-    choice, steps = chooser(seed), 0
+    choice, steps = make_chooser(seed), 0
     for _ in range(games):
         state = State(CLASSIC, 4)
         while not state.is_over:

@@ -29,45 +29,51 @@ _COMPARISONS = (
 
 def rows() -> Iterator[Comparison]:
     """Set up the environment if need be, and run the four comparisons. Rates are by CPU time."""
-    home = _prepare()
-    for name, form, measure, beside, unit, target in _COMPARISONS:
-        yield Comparison(measure, beside, f"{unit}/s", _measure(home, form, "peers", name), target)
+    folder = _prepare_environment()
+    for name, mode, measure, peer, unit, target in _COMPARISONS:
+        yield Comparison(measure, peer, f"{unit}/s", _measure(folder, mode, "peers", name), target)
 
 
-def _home() -> Path:
+def _cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "hotel-arena/engine-benchmark"
 
 
-def _prepare() -> Path:
-    home = _home()
-    python, requirements, installed = home / "bin/python", HERE / "requirements.txt", home / "installed.txt"
+def _prepare_environment() -> Path:
+    folder = _cache_folder()
+    python, requirements, installed = (
+        folder / "bin/python",
+        HERE / "requirements.txt",
+        folder / "installed.txt",
+    )
     if not (python.exists() and installed.exists() and installed.read_bytes() == requirements.read_bytes()):
-        print(f"Installing the peers into {home}", file=sys.stderr)
-        venv.create(home, clear=True, with_pip=True)
+        print(f"Installing the peers into {folder}", file=sys.stderr)
+        venv.create(folder, clear=True, with_pip=True)
         subprocess.run([python, "-m", "pip", "install", "-q", "-r", requirements], check=True)
         shutil.copy(requirements, installed)
-    package = home / "engine/hotel_engine"
+    package = folder / "engine/hotel_engine"
     for old in package.glob("*.py"):
         old.unlink()
-    leave_out = shutil.ignore_patterns("_compiled", "__pycache__")
-    shutil.copytree(ROOT / "engine/hotel_engine", package, ignore=leave_out, dirs_exist_ok=True)
+    ignore = shutil.ignore_patterns("_compiled", "__pycache__")
+    shutil.copytree(ROOT / "engine/hotel_engine", package, ignore=ignore, dirs_exist_ok=True)
     subprocess.run([python, "-m", "compileall", "-q", package], check=True)
-    subprocess.run([python, ROOT / "hatch_build.py", package], env=_variables(home, "compiled"), check=True)
-    return home
+    subprocess.run(
+        [python, ROOT / "hatch_build.py", package], env=_environment(folder, "compiled"), check=True
+    )
+    return folder
 
 
-def _variables(home: Path, form: str) -> dict[str, str]:
-    return os.environ | {"HOTEL_ENGINE": form, "PYTHONPATH": str(home / "engine"), "PYTHONHASHSEED": "0"}
+def _environment(folder: Path, mode: str) -> dict[str, str]:
+    return os.environ | {"HOTEL_ENGINE": mode, "PYTHONPATH": str(folder / "engine"), "PYTHONHASHSEED": "0"}
 
 
-def _measure(home: Path, form: str, module: str, *arguments: str) -> Any:
-    command = [str(home / "bin/python"), "-m", f"benchmarks.engine.{module}", *arguments]
-    return json.loads(subprocess.check_output(command, cwd=ROOT, env=_variables(home, form)))
+def _measure(folder: Path, mode: str, module: str, *arguments: str) -> Any:
+    command = [str(folder / "bin/python"), "-m", f"benchmarks.engine.{module}", *arguments]
+    return json.loads(subprocess.check_output(command, cwd=ROOT, env=_environment(folder, mode)))
 
 
 def main() -> None:
-    home = _prepare()
-    compiled, source = (_measure(home, form, "calls") for form in ("compiled", "source"))
+    folder = _prepare_environment()
+    compiled, source = (_measure(folder, mode, "calls") for mode in ("compiled", "source"))
     print("| Call | Compiled, µs | Source, µs |\n|---|--:|--:|")
     for call in compiled:
         print(f"| {call} | {compiled[call]:,.1f} | {source[call]:,.1f} |")

@@ -1,7 +1,7 @@
 """OpenSkill's settings, and the terms of the comparison.
 
-The baseline is OpenSkill as people use it: the Plackett-Luce model with the library's defaults, told
-every finishing place, and read by its mean. The other three settings show whether that choice flatters us.
+The baseline is OpenSkill as people use it: the Plackett-Luce model with the library's defaults, given
+every finishing place, and ranked by its mean. The other three settings check that this choice is fair.
 """
 
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from openskill.models import PlackettLuce
 
-from benchmarks.ladder.field import PLAYERS
+from benchmarks.ladder.strategies import PLAYERS
 from hotel_scoring.scores import GameScore
 
 TARGET = 0.9
@@ -22,7 +22,7 @@ class Settings:
     name: str
     uses_places: bool
     tau: float
-    """How much skill is taken to drift with each game. Versions never change, so 0 is the truth."""
+    """How much skill is taken to drift with each game. Versions never change, so 0 is correct."""
 
 
 BASELINE = Settings("OpenSkill, defaults", uses_places=True, tau=25 / 300)

@@ -1,4 +1,4 @@
-"""How often the 95% intervals hold the truth, in simulated seasons under the real matchmaker.
+"""How often the 95% intervals contain the true rating, in simulated seasons under the real matchmaker.
 
     python -m benchmarks.ladder.coverage
 
@@ -25,20 +25,20 @@ REPEATS = 10
 MEASURES = ("low to high", "against the reference", "between neighbours")
 
 
-def hits(ratings: Ratings, truth: list[float]) -> tuple[list[bool], list[bool], list[bool]]:
-    """Whether each interval holds its truth, for each of `MEASURES`."""
+def check_intervals(ratings: Ratings, truth: list[float]) -> tuple[list[bool], list[bool], list[bool]]:
+    """Whether each interval contains the true value, for each of `MEASURES`."""
     shift = sum(
         ratings.field_weight(player) * (own.rating - truth[player]) for player, own in ratings.items()
     )
 
-    def holds(player: int, other: int) -> bool:
+    def contains_truth(player: int, other: int) -> bool:
         difference = ratings.difference(player, other)
         return abs(difference.points - (truth[player] - truth[other])) <= difference.margin
 
     return (
         [own.low <= truth[player] + shift <= own.high for player, own in ratings.items()],
-        [holds(player, 0) for player in ratings if player != 0],
-        [holds(above.player, below.player) for above, below in pairwise(rank(ratings))],
+        [contains_truth(player, 0) for player in ratings if player != 0],
+        [contains_truth(above.player, below.player) for above, below in pairwise(rank(ratings))],
     )
 
 
@@ -54,7 +54,11 @@ def main() -> None:
                 season.play_chosen(8)
             ratings = season.ratings()
             margins = sorted(own.margin for own in ratings.values())
-            figures = [*map(fmean, hits(ratings, truth)), margins[len(margins) // 2], ratings.scale_margin]
+            figures = [
+                *map(fmean, check_intervals(ratings, truth)),
+                margins[len(margins) // 2],
+                ratings.scale_margin,
+            ]
             for row in "all", f"{stage} matches each", f"{seats} seats", f"luck {luck}", f"gap {gap}":
                 rows[row].append(figures)
             season.players = list(range(PLAYERS))

@@ -17,11 +17,11 @@ from scipy.stats import kendalltau
 
 from benchmarks.ladder import true_order
 from benchmarks.ladder.baseline import BASELINE, CHECK_EVERY, SETTINGS, TARGET, OpenSkill
-from benchmarks.ladder.field import PLAYERS, fresh_seed, play_game, play_match
 from benchmarks.ladder.season import DEALS, Play, Season, simulated_play
+from benchmarks.ladder.strategies import PLAYERS, play_game, play_match, random_seed
 from hotel_scoring.ratings import MatchResult, Ratings, fit_ratings
 
-MOST_GAMES = 6400
+MAX_GAMES = 6400
 SIMULATED_SEEDS = 200
 REFERENCE = PLAYERS[-1]
 LADDER = "The fit, rotation and matchmaking"
@@ -41,14 +41,14 @@ def fresh_deals(seats: int, rng: Random) -> Run:
     while True:
         for _ in range(CHECK_EVERY):
             table = rng.sample(PLAYERS, seats)
-            scores = play_game(table, fresh_seed(rng), rng)
+            scores = play_game(table, random_seed(rng), rng)
             games.append(MatchResult(table, [[score.points for score in scores]]))
             for rater in raters:
                 rater.learn(table, scores)
         yield [*(rater.strengths() for rater in raters), strengths(fit_ratings(games, REFERENCE, PLAYERS))]
 
 
-def real_play(rng: Random) -> Play:
+def make_real_play(rng: Random) -> Play:
     return lambda table: play_match(table, DEALS, rng)
 
 
@@ -64,7 +64,7 @@ def matches(
 def games_needed(names: Sequence[str], runs: Sequence[Run], truth: Sequence[float]) -> dict[str, float]:
     """Plays all seeds side by side until every method has reached the target, and prints when each did."""
     history = []
-    for _ in range(MOST_GAMES // CHECK_EVERY):
+    for _ in range(MAX_GAMES // CHECK_EVERY):
         history.append([[kendalltau(method, truth).statistic for method in next(run)] for run in runs])
         if (np.mean(history, axis=1).max(axis=0) >= TARGET).all():
             break
@@ -73,9 +73,11 @@ def games_needed(names: Sequence[str], runs: Sequence[Run], truth: Sequence[floa
         needed[name] = first_reached(curves)
         draws = np.random.default_rng(0).integers(len(runs), size=(1000, len(runs)))
         low, high = np.quantile([first_reached(curves[draw]) for draw in draws], [0.1, 0.9], method="nearest")
-        figure, least, most = (f"{n:.0f}" if n <= played else f">{played}" for n in (needed[name], low, high))
+        games_text, low_text, high_text = (
+            f"{n:.0f}" if n <= played else f">{played}" for n in (needed[name], low, high)
+        )
         print(
-            f"{name:36} {figure:>6} games (80% of resampled seeds: {least} to {most});"
+            f"{name:36} {games_text:>6} games (80% of resampled seeds: {low_text} to {high_text});"
             f" tau {curves[:, -1].mean():.3f} after {played}",
             flush=True,
         )
@@ -110,18 +112,18 @@ def main() -> None:
         f"{options.seats} seats, {options.seeds} seeds. Rotation divides variance by {truth.rotation_gain}."
     )
 
-    arms: list[tuple[list[str], Callable[[int, Random], Run]]] = [
+    methods: list[tuple[list[str], Callable[[int, Random], Run]]] = [
         ([*(settings.name for settings in SETTINGS), "The fit"], fresh_deals),
-        (["The fit and rotation"], partial(matches, Season.play_random, real_play)),
-        ([LADDER], partial(matches, Season.play_chosen, real_play)),
+        (["The fit and rotation"], partial(matches, Season.play_random, make_real_play)),
+        ([LADDER], partial(matches, Season.play_chosen, make_real_play)),
     ]
     needed: dict[str, float] = {}
-    for names, start in arms:
+    for names, start in methods:
         runs = [start(options.seats, Random(f"{names[-1]} {seed}")) for seed in range(options.seeds)]
         needed |= games_needed(names, runs, truth.win_rates)
     compare_schedules(truth)
-    ratio = needed[LADDER] / min(needed[BASELINE.name], MOST_GAMES)
-    bound = "" if needed[BASELINE.name] <= MOST_GAMES else "under "
+    ratio = needed[LADDER] / min(needed[BASELINE.name], MAX_GAMES)
+    bound = "" if needed[BASELINE.name] <= MAX_GAMES else "under "
     print(f"The ladder needs {bound}{ratio:.2f} of the baseline's games. The target is at most 0.5.")
     raise SystemExit(ratio > 0.5)
 

@@ -2,7 +2,7 @@
 
     python -m benchmarks.ladder.scale
 
-Exits with 1 if ten times the matches take over 12 times the CPU time, or the process ever holds 1 GiB.
+Exits with 1 if ten times the matches take over 12 times the CPU time, or the process ever uses 1 GiB.
 """
 
 import resource
@@ -20,7 +20,7 @@ MATCHES = 100_000
 
 
 def cpu_seconds(work: Callable[[], object]) -> float:
-    """The least of three runs."""
+    """The fastest of three runs."""
     times = []
     for _ in range(3):
         start = time.process_time()

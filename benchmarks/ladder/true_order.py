@@ -12,7 +12,7 @@ from random import Random
 
 import numpy as np
 
-from benchmarks.ladder.field import PLAYERS, play_deal, play_match
+from benchmarks.ladder.strategies import PLAYERS, play_deal, play_match
 
 GAMES = 60_000
 SEATS = (4, 2)

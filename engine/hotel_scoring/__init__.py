@@ -1,1 +1,1 @@
-"""Seatings, scores and ratings: pure functions over the results of games."""
+"""Seatings, scores, ratings, matchmaking and tournaments, as pure functions over the results of games."""

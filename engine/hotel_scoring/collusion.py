@@ -1,4 +1,4 @@
-"""Finds pairs of players whose payments, or results together, are out of line.
+"""Finds pairs of players whose payments to each other, or results at the same table, suggest collusion.
 
     payments = summarise_payments((sitting, replay) for ...)     # once, stored with the match
     for suspicion in find_feeders((result, payments) for ...):   # over a season, for its organiser
@@ -8,30 +8,78 @@ A suspicion is a reason to watch the pair's replays, not proof. docs/ratings.md 
 """
 
 import math
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Final
 
 from scipy.special import betainc
 
-from hotel_scoring.collusion_payments import Payments, summarise_payments
+from hotel_engine import Replay
+from hotel_engine.events import AuctionOpened, Paid, Reason
 from hotel_scoring.ratings import MatchResult, fit_ratings
-
-__all__ = ["Evidence", "Payments", "Suspicion", "find_feeders", "summarise_payments"]
+from hotel_scoring.seatings import seating
 
 # The chance of any false alarm in a report, for each kind of evidence.
-_FALSE_ALARMS: Final = 0.025
-# Honest styles suit each other more or less, and a long season would show that as significant.
-# So a pair must clearly exceed this multiple of what is usual.
-_HONEST_OVERPAYING: Final = 2.0
-_HONEST_WINNING: Final = 1.25
+_SIGNIFICANCE: Final = 0.025
+# Some honest styles happen to favour each other, which a long season would show as significant.
+# So a pair must clearly exceed these multiples of the usual rate.
+_HONEST_OVERPAY_RATIO: Final = 2.0
+_HONEST_WIN_RATIO: Final = 1.25
 # Each finding among the results costs a refit.
-_MOST_RESULT_FINDINGS: Final = 10
+_MAX_RESULT_FINDINGS: Final = 10
 
 _Pair = tuple[int, int]
 """A possible feeder and its partner."""
+
+
+@dataclass(frozen=True, slots=True)
+class Payments:
+    """What one entrant of a match paid another at auction. Both are indexes into the match's entrants.
+
+    All fields are whole numbers: store `dataclasses.asdict(payments)`, and read `Payments(**stored)`.
+    """
+
+    buyer: int
+    seller: int
+    lots: int
+    """The seller's auctions while the buyer was in the game."""
+    paid: int
+    """The sum of the buyer's winning bids in them."""
+    overpaid: int
+    """What it paid above a lot's printed cost, in thousandths of the cash it had, summed over the lots."""
+
+
+def summarise_payments(games: Iterable[tuple[int, Replay]]) -> list[Payments]:
+    """Sum a match's games, each given as its sitting and its replay, into at most twelve records."""
+    lots: Counter[_Pair] = Counter()
+    paid: Counter[_Pair] = Counter()
+    overpaid: Counter[_Pair] = Counter()
+    for sitting, replay in games:
+        entrant = seating(len(replay.players), sitting)
+        for record in _iter_seat_payments(replay):
+            pair = entrant[record.buyer], entrant[record.seller]
+            lots[pair] += record.lots
+            paid[pair] += record.paid
+            overpaid[pair] += record.overpaid
+    return [Payments(*pair, lots[pair], paid[pair], overpaid[pair]) for pair in sorted(lots)]
+
+
+def _iter_seat_payments(replay: Replay) -> Iterator[Payments]:
+    """A record for each chance to bid, and one for each sale."""
+    seats = range(len(replay.players))
+    cash = tuple(replay.ruleset.starting_cash for _ in seats)
+    for _, events, state in replay.walk():
+        for event in events:
+            match event:
+                case AuctionOpened(seller):
+                    bidders = (seat for seat in seats if seat != seller and seat not in state.out)
+                    yield from (Payments(bidder, seller, 1, 0, 0) for bidder in bidders)
+                case Paid(int(buyer), int(seller), price, Reason.AUCTION, str(hotel)):
+                    excess = max(0, price - state.site_worth(hotel))
+                    yield Payments(buyer, seller, 0, price, 1000 * excess // max(cash[buyer], price))
+        cash = state.cash
 
 
 class Evidence(StrEnum):
@@ -56,13 +104,13 @@ class Suspicion:
 
 
 def find_feeders(matches: Iterable[tuple[MatchResult, Iterable[Payments]]]) -> list[Suspicion]:
-    """The suspicions that a season's matches raise, the strongest first. Usually there are none.
+    """Return the suspicious pairs in a season's matches, the strongest first. Usually there are none.
 
     Give each match with its `summarise_payments`, or with () if that is missing. A pair may be listed once
     for each kind of evidence. Two-seat matches are left out: they have no third party to cheat.
     """
-    shared = [(result, tuple(payments)) for result, payments in matches if len(result.entrants) > 2]
-    found = _odd_payments(shared) + _odd_results([result for result, _ in shared])
+    eligible = [(result, tuple(payments)) for result, payments in matches if len(result.entrants) > 2]
+    found = _find_suspicious_payments(eligible) + _find_suspicious_results([result for result, _ in eligible])
     return sorted(found, key=lambda one: (one.p_value, one.evidence, one.feeder, one.partner))
 
 
@@ -86,20 +134,20 @@ class _Count:
     def rate(self) -> float:
         return self.amount / self.exposure if self.exposure else 0.0
 
-    def chance_beside(self, rest: "_Count", allowed: float) -> float:
-        """The chance of so large an amount, if its rate is `allowed` times that of the rest.
+    def p_value(self, rest: "_Count", ratio: float) -> float:
+        """The chance of so large an amount, if its rate is `ratio` times that of the rest.
 
-        This is the exact test for two Poisson counts. No lot or game adds more than 1, so it errs on the
-        side of silence.
+        This is the exact test for two Poisson counts. No lot or game adds more than 1, so the test is
+        conservative.
         """
         if not (self.amount and self.exposure and rest.exposure):
             return 1.0
-        share = allowed * self.exposure / (allowed * self.exposure + rest.exposure)
+        share = ratio * self.exposure / (ratio * self.exposure + rest.exposure)
         return float(betainc(self.amount / 1000, rest.amount / 1000 + 1, share))
 
 
-def _odd_payments(matches: Sequence[tuple[MatchResult, Sequence[Payments]]]) -> list[Suspicion]:
-    """Compares a buyer with itself, so that one who overpays everybody is merely a poor player."""
+def _find_suspicious_payments(matches: Sequence[tuple[MatchResult, Sequence[Payments]]]) -> list[Suspicion]:
+    """Compares a buyer with itself, so that one who overpays every seller is not reported."""
     pairs: defaultdict[_Pair, _Count] = defaultdict(_Count)
     buyers: defaultdict[int, _Count] = defaultdict(_Count)
     for result, payments in matches:
@@ -109,7 +157,7 @@ def _odd_payments(matches: Sequence[tuple[MatchResult, Sequence[Payments]]]) -> 
                 for count in pairs[buyer, seller], buyers[buyer]:
                     count.add(record.overpaid, 1000 * record.lots)
 
-    # Some sellers' lots tempt every buyer: what a seller got, beside what its buyers usually overpay.
+    # Some sellers' lots attract every buyer, so compare its takings with what its buyers usually overpay.
     usual = {pair: round(own.exposure * buyers[pair[0]].rate) for pair, own in pairs.items()}
     sellers: defaultdict[int, _Count] = defaultdict(_Count)
     for pair, own in pairs.items():
@@ -119,30 +167,31 @@ def _odd_payments(matches: Sequence[tuple[MatchResult, Sequence[Payments]]]) -> 
     for (buyer, seller), own in pairs.items():
         rest = buyers[buyer].without(own)
         others = sellers[seller].without(_Count(own.amount, usual[buyer, seller]))
-        temptation = max(1.0, (others.amount + 1000) / (others.exposure + 1000))
-        chance = own.chance_beside(rest, _HONEST_OVERPAYING * temptation) * len(pairs)
-        if chance < _FALSE_ALARMS:
-            expected = rest.rate * temptation
-            found.append(Suspicion(buyer, seller, Evidence.PAYMENTS, own.matches, own.rate, expected, chance))
+        seller_factor = max(1.0, (others.amount + 1000) / (others.exposure + 1000))
+        p_value = own.p_value(rest, _HONEST_OVERPAY_RATIO * seller_factor) * len(pairs)
+        if p_value < _SIGNIFICANCE:
+            expected = rest.rate * seller_factor
+            suspicion = Suspicion(buyer, seller, Evidence.PAYMENTS, own.matches, own.rate, expected, p_value)
+            found.append(suspicion)
     return found
 
 
-def _odd_results(matches: list[MatchResult]) -> list[Suspicion]:
-    """One pair at a time. Its victims do better in any other company, so its matches are then set aside."""
+def _find_suspicious_results(matches: list[MatchResult]) -> list[Suspicion]:
+    """Finds one pair at a time, then drops its matches, which would make its victims look suspicious too."""
     found: list[Suspicion] = []
-    while matches and len(found) < _MOST_RESULT_FINDINGS and (worst := _oddest_result(matches)):
+    while matches and len(found) < _MAX_RESULT_FINDINGS and (worst := _find_most_suspicious_result(matches)):
         found.append(worst)
         matches = [match for match in matches if not {worst.feeder, worst.partner} <= set(match.entrants)]
     return found
 
 
-def _oddest_result(matches: Sequence[MatchResult]) -> Suspicion | None:
-    """Compares a player's points, over what the ratings predict, with and without each opponent."""
+def _find_most_suspicious_result(matches: Sequence[MatchResult]) -> Suspicion | None:
+    """Compares a player's points, relative to what the ratings predict, with and without each opponent."""
     ratings = fit_ratings(matches, reference=min(min(match.entrants) for match in matches))
     pairs: defaultdict[_Pair, _Count] = defaultdict(_Count)
     players: defaultdict[int, _Count] = defaultdict(_Count)
     for match in matches:
-        won = [math.fsum(deal[chair] for deal in match.deals) for chair in range(len(match.entrants))]
+        won = [math.fsum(deal[index] for deal in match.deals) for index in range(len(match.entrants))]
         odds = [10 ** (ratings[player].rating / 400) for player in match.entrants]
         points_per_odds = math.fsum(won) / math.fsum(odds)
         for player, points, own_odds in zip(match.entrants, won, odds, strict=True):
@@ -150,14 +199,15 @@ def _oddest_result(matches: Sequence[MatchResult]) -> Suspicion | None:
             for count in players[player], *together:
                 count.add(round(1000 * points), round(1000 * points_per_odds * own_odds))
 
-    def chance(pair: _Pair) -> float:
-        return pairs[pair].chance_beside(players[pair[1]].without(pairs[pair]), _HONEST_WINNING) * len(pairs)
+    def p_value(pair: _Pair) -> float:
+        return pairs[pair].p_value(players[pair[1]].without(pairs[pair]), _HONEST_WIN_RATIO) * len(pairs)
 
-    least, (feeder, partner) = min(((chance(pair), pair) for pair in pairs), default=(1.0, (0, 0)))
-    if least >= _FALSE_ALARMS:
+    lowest_p, (feeder, partner) = min(((p_value(pair), pair) for pair in pairs), default=(1.0, (0, 0)))
+    if lowest_p >= _SIGNIFICANCE:
         return None
     own = pairs[feeder, partner]
-    together_in = (match for match in matches if {feeder, partner} <= set(match.entrants))
-    at_stake = 1000 * math.fsum(points for match in together_in for deal in match.deals for points in deal)
+    shared_matches = (match for match in matches if {feeder, partner} <= set(match.entrants))
+    at_stake = 1000 * math.fsum(points for match in shared_matches for deal in match.deals for points in deal)
     expected = own.exposure * players[partner].without(own).rate / at_stake
-    return Suspicion(feeder, partner, Evidence.RESULTS, own.matches, own.amount / at_stake, expected, least)
+    observed = own.amount / at_stake
+    return Suspicion(feeder, partner, Evidence.RESULTS, own.matches, observed, expected, lowest_p)

@@ -1,4 +1,4 @@
-"""From results and faults to scores. Only winning scores: points for places would pay for hiding."""
+"""Turns results and faults into scores. Only wins count, because points for places would reward passivity."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ class GameScore:
 
 
 def score_game(result: Result, faults: Iterable[Fault] = ()) -> tuple[GameScore, ...]:
-    """By seat. First place gets 1 point, split if shared.
+    """Return each seat's score. First place gets 1 point, split if shared.
 
     A seat that faulted gets 0, and is placed below all who did not, the earliest fault last.
     """
@@ -46,12 +46,12 @@ class MatchScore:
 
 
 def score_match(entrants: int, games: Iterable[tuple[int, tuple[GameScore, ...]]]) -> tuple[MatchScore, ...]:
-    """By entrant, from at least one game, each given as its sitting and its `score_game`."""
+    """Return each entrant's totals. Each game (at least one) is given as its sitting and its `score_game`."""
     played: list[list[GameScore]] = [[] for _ in range(entrants)]
     for sitting, scores in games:
         for entrant, score in zip(seating(entrants, sitting), scores, strict=True):
             played[entrant].append(score)
-    # Counted in twelfths, which hold any split among four, so that equal scores compare equal.
+    # Counted in twelfths, which can represent any split among four, so that equal scores compare equal.
     keys = [(-sum(round(12 * s.points) for s in own), sum(s.place for s in own)) for own in played]
     return tuple(
         MatchScore(

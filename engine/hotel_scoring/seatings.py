@@ -1,4 +1,4 @@
-"""Who sits where, and which dice they get. Every entrant gets every seat's luck once."""
+"""The seating of each sitting, and the seeds of the deals. Every entrant gets every seat's luck once."""
 
 import hashlib
 from collections.abc import Iterable

@@ -18,8 +18,8 @@ from hotel_engine import HotelError
 Numbers = float | NDArray[Any]
 
 _PRIOR_VARIANCE: Final = 0.25
-_MOST_AT_RISK: Final = 0.9
-"""Of the evidence so far, on one deal: a single upset must not wipe it out."""
+_MAX_STAKE: Final = 0.9
+"""The largest share of the evidence that is bet on one deal, so that a single upset cannot erase it."""
 
 
 class Verdict(StrEnum):
@@ -27,7 +27,7 @@ class Verdict(StrEnum):
     NO_GAIN = "no_gain"
     """NEW gains less than the margin, if anything. It may be weaker: see the interval."""
     UNDECIDED = "undecided"
-    """The cap on deals came first."""
+    """The test reached `max_deals` without a verdict."""
 
 
 @dataclass(frozen=True)
@@ -36,11 +36,11 @@ class Comparison:
     """None while the test goes on."""
     deals: int
     difference: float
-    """NEW's points per game less OLD's. Head to head, winning 55% is 0.1."""
+    """NEW's points per game minus OLD's. Head to head, winning 55% is 0.1."""
     low: float
     high: float
     confidence: float
-    """That the true difference is between `low` and `high` at every deal, and so also at the stop."""
+    """The chance that the true difference is between `low` and `high` after every deal of the test."""
 
 
 def deal_difference(new: Sequence[float], old: Sequence[float]) -> float:
@@ -70,7 +70,7 @@ class SequentialTest:
         self._sum = self._squares = self._for_gain = self._against_margin = 0.0
 
     def add(self, difference: float) -> Verdict | None:
-        """Take the next deal's `deal_difference`, and give the verdict once there is one.
+        """Add the next deal's `deal_difference`, and return the verdict once there is one.
 
         Feed deals in the order of their seeds, not as they finish: a game's length depends on who wins it.
         Deals that come after the verdict are ignored.
@@ -95,7 +95,7 @@ class SequentialTest:
         return self.verdict
 
     def summary(self) -> Comparison:
-        """How things stand, at any time. It goes over all deals so far, so call it only to show them."""
+        """Return the current estimate and interval. This reads all deals, so call it only for display."""
         differences, stakes = np.array(self._differences), np.array(self._stakes)
         mean = self._sum / max(1, len(differences))
         low = min(mean, _lower_bound(differences, stakes, self.error))
@@ -104,26 +104,26 @@ class SequentialTest:
 
 
 def threshold(error: float) -> float:
-    """The log ratio that settles a claim. The bound is nearly tight, so a tenth of `error` is held back."""
+    """The log ratio that settles a claim. The bound is nearly tight, so it uses only 90% of `error`."""
     return -log(0.9 * error)
 
 
 def stake(deals: Numbers, total: Numbers, squares: Numbers, margin: float) -> Numbers:
     """Wald's slope for the next deal, from the count, sum and sum of squares of the earlier ones."""
     variance = (_PRIOR_VARIANCE + squares - total**2 / np.maximum(deals, 1)) / (deals + 1)
-    # A little under Wald's: where big differences are rare, his would stake far too much on there being none.
+    # This is a little below Wald's slope, which would stake far too much when large differences are rare.
     slope: Numbers = margin / (variance + margin / 2)
     return slope
 
 
 def evidence_above(mean: float, difference: Numbers, bet: Numbers) -> Numbers:
     """What one deal adds to the log ratio against the claim that the true difference is at most `mean`."""
-    evidence: Numbers = np.log1p(np.minimum(bet, _MOST_AT_RISK / (1 + mean)) * (difference - mean))
+    evidence: Numbers = np.log1p(np.minimum(bet, _MAX_STAKE / (1 + mean)) * (difference - mean))
     return evidence
 
 
 def _lower_bound(differences: NDArray[Any], stakes: NDArray[Any], error: float) -> float:
-    """The highest mean that the deals refute. Evidence falls as the mean rises, so halving finds it."""
+    """The highest mean that the deals refute. Evidence falls as the mean rises, so bisection finds it."""
     refuted, possible = -1.0, 1.0
     for _ in range(40):
         middle = (refuted + possible) / 2

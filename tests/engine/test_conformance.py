@@ -37,9 +37,9 @@ def test_the_engine_reproduces_the_game_step_for_step(game):
         if state.is_chance:
             what = dice.roll(state)
         else:
-            legal = state.legal_actions()
-            decisions.append([state.decision, len(legal)])
-            what = legal[legal.index(parse_step(text).what)]
+            list_legal = state.legal_actions()
+            decisions.append([state.decision, len(list_legal)])
+            what = list_legal[list_legal.index(parse_step(text).what)]
         assert f"{state.seat} {what}" == text
         state.apply(what)
         if state.is_over or state.die is Die.MOVE:

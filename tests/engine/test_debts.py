@@ -4,7 +4,7 @@ import pytest
 
 from hotel_engine import Auction, Decision, EndReason, Result, Site, Stay
 from hotel_engine.events import Bankrupt, BillCancelled, KnockedDown, Paid, Reason, WrittenOff
-from tests.engine.tables import classic_with, is_to_move, legal, play, table
+from tests.engine.positions import classic_with, is_to_move, list_legal, make_state, play
 
 ROYAL = Site("royal", 1, 5, (13,))
 SAFARI = Site("safari", 0, 4, (27, 28))
@@ -12,13 +12,13 @@ SAFARI = Site("safari", 0, 4, (27, 28))
 
 def after_a_stay(*sites, cash, **more):
     """Seat 0 has run up 1200 at seat 1's Royal."""
-    state = table(ROYAL, *sites, at=12, cash=cash, **more)
+    state = make_state(ROYAL, *sites, at=12, cash=cash, **more)
     return state, play(state, "0 move 1", "0 nights 2")
 
 
 def after_a_double_permit(*sites, cash):
     """Seat 0 must pay 3600 for the Boomerang's building."""
-    state = table(Site("boomerang", 0), *sites, cash=cash)
+    state = make_state(Site("boomerang", 0), *sites, cash=cash)
     play(state, "0 move 2", "0 plan boomerang 1", "0 permit double")
     return state
 
@@ -29,7 +29,7 @@ def after_a_double_permit(*sites, cash):
 def test_a_guest_pays_all_its_cash_at_once_and_then_picks_a_deed():
     state, _ = after_a_stay(SAFARI, Site("fujiyama", 0), cash=(200, 1000))
     assert (state.cash, state.stay) == ((0, 1200), Stay("royal", 1000))
-    assert legal(state) == ["sell fujiyama", "sell safari"]
+    assert list_legal(state) == ["sell fujiyama", "sell safari"]
 
 
 def test_a_debtor_with_one_deed_is_not_asked_which():
@@ -61,7 +61,7 @@ def test_a_guest_who_can_just_pay_sells_nothing_and_stays_in_with_a_deed():
 
 def test_a_building_bill_is_paid_in_one_piece_once_sales_cover_it():
     state = after_a_double_permit(SAFARI, cash=(3000, 5000))
-    assert (state.cash[0], legal(state)) == (3000, ["sell boomerang", "sell safari"])
+    assert (state.cash[0], list_legal(state)) == (3000, ["sell boomerang", "sell safari"])
     events = play(state, "0 sell safari", "1 bid 700")
     assert Paid(0, None, 3600, Reason.BUILDING, "boomerang") in events
     assert (state.cash[0], state.site("boomerang").built) == (100, 1)
@@ -71,7 +71,7 @@ def test_selling_the_planned_site_cancels_the_bill_and_leads_on_to_the_facilitie
     state = after_a_double_permit(Site("fujiyama", 0, 3), cash=(3000, 5000))
     assert BillCancelled("boomerang") in play(state, "0 sell boomerang", "1 bid 1000")
     assert (state.cash[0], state.site("boomerang")) == (4000, Site("boomerang", 1))
-    assert legal(state) == ["pass", "facilities fujiyama"]
+    assert list_legal(state) == ["pass", "facilities fujiyama"]
 
 
 # An auction
@@ -87,9 +87,9 @@ def test_bidding_goes_round_from_the_seat_after_the_debtor_and_a_pass_is_for_goo
 
 def test_a_bid_is_a_multiple_of_the_step_above_the_highest_and_within_cash():
     state, _ = after_a_stay(SAFARI, cash=(0, 120, 249))
-    assert legal(state) == ["pass", "bid 50", "bid 100"]
+    assert list_legal(state) == ["pass", "bid 50", "bid 100"]
     play(state, "1 bid 100")
-    assert legal(state) == ["pass", "bid 150", "bid 200"]
+    assert list_legal(state) == ["pass", "bid 150", "bid 200"]
     assert state.bid_range() == range(150, 201, 50)
 
 
@@ -115,7 +115,7 @@ def test_with_no_bid_the_hotel_is_knocked_down_and_its_spaces_are_free_again():
     assert KnockedDown("president") in play(state, "1 pass", "2 pass")
     assert state.site("president") == Site("president")
     play(state, "1 move 1")
-    assert {"entrance royal 12", "entrance royal 14"} <= set(legal(state))
+    assert {"entrance royal 12", "entrance royal 14"} <= set(list_legal(state))
 
 
 # Bankruptcy
@@ -134,7 +134,7 @@ def test_bankruptcy_is_also_checked_after_the_action_of_the_space():
 
 
 def test_a_six_gives_a_bankrupt_nothing():
-    state = table(ROYAL, at=7, cash=(50, 50, 50))
+    state = make_state(ROYAL, at=7, cash=(50, 50, 50))
     play(state, "0 move 6", "0 nights 6")
     assert is_to_move(state, 1)
 
@@ -151,7 +151,7 @@ def test_the_last_player_left_wins_and_the_last_one_out_comes_next():
 
 
 def test_the_turn_limit_ends_the_game_once_that_turn_is_complete_even_after_a_six():
-    state = table(Site("royal", 0), turns=999)
+    state = make_state(Site("royal", 0), turns=999)
     play(state, "0 move 6")
     assert state.result is None
     play(state, "0 pass")
@@ -164,7 +164,9 @@ def test_last_standing_goes_before_the_turn_limit():
 
 
 def test_worth_counts_printed_costs_whatever_was_paid():
-    state = table(Site("boomerang", 1), Site("safari", 0, 2, (27, 28)), ruleset=classic_with(max_turns=1))
+    state = make_state(
+        Site("boomerang", 1), Site("safari", 0, 2, (27, 28)), ruleset=classic_with(max_turns=1)
+    )
     play(state, "0 move 3", "0 buy boomerang")
     assert state.result.worth == (11750 + 500 + 2000 + 2600 + 1200 + 2 * 150, 12250, 12000)
 
@@ -173,6 +175,6 @@ def test_worth_counts_printed_costs_whatever_was_paid():
     ("cash", "places"), [((900, 900, 50), (1, 1, 3)), ((50, 900, 50), (2, 1, 2)), ((50, 50, 50), (1, 1, 1))]
 )
 def test_equal_worth_shares_the_better_place(cash, places):
-    state = table(cash=cash, turns=999)
+    state = make_state(cash=cash, turns=999)
     play(state, "0 move 1")
     assert state.result.places == places

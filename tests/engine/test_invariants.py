@@ -7,8 +7,8 @@ import pytest
 
 from hotel_engine import Bid, Decision, Die, Entrance, Plan, State
 from hotel_engine.events import Paid, Reason, Stayed
-from tests.engine.odd_rulesets import odd_ruleset
-from tests.engine.tables import CLASSIC, EYES_OPEN, LE_GRAND, random_step
+from tests.engine.positions import CLASSIC, EYES_OPEN, LE_GRAND, random_step
+from tests.engine.random_rulesets import random_ruleset
 
 TABLES = [(ruleset, seats) for ruleset in (CLASSIC, LE_GRAND, EYES_OPEN) for seats in (2, 3, 4)]
 
@@ -21,7 +21,7 @@ def test_the_invariants_hold_on_the_printed_boards(ruleset, seats):
 @pytest.mark.parametrize("seed", range(60))
 def test_the_invariants_hold_on_odd_rulesets(seed):
     rng = random.Random(seed)
-    check_game(State(odd_ruleset(rng), rng.randint(2, 4)), rng)
+    check_game(State(random_ruleset(rng), rng.randint(2, 4)), rng)
 
 
 def check_game(state, rng):
@@ -72,11 +72,11 @@ def check_choice(state):
     if actions:
         assert len(actions) > 1, "a decision with one legal action is not asked"
         assert (str(actions[0]) == "pass") == (state.decision is not Decision.SELL)
-        order = [rank(state, action) for action in actions]
+        order = [action_sort_key(state, action) for action in actions]
         assert order == sorted(set(order))
 
 
-def rank(state, action):
+def action_sort_key(state, action):
     if isinstance(action, Bid):
         return 0, action.amount
     if not hasattr(action, "hotel"):
@@ -92,7 +92,7 @@ def check_money(before, after, step, events):
     cash = list(before.cash)
     for paid in (event for event in events if isinstance(event, Paid)):
         assert paid.amount > 0
-        assert is_due(paid, before, after, step, events), paid
+        assert is_valid_payment(paid, before, after, step, events), paid
         if paid.payer is not None:
             cash[paid.payer] -= paid.amount
         if paid.payee is not None:
@@ -101,7 +101,7 @@ def check_money(before, after, step, events):
     assert tuple(cash) == after.cash
 
 
-def is_due(paid, before, after, step, events):
+def is_valid_payment(paid, before, after, step, events):
     ruleset, mover, payment = before.ruleset, before.mover, (paid.payer, paid.payee, paid.amount)
     if paid.reason is Reason.SALARY:
         return payment == (None, mover, ruleset.salary)

@@ -30,7 +30,7 @@ from hotel_engine import (
     parse_action,
     parse_step,
 )
-from tests.engine.tables import CLASSIC, SEED, recorded_game
+from tests.engine.positions import CLASSIC, SEED, record_game
 
 STEPS = {
     "0 move 4": Step(0, Roll(Die.MOVE, 4)),
@@ -110,7 +110,7 @@ def test_whatever_is_read_as_a_step_prints_the_same(words):
 
 def test_each_roll_is_the_hash_of_seed_seat_die_and_count():
     rolled = Counter()
-    for step in recorded_game(lambda state: state.legal_actions()[-1]).steps:
+    for step in record_game(lambda state: state.legal_actions()[-1]).steps:
         if isinstance(roll := step.what, Roll):
             text = f"hotel:{SEED}:{step.seat}:{roll.die}:{rolled[step.seat, roll.die]}"
             face = int(hashlib.sha256(text.encode()).hexdigest()[:16], 16) % 6
@@ -121,7 +121,7 @@ def test_each_roll_is_the_hash_of_seed_seat_die_and_count():
 
 def test_a_seat_gets_the_same_drives_whatever_anyone_decides():
     def first_drives(choice):
-        steps = recorded_game(lambda state: state.legal_actions()[choice]).steps
+        steps = record_game(lambda state: state.legal_actions()[choice]).steps
         return [str(step) for step in steps if " move " in str(step)][:20]
 
     assert first_drives(0) == first_drives(-1)

@@ -19,7 +19,7 @@ from hotel_engine import (
     stand_in_action,
 )
 from hotel_engine.events import Bankrupt
-from tests.engine.tables import EYES_OPEN, play, recorded_game, table
+from tests.engine.positions import EYES_OPEN, make_state, play, record_game
 
 EXAMPLE = Path(__file__).parent / "data/example-replay.json"
 
@@ -41,7 +41,7 @@ def test_the_example_holds_and_is_written_back_as_it_was_read(example):
 
 def test_a_replay_with_faults_and_any_names_survives_its_file(tmp_path):
     faults = [Fault(1, 0, FaultKind.NO_START)]
-    replay = recorded_game(eager_but_seat_1, EYES_OPEN, ("Zoë", '"<b>\n', "宿"), faults)
+    replay = record_game(eager_but_seat_1, EYES_OPEN, ("Zoë", '"<b>\n', "宿"), faults)
     save_replay(replay, tmp_path / "game.json")
     assert load_replay(tmp_path / "game.json") == replay
 
@@ -144,7 +144,7 @@ def test_too_few_steps_too_many_and_a_forged_result_are_found():
     [([(0, 0)], "the stand-in plays"), ([(1, 0), (1, 5)], "more than one"), ([(3, 0)], "does not have")],
 )
 def test_faults_must_fit_the_game(faults, complaint):
-    game = recorded_game(eager_but_seat_1)
+    game = record_game(eager_but_seat_1)
     faults = [Fault(seat, step, FaultKind.CRASH) for seat, step in faults]
     with pytest.raises(ReplayError, match=complaint):
         Replay.of_steps(game.ruleset, game.seed, game.players, game.steps, faults)
@@ -152,7 +152,7 @@ def test_faults_must_fit_the_game(faults, complaint):
 
 def test_the_stand_in_claims_sells_its_first_deed_and_otherwise_passes():
     sites = Site("royal", 1, 5, (13,)), Site("safari", 0), Site("fujiyama", 0)
-    state = table(*sites, at=12, cash=(0, 500), ruleset=EYES_OPEN)
+    state = make_state(*sites, at=12, cash=(0, 500), ruleset=EYES_OPEN)
     for before, action in [(["0 move 1"], "1 claim"), (["0 nights 1"], "0 sell fujiyama"), ([], "1 pass")]:
         play(state, *before)
         assert f"{state.seat} {stand_in_action(state)}" == action

@@ -16,7 +16,7 @@ from hotel_engine import (
     ruleset_from_dict,
     ruleset_to_dict,
 )
-from tests.engine.tables import CLASSIC, EYES_OPEN
+from tests.engine.positions import CLASSIC, EYES_OPEN
 
 CLASSIC_TOML = files("hotel_engine").joinpath("rulesets/classic.toml").read_text(encoding="utf-8")
 

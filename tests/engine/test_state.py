@@ -32,7 +32,7 @@ from hotel_engine import (
     Stay,
     parse_action,
 )
-from tests.engine.tables import CLASSIC, EYES_OPEN, classic_with, play, positions_of_a_game, table
+from tests.engine.positions import CLASSIC, EYES_OPEN, classic_with, iter_positions, make_state, play
 
 NUMBERS = (-1, 0, 1, 2, 5, 13, 20, 50, 64, 65, 75, 10**30)
 STEPS = [
@@ -53,7 +53,7 @@ NEVER_LEGAL = [
 def one_position_of_each_kind():
     found = {}
     for seed in range(6):
-        for state in positions_of_a_game(EYES_OPEN, 3, seed):
+        for state in iter_positions(EYES_OPEN, 3, seed):
             kind = state.decision, state.die, state.site("royal").owner == state.seat
             if kind not in found:
                 found[kind] = state.copy()
@@ -74,7 +74,7 @@ def test_only_the_listed_steps_are_accepted_and_a_refusal_changes_nothing():
 
 
 def test_a_refusal_says_what_is_asked_and_what_is_legal():
-    state = table()
+    state = make_state()
     play(state, "0 move 3")
     with pytest.raises(IllegalStepError, match=r"0 is to decide buy\. Legal: pass, buy boomerang, buy fu"):
         state.apply(Buy("royal"))
@@ -91,7 +91,7 @@ def test_changing_a_returned_list_changes_no_state():
 
 
 def test_chance_outcomes_list_each_distinct_roll_with_its_odds():
-    state = table(Site("royal", 0))
+    state = make_state(Site("royal", 0))
     assert state.chance_outcomes() == [(Roll(Die.MOVE, face), 1 / 6) for face in range(1, 7)]
     play(state, "0 move 2")
     assert state.chance_outcomes() == []
@@ -101,7 +101,7 @@ def test_chance_outcomes_list_each_distinct_roll_with_its_odds():
 
 
 def test_a_permit_that_is_not_on_the_die_cannot_be_rolled():
-    state = table(Site("royal", 0), ruleset=classic_with(planning_die=["green"] * 6))
+    state = make_state(Site("royal", 0), ruleset=classic_with(planning_die=["green"] * 6))
     play(state, "0 move 2", "0 plan royal 1")
     assert not state.is_legal(Roll(Die.PERMIT, Permit.RED))
 
@@ -120,14 +120,14 @@ def test_a_permit_that_is_not_on_the_die_cannot_be_rolled():
     ],
 )
 def test_an_action_has_its_price(start, action, price):
-    state = table(Site("boomerang", 0, 1), Site("fujiyama", 1), Site("royal", 0, 1), at=start)
+    state = make_state(Site("boomerang", 0, 1), Site("fujiyama", 1), Site("royal", 0, 1), at=start)
     play(state, "0 move 1")
     assert state.price(parse_action(action)) == price
 
 
 @pytest.mark.parametrize("clone", [copy.copy, copy.deepcopy, lambda state: pickle.loads(pickle.dumps(state))])
 def test_python_copies_and_pickles_a_state(clone):
-    state = table(Site("royal", 1, 2, (13,)), at=12)
+    state = make_state(Site("royal", 1, 2, (13,)), at=12)
     other = clone(state)
     assert other == state
     play(other, "0 move 1")
@@ -136,7 +136,7 @@ def test_python_copies_and_pickles_a_state(clone):
 
 
 def at_auction():
-    state = table(Site("royal", 1, 5, (13,)), Site("safari", 0), at=12, cash=(0, 500, 500))
+    state = make_state(Site("royal", 1, 5, (13,)), Site("safari", 0), at=12, cash=(0, 500, 500))
     play(state, "0 move 1", "0 nights 2", "1 bid 100")
     return state.save()
 
@@ -176,7 +176,7 @@ def at_auction():
 )
 def test_an_impossible_snapshot_is_refused(changes, complaint):
     with pytest.raises(SnapshotError, match=complaint):
-        State.restore(CLASSIC, replace(table().save(), **changes))
+        State.restore(CLASSIC, replace(make_state().save(), **changes))
 
 
 @pytest.mark.parametrize(

@@ -28,7 +28,7 @@ class Feeder(Builder):
         return super().bid(state, lot)
 
 
-class Spendthrift(Builder):
+class Overbidder(Builder):
     def bid(self, state, lot):
         return Bid(state.bid_range()[-1])
 
@@ -56,7 +56,7 @@ def test_a_planted_feeder_is_found_and_nobody_else(fed_season):
 
 
 def test_a_bot_that_overpays_everybody_is_not_accused():
-    season = real_season(lambda partner, table: Spendthrift())
+    season = real_season(lambda partner, table: Overbidder())
     assert sum(record.overpaid for _, payments in season for record in payments if record.buyer == 2) > 50_000
     assert find_feeders(season) == []
 
@@ -69,7 +69,7 @@ def test_a_summary_is_small_and_survives_json(fed_season):
 
 
 def test_the_summary_agrees_with_the_bids_of_the_game():
-    replay = play_game([Spendthrift(), Builder()], "2" * 32, Random(0))
+    replay = play_game([Overbidder(), Builder()], "2" * 32, Random(0))
     state, paid, overpaid = State(CLASSIC, 2), 0, 0
     for step in replay.steps:
         # With two seats the only bidder wins with its first bid.

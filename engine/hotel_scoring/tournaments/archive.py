@@ -1,4 +1,4 @@
-"""The proof archive, format 1: its members, and the writer."""
+"""The layout of a proof archive (format 1), and the code that writes one."""
 
 import io
 import json
@@ -13,7 +13,7 @@ from hotel_engine import Replay, replay_to_dict
 from hotel_scoring.seatings import seating
 from hotel_scoring.tournaments.history import Exit, MatchResult
 from hotel_scoring.tournaments.plan import Entrant, Plan, TournamentError
-from hotel_scoring.tournaments.tournament import Finished, Standing, Tournament
+from hotel_scoring.tournaments.tournament import Finished, Placing, Tournament
 
 ARCHIVE_FORMAT: Final = 1
 MANIFEST: Final = "tournament.json"
@@ -23,7 +23,7 @@ STANDINGS: Final = "standings.json"
 @dataclass(frozen=True)
 class MatchProof:
     commitment: str
-    """As it was published before the match. Do not work it out anew from the seeds."""
+    """As it was published before the match. Do not recompute it from the seeds."""
     seeds: Sequence[str]
     """By deal."""
     games: Iterable[tuple[int, int, Replay]]
@@ -46,7 +46,7 @@ class Seeds(msgspec.Struct, frozen=True):
 
 
 class GroupRow(msgspec.Struct, frozen=True):
-    """The stored part of a `LeagueRow`, apart so that the row can grow."""
+    """The stored part of a `LeagueRow`. It is a separate class so that `LeagueRow` can gain fields."""
 
     entrant: int
     place: int | None
@@ -56,14 +56,14 @@ class GroupRow(msgspec.Struct, frozen=True):
     game_ratio: float
 
 
-class Standings(msgspec.Struct, frozen=True):
-    overall: tuple[Standing, ...]
+class ArchivedStandings(msgspec.Struct, frozen=True):
+    overall: tuple[Placing, ...]
     groups: tuple[tuple[GroupRow, ...], ...]
 
     @staticmethod
-    def of(tournament: Tournament) -> "Standings":
+    def from_tournament(tournament: Tournament) -> "ArchivedStandings":
         groups = msgspec.convert(tournament.groups(), tuple[tuple[GroupRow, ...], ...], from_attributes=True)
-        return Standings(tournament.standings(), groups)
+        return ArchivedStandings(tournament.standings(), groups)
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ def round_member(number: int) -> str:
     return f"round-{number}/tables.json"
 
 
-def matches_of(tournament: Tournament) -> Iterator[ArchivedMatch]:
+def iter_matches(tournament: Tournament) -> Iterator[ArchivedMatch]:
     for number, played in enumerate(tournament.rounds, 1):
         for index, table in enumerate(played.tables):
             for match, result in enumerate(table.results):
@@ -110,34 +110,32 @@ def write_archive(file: IO[bytes], tournament: Tournament, title: str, proof_of:
 
 
 def archive_chunks(tournament: Tournament, title: str, proof_of: ProofSource) -> Iterator[bytes]:
-    """A finished tournament's archive, piece by piece, holding one replay at a time.
+    """Stream a finished tournament's archive, with only one replay in memory at a time.
 
     `proof_of(round, table, match)` is called once for each result, with the numbers of its `MatchDue`.
     The players of each replay are given the entrants' names.
     """
     if tournament.due() != Finished():
         raise TournamentError("Only a finished tournament has an archive.")
-    outbox = _Outbox()
-    with zipfile.ZipFile(outbox, "w") as archive:
-        for name, value in _members(tournament, title, proof_of):
+    buffer = _StreamBuffer()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, value in _iter_members(tournament, title, proof_of):
             # The default date is fixed, so the same tournament gives the same bytes.
             member = zipfile.ZipInfo(name)
             member.external_attr = 0o644 << 16
             archive.writestr(member, json.dumps(msgspec.to_builtins(value)) + "\n", zipfile.ZIP_DEFLATED)
-            yield outbox.take()
-    yield outbox.take()
+            yield buffer.drain()
+    yield buffer.drain()
 
 
-def _members(tournament: Tournament, title: str, proof_of: ProofSource) -> Iterator[tuple[str, object]]:
+def _iter_members(tournament: Tournament, title: str, proof_of: ProofSource) -> Iterator[tuple[str, object]]:
     plan, entrants, rounds = tournament.plan, tournament.entrants, tournament.rounds
-    yield (
-        MANIFEST,
-        Manifest(ARCHIVE_FORMAT, title, plan, entrants, tournament.lot, tournament.exits, len(rounds)),
-    )
-    yield STANDINGS, Standings.of(tournament)
+    manifest = Manifest(ARCHIVE_FORMAT, title, plan, entrants, tournament.lot, tournament.exits, len(rounds))
+    yield MANIFEST, manifest
+    yield STANDINGS, ArchivedStandings.from_tournament(tournament)
     for number, played in enumerate(rounds, 1):
         yield round_member(number), played
-    for match in matches_of(tournament):
+    for match in iter_matches(tournament):
         proof = proof_of(match.round, match.table, match.match)
         yield match.seeds_member, Seeds(proof.commitment, tuple(proof.seeds))
         for sitting, deal, replay in proof.games:
@@ -145,8 +143,8 @@ def _members(tournament: Tournament, title: str, proof_of: ProofSource) -> Itera
             yield match.game_member(sitting, deal), replay_to_dict(replace(replay, players=players))
 
 
-class _Outbox(io.RawIOBase):
-    """A file that cannot seek, and keeps what is written until it is taken."""
+class _StreamBuffer(io.RawIOBase):
+    """A file that cannot seek, and buffers what is written until it is drained."""
 
     def __init__(self) -> None:
         self._written = bytearray()
@@ -155,6 +153,6 @@ class _Outbox(io.RawIOBase):
         self._written += data
         return len(data)
 
-    def take(self) -> bytes:
+    def drain(self) -> bytes:
         taken, self._written = bytes(self._written), bytearray()
         return taken

@@ -8,11 +8,11 @@ from typing import Final
 
 import numpy as np
 
-from hotel_scoring.tournaments.packing import Tables, nearest, same_label, snake
+from hotel_scoring.tournaments.table_assignment import Tables, find_nearest, same_label_matrix, snake_draft
 
-_OWNER: Final = 1 << 12
-"""The weight of a shared owner in a draw. A shared group weighs 1."""
-_AT_ONCE: Final = 1 << 30
+_SHARED_OWNER_COST: Final = 1 << 12
+"""The cost of a shared owner in a draw. A shared group costs 1."""
+_FIRST_ROUND_COST: Final = 1 << 30
 
 
 class Side(StrEnum):
@@ -33,7 +33,7 @@ class Feed:
 
 @dataclass(frozen=True)
 class Node:
-    """A box of the bracket. The fields after `feeds` are filled in as the knock-out goes on."""
+    """A node of the bracket. The fields after `feeds` are filled in as the knock-out goes on."""
 
     side: Side
     column: int
@@ -41,7 +41,7 @@ class Node:
     feeds: tuple[Feed, ...] = ()
     """Empty in column 0, which the draw fills."""
     entrants: tuple[int, ...] = ()
-    """Those known so far. Once its column is reached, one alone has a bye, and none leaves it empty."""
+    """Those known so far. Once its column is reached, a single entrant has a bye."""
     reached: bool = False
     round: int | None = None
     table: int | None = None
@@ -49,67 +49,67 @@ class Node:
     winner: int | None = None
 
 
-def depth_of(entrants: int, size: int) -> int:
-    """The rounds of a knock-out."""
+def count_rounds(entrants: int, size: int) -> int:
+    """Count the rounds of a knock-out."""
     depth = 1
     while size**depth < entrants:
         depth += 1
     return depth
 
 
-def first_tables(entrants: int, size: int) -> Tables:
-    """Seeds in each box of column 0, top to bottom. The best seeds have the byes, and meet last."""
+def seed_first_round(entrants: int, size: int) -> Tables:
+    """Seeds in each node of column 0, top to bottom. The best seeds have the byes, and meet last."""
     leaders = [0]
-    for _ in range(depth_of(entrants, size) - 1):
-        feeders = snake(len(leaders) * size, len(leaders))
+    for _ in range(count_rounds(entrants, size) - 1):
+        feeders = snake_draft(len(leaders) * size, len(leaders))
         leaders = [feeder for leader in leaders for feeder in feeders[leader]]
-    tables = snake(entrants, len(leaders))
+    tables = snake_draft(entrants, len(leaders))
     return [tables[leader] for leader in leaders]
 
 
 @lru_cache(maxsize=64)
-def draw(
+def draw_first_round(
     size: int, owners: tuple[str | None, ...], groups: tuple[int | None, ...], bands: tuple[int, ...]
 ) -> Sequence[Sequence[int]]:
-    """`first_tables`, with seeds swapped so that owners and groups meet late. Byes never change hands.
+    """`seed_first_round`, with seeds swapped so that owners and groups meet late. Byes never move.
 
-    A swap stays within a band of seeds, unless it parts one owner's bots at a first table.
+    A swap stays within a band of seeds, unless it separates one owner's bots at a first table.
     """
-    seeds, kinship = len(owners), _OWNER * same_label(owners) + same_label(groups)
-    tables = first_tables(seeds, size)
-    if len(tables) == 1 or not kinship.any():
+    seeds, conflicts = len(owners), _SHARED_OWNER_COST * same_label_matrix(owners) + same_label_matrix(groups)
+    tables = seed_first_round(seeds, size)
+    if len(tables) == 1 or not conflicts.any():
         return tables
-    home = np.zeros(seeds, dtype=np.int64)
+    node = np.zeros(seeds, dtype=np.int64)
     for index, table in enumerate(tables):
-        home[table] = index
-    has_bye, band = np.array([len(tables[index]) == 1 for index in home]), np.array(bands)
-    boxes, depth = np.arange(len(tables)), depth_of(seeds, size)
-    closeness = np.eye(len(tables), dtype=np.int64) * _AT_ONCE
+        node[table] = index
+    has_bye, band = np.array([len(tables[index]) == 1 for index in node]), np.array(bands)
+    nodes, depth = np.arange(len(tables)), count_rounds(seeds, size)
+    closeness = np.eye(len(tables), dtype=np.int64) * _FIRST_ROUND_COST
     for column in range(1, depth - 1):
-        closeness += (boxes[:, None] // size**column == boxes // size**column) << (depth - column)
-    at = np.array([closeness[home[kin > 0]].T @ kin[kin > 0] for kin in kinship])
+        closeness += (nodes[:, None] // size**column == nodes // size**column) << (depth - column)
+    cost_at = np.array([closeness[node[row > 0]].T @ row[row > 0] for row in conflicts])
 
     everyone, swapped = np.arange(seeds), True
     while swapped:
         swapped = False
         for a in reversed(range(seeds)):
-            if not at[a, home[a]]:
+            if not cost_at[a, node[a]]:
                 continue
-            change = at[a, home] + at[:, home[a]] - at[everyone, home] - at[a, home[a]]
-            change += 2 * kinship[a] * (closeness[home[a], home] - closeness[0, 0])
-            urgent = change < -_AT_ONCE * _OWNER // 2
+            change = cost_at[a, node] + cost_at[:, node[a]] - cost_at[everyone, node] - cost_at[a, node[a]]
+            change += 2 * conflicts[a] * (closeness[node[a], node] - closeness[0, 0])
+            urgent = change < -_FIRST_ROUND_COST * _SHARED_OWNER_COST // 2
             allowed = (change < 0) & (has_bye == has_bye[a]) & ((band == band[a]) | urgent)
             if allowed.any():
-                b = nearest(allowed, a)
-                moved = kinship[b] - kinship[a]
-                at[moved != 0] += np.outer(moved[moved != 0], closeness[home[a]] - closeness[home[b]])
-                home[a], home[b], swapped = home[b], home[a], True
-    return [np.flatnonzero(home == index).tolist() for index in boxes]
+                b = find_nearest(allowed, a)
+                moved = conflicts[b] - conflicts[a]
+                cost_at[moved != 0] += np.outer(moved[moved != 0], closeness[node[a]] - closeness[node[b]])
+                node[a], node[b], swapped = node[b], node[a], True
+    return [np.flatnonzero(node == index).tolist() for index in nodes]
 
 
 @lru_cache(maxsize=64)
-def shape(entrants: int, size: int, *, double: bool) -> Sequence[Node]:
-    """Empty nodes, each after those that feed it. Column 0 comes first, as in `first_tables`."""
+def build_bracket(entrants: int, size: int, *, double: bool) -> Sequence[Node]:
+    """Empty nodes, each after those that feed it. Column 0 comes first, as in `seed_first_round`."""
     nodes: list[Node] = []
 
     def add(side: Side, *feeds: Feed) -> Feed:
@@ -119,18 +119,18 @@ def shape(entrants: int, size: int, *, double: bool) -> Sequence[Node]:
     def merged(side: Side, feeds: list[Feed]) -> list[Feed]:
         return [add(side, *feeds[first : first + size]) for first in range(0, len(feeds), size)]
 
-    def losers_of(feeds: list[Feed]) -> list[Feed]:
+    def losers_from(feeds: list[Feed]) -> list[Feed]:
         return [Feed(feed.node, loser=True) for feed in feeds]
 
-    main = [add(Side.MAIN) for _ in range(size ** (depth_of(entrants, size) - 1))]
-    losers, turn_over = losers_of(main), True
+    main = [add(Side.MAIN) for _ in range(size ** (count_rounds(entrants, size) - 1))]
+    losers, reverse = losers_from(main), True
     while len(main) > 1:
         main = merged(Side.MAIN, main)
         if double:
-            # Every other time the new losers come in upside down, which puts off rematches.
-            dropping = losers_of(main[::-1] if turn_over else main)
+            # Every other time the new losers enter in reverse order, which delays rematches.
+            dropping = losers_from(main[::-1] if reverse else main)
             losers = [add(Side.LOSERS, *p) for p in zip(dropping, merged(Side.LOSERS, losers), strict=True)]
-            turn_over = not turn_over
+            reverse = not reverse
     if double:
         final = add(Side.FINAL, main[0], losers[0])
         add(Side.RESET, final, Feed(final.node, loser=True))

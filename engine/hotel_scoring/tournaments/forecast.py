@@ -1,4 +1,4 @@
-"""What a plan will cost, and how much luck it leaves."""
+"""Forecasts how many games a plan takes, and how much its results depend on luck."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -7,11 +7,11 @@ from typing import Final
 import numpy as np
 
 from hotel_scoring.tournaments import round_robin, swiss
-from hotel_scoring.tournaments.brackets import Side, first_tables, shape
-from hotel_scoring.tournaments.packing import snake, table_sizes
+from hotel_scoring.tournaments.brackets import Side, build_bracket, seed_first_round
 from hotel_scoring.tournaments.plan import Format, Plan, Stage
+from hotel_scoring.tournaments.table_assignment import get_table_sizes, snake_draft
 
-STRONGER: Final = 0.55
+STRONGER_WIN_RATE: Final = 0.55
 """The share of two-seat games that the slightly stronger bot wins."""
 _TRIALS: Final = 40_000
 
@@ -25,7 +25,7 @@ class StageForecast:
     stronger_wins: float
     """How often the 55% bot tops the stage's largest table: in a knock-out, how often it advances."""
     equal_wins: float
-    """The same for a bot that is no stronger, to set beside it."""
+    """The same for a bot that is no stronger, for comparison."""
 
 
 @dataclass(frozen=True)
@@ -48,22 +48,22 @@ class Forecast:
 
 
 def forecast(plan: Plan, entrants: int) -> Forecast:
-    """For so many entrants. Raises `TournamentError` if the plan cannot have that many."""
+    """Raises `TournamentError` if the plan cannot have this many entrants."""
     plan.check_size(entrants)
-    groups = [len(group) for group in snake(entrants, plan.group_count(entrants))]
+    groups = [len(group) for group in snake_draft(entrants, plan.group_count(entrants))]
     stages: dict[Stage, list[list[int]]] = {}
     if plan.has_league:
-        stages[Stage.LEAGUE] = _league(plan, groups)
+        stages[Stage.LEAGUE] = _league_table_sizes(plan, groups)
     if plan.has_bracket:
         qualified = sum(min(size, plan.qualifiers) for size in groups) if plan.has_league else entrants
-        stages |= _knock_out(plan, qualified)
-    return Forecast(tuple(_summary(plan, stage, rounds) for stage, rounds in stages.items()))
+        stages |= _knock_out_table_sizes(plan, qualified)
+    return Forecast(tuple(_forecast_stage(plan, stage, rounds) for stage, rounds in stages.items()))
 
 
-def _league(plan: Plan, groups: list[int]) -> list[list[int]]:
+def _league_table_sizes(plan: Plan, groups: list[int]) -> list[list[int]]:
     """For each round, the sizes of its tables."""
     if plan.format is Format.SWISS:
-        tables = [size for size in table_sizes(groups[0], plan.table_size) if size > 1]
+        tables = [size for size in get_table_sizes(groups[0], plan.table_size) if size > 1]
         return [tables] * swiss.round_count(plan, groups[0])
     schedules = [round_robin.schedule(size, plan.table_size) for size in groups]
     return [
@@ -72,12 +72,11 @@ def _league(plan: Plan, groups: list[int]) -> list[list[int]]:
     ]
 
 
-def _knock_out(plan: Plan, entrants: int) -> dict[Stage, list[list[int]]]:
-    seated = Counter(dict(enumerate(map(len, first_tables(entrants, plan.table_size)))))
+def _knock_out_table_sizes(plan: Plan, entrants: int) -> dict[Stage, list[list[int]]]:
+    seated = Counter(dict(enumerate(map(len, seed_first_round(entrants, plan.table_size)))))
     columns: dict[Stage, dict[int, list[int]]] = {}
-    for slot, node in enumerate(
-        shape(entrants, plan.table_size, double=plan.format is Format.DOUBLE_ELIMINATION)
-    ):
+    double = plan.format is Format.DOUBLE_ELIMINATION
+    for slot, node in enumerate(build_bracket(entrants, plan.table_size, double=double)):
         seated[slot] += sum(seated[feed.node] > feed.loser for feed in node.feeds)
         if seated[slot] > 1 and node.side is not Side.RESET:
             stage = Stage.FINAL if node.side is Side.FINAL else Stage.KNOCK_OUT
@@ -85,15 +84,15 @@ def _knock_out(plan: Plan, entrants: int) -> dict[Stage, list[list[int]]]:
     return {stage: list(rounds.values()) for stage, rounds in columns.items()}
 
 
-def _summary(plan: Plan, stage: Stage, rounds: list[list[int]]) -> StageForecast:
+def _forecast_stage(plan: Plan, stage: Stage, rounds: list[list[int]]) -> StageForecast:
     sizes = [size for tables in rounds for size in tables]
     games, size = sum(sizes) * plan.deals(stage), max(sizes)
-    return StageForecast(stage, len(rounds), len(sizes), games, _stronger_wins(plan, stage, size), 1 / size)
+    return StageForecast(stage, len(rounds), len(sizes), games, _simulate_wins(plan, stage, size), 1 / size)
 
 
-def _stronger_wins(plan: Plan, stage: Stage, size: int) -> float:
-    """By simulation, with independent games: rotating on the same deals removes luck, so this errs low."""
-    odds = np.array([STRONGER] + [1 - STRONGER] * (size - 1))
+def _simulate_wins(plan: Plan, stage: Stage, size: int) -> float:
+    """Simulate independent games. Rotating on the same deals removes some luck, so this underestimates."""
+    odds = np.array([STRONGER_WIN_RATE] + [1 - STRONGER_WIN_RATE] * (size - 1))
     odds /= odds.sum()
     random = np.random.default_rng(0)
     wins = random.multinomial(size * plan.deals(stage), odds, _TRIALS)

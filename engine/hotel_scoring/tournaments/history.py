@@ -1,4 +1,4 @@
-"""The facts of a tournament. All else is worked out from them. `msgspec` reads and writes each as JSON.
+"""The stored facts of a tournament, from which all else is computed. `msgspec` reads and writes each as JSON.
 
 Rounds count from 1. Entrants, tables, matches, groups, sittings and deals are indexes, from 0.
 """
@@ -11,10 +11,10 @@ from typing import Final
 import msgspec
 
 from hotel_scoring.scores import GameScore, score_match
-from hotel_scoring.tournaments.plan import Entrant, Plan, Stage, TournamentError, check_entrants
+from hotel_scoring.tournaments.plan import Entrant, Plan, Stage, TournamentError, validate_entrants
 
 TWELFTHS: Final = 12
-"""Points are kept in twelfths, which hold any split among four, so that equal scores compare equal."""
+"""Points are kept in twelfths, which represent any split among four exactly, so ties compare equal."""
 
 
 class MatchResult(msgspec.Struct, frozen=True):
@@ -52,7 +52,7 @@ class MatchResult(msgspec.Struct, frozen=True):
         return len(self.twelfths[0])
 
     def fits(self, entrants: tuple[int, ...], deals: int) -> bool:
-        """Whether it has the shape of a match of so many deals at this table."""
+        """Whether it has the shape of a match of this many deals at this table."""
         lengths = [len(by_deal) for by_deal in self.twelfths]
         seated = tuple(sorted(self.order)) == entrants and len(self.places) == len(entrants)
         return seated and deals > 0 and lengths == [deals] * len(entrants)
@@ -84,7 +84,7 @@ class Table(msgspec.Struct, frozen=True):
 class Round(msgspec.Struct, frozen=True):
     tables: tuple[Table, ...]
     byes: tuple[int, ...] = ()
-    """Who has no opponent: worth a point in Swiss, nothing in a round robin, and a place in a knock-out."""
+    """Entrants with no opponent. They score a point in Swiss, score nothing in a round robin, or advance."""
 
     def as_paired(self) -> "Round":
         """Without results and settlements."""
@@ -119,15 +119,15 @@ class History(msgspec.Struct, frozen=True):
 
     def __post_init__(self) -> None:
         self.plan.check_size(len(self.entrants))
-        check_entrants(self.entrants)
+        validate_entrants(self.entrants)
 
     def gone_before(self, number: int) -> set[int]:
-        """Who had left when this round was paired."""
-        return {left.entrant for left in self.exits if left.round < number}
+        """The entrants who had left when this round was paired."""
+        return {exit_.entrant for exit_ in self.exits if exit_.round < number}
 
     @property
     def league_rounds(self) -> tuple[Round, ...]:
-        """They come before all others."""
+        """The league's rounds, which come before any knock-out rounds."""
         return tuple(played for played in self.rounds if played.tables[0].stage is Stage.LEAGUE)
 
     def shared_owners(self, table: Table) -> tuple[str, ...]:

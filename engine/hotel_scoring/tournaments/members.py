@@ -1,4 +1,4 @@
-"""Read the JSON members of a zip file that anyone may have made, within fixed limits."""
+"""Reads the JSON members of an untrusted zip file, within fixed size limits."""
 
 import io
 import zipfile
@@ -16,7 +16,7 @@ MAX_MEMBER_BYTES: Final = MAX_REPLAY_BYTES
 MAX_EXPANSION: Final = 100
 """Beyond one member's worth, an archive unpacks to at most this many times its size."""
 
-_DAMAGE: Final = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError, OverflowError)
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError, OverflowError)
 
 Value = TypeVar("Value")
 
@@ -25,17 +25,17 @@ class ArchiveError(HotelError):
     """A file cannot be read as a proof archive."""
 
 
-class Members:
+class ZipReader:
     """Names are relative to the manifest, so an archive that was unpacked and packed again still reads."""
 
     def __init__(self, file: IO[bytes]) -> None:
         try:
             packed = file.seek(0, io.SEEK_END)
             self._zip = zipfile.ZipFile(file)
-        except _DAMAGE:
+        except _ZIP_ERRORS:
             raise ArchiveError("Not a zip file, or a damaged one. Download the archive again.") from None
         listed = [member for member in self._zip.infolist() if not member.filename.endswith("/")]
-        _refuse_bombs(listed, packed)
+        _reject_zip_bombs(listed, packed)
         roots = [m.filename.removesuffix(MANIFEST) for m in listed if m.filename.split("/")[-1] == MANIFEST]
         if len(roots) != 1:
             raise ArchiveError(f"A proof archive has one {MANIFEST}, and this file has {len(roots)}.")
@@ -52,9 +52,9 @@ class Members:
         self._read.add(name)
         try:
             with self._zip.open(member) as stream:
-                # With a size, so that a member that understates its own is never unpacked whole.
+                # The size limit stops a member that understates its size from being unpacked in full.
                 data = stream.read(member.file_size + 1)
-        except _DAMAGE:
+        except _ZIP_ERRORS:
             raise ArchiveError(f"{name} is damaged or encrypted.") from None
         try:
             return msgspec.json.decode(decode_text(data), type=kind)
@@ -67,17 +67,14 @@ class Members:
         return [name for name in self._members if name not in self._read]
 
 
-def _refuse_bombs(members: list[zipfile.ZipInfo], packed: int) -> None:
+def _reject_zip_bombs(members: list[zipfile.ZipInfo], packed: int) -> None:
     for member in members:
+        name = member.filename[:200]
         if member.file_size > MAX_MEMBER_BYTES:
-            raise ArchiveError(
-                f"{member.filename[:200]!r} is over the limit of {MAX_MEMBER_BYTES >> 20} MiB."
-            )
-        # zipfile bounds the output of no other method.
+            raise ArchiveError(f"{name!r} is over the limit of {MAX_MEMBER_BYTES >> 20} MiB.")
+        # These are the only methods whose output zipfile limits.
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise ArchiveError(
-                f"{member.filename[:200]!r} must be stored or deflated. Pack it as a plain zip."
-            )
+            raise ArchiveError(f"{name!r} must be stored or deflated. Pack it as a plain zip.")
     if sum(member.file_size for member in members) > MAX_MEMBER_BYTES + MAX_EXPANSION * packed:
         raise ArchiveError(
             f"The file unpacks to over {MAX_EXPANSION} times its size, as no real archive does."

@@ -1,4 +1,4 @@
-"""How one table stands: who won it, by what, and whether luck could explain that."""
+"""The outcome of one table: who won, how that was decided, and whether luck could explain it."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -10,7 +10,7 @@ import numpy as np
 from hotel_scoring.tournaments.history import TWELFTHS, History, Table
 from hotel_scoring.tournaments.plan import Stage
 
-LUCK_LEVEL: Final = 0.05
+_SIGNIFICANCE: Final = 0.05
 
 
 class DecidedBy(StrEnum):
@@ -67,10 +67,10 @@ class Outcome:
         for result in self.table.results:
             first, second = (result.twelfths[result.order.index(entrant)] for entrant in self.order[:2])
             leads += [ours - theirs for ours, theirs in zip(first, second, strict=True)]
-        return chance_of_lead(leads) > LUCK_LEVEL
+        return lead_p_value(leads) > _SIGNIFICANCE
 
 
-def chance_of_lead(leads: list[int]) -> float:
+def lead_p_value(leads: list[int]) -> float:
     """How often one of two equal bots leads by this much, if each deal's lead could have gone either way."""
     unit = gcd(*leads) or 1
     sizes = [abs(lead) // unit for lead in leads if lead]
@@ -83,8 +83,8 @@ def chance_of_lead(leads: list[int]) -> float:
     return min(1.0, 2 * float(odds[won:].sum()))
 
 
-def outcome_of(history: History, number: int, table: Table) -> Outcome:
-    """Of a table in the round with this number."""
+def get_outcome(history: History, number: int, table: Table) -> Outcome:
+    """Compute the outcome of a table in round `number`."""
     plan, entrants = history.plan, table.entrants
     twelfths, places = dict.fromkeys(entrants, 0), dict.fromkeys(entrants, 0)
     for result in table.results:
@@ -94,18 +94,18 @@ def outcome_of(history: History, number: int, table: Table) -> Outcome:
     forfeits = {e.entrant for e in history.exits if e.forfeit and e.round == number and e.entrant in places}
 
     decided_by: DecidedBy | None = DecidedBy.PLAY
-    merits = [(-twelfths[entrant], places[entrant]) for entrant in entrants]
+    sort_keys = [(-twelfths[entrant], places[entrant]) for entrant in entrants]
     if table.settlement:
-        decided_by, merits = DecidedBy.ORGANISER, [(rank, 0) for rank in table.settlement.ranks]
+        decided_by, sort_keys = DecidedBy.ORGANISER, [(rank, 0) for rank in table.settlement.ranks]
     elif len(entrants) - len(forfeits) < 2:
         decided_by = DecidedBy.FORFEIT
-    keys = [(entrant in forfeits, merit) for entrant, merit in zip(entrants, merits, strict=True)]
+    keys = [(entrant in forfeits, sort_key) for entrant, sort_key in zip(entrants, sort_keys, strict=True)]
 
     deals_due, needs_winner = 0, table.stage is not Stage.LEAGUE
     if decided_by is DecidedBy.PLAY and not table.results:
         decided_by, deals_due = None, plan.deals(table.stage)
     elif decided_by is DecidedBy.PLAY and needs_winner and keys.count(min(keys)) > 1:
-        deals_due = extra_deals(history, len(table.results))
+        deals_due = count_extra_deals(history, len(table.results))
         decided_by = None if deals_due else DecidedBy.SEEDING
 
     by_seeding = needs_winner and decided_by is not None
@@ -115,7 +115,7 @@ def outcome_of(history: History, number: int, table: Table) -> Outcome:
     return Outcome(table, decided_by, deals_due, ranks, tuple(twelfths.values()))
 
 
-def extra_deals(history: History, match: int) -> int:
-    """The deals of a tied table's match with this index, which is 1 or more. 0 past the cap."""
+def count_extra_deals(history: History, match: int) -> int:
+    """Count the deals in a tied table's match with this index (1 or more). It is 0 past `tie_cap`."""
     plan = history.plan
     return max(0, min(plan.tie_deals, plan.tie_cap - (match - 1) * plan.tie_deals))

@@ -14,7 +14,7 @@ from hotel_engine.fields import Field
 from hotel_engine.ruleset import MAX_SEATS, MIN_SEATS
 
 RULES_VERSION: Final = 1
-"""Of pairings, tie-breaks and places. A change to any of them takes a new number, and keeps the old code."""
+"""The version of pairings, tie-breaks and places. To change them, add a version and keep the old code."""
 
 MAX_ENTRANTS: Final = 2048
 MAX_GROUP: Final = 512
@@ -46,7 +46,7 @@ class Stage(StrEnum):
 class Plan(msgspec.Struct, frozen=True, kw_only=True):
     """Valid for any number of entrants. Settings that a format does not use are ignored.
 
-    Raises `TournamentError`, whose message starts with the name of the field at fault.
+    Raises `TournamentError`, whose message starts with the name of the invalid field.
     """
 
     format: Format
@@ -77,9 +77,9 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
         fields["table_size"].integer(MIN_SEATS, MAX_SEATS)
         if self.format is Format.DOUBLE_ELIMINATION and self.table_size != 2:
             fields["table_size"].expected("2 in double elimination")
-        for key, most in (("rounds", MAX_ROUNDS), ("groups", MAX_ENTRANTS // 2)):
+        for key, maximum in (("rounds", MAX_ROUNDS), ("groups", MAX_ENTRANTS // 2)):
             if optional := fields.get(key):
-                optional.integer(1, most)
+                optional.integer(1, maximum)
         fields["qualifiers"].integer(1, MAX_GROUP)
         for key in ("league_deals", "knock_out_deals", "final_deals", "tie_deals"):
             fields[key].integer(1, MAX_DEALS)
@@ -105,7 +105,7 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
         return max(1, min(self.groups or entrants // (2 * self.table_size), entrants // 2))
 
     def check_size(self, entrants: int) -> None:
-        """Raises `TournamentError` unless the plan can be played by so many."""
+        """Raises `TournamentError` unless the plan can be played by this many entrants."""
         if not 2 <= entrants <= MAX_ENTRANTS:
             raise TournamentError(f"A tournament has 2 to {MAX_ENTRANTS:,} entrants, not {entrants:,}.")
         all_meet = self.has_league and self.format is not Format.SWISS
@@ -121,12 +121,12 @@ class Entrant(msgspec.Struct, frozen=True):
     name: str
     """Unique in the tournament."""
     owner: str | None = None
-    """Entrants with the same owner are kept apart. None, as for a house bot, equals nobody."""
+    """Entrants with the same owner are kept apart. None, as for a house bot, matches no other owner."""
     version: str = ""
     """What was frozen at the deadline, such as a content hash. Only recorded."""
 
 
-def check_entrants(entrants: Sequence[Entrant]) -> None:
+def validate_entrants(entrants: Sequence[Entrant]) -> None:
     names = {entrant.name for entrant in entrants}
     if "" in names or max(map(len, names)) > 1000:
         raise TournamentError("An entrant's name has 1 to 1,000 characters.")

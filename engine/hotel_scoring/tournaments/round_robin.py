@@ -7,32 +7,32 @@ from typing import Final
 
 import numpy as np
 
+from hotel_scoring.tournaments import table_assignment as assignment
 from hotel_scoring.tournaments.history import History, Round, Table
-from hotel_scoring.tournaments.packing import fill, improve, same_label, snake, table_sizes
 from hotel_scoring.tournaments.plan import Stage
 
 Schedule = tuple[tuple[tuple[int, ...], ...], ...]
 """For each round, its tables."""
 
-ALL_TABLES_UP_TO: Final = 8
+_MAX_FULL_SCHEDULE: Final = 8
 
 
-def groups_of(history: History) -> tuple[tuple[int, ...], ...]:
+def get_groups(history: History) -> tuple[tuple[int, ...], ...]:
     owners = tuple(entrant.owner for entrant in history.entrants)
     return _draw_groups(owners, history.plan.group_count(len(owners)))
 
 
 @lru_cache(maxsize=64)
 def _draw_groups(owners: tuple[str | None, ...], count: int) -> tuple[tuple[int, ...], ...]:
-    groups = snake(len(owners), count)
+    groups = assignment.snake_draft(len(owners), count)
     if count > 1:
-        groups = improve(same_label(owners), groups)
+        groups = assignment.improve_by_swaps(assignment.same_label_matrix(owners), groups)
     return tuple(map(tuple, groups))
 
 
 def next_round(history: History) -> Round | None:
-    """The schedule is fixed at the start. Leavers drop out of it, and rounds that they empty are skipped."""
-    played, groups = len(history.league_rounds), groups_of(history)
+    """The schedule is fixed at the start. Entrants who leave are dropped, and empty rounds are skipped."""
+    played, groups = len(history.league_rounds), get_groups(history)
     schedules = [schedule(len(group), history.plan.table_size) for group in groups]
 
     def tables(index: int, gone: set[int]) -> Iterator[Table]:
@@ -60,14 +60,14 @@ def next_round(history: History) -> Round | None:
 def schedule(entrants: int, size: int) -> Schedule:
     """Everyone plays the same number of tables."""
     if size == 2:
-        return _circle(entrants)
-    if entrants <= ALL_TABLES_UP_TO:
-        return _all_tables(entrants, min(size, entrants))
-    return _covering(entrants, size)
+        return _circle_schedule(entrants)
+    if entrants <= _MAX_FULL_SCHEDULE:
+        return _full_schedule(entrants, min(size, entrants))
+    return _covering_schedule(entrants, size)
 
 
-def _circle(entrants: int) -> Schedule:
-    """Berger's tables, turned so that the top two seeds meet last."""
+def _circle_schedule(entrants: int) -> Schedule:
+    """Berger's tables, rotated so that the top two seeds meet last."""
     ring = entrants - 1 + entrants % 2
     rounds = []
     for turn in reversed(range(ring)):
@@ -77,30 +77,30 @@ def _circle(entrants: int) -> Schedule:
     return tuple(rounds)
 
 
-def _all_tables(entrants: int, size: int) -> Schedule:
-    left, played = list(combinations(range(entrants), size)), [0] * entrants
+def _full_schedule(entrants: int, size: int) -> Schedule:
+    remaining, played = list(combinations(range(entrants), size)), [0] * entrants
     rounds = []
-    while left:
+    while remaining:
         tables: list[tuple[int, ...]] = []
-        for table in sorted(left, key=lambda table: sum(played[entrant] for entrant in table)):
+        for table in sorted(remaining, key=lambda table: sum(played[entrant] for entrant in table)):
             if all(set(table).isdisjoint(other) for other in tables):
                 tables.append(table)
-                left.remove(table)
+                remaining.remove(table)
                 for entrant in table:
                     played[entrant] += 1
         rounds.append(tuple(tables))
     return tuple(rounds)
 
 
-def _covering(entrants: int, size: int) -> Schedule:
+def _covering_schedule(entrants: int, size: int) -> Schedule:
     """Each round brings together those who have met least, until every pair has met."""
     met = np.zeros((entrants, entrants), dtype=np.int64)
-    sizes, rounds = table_sizes(entrants, size), []
-    while (strangers := (met == 0).sum(axis=1) - 1).any():
-        order = np.argsort(-strangers, kind="stable")
+    sizes, rounds = assignment.get_table_sizes(entrants, size), []
+    while (unmet := (met == 0).sum(axis=1) - 1).any():
+        order = np.argsort(-unmet, kind="stable")
         cost = met[order][:, order] ** 2
-        filled = fill(cost, sizes)
-        improved = improve(cost, filled, passes=2)
+        filled = assignment.assign_greedily(cost, sizes)
+        improved = assignment.improve_by_swaps(cost, filled, passes=2)
         # The first table as filled has a new pair, so the schedule ends.
         has_new = any(cost[pair] == 0 for table in improved for pair in combinations(table, 2))
         tables = [sorted(order[table].tolist()) for table in (improved if has_new else filled)]

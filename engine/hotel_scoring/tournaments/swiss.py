@@ -1,4 +1,4 @@
-"""Swiss rounds: like meets like, with no rematch that can be avoided."""
+"""Swiss pairing: entrants with similar scores meet, and rematches are avoided where possible."""
 
 from collections.abc import Sequence
 from itertools import groupby, permutations
@@ -6,26 +6,17 @@ from typing import Final
 
 import numpy as np
 
-from hotel_scoring.tournaments.brackets import depth_of
-from hotel_scoring.tournaments.exact import best_pairs, better_tables
+from hotel_scoring.tournaments import table_assignment as assignment
+from hotel_scoring.tournaments.brackets import count_rounds
 from hotel_scoring.tournaments.history import History, Round, Table
-from hotel_scoring.tournaments.league import LeagueRow, league_rows
-from hotel_scoring.tournaments.packing import (
-    Costs,
-    Tables,
-    fill,
-    improve,
-    same_label,
-    table_sizes,
-    total_cost,
-)
+from hotel_scoring.tournaments.league import LeagueRow, rank_league
 from hotel_scoring.tournaments.plan import Plan, Stage
 
-_REMATCH: Final = 1 << 16
+_REMATCH_COST: Final = 1 << 16
 """Outweighs all the meetings of one owner's bots that a round can hold."""
 
-_SEARCH_UP_TO: Final = 64
-"""Above this, swaps alone undo every rematch of two: `MAX_ROUNDS` opponents cannot block all other tables."""
+_MAX_SEARCHED_ENTRANTS: Final = 64
+"""With more entrants, swaps alone fix any two-seat rematch: `MAX_ROUNDS` opponents cannot block them all."""
 
 
 def round_count(plan: Plan, entrants: int) -> int:
@@ -33,37 +24,38 @@ def round_count(plan: Plan, entrants: int) -> int:
         return plan.rounds
     if entrants <= plan.table_size:
         return 1
-    return min(depth_of(entrants, plan.table_size) + 2, entrants - 1 + entrants % 2)
+    return min(count_rounds(entrants, plan.table_size) + 2, entrants - 1 + entrants % 2)
 
 
 def next_round(history: History) -> Round | None:
     everyone, size = range(len(history.entrants)), history.plan.table_size
-    rows = [row for row in league_rows(history, [everyone])[0] if row.place]
+    rows = [row for row in rank_league(history, [everyone])[0] if row.place]
     if len(rows) < 2 or len(history.rounds) >= round_count(history.plan, len(everyone)):
         return None
 
-    # Those who may have the bye, in order of claim: the lowest placed of those with the fewest.
+    # The bye goes to one of the entrants with the fewest byes, preferably the lowest placed.
     fewest = min(row.byes for row in rows)
-    resting = [row for row in reversed(rows) if row.byes == fewest] if size == 2 and len(rows) % 2 else []
-    playing = [row for row in rows if row not in resting[:1]]
-    sizes = table_sizes(len(playing), size)
-    order = _folded(playing, sizes) + [row.entrant for row in resting[:1]]
-    cost = _costs(history)[order][:, order]
+    has_bye = size == 2 and len(rows) % 2 == 1
+    bye_candidates = [row for row in reversed(rows) if has_bye and row.byes == fewest]
+    playing = [row for row in rows if row not in bye_candidates[:1]]
+    sizes = assignment.get_table_sizes(len(playing), size)
+    order = _order_by_score_group(playing, sizes) + [row.entrant for row in bye_candidates[:1]]
+    cost = _meeting_costs(history)[order][:, order]
 
     among_playing = cost[: len(playing), : len(playing)]
-    tables: Tables = improve(among_playing, fill(among_playing, sizes))
-    if len(rows) <= _SEARCH_UP_TO and total_cost(cost, tables):
+    tables = assignment.improve_by_swaps(among_playing, assignment.assign_greedily(among_playing, sizes))
+    if len(rows) <= _MAX_SEARCHED_ENTRANTS and assignment.total_cost(cost, tables):
         if size == 2:
-            tables = best_pairs(cost, [order.index(row.entrant) for row in resting])
+            tables = assignment.find_best_pairs(cost, [order.index(row.entrant) for row in bye_candidates])
         else:
-            tables = better_tables(cost, tables)
+            tables = assignment.search_tables(cost, tables)
     seated = [tuple(sorted(order[index] for index in table)) for table in tables]
     byes = set(order).difference(*seated)
     return Round(tuple(Table(entrants, Stage.LEAGUE) for entrants in seated), tuple(byes))
 
 
-def _folded(rows: Sequence[LeagueRow], sizes: Sequence[int]) -> list[int]:
-    """The entrants table by table, if nobody had met: among equal scores the top half meets the bottom."""
+def _order_by_score_group(rows: Sequence[LeagueRow], sizes: Sequence[int]) -> list[int]:
+    """Order the entrants by table, ignoring rematches. Among equal scores the top half meets the bottom."""
     queue = iter(rows)
     tables = [[next(queue) for _ in range(size)] for size in sizes]
     order: list[int] = []
@@ -75,9 +67,9 @@ def _folded(rows: Sequence[LeagueRow], sizes: Sequence[int]) -> list[int]:
     return order
 
 
-def _costs(history: History) -> Costs:
-    cost = same_label([entrant.owner for entrant in history.entrants])
+def _meeting_costs(history: History) -> assignment.Costs:
+    cost = assignment.same_label_matrix([entrant.owner for entrant in history.entrants])
     pairs = [pair for played in history.rounds for t in played.tables for pair in permutations(t.entrants, 2)]
     if pairs:
-        np.add.at(cost, tuple(np.array(pairs).T), _REMATCH)
+        np.add.at(cost, tuple(np.array(pairs).T), _REMATCH_COST)
     return cost

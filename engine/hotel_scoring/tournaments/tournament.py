@@ -1,4 +1,4 @@
-"""A tournament as a value: ask it what is due, and give it what happened."""
+"""An immutable tournament. `due` says what comes next, and the `with_` methods record what happened."""
 
 from bisect import bisect_left
 from dataclasses import dataclass
@@ -12,13 +12,13 @@ from hotel_scoring.tournaments.brackets import Node
 from hotel_scoring.tournaments.history import Exit, ExitKind, History, MatchResult, Round, Settlement, Table
 from hotel_scoring.tournaments.knock_out import KnockOut
 from hotel_scoring.tournaments.league import LeagueRow, Meeting
-from hotel_scoring.tournaments.outcomes import Outcome, outcome_of
+from hotel_scoring.tournaments.outcomes import Outcome, get_outcome
 from hotel_scoring.tournaments.plan import Format, TournamentError
 
 
 @dataclass(frozen=True)
 class MatchDue:
-    """A match that has no result yet. `round`, `table` and `match` identify it for good."""
+    """A match that has no result yet. `round`, `table` and `match` identify it permanently."""
 
     round: int
     table: int
@@ -48,16 +48,19 @@ class Finished:
     """Nothing more is due."""
 
 
-class Standing(msgspec.Struct, frozen=True):
+class Placing(msgspec.Struct, frozen=True):
     entrant: int
     place: int | None
-    """None for an entrant who left. Shared by those whom a knock-out has not told apart."""
+    """None for an entrant who left. Entrants who went out in the same knock-out round share a place."""
+
+
+Standing = Placing  # Its name in release 0.1.0.
 
 
 class Tournament(History, frozen=True):
     """`Tournament(plan, entrants)` is one that has not begun. Every method is a pure function of the fields.
 
-    Either keep the value that the `with_` methods return, or build it afresh from stored rounds and exits.
+    Either keep the value that the `with_` methods return, or rebuild it from stored rounds and exits.
     A stored history is trusted here: `audit` checks one. Mistakes raise `TournamentError`.
     """
 
@@ -73,12 +76,12 @@ class Tournament(History, frozen=True):
         return Finished() if paired is None else PairRound(len(self.rounds) + 1, paired)
 
     def open_matches(self) -> tuple[MatchDue, ...]:
-        """What the latest round waits for. Unlike `due`, it never pairs, and so is always quick."""
+        """Return the matches that the latest round waits for. Unlike `due`, it never pairs, so is fast."""
         number = len(self.rounds)
         return tuple(
             MatchDue(number, index, len(table.results), table.entrants, deals)
             for index, table in enumerate(self.rounds[-1].tables if self.rounds else ())
-            if (deals := outcome_of(self, number, table).deals_due)
+            if (deals := get_outcome(self, number, table).deals_due)
         )
 
     def _next_league_round(self) -> Round | None:
@@ -95,8 +98,8 @@ class Tournament(History, frozen=True):
         return replace(self, rounds=(*self.rounds, due.round))
 
     def with_result(self, due: MatchDue, result: MatchResult) -> Self:
-        """Add a match's result. Refused if the match is not due any more, as after a forfeit."""
-        outcome = self._open(due.round, due.table)
+        """Add a match's result. Raises if the match is no longer due, for example after a forfeit."""
+        outcome = self._get_open_outcome(due.round, due.table)
         table = outcome.table
         if due.match != len(table.results):
             raise TournamentError(f"The table waits for match {len(table.results)}, not {due.match}.")
@@ -106,7 +109,7 @@ class Tournament(History, frozen=True):
 
     def with_settlement(self, number: int, index: int, settlement: Settlement) -> Self:
         """Decide an open table of the round with this number, without its match."""
-        table = self._open(number, index).table
+        table = self._get_open_outcome(number, index).table
         if not settlement.fits(table.entrants):
             raise TournamentError(f"A settlement needs a reason, and {len(table.entrants)} ranks.")
         return self._with_table(index, replace(table, settlement=settlement))
@@ -116,14 +119,14 @@ class Tournament(History, frozen=True):
 
         A disqualification is possible even after the end, and moves the others up.
         """
-        if entrant not in range(len(self.entrants)) or any(left.entrant == entrant for left in self.exits):
+        if entrant not in range(len(self.entrants)) or any(exit_.entrant == entrant for exit_ in self.exits):
             raise TournamentError(f"Entrant {entrant} is not in the tournament, or has left already.")
         if kind == ExitKind.WITHDRAWN and self.due() == Finished():
             raise TournamentError("The tournament is over, so nobody can withdraw.")
         forfeit = any(entrant in match.entrants for match in self.open_matches())
         return replace(self, exits=(*self.exits, Exit(entrant, kind, len(self.rounds), forfeit, reason)))
 
-    def _open(self, number: int, index: int) -> Outcome:
+    def _get_open_outcome(self, number: int, index: int) -> Outcome:
         outcome = self.outcome(number, index)
         if outcome.decided_by:
             raise TournamentError(f"Round {number}, table {index + 1} is decided already.")
@@ -137,58 +140,60 @@ class Tournament(History, frozen=True):
     # Views
 
     def as_of(self, number: int, *, next_pairings: bool = False) -> Self:
-        """The tournament without anything later than this round, 0 for the start: no view of it can leak.
+        """Return the tournament as it was after this round (0 for the start), so later results cannot leak.
 
         `next_pairings` adds the next round's tables without their results. They follow from what is shown.
         """
         if number < 0:
             raise TournamentError(f"Rounds count from 1, and 0 is the start: there is no round {number}.")
         coming = [played.as_paired() for played in self.rounds[number : number + next_pairings]]
-        exits = tuple(left for left in self.exits if left.round <= number)
+        exits = tuple(exit_ for exit_ in self.exits if exit_.round <= number)
         return replace(self, rounds=(*self.rounds[:number], *coming), exits=exits)
 
     def outcome(self, number: int, index: int) -> Outcome:
-        """Of the table with this index in the round with this number."""
+        """Return the outcome of table `index` in round `number`."""
         if not (1 <= number <= len(self.rounds) and 0 <= index < len(self.rounds[number - 1].tables)):
             raise TournamentError(f"Round {number} has no table {index + 1}.")
-        return outcome_of(self, number, self.rounds[number - 1].tables[index])
+        return get_outcome(self, number, self.rounds[number - 1].tables[index])
 
     def groups(self) -> tuple[tuple[LeagueRow, ...], ...]:
         """Each group's standings with their tie-breaks. A round robin or Swiss has one; a knock-out none."""
-        return league.league_rows(self, round_robin.groups_of(self)) if self.plan.has_league else ()
+        return league.rank_league(self, round_robin.get_groups(self)) if self.plan.has_league else ()
 
     def cross_table(self) -> dict[tuple[int, int], list[Meeting]]:
         """The league's meetings, by entrant and opponent. Pairs not yet paired have no key."""
         return league.cross_table(self)
 
     def bracket(self) -> tuple[Node, ...]:
-        """Every box, within a side and column from top to bottom. Empty until any groups are over."""
-        knock_out = self._knock_out()
+        """Every node, from top to bottom within a side and column. Empty until any groups are over."""
+        knock_out = self._get_knock_out()
         return tuple(knock_out.nodes) if knock_out else ()
 
-    def _knock_out(self) -> KnockOut | None:
+    def _get_knock_out(self) -> KnockOut | None:
         in_league = len(self.league_rounds) == len(self.rounds)
         if not self.plan.has_bracket or (in_league and (self.open_matches() or self._next_league_round())):
             return None
         return KnockOut(self)
 
-    def standings(self, groups: tuple[tuple[LeagueRow, ...], ...] | None = None) -> tuple[Standing, ...]:
+    def standings(self, groups: tuple[tuple[LeagueRow, ...], ...] | None = None) -> tuple[Placing, ...]:
         """Everyone, best first: by how far they have come in the knock-out, then by place in their group.
 
-        Give `groups()` if it is at hand, to save working it out again.
+        Pass `groups()` if you already have it, to avoid computing it again.
         """
-        merits = {row.entrant: (2, row.place or 0, 0) for rows in groups or self.groups() for row in rows}
-        if knock_out := self._knock_out():
-            merits |= dict.fromkeys(knock_out.entrants, (0, 0, 0))
-            merits |= {entrant: (1, -column, -rank) for entrant, (column, rank) in knock_out.fell.items()}
-        gone = {left.entrant for left in self.exits}
-        ranked = sorted((merit, entrant) for entrant, merit in merits.items() if entrant not in gone)
-        keys = [merit for merit, _ in ranked]
-        placed = [Standing(entrant, 1 + bisect_left(keys, merit)) for merit, entrant in ranked]
-        return (*placed, *(Standing(entrant, None) for entrant in sorted(gone)))
+        sort_keys = {row.entrant: (2, row.place or 0, 0) for rows in groups or self.groups() for row in rows}
+        if knock_out := self._get_knock_out():
+            sort_keys |= dict.fromkeys(knock_out.entrants, (0, 0, 0))
+            sort_keys |= {
+                entrant: (1, -column, -rank) for entrant, (column, rank) in knock_out.eliminated.items()
+            }
+        gone = {exit_.entrant for exit_ in self.exits}
+        ranked = sorted((sort_key, entrant) for entrant, sort_key in sort_keys.items() if entrant not in gone)
+        keys = [sort_key for sort_key, _ in ranked]
+        placed = [Placing(entrant, 1 + bisect_left(keys, sort_key)) for sort_key, entrant in ranked]
+        return (*placed, *(Placing(entrant, None) for entrant in sorted(gone)))
 
-    def podium(self) -> tuple[Standing, ...]:
+    def podium(self) -> tuple[Placing, ...]:
         """Places 1 to 3, or nothing before the end. Beaten semi-finalists share a place."""
         if self.due() != Finished():
             return ()
-        return tuple(standing for standing in self.standings() if standing.place in (1, 2, 3))
+        return tuple(placing for placing in self.standings() if placing.place in (1, 2, 3))

@@ -24,7 +24,7 @@ from hotel_scoring.tournaments import (
     verify_archive,
     write_archive,
 )
-from tests.scoring.tournaments.playing import ONE_DEAL, SHAPES, begin, finish, step
+from tests.scoring.tournaments.simulation import ONE_DEAL, SHAPES, finish, make_tournament, step
 
 STORED = Path(__file__).with_name("format-1.zip")
 SHORT = Plan(format=Format.SWISS).ruleset | {"name": "short", "max_turns": 24}
@@ -56,7 +56,7 @@ class Pipe(io.RawIOBase):
         return len(chunk)
 
 
-def archive_of(form, size, count):
+def build_archive(format_, size, count):
     """Real games, with a lot, a ruling and a withdrawal."""
     rng, proofs = random.Random(1), {}
 
@@ -74,7 +74,7 @@ def archive_of(form, size, count):
         )
 
     entrants = draw_lot([Entrant(f"bøt {n}", f"owner-{n % 5}") for n in range(count)], "lot")
-    plan = Plan(format=form, table_size=size, ruleset=SHORT, **ONE_DEAL)
+    plan = Plan(format=format_, table_size=size, ruleset=SHORT, **ONE_DEAL)
     tournament = step(Tournament(plan, entrants, lot="lot"))
     last = tournament.due().matches[-1]
     ruling = Settlement(tuple(range(len(last.entrants))), "The package is lost.")
@@ -91,7 +91,7 @@ def members():
         return {name: archive.read(name) for name in archive.namelist()}
 
 
-def packed(members, method=zipfile.ZIP_DEFLATED):
+def pack_zip(members, method=zipfile.ZIP_DEFLATED):
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", method) as archive:
         for name, data in members.items():
@@ -99,19 +99,19 @@ def packed(members, method=zipfile.ZIP_DEFLATED):
     return file
 
 
-def altered(members, name, path, change):
+def alter_member(members, name, path, change):
     holder = {"root": json.loads(members[name])}
     *way, last = ["root", *path]
     parent = holder
     for key in way:
         parent = parent[key]
     parent[last] = change(parent[last])
-    return packed(members | {name: json.dumps(holder["root"])})
+    return pack_zip(members | {name: json.dumps(holder["root"])})
 
 
-@pytest.mark.parametrize(("form", "size"), SHAPES)
-def test_an_archive_of_real_games_holds(form, size):
-    tournament, data = archive_of(form, size, 9 if size > 2 else 7)
+@pytest.mark.parametrize(("format_", "size"), SHAPES)
+def test_an_archive_of_real_games_holds(format_, size):
+    tournament, data = build_archive(format_, size, 9 if size > 2 else 7)
     seen = []
     found = verify_archive(io.BytesIO(data), lambda *progress: seen.append(progress))
     assert (found.problems, found.title, found.tournament) == ((), "Spring cup", tournament)
@@ -131,17 +131,17 @@ def test_an_archive_holds_after_an_editor_and_a_file_manager_have_been_at_it(mem
         for name, data in members.items()
     }
     litter = {"cup/": b"", "cup/round-1/.DS_Store": b"\0", "__MACOSX/cup/._tournament.json": b"\0"}
-    assert verify_archive(packed(saved | litter)).holds
+    assert verify_archive(pack_zip(saved | litter)).holds
 
 
-def other_face(step):
+def change_roll(step):
     return step[:-1] + str(int(step[-1]) % 6 + 1)
 
 
 @pytest.mark.parametrize(
     ("name", "path", "change", "named"),
     [
-        (GAME, ["steps", 0], other_face, f"{GAME}: steps[0] is"),
+        (GAME, ["steps", 0], change_roll, f"{GAME}: steps[0] is"),
         (GAME, ["result", "cash", 0], lambda cash: cash + 50, f"{GAME}: result.cash"),
         (GAME, ["seed"], lambda _: "0" * 32, f"{GAME}: its seed"),
         (GAME, ["ruleset", "salary"], lambda _: 0, f"{GAME}: its ruleset"),
@@ -166,18 +166,18 @@ def other_face(step):
     ],
 )
 def test_an_alteration_is_named(members, name, path, change, named):
-    assert named in verify_archive(altered(members, name, path, change)).problems[0]
+    assert named in verify_archive(alter_member(members, name, path, change)).problems[0]
 
 
 def test_a_missing_game_a_stray_game_and_a_reused_seed_are_named(members):
     stray = GAME.replace("deal-1", "deal-2")
     members[stray] = members.pop(GAME)
-    assert verify_archive(packed(members)).problems == (
+    assert verify_archive(pack_zip(members)).problems == (
         f"{GAME} is missing.",
         f"{stray!r} belongs to no match of the tournament.",
     )
     members[SEEDS.replace("round-1", "round-2")] = members[SEEDS]
-    assert "has been used before" in verify_archive(packed(members)).problems[1]
+    assert "has been used before" in verify_archive(pack_zip(members)).problems[1]
 
 
 def test_no_value_in_the_wrong_place_gives_a_traceback(members):
@@ -195,7 +195,9 @@ def test_no_value_in_the_wrong_place_gives_a_traceback(members):
         for path in paths(json.loads(members[name])):
             for value in (None, -1, 10**30, [], "\x1b[2J"):
                 try:
-                    complaints = verify_archive(altered(members, name, path, lambda _, v=value: v)).problems
+                    complaints = verify_archive(
+                        alter_member(members, name, path, lambda _, v=value: v)
+                    ).problems
                 except ArchiveError as error:
                     complaints = [str(error)]
                 assert complaints
@@ -207,13 +209,16 @@ def test_no_value_in_the_wrong_place_gives_a_traceback(members):
     [
         (lambda _: io.BytesIO(b"{}"), "Not a zip"),
         (lambda _: io.BytesIO(STORED.read_bytes()[:-99]), "Not a zip"),
-        (lambda _: packed({"bot.py": b""}), "one tournament.json"),
-        (lambda m: packed(m | {GAME: bytes(33 << 20)}), "over the limit"),
-        (lambda m: packed(m | {f"{n}": bytes(30 << 20) for n in range(2)}), "over 100 times"),
-        (lambda m: packed(m, zipfile.ZIP_BZIP2), "stored or deflated"),
-        (lambda m: packed(m | {"tournament.json": b'{"x":' + b"[" * 10**6}), "nested too deeply"),
-        (lambda m: altered(m, "tournament.json", ["format"], lambda _: 2), "has format 2"),
-        (lambda m: altered(m, "tournament.json", ["plan", "rules_version"], lambda _: 2), "rules_version"),
+        (lambda _: pack_zip({"bot.py": b""}), "one tournament.json"),
+        (lambda m: pack_zip(m | {GAME: bytes(33 << 20)}), "over the limit"),
+        (lambda m: pack_zip(m | {f"{n}": bytes(30 << 20) for n in range(2)}), "over 100 times"),
+        (lambda m: pack_zip(m, zipfile.ZIP_BZIP2), "stored or deflated"),
+        (lambda m: pack_zip(m | {"tournament.json": b'{"x":' + b"[" * 10**6}), "nested too deeply"),
+        (lambda m: alter_member(m, "tournament.json", ["format"], lambda _: 2), "has format 2"),
+        (
+            lambda m: alter_member(m, "tournament.json", ["plan", "rules_version"], lambda _: 2),
+            "rules_version",
+        ),
     ],
 )
 def test_a_file_that_is_no_archive_or_is_past_a_limit_is_refused(members, make, complaint):
@@ -222,10 +227,10 @@ def test_a_file_that_is_no_archive_or_is_past_a_limit_is_refused(members, make, 
 
 
 def test_a_deeply_nested_game_is_named(members):
-    (problem,) = verify_archive(packed(members | {GAME: b"[" * 10**6})).problems
+    (problem,) = verify_archive(pack_zip(members | {GAME: b"[" * 10**6})).problems
     assert problem == f"{GAME} cannot be read: its values are nested too deeply."
 
 
 def test_an_unfinished_tournament_has_no_archive():
     with pytest.raises(TournamentError, match="finished"):
-        write_archive(io.BytesIO(), begin(Format.SWISS, 4), "Cup", None)
+        write_archive(io.BytesIO(), make_tournament(Format.SWISS, 4), "Cup", None)

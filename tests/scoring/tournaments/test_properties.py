@@ -19,25 +19,25 @@ from hotel_scoring.tournaments import (
     audit,
     forecast,
 )
-from tests.scoring.tournaments.playing import (
+from tests.scoring.tournaments.simulation import (
     SHAPES,
-    begin,
     by_strength,
-    drawn,
     finish,
-    ranked,
+    list_tables,
+    make_draw,
+    make_result,
+    make_tournament,
     step,
-    tables_of,
 )
 
 FIELDS = range(2, 66)
 SAMPLE = [*range(2, 14), 17, 23, 33]
-every_shape = pytest.mark.parametrize(("form", "size"), SHAPES)
+every_shape = pytest.mark.parametrize(("format_", "size"), SHAPES)
 
 
-def fields_of(form, size):
+def field_sizes(format_, size):
     """The larger fields are shared among the table sizes, so that each format still meets every one."""
-    return [n for n in FIELDS if n <= 17 or n % 3 == size % 3 or form is Format.DOUBLE_ELIMINATION]
+    return [n for n in FIELDS if n <= 17 or n % 3 == size % 3 or format_ is Format.DOUBLE_ELIMINATION]
 
 
 def check_seating(tournament):
@@ -93,32 +93,32 @@ CHECKS = {
 
 
 @every_shape
-def test_it_ends_as_forecast_with_fair_byes_and_the_best_entrant_wins(form, size):
-    for count in fields_of(form, size):
+def test_it_ends_as_forecast_with_fair_byes_and_the_best_entrant_wins(format_, size):
+    for count in field_sizes(format_, size):
         strengths = random.Random(count).sample(range(count), count)
-        tournament = finish(begin(form, count, size), by_strength(strengths))
+        tournament = finish(make_tournament(format_, count, size), by_strength(strengths))
 
         check_seating(tournament)
-        CHECKS[form](tournament)
+        CHECKS[format_](tournament)
         standings = tournament.standings()
         assert sorted(row.entrant for row in standings) == list(range(count))
         assert [strengths[row.entrant] for row in standings if row.place == 1] == [count - 1], count
-        if form is Format.DOUBLE_ELIMINATION:
+        if format_ is Format.DOUBLE_ELIMINATION:
             assert strengths[standings[1].entrant] == count - 2
         if count in SAMPLE:
-            expected, tables = forecast(tournament.plan, count), tables_of(tournament)
+            expected, tables = forecast(tournament.plan, count), list_tables(tournament)
             assert (expected.rounds, expected.matches) == (len(tournament.rounds), len(tables))
             assert expected.games == sum(map(len, tables))
 
 
-def troubled(tournament, rng):
+def add_random_incident(tournament, rng):
     """Upsets, ties, rulings and exits at any moment, also between two results of a round."""
 
     def play(match):
         return (
-            drawn(match)
+            make_draw(match)
             if rng.random() < 0.2
-            else ranked(match, rng.sample(match.entrants, len(match.entrants)))
+            else make_result(match, rng.sample(match.entrants, len(match.entrants)))
         )
 
     leavers = rng.sample(range(len(tournament.entrants)), rng.randint(1, min(len(tournament.entrants), 6)))
@@ -144,11 +144,11 @@ def troubled(tournament, rng):
 
 
 @every_shape
-def test_with_exits_ties_and_rulings_it_ends_with_one_winner_and_passes_its_audit(form, size):
+def test_with_exits_ties_and_rulings_it_ends_with_one_winner_and_passes_its_audit(format_, size):
     for count in [*range(2, 14), {2: 17, 3: 23, 4: 33}[size], 67 - size]:
         rng = random.Random(count)
         owners = [rng.choice([None, *"abcde"]) for _ in range(count)]
-        tournament = troubled(begin(form, count, size, owners), rng)
+        tournament = add_random_incident(make_tournament(format_, count, size, owners), rng)
 
         check_seating(tournament)
         if count in SAMPLE:
@@ -166,8 +166,8 @@ def has_survivor(tournament):
 
 
 @every_shape
-def test_an_earlier_round_looks_as_it_did_at_the_time(form, size):
-    tournament, past = begin(form, 13, size), []
+def test_an_earlier_round_looks_as_it_did_at_the_time(format_, size):
+    tournament, past = make_tournament(format_, 13, size), []
     while tournament.due() != Finished():
         if len(tournament.rounds) == 1:
             tournament = tournament.with_exit(1, ExitKind.WITHDRAWN)
@@ -181,8 +181,8 @@ def test_an_earlier_round_looks_as_it_did_at_the_time(form, size):
 
 
 @every_shape
-def test_a_restart_from_stored_json_at_any_moment_asks_for_the_same(form, size):
-    tournament = begin(form, 11, size, owners="aab").with_exit(4, ExitKind.DISQUALIFIED, "Late.")
+def test_a_restart_from_stored_json_at_any_moment_asks_for_the_same(format_, size):
+    tournament = make_tournament(format_, 11, size, owners="aab").with_exit(4, ExitKind.DISQUALIFIED, "Late.")
     while tournament.due() != Finished():
         stored = msgspec.json.decode(msgspec.json.encode(tournament), type=Tournament)
         assert stored.due() == tournament.due()
@@ -190,10 +190,10 @@ def test_a_restart_from_stored_json_at_any_moment_asks_for_the_same(form, size):
 
 
 @pytest.mark.parametrize(
-    ("form", "size"), [shape for shape in SHAPES if shape[0] not in ("swiss", "round_robin")]
+    ("format_", "size"), [shape for shape in SHAPES if shape[0] not in ("swiss", "round_robin")]
 )
-def test_the_bracket_leads_to_every_knock_out_table(form, size):
-    tournament = finish(begin(form, 23, size))
+def test_the_bracket_leads_to_every_knock_out_table(format_, size):
+    tournament = finish(make_tournament(format_, 23, size))
     nodes = tournament.bracket()
     played = {(node.round, node.table): node for node in nodes if node.round}
     for number, paired in enumerate(tournament.rounds, 1):

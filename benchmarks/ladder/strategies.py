@@ -19,7 +19,7 @@ _RULESET = load_ruleset("classic")
 _BUILDER = Builder()
 
 
-def fresh_seed(rng: Random) -> str:
+def random_seed(rng: Random) -> str:
     return f"{rng.getrandbits(128):032x}"
 
 
@@ -38,7 +38,7 @@ def play_game(table: Sequence[int], seed: str, rng: Random) -> tuple[GameScore, 
 
 def play_deal(entrants: Sequence[int], rng: Random) -> list[list[float]]:
     """One fresh deal in every rotation: each entrant's points in each sitting."""
-    seed = fresh_seed(rng)
+    seed = random_seed(rng)
     points: list[list[float]] = [[] for _ in entrants]
     for sitting in range(len(entrants)):
         order = seating(len(entrants), sitting)

@@ -4,7 +4,7 @@ from hotel_engine import Permit, SpaceKind, ruleset_from_dict
 from hotel_engine.ruleset import MAX_BUILDINGS, MAX_HOTELS, MAX_MONEY, MAX_SPACES, MIN_SPACES
 
 
-def odd_ruleset(rng):
+def random_ruleset(rng):
     length = rng.choice([MIN_SPACES, 5, 7, 12, MAX_SPACES])
     ids = [f"h{n}" for n in range(min(length, rng.choice([1, 2, 4, MAX_HOTELS])))]
     unit = rng.choice([1, 50, MAX_MONEY // 100])

@@ -3,21 +3,21 @@
 from hotel_scoring.tournaments import Entrant, Finished, Format, MatchResult, PairRound, Plan, Tournament
 
 SHAPES = [
-    (form, size)
-    for form in Format
+    (format_, size)
+    for format_ in Format
     for size in (2, 3, 4)
-    if size == 2 or form is not Format.DOUBLE_ELIMINATION
+    if size == 2 or format_ is not Format.DOUBLE_ELIMINATION
 ]
 ONE_DEAL = {"league_deals": 1, "knock_out_deals": 1, "final_deals": 1, "tie_deals": 1, "tie_cap": 2}
 
 
-def begin(form, count, size=2, owners=(), **settings):
-    owner_of = dict(enumerate(owners))
-    entrants = tuple(Entrant(f"bot-{n}", owner_of.get(n)) for n in range(count))
-    return Tournament(Plan(format=form, table_size=size, **ONE_DEAL | settings), entrants)
+def make_tournament(format_, count, size=2, owners=(), **settings):
+    owners_by_entrant = dict(enumerate(owners))
+    entrants = tuple(Entrant(f"bot-{n}", owners_by_entrant.get(n)) for n in range(count))
+    return Tournament(Plan(format=format_, table_size=size, **ONE_DEAL | settings), entrants)
 
 
-def ranked(match, order):
+def make_result(match, order):
     """The first of `order` wins every game, and the others follow in turn."""
     size = len(order)
     twelfths = tuple((12 * size * (rank == 0),) * match.deals for rank in range(size))
@@ -25,14 +25,14 @@ def ranked(match, order):
 
 
 def by_seeding(match):
-    return ranked(match, match.entrants)
+    return make_result(match, match.entrants)
 
 
 def by_strength(strengths):
-    return lambda match: ranked(match, sorted(match.entrants, key=strengths.__getitem__, reverse=True))
+    return lambda match: make_result(match, sorted(match.entrants, key=strengths.__getitem__, reverse=True))
 
 
-def drawn(match):
+def make_draw(match):
     size = len(match.entrants)
     return MatchResult(match.entrants, ((12,) * match.deals,) * size, (size * match.deals,) * size)
 
@@ -61,5 +61,5 @@ def finish(tournament, play=by_seeding):
     raise AssertionError("The tournament does not end.")
 
 
-def tables_of(tournament):
+def list_tables(tournament):
     return [table.entrants for played in tournament.rounds for table in played.tables]

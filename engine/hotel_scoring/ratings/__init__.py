@@ -1,8 +1,8 @@
-"""Ratings with error bars, fitted afresh from all of a season's results, and the board they give.
+"""Ratings with error bars, fitted from all of a season's results, and the leaderboard that they give.
 
     ratings = fit_ratings(matches, reference=house_random, players=active)
-    for standing in rank(ratings, active):
-        print(standing.rank, standing.player, standing.rating.low, standing.rating.high)
+    for row in rank(ratings, active):
+        print(row.rank, row.player, row.rating.low, row.rating.high)
 
 A lead of 400 points means ten times as many wins at a shared table. docs/ratings.md has the method.
 """
@@ -14,8 +14,8 @@ from typing import Final
 
 import numpy as np
 
-from hotel_scoring.ratings_fit import Fit, fit_strengths
-from hotel_scoring.ratings_tally import tally
+from hotel_scoring.ratings.fit import Fit, fit_strengths
+from hotel_scoring.ratings.tally import tally_matches
 
 __all__ = [
     "NEW_MARGIN",
@@ -23,6 +23,7 @@ __all__ = [
     "REFERENCE_RATING",
     "SETTLED_MARGIN",
     "Difference",
+    "LeaderboardRow",
     "MatchResult",
     "Rating",
     "Ratings",
@@ -31,7 +32,7 @@ __all__ = [
     "rank",
 ]
 
-_POINTS: Final = 400 / math.log(10)
+_ELO_SCALE: Final = 400 / math.log(10)
 _Z95: Final = 1.959964
 _PRIOR_DEVIATION: Final = 400.0
 
@@ -40,7 +41,7 @@ REFERENCE_RATING: Final = 1000.0
 SETTLED_MARGIN: Final = 50.0
 """A player is provisional while its interval reaches further than this on either side."""
 PLACEMENT_MATCHES: Final = 3
-"""With fewer matches a player is provisional, is ranked below all who have them, and is matched first."""
+"""A player with fewer matches is provisional, is ranked below the others, and is matched first."""
 NEW_MARGIN: Final = _Z95 * _PRIOR_DEVIATION
 """About the margin of a player without results."""
 
@@ -49,7 +50,7 @@ NEW_MARGIN: Final = _Z95 * _PRIOR_DEVIATION
 class MatchResult:
     """Two to four entrants and, for each deal, each entrant's points summed over the sittings.
 
-    Points may be split, and a deal's may all be 0. An id may stand twice among the entrants.
+    Points may be split, and a deal's may all be 0. An id may appear twice among the entrants.
     """
 
     entrants: Sequence[int]
@@ -92,8 +93,8 @@ class Ratings(Mapping[int, Rating]):
         self._index = {player: index for index, player in enumerate(players)}
         self._fit = fit
         self._reference = reference
-        points = REFERENCE_RATING + _POINTS * (fit.strengths - fit.strengths[self._index[reference]])
-        margins = _Z95 * _POINTS * np.sqrt(np.maximum(fit.covariance.diagonal(), 0))
+        points = REFERENCE_RATING + _ELO_SCALE * (fit.strengths - fit.strengths[self._index[reference]])
+        margins = _Z95 * _ELO_SCALE * np.sqrt(np.maximum(fit.covariance.diagonal(), 0))
         self._ratings = [
             Rating(
                 rating=rating,
@@ -116,10 +117,10 @@ class Ratings(Mapping[int, Rating]):
 
     @property
     def scale_margin(self) -> float:
-        """How far the whole board may yet move, as one, against the reference (95%).
+        """How far all ratings together may still shift relative to the reference (95%).
 
-        A weak reference seldom wins, so the distance to it is poorly known. That doubt is the same for
-        everyone and says nothing about their order, so it is stated here once, and not in each interval.
+        A weak reference seldom wins, so the distance to it is poorly known. That uncertainty is the same
+        for everyone and does not affect their order, so it is reported here and not in each interval.
         """
         return self[self._reference].margin
 
@@ -131,7 +132,7 @@ class Ratings(Mapping[int, Rating]):
         """How far `player` is above `other`. With the reference as `other`, the margin on the fixed scale."""
         one, two, covariance = self._index[player], self._index[other], self._fit.covariance
         variance = covariance[one, one] + covariance[two, two] - 2 * covariance[one, two]
-        margin = _Z95 * _POINTS * math.sqrt(max(variance, 0))
+        margin = _Z95 * _ELO_SCALE * math.sqrt(max(variance, 0))
         return Difference(self[player].rating - self[other].rating, margin)
 
 
@@ -141,14 +142,14 @@ def fit_ratings(matches: Iterable[MatchResult], reference: int, players: Iterabl
     `matches` is read once and not kept, so it may stream from a database. Its order makes no difference,
     nor does the order of deals or entrants. Raises `ValueError` for a malformed match.
     """
-    tables = tally(((match.entrants, match.deals) for match in matches), also=[reference, *players])
-    fit = fit_strengths(tables, tables.players.index(reference), _PRIOR_DEVIATION / _POINTS)
+    tables = tally_matches(((match.entrants, match.deals) for match in matches), [reference, *players])
+    fit = fit_strengths(tables, tables.players.index(reference), _PRIOR_DEVIATION / _ELO_SCALE)
     return Ratings(tables.players, tables.matches, fit, reference)
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
-    """A row of the board. Ranks count from 1 and are never shared."""
+class LeaderboardRow:
+    """A row of the leaderboard. Ranks count from 1 and are never shared."""
 
     rank: int
     player: int
@@ -157,25 +158,30 @@ class Standing:
     """Whether this player and the one in the next row cannot be told apart."""
 
 
-def rank(ratings: Ratings, players: Iterable[int] | None = None, *, final: bool = False) -> list[Standing]:
-    """The board of these players (by default all), best first. Each must be in `ratings`.
+Standing = LeaderboardRow  # Its name in release 0.1.0.
+
+
+def rank(
+    ratings: Ratings, players: Iterable[int] | None = None, *, final: bool = False
+) -> list[LeaderboardRow]:
+    """Return the leaderboard of these players (by default all), best first. Each must be in `ratings`.
 
     A settled player is placed by its rating and a provisional one by the low end of its interval. Those
     with fewer than `PLACEMENT_MATCHES` come after all others, and those with none come last.
 
-    In a `final` board all are placed by rating. They have had the same matches, and the stronger a player
-    is, the wider its interval: by the low end, the champion could lose the title for winning too often.
+    With `final`, all are placed by rating. They have played equally often, and a stronger player has a wider
+    interval, so ranking by the low end could cost the champion the title for winning too often.
     """
 
-    def place(player: int) -> tuple[bool, bool, float, int]:
-        own = ratings[player]
-        proven = own.low if own.provisional and not final else own.rating
+    def sort_key(player: int) -> tuple[bool, bool, float, int]:
+        rating = ratings[player]
+        score = rating.low if rating.provisional and not final else rating.rating
         # Rounded, so that players with the same results are ordered by id and not by rounding error.
-        return own.matches == 0, own.matches < PLACEMENT_MATCHES, -round(proven, 6), player
+        return rating.matches == 0, rating.matches < PLACEMENT_MATCHES, -round(score, 6), player
 
-    order = sorted(set(ratings if players is None else players), key=place)
+    order = sorted(set(ratings if players is None else players), key=sort_key)
     return [
-        Standing(
+        LeaderboardRow(
             rank=row,
             player=player,
             rating=ratings[player],

@@ -25,7 +25,7 @@ def classic_with(**changes):
     return ruleset_from_dict(ruleset_to_dict(CLASSIC) | changes)
 
 
-def table(*sites, at=0, cash=(12000, 12000, 12000), others=(), ruleset=CLASSIC, **more):
+def make_state(*sites, at=0, cash=(12000, 12000, 12000), others=(), ruleset=CLASSIC, **more):
     """Seat 0 is on space `at` and about to move. The other cars are on `others`, or in the car park."""
     positions = (at, *others, 0, 0, 0)[: len(cash)]
     return State.restore(ruleset, Snapshot(cash, positions, sites, mover=0, seat=0, die=Die.MOVE, **more))
@@ -40,7 +40,7 @@ def play(state, *steps):
     return events
 
 
-def legal(state):
+def list_legal(state):
     return [str(action) for action in state.legal_actions()]
 
 
@@ -52,7 +52,7 @@ def random_step(state, rng):
     return rng.choice(state.faces() or state.legal_actions())
 
 
-def positions_of_a_game(ruleset, seats, seed):
+def iter_positions(ruleset, seats, seed):
     """Every position of a random game, the last included. The state is reused."""
     state, rng = State(ruleset, seats), random.Random(seed)
     yield state
@@ -61,7 +61,7 @@ def positions_of_a_game(ruleset, seats, seed):
         yield state
 
 
-def recorded_game(decide, ruleset=CLASSIC, players=("Ada", "Bo", "Cy"), faults=()):
+def record_game(decide, ruleset=CLASSIC, players=("Ada", "Bo", "Cy"), faults=()):
     state, dice, steps = State(ruleset, len(players)), Dice(SEED), []
     while not state.is_over:
         steps.append(Step(state.seat, dice.roll(state) if state.is_chance else decide(state)))

@@ -8,11 +8,11 @@ import pytest
 
 from hotel_engine import Die, HotelError, Policy, Site, State
 from hotel_engine.rng import DECISION_STREAM, PlayoutRng
-from tests.engine.odd_rulesets import odd_ruleset
-from tests.engine.tables import CLASSIC, EYES_OPEN, LE_GRAND, play, positions_of_a_game, table
+from tests.engine.positions import CLASSIC, EYES_OPEN, LE_GRAND, iter_positions, make_state, play
+from tests.engine.random_rulesets import random_ruleset
 
 
-def slow_playout(start, seed, policy):
+def reference_playout(start, seed, policy):
     """What a playout stands for, through the public methods that check every step."""
     state, luck = start.copy(), PlayoutRng(seed)
     luck.start_playout()
@@ -22,21 +22,21 @@ def slow_playout(start, seed, policy):
         elif policy is Policy.SENSIBLE:
             state.apply(state.sensible_action())
         else:
-            legal = state.legal_actions()
-            state.apply(legal[luck.randrange(len(legal), DECISION_STREAM)])
+            list_legal = state.legal_actions()
+            state.apply(list_legal[luck.randrange(len(list_legal), DECISION_STREAM)])
     return state.result
 
 
 @pytest.mark.parametrize("policy", Policy)
 @pytest.mark.parametrize("seed", range(24))
 def test_a_playout_from_any_position_is_a_legal_game_and_leaves_the_state_alone(seed, policy):
-    ruleset = [CLASSIC, LE_GRAND, EYES_OPEN][seed] if seed < 3 else odd_ruleset(random.Random(seed))
+    ruleset = [CLASSIC, LE_GRAND, EYES_OPEN][seed] if seed < 3 else random_ruleset(random.Random(seed))
     seen = set()
-    for state in positions_of_a_game(ruleset, 2 + seed % 3, seed):
+    for state in iter_positions(ruleset, 2 + seed % 3, seed):
         if (state.decision, state.die) not in seen:
             seen.add((state.decision, state.die))
             before = state.save()
-            assert state.playout(seed, policy) == slow_playout(state, seed, policy)
+            assert state.playout(seed, policy) == reference_playout(state, seed, policy)
             assert state.save() == before
 
 
@@ -62,13 +62,13 @@ def test_the_first_of_many_playouts_is_the_single_one():
 
 
 def test_a_shared_first_place_is_split():
-    state = table(cash=(900, 50, 900, 900), turns=999)
+    state = make_state(cash=(900, 50, 900, 900), turns=999)
     play(state, "0 move 1")
     assert state.win_shares(5, seed=0) == (1 / 3, 0, 1 / 3, 1 / 3)
 
 
 def test_the_owner_of_a_great_hotel_is_far_ahead():
-    state = table(Site("waikiki", 1, 6, (17, 18, 19, 20, 21)), cash=(6000, 6000, 0), out=(2,))
+    state = make_state(Site("waikiki", 1, 6, (17, 18, 19, 20, 21)), cash=(6000, 6000, 0), out=(2,))
     first, second, out = state.win_shares(60, seed=0)
     assert second > 0.9
     assert (first + second, out) == (pytest.approx(1), 0)
@@ -102,14 +102,14 @@ def test_the_sensible_policy_beats_random_play():
     ],
 )
 def test_the_sensible_policy_builds_with_what_a_long_stay_would_leave(sites, start, cash, action):
-    state = table(*sites, at=start, cash=(cash, 50))
+    state = make_state(*sites, at=start, cash=(cash, 50))
     play(state, "0 move 1")
     assert str(state.sensible_action()) == action
 
 
 def test_the_sensible_policy_sells_what_earns_least_and_bids_up_to_printed_worth():
     sites = Site("royal", 1, 5, (13,)), Site("boomerang", 0, 1, (3,)), Site("safari", 0)
-    state = table(*sites, at=12, cash=(0, 9000, 9000))
+    state = make_state(*sites, at=12, cash=(0, 9000, 9000))
     play(state, "0 move 1", "0 nights 1")
     for said, played in [
         ("sell safari", "0 sell safari"),
@@ -123,7 +123,7 @@ def test_the_sensible_policy_sells_what_earns_least_and_bids_up_to_printed_worth
 
 def test_a_playout_copes_with_more_bids_than_any_list_could_hold():
     sites = Site("royal", 1, 5, (13,)), Site("safari", 0)
-    state = table(*sites, at=12, cash=(0, 10**18, 10**18), turns=999)
+    state = make_state(*sites, at=12, cash=(0, 10**18, 10**18), turns=999)
     play(state, "0 move 1", "0 nights 1")
     assert sum(state.playout(0, Policy.RANDOM).cash) == 2 * 10**18
 
@@ -158,14 +158,14 @@ def test_a_random_roll_is_fair_and_comes_from_the_callers_source():
 
 
 def test_landing_odds_move_past_other_cars_and_round_the_track():
-    state = table(at=28, others=(30, 31))
+    state = make_state(at=28, others=(30, 31))
     assert state.landing_odds(0) == {29: 1 / 6, 1: 3 / 6, 2: 1 / 6, 3: 1 / 6}
 
 
 @pytest.mark.parametrize("seed", range(12))
 def test_landing_odds_and_rent_exposure_agree_with_rolling_every_face(seed):
-    ruleset = replace(odd_ruleset(random.Random(seed)) if seed else CLASSIC, max_turns=60)
-    for state in positions_of_a_game(ruleset, 4, seed):
+    ruleset = replace(random_ruleset(random.Random(seed)) if seed else CLASSIC, max_turns=60)
+    for state in iter_positions(ruleset, 4, seed):
         if state.die is Die.MOVE:
             odds, rent = Counter(), 0
             for roll in state.faces():
@@ -181,7 +181,7 @@ def test_landing_odds_and_rent_exposure_agree_with_rolling_every_face(seed):
 
 
 def test_a_seat_that_is_out_lands_nowhere_and_owes_nothing():
-    state = table(Site("boomerang", 0, 1, (3,)), cash=(50, 50, 0), out=(2,))
+    state = make_state(Site("boomerang", 0, 1, (3,)), cash=(50, 50, 0), out=(2,))
     assert (state.landing_odds(2), state.rent_exposure(2)) == ({}, 0)
     assert state.rent_exposure(1) == pytest.approx(400 * 3.5 / 6)
 
@@ -201,4 +201,4 @@ def test_a_seat_that_is_out_lands_nowhere_and_owes_nothing():
 )
 def test_a_question_that_makes_no_sense_is_refused(ask, complaint):
     with pytest.raises(HotelError, match=complaint):
-        ask(table())
+        ask(make_state())
