@@ -1,1 +1,1 @@
-"""Classes: an organiser's students, and how they are doing."""
+"""Classes: an organiser's students, and their progress."""

@@ -1,4 +1,4 @@
-"""Classes, for their organisers. To anyone else a class does not exist."""
+"""The API for a class's organisers. Everyone else gets 404."""
 
 from typing import Any
 
@@ -7,7 +7,6 @@ from django.http import StreamingHttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import generics
-from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.parsers import MultiPartParser
 from rest_framework.permissions import IsAuthenticated
 from rest_framework.request import Request
@@ -15,14 +14,20 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from hotel_platform.accounts.authentication import user_of
-from hotel_platform.classes import exports, serializers, services
-from hotel_platform.classes.enrolment import enrol, plan_enrolment
+from hotel_platform.classes import exports, serializers
 from hotel_platform.classes.models import Classroom, Member
-from hotel_platform.classes.progress import progress_of
-from hotel_platform.classes.roster import read_roster
-from hotel_platform.classes.views import chosen_season, own_class
+from hotel_platform.classes.roster.parser import parse_roster
+from hotel_platform.classes.selectors import (
+    get_never_logged_in,
+    get_own_class,
+    get_progress,
+    get_requested_season,
+)
+from hotel_platform.classes.services import membership
+from hotel_platform.classes.services.enrolment import enrol, plan_enrolment
 from hotel_platform.core.api_errors import RefusalSerializer
 from hotel_platform.core.errors import RefusedError
+from hotel_platform.ladders.api import Download
 
 _LADDER = OpenApiParameter("ladder", str, description="The ladder whose ratings are given. By default, main.")
 
@@ -35,20 +40,19 @@ class _OwnClasses(generics.GenericAPIView[Classroom]):
         return Classroom.objects.run_by(self.request.user)
 
 
-class Classes(_OwnClasses, generics.ListCreateAPIView[Classroom]):
+class ClassList(_OwnClasses, generics.ListCreateAPIView[Classroom]):
     """The classes that you run."""
 
     def perform_create(self, serializer: Any) -> None:
-        serializer.instance = services.create_class(
-            serializer.validated_data["name"], by=user_of(self.request)
-        )
+        name = serializer.validated_data["name"]
+        serializer.instance = membership.create_class(name, by=user_of(self.request))
 
 
 class ClassDetail(_OwnClasses, generics.RetrieveAPIView[Classroom]):
     """A class that you run."""
 
 
-class Members(generics.GenericAPIView[Member]):
+class MemberList(generics.GenericAPIView[Member]):
     permission_classes = [IsAuthenticated]
     queryset = Member.objects.none()
     serializer_class = serializers.ClassMemberSerializer
@@ -56,9 +60,9 @@ class Members(generics.GenericAPIView[Member]):
 
     @extend_schema(parameters=[_LADDER], responses=serializers.ClassMemberSerializer(many=True))
     def get(self, request: Request, pk: int) -> Response:
-        """Each member, how far they have come, and their best bot's rating."""
-        classroom = own_class(request, pk)
-        rows = {row.member.pk: row for row in progress_of(classroom, chosen_season(request))}
+        """Each member, with their progress and their best bot's rating."""
+        classroom = get_own_class(request, pk)
+        rows = {row.member.pk: row for row in get_progress(classroom, get_requested_season(request))}
         page = self.paginate_queryset(classroom.members.all()) or []
         found = [rows[member.pk] for member in page if member.pk in rows]
         return self.get_paginated_response(self.get_serializer(found, many=True).data)
@@ -73,17 +77,17 @@ class RosterImport(APIView):
         responses={200: serializers.RosterReportSerializer, "4XX": RefusalSerializer},
     )
     def post(self, request: Request, pk: int) -> Response:
-        """What a CSV roster would do. With `apply` it is done, all or nothing, and `links` are given."""
-        classroom, form = own_class(request, pk), serializers.RosterSerializer(data=request.data)
+        """Preview a CSV roster. With `apply`, import all of it or none, and return the new `links`."""
+        classroom, form = get_own_class(request, pk), serializers.RosterSerializer(data=request.data)
         form.is_valid(raise_exception=True)
-        roster = read_roster(form.validated_data["roster"].read())
+        roster = parse_roster(form.validated_data["roster"].read(), form.validated_data["encoding"])
         plan = plan_enrolment(classroom, roster.students)
-        slips = enrol(classroom, plan, by=user_of(request)) if form.validated_data["apply"] else []
-        report = {"lines": plan, "notes": roster.notes, "links": slips}
+        links = enrol(classroom, plan, by=user_of(request)) if form.validated_data["apply"] else []
+        report = {"lines": plan, "encoding": roster.encoding, "notes": roster.notes, "links": links}
         return Response(serializers.RosterReportSerializer(report).data)
 
 
-class Links(APIView):
+class LinkList(APIView):
     permission_classes = [IsAuthenticated]
 
     @extend_schema(
@@ -91,43 +95,38 @@ class Links(APIView):
         responses={200: serializers.ClassLinksSerializer, "4XX": RefusalSerializer},
     )
     def post(self, request: Request, pk: int) -> Response:
-        """New one-time links that set a password. They replace those members' earlier links."""
-        classroom, form = own_class(request, pk), serializers.ClassLinksWantedSerializer(data=request.data)
+        """Issue one-time links that set a password. They replace those members' earlier links."""
+        classroom, form = (
+            get_own_class(request, pk),
+            serializers.ClassLinksWantedSerializer(data=request.data),
+        )
         form.is_valid(raise_exception=True)
-        if (wanted := form.validated_data.get("members")) is None:
-            members = services.awaiting_first_login(classroom)
+        if (ids := form.validated_data.get("members")) is None:
+            members = get_never_logged_in(classroom)
         else:
-            members = list(classroom.members.filter(pk__in=wanted))
-            if strangers := set(wanted) - {member.pk for member in members}:
-                raise RefusedError(f"members: this class has no member with the id {min(strangers)}.")
-        slips = services.issue_links(classroom, members, by=user_of(request))
-        return Response(serializers.ClassLinksSerializer({"links": slips}).data)
+            members = list(classroom.members.filter(pk__in=ids))
+            if unknown := set(ids) - {member.pk for member in members}:
+                raise RefusedError(f"members: this class has no member with the id {min(unknown)}.")
+        links = membership.issue_links(classroom, members, by=user_of(request))
+        return Response(serializers.ClassLinksSerializer({"links": links}).data)
 
 
-class _AcceptAnything(DefaultContentNegotiation):
-    def get_accept_list(self, request: Request) -> list[str]:
-        return ["*/*"]
-
-
-class _Download(APIView):
+class ResultsDownload(Download):
     permission_classes = [IsAuthenticated]
-    content_negotiation_class = _AcceptAnything
 
-
-class Results(_Download):
     @extend_schema(parameters=[_LADDER], responses={(200, "text/csv"): str, "4XX": RefusalSerializer})
     def get(self, request: Request, pk: int) -> StreamingHttpResponse:
         """One row per student, as CSV."""
-        classroom = own_class(request, pk)
-        return exports.results_response(classroom, progress_of(classroom, chosen_season(request)))
+        return exports.export_results(get_own_class(request, pk), get_requested_season(request))
 
 
-class Sources(_Download):
+class SourcesDownload(Download):
+    permission_classes = [IsAuthenticated]
+
     @extend_schema(
         parameters=[_LADDER],
         responses={(200, "application/zip"): OpenApiTypes.BINARY, "4XX": RefusalSerializer},
     )
     def get(self, request: Request, pk: int) -> StreamingHttpResponse:
         """Every student's sources, as one zip."""
-        classroom = own_class(request, pk)
-        return exports.sources_response(classroom, progress_of(classroom, chosen_season(request)))
+        return exports.export_sources(get_own_class(request, pk), get_requested_season(request))

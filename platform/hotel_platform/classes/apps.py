@@ -10,6 +10,6 @@ class ClassesConfig(AppConfig):
     def ready(self) -> None:
         from hotel_platform.classes import receivers
 
-        hooks.on_user_deleted.register(receivers.leave_classes)
-        hooks.managed_versions.register(receivers.owned_by_students)
+        hooks.on_user_deleted.register(receivers.on_user_deleted)
+        hooks.managed_versions.register(receivers.get_managed_versions)
         hooks.fill_slots(self.label, Slot.ACCOUNT, Slot.ORGANISE, Slot.PASSWORD_LINK, Slot.SIGN_UP)

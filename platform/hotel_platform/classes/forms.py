@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 
 from hotel_platform.classes.models import MAX_NAME_LENGTH
+from hotel_platform.classes.roster.encoding import ENCODINGS
 
 
 class ClassForm(forms.Form):
@@ -23,7 +24,7 @@ class ConsentForm(forms.Form):
     allows_reset = forms.BooleanField(
         label="Its organisers may give me reset links",
         required=False,
-        help_text="Handy if you forget your password, but such a link would also let them into your account.",
+        help_text="Useful if you forget your password, but such a link also lets them into your account.",
     )
 
 
@@ -41,12 +42,14 @@ class RosterForm(forms.Form):
     pasted = forms.CharField(
         label="Or paste the cells, with their header", required=False, widget=forms.Textarea({"rows": 5})
     )
+    encoding = forms.ChoiceField(label="File encoding", choices={"": "Detect"} | ENCODINGS, required=False)
 
     def clean(self) -> dict[str, Any]:
         if not self.errors and bool(self.cleaned_data["roster"]) == bool(self.cleaned_data["pasted"]):
             raise forms.ValidationError("Either choose a file or paste the cells.")
         return self.cleaned_data
 
-    def content(self) -> bytes:
-        file = self.cleaned_data["roster"]
-        return bytes(file.read() if file else self.cleaned_data["pasted"].encode())
+    def read(self) -> tuple[bytes, str]:
+        """The roster's bytes, and their encoding if it is known."""
+        file, encoding = self.cleaned_data["roster"], self.cleaned_data["encoding"]
+        return (file.read(), encoding) if file else (self.cleaned_data["pasted"].encode(), "utf-8")

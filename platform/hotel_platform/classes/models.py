@@ -17,7 +17,7 @@ class ClassroomQuerySet(models.QuerySet["Classroom"]):
 
 
 class Classroom(models.Model):
-    """A class: people whose work its organisers follow."""
+    """A class: a group of people whose work its organisers follow."""
 
     name = models.CharField(max_length=MAX_NAME_LENGTH)
     code = models.CharField(  # noqa: DJ001
@@ -41,7 +41,7 @@ class MemberQuerySet(models.QuerySet["Member"]):
 
 
 class Member(models.Model):
-    """A student. The name, id and address are the class's own record, and never public."""
+    """A student. The name, id and email address belong to the class's records and are never public."""
 
     classroom = models.ForeignKey(Classroom, models.CASCADE, related_name="members", db_index=False)
     user = models.ForeignKey(User, models.CASCADE, related_name="class_places")
@@ -66,6 +66,6 @@ class Member(models.Model):
         return self.name or str(self.user)
 
     @property
-    def may_get_link(self) -> bool:
-        """A link is a way into the account."""
+    def can_receive_link(self) -> bool:
+        """A password link gives access to the account, so it needs consent and is never for an organiser."""
         return self.has_joined and self.allows_reset and not holds_office(self.user)

@@ -2,12 +2,12 @@ from django.db.models import Q
 
 from hotel_platform.accounts.models import User
 from hotel_platform.classes.models import Member
-from hotel_platform.classes.services import delete_class
+from hotel_platform.classes.services.membership import delete_class
 from hotel_platform.core.errors import ConflictError
 from hotel_platform.teams.models import Membership
 
 
-def leave_classes(user: User) -> None:
+def on_user_deleted(user: User) -> None:
     for classroom in user.classes_run.all():
         if classroom.organisers.exclude(pk=user.pk).exists():
             classroom.organisers.remove(user)
@@ -21,7 +21,7 @@ def leave_classes(user: User) -> None:
     user.class_places.all().delete()
 
 
-def owned_by_students(organiser: User) -> Q:
+def get_managed_versions(organiser: User) -> Q:
     students = Member.objects.joined().filter(classroom__organisers=organiser).values("user")
     teams = Membership.objects.filter(user__in=students).values("team")
     return Q(bot__owner__in=students, bot__team=None) | Q(bot__team__in=teams)

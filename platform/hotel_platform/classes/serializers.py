@@ -2,9 +2,10 @@ from typing import Any
 
 from rest_framework import serializers
 
-from hotel_platform.classes.enrolment import Outcome
 from hotel_platform.classes.models import MAX_MEMBERS, Classroom
-from hotel_platform.classes.progress import Stage
+from hotel_platform.classes.roster.encoding import ENCODINGS
+from hotel_platform.classes.selectors import Stage
+from hotel_platform.classes.services.enrolment import Outcome
 from hotel_platform.core.ids import MAX_ID
 from hotel_platform.core.serializers import PageField
 
@@ -52,12 +53,13 @@ class ClassLinksWantedSerializer(serializers.Serializer[Any]):
         child=serializers.IntegerField(min_value=1, max_value=MAX_ID),
         required=False,
         max_length=MAX_MEMBERS,
-        help_text="Members' ids. Without it: all who have never logged in.",
+        help_text="Members' ids. By default, all who have never logged in.",
     )
 
 
 class RosterSerializer(serializers.Serializer[Any]):
     roster = serializers.FileField()
+    encoding = serializers.CharField(default="", help_text=f"One of {', '.join(ENCODINGS)}. Default: detect.")
     apply = serializers.BooleanField(default=False, help_text="Without it, nothing is changed.")
 
 
@@ -73,4 +75,5 @@ class RosterLineSerializer(serializers.Serializer[Any]):
 
 class RosterReportSerializer(ClassLinksSerializer):
     lines = RosterLineSerializer(many=True)
+    encoding = serializers.CharField(help_text="The encoding in which the file was read.")
     notes = serializers.ListField(child=serializers.CharField())

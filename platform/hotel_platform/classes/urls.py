@@ -1,38 +1,40 @@
 from django.urls import path
 
-from hotel_platform.classes import joining, roster_views, views
-from hotel_platform.classes.api import ClassDetail, Classes, Links, Members, Results, RosterImport, Sources
+from hotel_platform.classes import api, organiser_views, views
 from hotel_platform.core.middleware import accepts_body
 
+BASE = "classes/<id:pk>/"
+MEMBER = f"{BASE}members/<id:member>/"
+
 urlpatterns = [
-    path("join/", joining.enter_code, name="join"),
-    path("join/<slug:code>/", joining.join, name="join-class"),
-    path("accounts/classes/<id:pk>/", joining.place, name="class-place"),
-    path("accounts/classes/<id:pk>/leave/", joining.leave, name="class-leave"),
-    path("classes/new/", views.create, name="class-create"),
-    path("classes/<id:pk>/", views.overview, name="class"),
-    path("classes/<id:pk>/settings/", views.edit, name="class-settings"),
-    path("classes/<id:pk>/delete/", views.delete, name="class-delete"),
-    path("classes/<id:pk>/code/", views.code, name="class-code"),
-    path("classes/<id:pk>/projector/", views.projector, name="class-projector"),
-    path("classes/<id:pk>/roster/", roster_views.roster, name="class-roster"),
-    path("classes/<id:pk>/roster/confirm/", roster_views.confirm, name="class-roster-confirm"),
-    path("classes/<id:pk>/links/", views.links, name="class-links"),
-    path("classes/<id:pk>/members/<id:member>/link/", views.links, name="class-member-link"),
-    path("classes/<id:pk>/members/<id:member>/remove/", views.remove_member, name="class-member-remove"),
+    path("join/", views.enter_code, name="join"),
+    path("join/<slug:code>/", views.join, name="join-class"),
+    path("accounts/classes/<id:pk>/", views.consent, name="class-place"),
+    path("accounts/classes/<id:pk>/leave/", views.leave, name="class-leave"),
+    path("classes/new/", organiser_views.create, name="class-create"),
+    path(BASE, organiser_views.overview, name="class"),
+    path(f"{BASE}settings/", organiser_views.edit, name="class-settings"),
+    path(f"{BASE}delete/", organiser_views.delete, name="class-delete"),
+    path(f"{BASE}code/", organiser_views.change_code, name="class-code"),
+    path(f"{BASE}projector/", organiser_views.projector, name="class-projector"),
+    path(f"{BASE}roster/", organiser_views.upload_roster, name="class-roster"),
+    path(f"{BASE}roster/confirm/", organiser_views.confirm_roster, name="class-roster-confirm"),
+    path(f"{BASE}links/", organiser_views.issue_links, name="class-links"),
+    path(f"{MEMBER}link/", organiser_views.issue_links, name="class-member-link"),
+    path(f"{MEMBER}remove/", organiser_views.remove_member, name="class-member-remove"),
     path(
-        "classes/<id:pk>/organisers/<id:user>/remove/", views.remove_organiser, name="class-organiser-remove"
+        f"{BASE}organisers/<id:user>/remove/", organiser_views.remove_organiser, name="class-organiser-remove"
     ),
-    path("classes/<id:pk>/results.csv", views.results, name="class-results"),
-    path("classes/<id:pk>/sources.zip", views.sources, name="class-sources"),
+    path(f"{BASE}results.csv", organiser_views.results, name="class-results"),
+    path(f"{BASE}sources.zip", organiser_views.sources, name="class-sources"),
 ]
-_roster = accepts_body(roster_views.roster_body_bytes)(RosterImport.as_view())
+_roster = accepts_body(organiser_views.get_upload_limit)(api.RosterImport.as_view())
 api_urlpatterns = [
-    path("classes/", Classes.as_view(), name="classes"),
-    path("classes/<id:pk>/", ClassDetail.as_view(), name="class"),
-    path("classes/<id:pk>/members/", Members.as_view(), name="class-members"),
-    path("classes/<id:pk>/roster/", _roster, name="class-roster"),
-    path("classes/<id:pk>/links/", Links.as_view(), name="class-links"),
-    path("classes/<id:pk>/results/", Results.as_view(), name="class-results"),
-    path("classes/<id:pk>/sources/", Sources.as_view(), name="class-sources"),
+    path("classes/", api.ClassList.as_view(), name="classes"),
+    path(BASE, api.ClassDetail.as_view(), name="class"),
+    path(f"{BASE}members/", api.MemberList.as_view(), name="class-members"),
+    path(f"{BASE}roster/", _roster, name="class-roster"),
+    path(f"{BASE}links/", api.LinkList.as_view(), name="class-links"),
+    path(f"{BASE}results/", api.ResultsDownload.as_view(), name="class-results"),
+    path(f"{BASE}sources/", api.SourcesDownload.as_view(), name="class-sources"),
 ]

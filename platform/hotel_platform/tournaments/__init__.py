@@ -1,1 +1,1 @@
-"""Tournaments from registration to podium. `hotel_scoring.tournaments` has the rules; this app runs them."""
+"""Runs tournaments from registration to podium, by the rules in `hotel_scoring.tournaments`."""

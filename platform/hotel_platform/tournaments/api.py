@@ -1,16 +1,16 @@
-"""The routes that set a tournament up and steer it."""
-
+from collections import defaultdict
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 from django.db.models import QuerySet
-from django.http import HttpResponse
+from django.http import HttpResponse, StreamingHttpResponse
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema, inline_serializer
 from rest_framework import generics
 from rest_framework.permissions import IsAuthenticated
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.serializers import Serializer, URLField
 from rest_framework.views import APIView
 
 from hotel_platform.accounts.authentication import user_of
@@ -20,160 +20,153 @@ from hotel_platform.core.errors import RefusedError
 from hotel_platform.core.submitted import validated
 from hotel_platform.ladders.api import Download
 from hotel_platform.ladders.rulesets import ruleset_download, ruleset_text
-from hotel_platform.tournaments import life_cycle, registration, serializers, setting_up, trouble
-from hotel_platform.tournaments.changes import require_organiser
-from hotel_platform.tournaments.estimates import estimate
-from hotel_platform.tournaments.finding import find_tournament
-from hotel_platform.tournaments.forms import number_of
+from hotel_platform.tournaments import exports, serializers
+from hotel_platform.tournaments.forms import get_number
 from hotel_platform.tournaments.models import Entry, Invitation, Tournament
+from hotel_platform.tournaments.permissions import require_creator
+from hotel_platform.tournaments.selectors import lookups
+from hotel_platform.tournaments.selectors.estimates import build_estimate
+from hotel_platform.tournaments.selectors.lookups import get_own_tournament, get_scoreboard, get_tournament
+from hotel_platform.tournaments.selectors.stuck import find_stuck_matches
 from hotel_platform.tournaments.serializers import TournamentSerializer, TournamentSettingsSerializer
+from hotel_platform.tournaments.services import configuration, interventions, lifecycle, registration
 from hotel_scoring.tournaments.plan import MAX_ENTRANTS
 
-Method = TypeVar("Method", bound=Callable[..., Any])
+F = TypeVar("F", bound=Callable[..., Any])
+
+_PEEK = [OpenApiParameter("peek", bool, description="For the organiser: include held results.")]
+_ENTRANTS = [OpenApiParameter("entrants", int, description="For the organiser: assume this many entrants.")]
 
 
-def described(
-    request: Any = None, answer: Any = None, status: int = 200, **more: Any
-) -> Callable[[Method], Method]:
-    responses = {status if answer else 204: answer, "4XX": RefusalSerializer}
-    return extend_schema(request=request, responses=responses, **more)
+def _schema(body: Any = None, response: Any = None, status: Any = 200, **extra: Any) -> Callable[[F], F]:
+    responses = {status if response else 204: response, "4XX": RefusalSerializer}
+    return extend_schema(request=body, responses=responses, **extra)
 
 
-class Tournaments(generics.ListAPIView[Tournament]):
+def _page_schema(row: type[Serializer[Any]]) -> Any:
+    name = f"{row.__name__.removesuffix('Serializer')}List"
+    return inline_serializer(name, {"next": URLField(allow_null=True), "results": row(many=True)})
+
+
+def _single_page(row: type[Serializer[Any]], rows: Any) -> Response:
+    return Response({"next": None, "results": row(rows, many=True).data})
+
+
+class TournamentList(generics.ListAPIView[Tournament]):
     queryset = Tournament.objects.none()
     serializer_class = TournamentSerializer
 
     def get_queryset(self) -> QuerySet[Tournament]:
-        return Tournament.objects.visible_to(self.request.user).for_lists()
+        return Tournament.objects.visible_to(self.request.user).for_listing()
 
-    @described(TournamentSettingsSerializer, TournamentSerializer, 201)
+    @_schema(TournamentSettingsSerializer, TournamentSerializer, 201)
     def post(self, request: Request) -> Response:
         """Create a draft. For organisers."""
-        setting_up.require_creator(request.user)
+        require_creator(request.user)
         settings = validated(TournamentSettingsSerializer, request)
-        tournament = setting_up.create_tournament(settings, by=request.user)
+        tournament = configuration.create_tournament(settings, by=request.user)
         return Response(TournamentSerializer(tournament).data, status=201)
 
 
 class TournamentDetail(APIView):
-    @described(answer=TournamentSerializer)
+    @_schema(response=TournamentSerializer)
     def get(self, request: Request, slug: str) -> Response:
-        return Response(TournamentSerializer(find_tournament(request, slug)).data)
+        return Response(TournamentSerializer(get_tournament(request, slug)).data)
 
-    @described(TournamentSettingsSerializer, TournamentSerializer)
+    @_schema(TournamentSettingsSerializer, TournamentSerializer)
     def patch(self, request: Request, slug: str) -> Response:
         """After the start, only the name, description, is_private and held_from can change."""
-        tournament = find_tournament(request, slug)
-        require_organiser(tournament, request.user)
-        settings = validated(
-            TournamentSettingsSerializer, request, changing=TournamentSerializer(tournament).data
-        )
-        setting_up.edit_tournament(tournament, settings, by=request.user)
+        tournament = get_own_tournament(request, slug)
+        current = TournamentSerializer(tournament).data
+        settings = validated(TournamentSettingsSerializer, request, changing=current)
+        configuration.update_tournament(tournament, settings, by=request.user)
         return Response(TournamentSerializer(tournament).data)
 
-    @described()
+    @_schema()
     def delete(self, request: Request, slug: str) -> Response:
         """Delete a draft."""
-        setting_up.delete_tournament(find_tournament(request, slug), by=request.user)
+        configuration.delete_tournament(get_tournament(request, slug), by=request.user)
         return Response(status=204)
 
 
 class Action(APIView):
-    @described(answer=TournamentSerializer)
+    @_schema(response=TournamentSerializer)
     def post(self, request: Request, slug: str, action: str) -> Response:
         """Take this step of the life cycle. For the tournament's organiser."""
-        tournament = find_tournament(request, slug)
-        life_cycle.act(tournament, action, by=request.user)
+        tournament = get_tournament(request, slug)
+        lifecycle.apply_action(tournament, action, by=request.user)
         return Response(TournamentSerializer(tournament).data)
 
 
 class Reveal(APIView):
-    @described(serializers.TournamentRevealSerializer, TournamentSerializer)
+    @_schema(serializers.TournamentRevealSerializer, TournamentSerializer)
     def post(self, request: Request, slug: str) -> Response:
-        """Show the next round that is held back. For the tournament's organiser."""
-        tournament = find_tournament(request, slug)
+        """Publish the next round that is held back. For the tournament's organiser."""
+        tournament = get_tournament(request, slug)
         number = validated(serializers.TournamentRevealSerializer, request)["round"]
-        life_cycle.reveal(tournament, number, by=request.user)
+        lifecycle.reveal_round(tournament, number, by=request.user)
         return Response(TournamentSerializer(tournament).data)
 
 
-class TournamentRuleset(Download):
-    @extend_schema(responses={(200, "application/toml"): OpenApiTypes.STR, "4XX": RefusalSerializer})
-    def get(self, request: Request, slug: str) -> HttpResponse:
-        """The ruleset, as a file for `hotel play --ruleset`."""
-        return ruleset_download(slug, ruleset_text(find_tournament(request, slug).ruleset.rules))
-
-
 class Forecast(APIView):
-    @described(
-        answer=serializers.TournamentForecastSerializer,
-        parameters=[
-            OpenApiParameter("entrants", int, description="For the organiser: a field of this size.")
-        ],
-    )
+    @_schema(response=serializers.TournamentForecastSerializer, parameters=_ENTRANTS)
     def get(self, request: Request, slug: str) -> Response:
-        tournament, size = find_tournament(request, slug), request.GET.get("entrants")
-        if size:
-            require_organiser(tournament, request.user)
-        found = estimate(tournament, number_of(size, "entrants", MAX_ENTRANTS) if size else None)
-        return Response(serializers.TournamentForecastSerializer(found).data)
+        tournament = (get_own_tournament if request.GET.get("entrants") else get_tournament)(request, slug)
+        estimate = build_estimate(tournament, get_number(request.GET, "entrants", MAX_ENTRANTS))
+        return Response(serializers.TournamentForecastSerializer(estimate).data)
 
 
-class Entries(generics.ListAPIView[Entry]):
+class EntryList(generics.ListAPIView[Entry]):
     queryset = Entry.objects.none()
     serializer_class = serializers.TournamentEntrySerializer
     page_order = "id"
 
     def get_queryset(self) -> QuerySet[Entry]:
-        return find_tournament(self.request, self.kwargs["slug"]).entries.for_display()
+        return get_tournament(self.request, self.kwargs["slug"]).entries.for_display()
 
-    @described(serializers.TournamentBotSerializer, serializer_class, 201)
+    @_schema(serializers.TournamentBotSerializer, serializer_class, 201)
     def post(self, request: Request, slug: str) -> Response:
-        """Enter a bot of your own. The organiser may enter any, house bots too."""
-        tournament, pk = (
-            find_tournament(request, slug),
-            validated(serializers.TournamentBotSerializer, request)["bot"],
-        )
+        """Enter one of your own bots. The organiser may enter any bot, including house bots."""
+        tournament = get_tournament(request, slug)
+        pk = validated(serializers.TournamentBotSerializer, request)["bot"]
         if (bot := Bot.objects.filter(pk=pk).first()) is None:
             raise RefusedError(f"There is no bot {pk}.")
-        [entry] = registration.enter(tournament, [bot], by=user_of(request))
+        [entry] = registration.enter_bots(tournament, [bot], by=user_of(request))
         return Response(self.get_serializer(entry).data, status=201)
 
 
 class Withdraw(APIView):
-    @described(serializers.TournamentReasonSerializer)
+    @_schema(serializers.TournamentReasonSerializer)
     def post(self, request: Request, slug: str, pk: int) -> Response:
-        """For the bot's owner or the organiser. Before the start, it removes the entry."""
-        entry = generics.get_object_or_404(find_tournament(request, slug).entries.all(), pk=pk)
-        trouble.withdraw(entry, by=request.user, **validated(serializers.TournamentReasonSerializer, request))
+        """For the bot's owner or the organiser. Before the start, it deletes the entry."""
+        entry = generics.get_object_or_404(get_tournament(request, slug).entries.all(), pk=pk)
+        reason = validated(serializers.TournamentReasonSerializer, request)["reason"]
+        interventions.withdraw(entry, reason, by=request.user)
         return Response(status=204)
 
 
 class Disqualify(APIView):
-    @described(serializers.TournamentReasonSerializer)
+    @_schema(serializers.TournamentReasonSerializer)
     def post(self, request: Request, slug: str, pk: int) -> Response:
         """For the organiser, who must give a reason."""
-        entry = generics.get_object_or_404(find_tournament(request, slug).entries.all(), pk=pk)
-        trouble.disqualify(
-            entry, by=request.user, **validated(serializers.TournamentReasonSerializer, request)
-        )
+        entry = generics.get_object_or_404(get_tournament(request, slug).entries.all(), pk=pk)
+        reason = validated(serializers.TournamentReasonSerializer, request)["reason"]
+        interventions.disqualify(entry, reason, by=request.user)
         return Response(status=204)
 
 
 class Seeds(APIView):
-    @described(serializers.TournamentSeedsSerializer)
+    @_schema(serializers.TournamentSeedsSerializer)
     def put(self, request: Request, slug: str) -> Response:
-        """Seed by hand. Entries that are left out follow in the order they came."""
-        tournament = find_tournament(request, slug)
+        """Set the seeding by hand. Entries that are not listed follow in order of entry."""
+        tournament = get_tournament(request, slug)
         seeds: dict[int, int | None] = dict.fromkeys(tournament.entries.values_list("pk", flat=True))
         listed = validated(serializers.TournamentSeedsSerializer, request)["entries"]
-        registration.seed_by_hand(
-            tournament, seeds | {pk: n for n, pk in enumerate(listed, 1)}, by=request.user
-        )
+        registration.set_seeds(tournament, seeds | {pk: n for n, pk in enumerate(listed, 1)}, by=request.user)
         return Response(status=204)
 
 
-class Invitations(generics.ListAPIView[Invitation]):
+class InvitationList(generics.ListAPIView[Invitation]):
     """For the organiser."""
 
     queryset = Invitation.objects.none()
@@ -182,41 +175,111 @@ class Invitations(generics.ListAPIView[Invitation]):
     page_order = "id"
 
     def get_queryset(self) -> QuerySet[Invitation]:
-        tournament = find_tournament(self.request, self.kwargs["slug"])
-        require_organiser(tournament, self.request.user)
-        return tournament.invitations.select_related("user")
+        return get_own_tournament(self.request, self.kwargs["slug"]).invitations.select_related("user")
 
-    @described(serializers.TournamentInviteesSerializer)
+    @_schema(serializers.TournamentInviteesSerializer)
     def post(self, request: Request, slug: str) -> Response:
-        tournament = find_tournament(request, slug)
-        registration.invite(
-            tournament, by=request.user, **validated(serializers.TournamentInviteesSerializer, request)
-        )
+        tournament = get_tournament(request, slug)
+        usernames = validated(serializers.TournamentInviteesSerializer, request)["usernames"]
+        registration.invite(tournament, usernames, by=request.user)
         return Response(status=204)
 
 
 class InvitationDetail(APIView):
-    @described()
+    @_schema()
     def delete(self, request: Request, slug: str, pk: int) -> Response:
-        registration.uninvite(find_tournament(request, slug), pk, by=request.user)
+        registration.uninvite(get_tournament(request, slug), pk, by=request.user)
         return Response(status=204)
 
 
+class StuckMatchList(APIView):
+    permission_classes = [IsAuthenticated]
+
+    @_schema(response=_page_schema(serializers.StuckMatchSerializer))
+    def get(self, request: Request, slug: str) -> Response:
+        """The matches that could not be played, and that block the round. For the organiser."""
+        stuck = find_stuck_matches([get_own_tournament(request, slug)])
+        return _single_page(serializers.StuckMatchSerializer, stuck)
+
+
 class Retry(APIView):
-    @described()
+    @_schema()
     def post(self, request: Request, slug: str, number: int, table: int) -> Response:
         """Try a stuck match again. For the organiser."""
-        trouble.retry(find_tournament(request, slug), number, table - 1, by=request.user)
+        interventions.retry_match(get_tournament(request, slug), number, table - 1, by=request.user)
         return Response(status=204)
 
 
 class Settle(APIView):
-    @described(serializers.TournamentRulingSerializer)
+    @_schema(serializers.TournamentRulingSerializer)
     def post(self, request: Request, slug: str, number: int, table: int) -> Response:
         """Decide the table of a stuck match by a ruling. For the organiser."""
-        tournament, ruling = (
-            find_tournament(request, slug),
-            validated(serializers.TournamentRulingSerializer, request),
-        )
-        trouble.settle(tournament, number, table - 1, by=request.user, **ruling)
+        tournament = get_tournament(request, slug)
+        ruling = validated(serializers.TournamentRulingSerializer, request)
+        interventions.settle_table(tournament, number, table - 1, by=request.user, **ruling)
         return Response(status=204)
+
+
+class StandingList(APIView):
+    @_schema(response=_page_schema(serializers.TournamentStandingSerializer), parameters=_PEEK)
+    def get(self, request: Request, slug: str) -> Response:
+        """All entrants, best first. Once the state is finished, places 1 to 3 are the podium."""
+        return _single_page(serializers.TournamentStandingSerializer, get_scoreboard(request, slug).standings)
+
+
+class RoundDetail(APIView):
+    @_schema(response=serializers.TournamentRoundSerializer, parameters=_PEEK)
+    def get(self, request: Request, slug: str, number: int) -> Response:
+        """Rounds count from 1. The response is 404 if the round is not paired or its pairings are held."""
+        board, matches = get_scoreboard(request, slug), defaultdict(list)
+        tables = lookups.get_tables(board, number)
+        for table, match in board.fixtures(number).order_by("leg").values_list("table", "match"):
+            matches[table].append(match)
+        data = {"number": number, "tables": tables, "byes": [each.entry.pk for each in board.byes(number)]}
+        return Response(serializers.TournamentRoundSerializer(data, context={"matches": matches}).data)
+
+
+class Bracket(APIView):
+    @_schema(response=_page_schema(serializers.BracketNodeSerializer), parameters=_PEEK)
+    def get(self, request: Request, slug: str) -> Response:
+        """Each node follows those that feed it. Empty without a knock-out, or until the groups are over."""
+        board = get_scoreboard(request, slug)
+        ids = [player.entry.pk for player in board.players]
+        nodes = [
+            vars(node)
+            | {
+                "entries": [ids[entrant] for entrant in node.entrants],
+                "winner": None if node.winner is None else ids[node.winner],
+                "table": None if node.table is None else node.table + 1,
+            }
+            for node in board.results.bracket
+        ]
+        return _single_page(serializers.BracketNodeSerializer, nodes)
+
+
+class RulesetDownload(Download):
+    @_schema(response=OpenApiTypes.STR, status=(200, "application/toml"))
+    def get(self, request: Request, slug: str) -> HttpResponse:
+        """The ruleset, as a file for `hotel play --ruleset`."""
+        return ruleset_download(slug, ruleset_text(get_tournament(request, slug).ruleset.rules))
+
+
+class StandingsDownload(Download):
+    @_schema(response=OpenApiTypes.STR, status=(200, "text/csv"), parameters=_PEEK)
+    def get(self, request: Request, slug: str) -> StreamingHttpResponse:
+        """A row for each entrant."""
+        return exports.export_standings(get_scoreboard(request, slug))
+
+
+class ResultsDownload(Download):
+    @_schema(response=OpenApiTypes.STR, status=(200, "text/csv"), parameters=_PEEK)
+    def get(self, request: Request, slug: str) -> StreamingHttpResponse:
+        """A row for each entrant at each table."""
+        return exports.export_results(get_scoreboard(request, slug))
+
+
+class ArchiveDownload(Download):
+    @_schema(response=OpenApiTypes.BINARY, status=(200, "application/zip"), parameters=_PEEK)
+    def get(self, request: Request, slug: str) -> StreamingHttpResponse:
+        """The proof archive of a finished tournament, for `hotel verify`."""
+        return exports.export_archive(get_scoreboard(request, slug))

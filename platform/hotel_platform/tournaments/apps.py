@@ -10,8 +10,8 @@ class TournamentsConfig(AppConfig):
     def ready(self) -> None:
         from hotel_platform.tournaments import periodic, receivers
 
-        hooks.on_user_deleted.register(receivers.leave_tournaments)
-        hooks.managed_versions.register(receivers.frozen_in_tournaments)
-        hooks.visible_matches.register(receivers.in_own_tournaments)
+        hooks.on_user_deleted.register(receivers.on_user_deleted)
+        hooks.managed_versions.register(receivers.get_managed_versions)
+        hooks.visible_matches.register(receivers.get_visible_matches)
         hooks.periodic_jobs.extend(periodic.JOBS)
         hooks.fill_slots(self.label, Slot.BOT, Slot.HOME, Slot.ORGANISE)

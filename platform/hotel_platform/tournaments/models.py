@@ -25,7 +25,8 @@ class State(models.TextChoices):
 
 
 BEFORE_START = (State.DRAFT, State.REGISTRATION, State.CLOSED)
-UNDER_WAY = (State.RUNNING, State.PAUSED)
+IN_PROGRESS = (State.RUNNING, State.PAUSED)
+UNDER_WAY = IN_PROGRESS  # FORWARD
 
 FORMATS = [
     (Format.SWISS.value, "Swiss"),
@@ -47,12 +48,12 @@ class Seeding(models.TextChoices):
     HAND = "hand", "By hand"
 
 
-def _between(least: int, most: int) -> list[Any]:
-    return [MinValueValidator(least), MaxValueValidator(most)]
+def _in_range(minimum: int, maximum: int) -> list[Any]:
+    return [MinValueValidator(minimum), MaxValueValidator(maximum)]
 
 
 class TournamentQuerySet(models.QuerySet["Tournament"]):
-    def for_lists(self) -> Self:
+    def for_listing(self) -> Self:
         rows = self.select_related("organiser", "ruleset", "ladder").defer("field", "ruleset__data")
         entries = Entry.objects.filter(tournament=models.OuterRef("pk")).values("tournament")
         return rows.annotate(size=models.Subquery(entries.annotate(n=models.Count("pk")).values("n")))
@@ -65,11 +66,11 @@ class TournamentQuerySet(models.QuerySet["Tournament"]):
         return self.filter(organiser=user) if user.is_organiser else self.none()
 
     def holding_back(self) -> Self:
-        """Those with a round that is played in secret. Any count of jobs or faults would tell of it."""
+        """Tournaments with a round whose results are secret. A count of jobs or faults would leak them."""
         return self.filter(held_from__lte=models.F("paired")).exclude(state=State.CANCELLED)
 
     def joined_by(self, user: User) -> Self:
-        """Those to which the user is invited, or in which they have a bot."""
+        """Tournaments to which the user is invited, or in which they have a bot."""
         invited = Invitation.objects.filter(user=user).values("tournament")
         entered = Entry.objects.filter(bot__in=Bot.objects.owned_by(user)).values("tournament")
         return self.filter(models.Q(pk__in=invited) | models.Q(pk__in=entered))
@@ -81,7 +82,7 @@ class TournamentQuerySet(models.QuerySet["Tournament"]):
 
 
 class Tournament(models.Model):
-    """Change it only within `changing`. From `paired` on, its fields tell of what may be held back."""
+    """Change it only in `lock_for_update`. The fields from `paired` on can leak held results."""
 
     slug = models.SlugField(unique=True)
     name = models.CharField(max_length=100)
@@ -94,7 +95,7 @@ class Tournament(models.Model):
         "private", default=False, help_text="Only those who are invited or entered see it and its matches."
     )
     admission = models.CharField("who may enter", max_length=20, choices=Admission, default=Admission.OPEN)
-    bots_per_owner = models.PositiveSmallIntegerField(default=1, validators=_between(1, MAX_ENTRANTS))
+    bots_per_owner = models.PositiveSmallIntegerField(default=1, validators=_in_range(1, MAX_ENTRANTS))
     opens_at = models.DateTimeField("registration opens", null=True, blank=True)
     closes_at = models.DateTimeField(
         "deadline", null=True, blank=True, help_text="Freezes each entrant's version."
@@ -109,33 +110,33 @@ class Tournament(models.Model):
     ruleset = models.ForeignKey(StoredRuleset, models.PROTECT, related_name="+")
     rules_version = models.PositiveSmallIntegerField(default=RULES_VERSION)
     table_size = models.PositiveSmallIntegerField(
-        "seats at a table", default=2, validators=_between(MIN_SEATS, MAX_SEATS)
+        "seats at a table", default=2, validators=_in_range(MIN_SEATS, MAX_SEATS)
     )
     rounds = models.PositiveSmallIntegerField(
-        "Swiss rounds", null=True, blank=True, validators=_between(1, MAX_ROUNDS)
+        "Swiss rounds", null=True, blank=True, validators=_in_range(1, MAX_ROUNDS)
     )
     groups = models.PositiveSmallIntegerField(
-        null=True, blank=True, validators=_between(1, MAX_ENTRANTS // 2)
+        null=True, blank=True, validators=_in_range(1, MAX_ENTRANTS // 2)
     )
     qualifiers = models.PositiveSmallIntegerField(
-        "qualifiers per group", default=2, validators=_between(1, MAX_GROUP)
+        "qualifiers per group", default=2, validators=_in_range(1, MAX_GROUP)
     )
-    league_deals = models.PositiveSmallIntegerField(default=8, validators=_between(1, MAX_DEALS))
+    league_deals = models.PositiveSmallIntegerField(default=8, validators=_in_range(1, MAX_DEALS))
     knock_out_deals = models.PositiveSmallIntegerField(
-        "knock-out deals", default=16, validators=_between(1, MAX_DEALS)
+        "knock-out deals", default=16, validators=_in_range(1, MAX_DEALS)
     )
-    final_deals = models.PositiveSmallIntegerField(default=32, validators=_between(1, MAX_DEALS))
+    final_deals = models.PositiveSmallIntegerField(default=32, validators=_in_range(1, MAX_DEALS))
     tie_deals = models.PositiveSmallIntegerField(
-        "extra deals after a tie", default=4, validators=_between(1, MAX_DEALS)
+        "extra deals after a tie", default=4, validators=_in_range(1, MAX_DEALS)
     )
     tie_cap = models.PositiveSmallIntegerField(
-        "most extra deals", default=16, validators=_between(0, MAX_DEALS)
+        "most extra deals", default=16, validators=_in_range(0, MAX_DEALS)
     )
     held_from = models.PositiveSmallIntegerField(
         "hold results back from round",
         null=True,
         blank=True,
-        validators=_between(1, 10_000),
+        validators=_in_range(1, 10_000),
         help_text="This round and later ones are played, but shown only when the organiser reveals them.",
     )
 
@@ -158,7 +159,7 @@ class Tournament(models.Model):
 
     @property
     def plan(self) -> Plan:
-        """Raises `TournamentError` if its settings do not go together."""
+        """The settings for the rules. Raises `TournamentError` if they are inconsistent."""
         settings = {name: getattr(self, name) for name in Plan.__struct_fields__}
         return Plan(**settings | {"ruleset": self.ruleset.data})
 
@@ -171,14 +172,14 @@ class Tournament(models.Model):
             return False
         return user.is_superuser or (user.is_organiser and user.pk == self.organiser_id)
 
-    def holds_back(self, number: int) -> bool:
+    def is_round_held(self, number: int) -> bool:
         """Whether the results of the round with this number are secret."""
         return self.held_from is not None and number >= self.held_from
 
     @property
-    def shown_state(self) -> State:
-        """That it is over would tell how many rounds and ties there were."""
-        secretly_over = self.state == State.FINISHED and self.holds_back(self.paired)
+    def public_state(self) -> State:
+        """Hides the end while results are held, since it would leak the number of rounds and ties."""
+        secretly_over = self.state == State.FINISHED and self.is_round_held(self.paired)
         return State.RUNNING if secretly_over else State(self.state)
 
 
@@ -199,7 +200,7 @@ class EntryQuerySet(models.QuerySet["Entry"]):
     def for_display(self) -> Self:
         return self.select_related("bot__owner", "bot__team", "version")
 
-    def in_order(self) -> Self:
+    def in_seed_order(self) -> Self:
         return self.order_by(models.F("seed").asc(nulls_last=True), "pk")
 
 
@@ -243,7 +244,7 @@ class Round(models.Model):
 
 
 class Fixture(models.Model):
-    """Ties a match to its place in a tournament, numbered as in a `MatchDue`."""
+    """Links a match to its round, table and leg, which are numbered as in a `MatchDue`."""
 
     tournament = models.ForeignKey(Tournament, models.CASCADE, related_name="fixtures", db_index=False)
     round = models.PositiveIntegerField()
@@ -272,5 +273,5 @@ class Fixture(models.Model):
         return self.table + 1
 
     @property
-    def place(self) -> tuple[int, int, int]:
+    def key(self) -> tuple[int, int, int]:
         return self.round, self.table, self.leg

@@ -1,28 +1,28 @@
 from collections.abc import Callable, Iterable
 
 from hotel_platform.hooks import PeriodicJob
-from hotel_platform.tournaments.changes import OvertakenError
-from hotel_platform.tournaments.life_cycle import due_by_the_clock, follow_the_clock
 from hotel_platform.tournaments.models import Tournament
-from hotel_platform.tournaments.running import advance, with_news
+from hotel_platform.tournaments.services.lifecycle import apply_schedule, find_due_by_schedule
+from hotel_platform.tournaments.services.locking import ConcurrentChangeError
+from hotel_platform.tournaments.services.rounds import advance, find_ready_to_advance
 
 
-def keep_times() -> None:
-    _for_each(due_by_the_clock(), follow_the_clock)
+def apply_schedules() -> None:
+    _for_each(find_due_by_schedule(), apply_schedule)
 
 
 def run_rounds() -> None:
-    _for_each(with_news(), advance)
+    _for_each(find_ready_to_advance(), advance)
 
 
 def _for_each(tournaments: Iterable[Tournament], step: Callable[[Tournament], None]) -> None:
-    """One that fails holds up no other."""
+    """A failure in one tournament does not block the others."""
     failure = None
     for tournament in tournaments:
         try:
             step(tournament)
-        except OvertakenError:
-            continue  # What is left of the work is found at the next tick.
+        except ConcurrentChangeError:
+            continue  # The next tick finds any work that remains.
         except Exception as error:
             error.add_note(f"In the tournament {tournament.slug}.")
             failure = error
@@ -30,4 +30,4 @@ def _for_each(tournaments: Iterable[Tournament], step: Callable[[Tournament], No
         raise failure
 
 
-JOBS = [PeriodicJob("keep tournaments' times", keep_times), PeriodicJob("run tournament rounds", run_rounds)]
+JOBS = [PeriodicJob("update tournaments", apply_schedules), PeriodicJob("run tournament rounds", run_rounds)]

@@ -4,28 +4,28 @@ from django.db.models import Q
 
 from hotel_platform.accounts.models import User
 from hotel_platform.core.errors import ConflictError
-from hotel_platform.tournaments.life_cycle import abandon_unstarted
-from hotel_platform.tournaments.models import BEFORE_START, UNDER_WAY, Entry, Tournament
-from hotel_platform.tournaments.trouble import leave
+from hotel_platform.tournaments.models import BEFORE_START, IN_PROGRESS, Entry, Tournament
+from hotel_platform.tournaments.services.interventions import remove_entry
+from hotel_platform.tournaments.services.lifecycle import cancel_if_unstarted
 
 
-def leave_tournaments(user: User) -> None:
+def on_user_deleted(user: User) -> None:
     user.tournament_invitations.all().delete()
     entries = Entry.objects.filter(bot__owner=user, bot__team=None)
-    for entry in entries.filter(tournament__state__in=[*BEFORE_START, *UNDER_WAY]):
+    for entry in entries.filter(tournament__state__in=[*BEFORE_START, *IN_PROGRESS]):
         with suppress(ConflictError):  # It does not play, or the tournament has just ended.
-            leave(entry, "Its owner's account was deleted.")
+            remove_entry(entry, "Its owner's account was deleted.")
     for tournament in user.tournaments.filter(state__in=BEFORE_START):
-        abandon_unstarted(tournament)
+        cancel_if_unstarted(tournament)
 
 
-def frozen_in_tournaments(organiser: User) -> Q:
-    # Not those that the organiser added: or adding a stranger's bot would be a way to read its source.
+def get_managed_versions(organiser: User) -> Q:
+    # Bots that the organiser added are excluded, or adding a stranger's bot would expose its source.
     entries = Entry.objects.filter(tournament__organiser=organiser, by_owner=True, version__isnull=False)
     return Q(pk__in=entries.values("version"))
 
 
-def in_own_tournaments(user: User) -> Q:
+def get_visible_matches(user: User) -> Q:
     joined = Tournament.objects.filter(is_private=True).joined_by(user)
     run = Tournament.objects.run_by(user)
     return Q(contest__in=joined.values("contest"), is_held=False) | Q(contest__in=run.values("contest"))

@@ -1,5 +1,6 @@
-"""What the API takes and gives. Results are read from a `Board`, so nothing here can show them early."""
+"""The API's requests and responses. Results come from a `Scoreboard`, which omits held rounds."""
 
+from functools import partial
 from typing import Any
 
 from drf_spectacular.utils import extend_schema_field
@@ -10,22 +11,20 @@ from hotel_engine.ruleset import MAX_SEATS, MIN_SEATS
 from hotel_platform.core.ids import MAX_ID
 from hotel_platform.core.serializers import PageField
 from hotel_platform.ladders.models import Ladder
-from hotel_platform.tournaments import setting_up
-from hotel_platform.tournaments.forms import MAX_REASON
+from hotel_platform.tournaments.forms import MAX_REASON_LENGTH
 from hotel_platform.tournaments.models import Entry, Invitation, State, Tournament
+from hotel_platform.tournaments.services import configuration
 from hotel_scoring.tournaments import Criterion, DecidedBy, ExitKind, Side, Stage
 from hotel_scoring.tournaments.plan import MAX_ENTRANTS
 
-Plain = serializers.Serializer[Any]
+_Serializer = serializers.Serializer[Any]
+_id_field = partial(serializers.IntegerField, min_value=1, max_value=MAX_ID)
+_BUILT_IN_NAMES = ", ".join(BUILT_IN_RULESETS)
 
 
-def _word(*words: str, **options: Any) -> serializers.CharField:
-    """One of some words, to which a later release may add."""
-    return serializers.CharField(help_text=f"One of: {', '.join(words)}.", **options)
-
-
-def _id() -> serializers.IntegerField:
-    return serializers.IntegerField(min_value=1, max_value=MAX_ID)
+def _choice_field(*values: str, **options: Any) -> serializers.CharField:
+    """A string and not an enum in the schema, because a later release may add values."""
+    return serializers.CharField(help_text=f"One of: {', '.join(values)}.", **options)
 
 
 class _LadderField(serializers.SlugRelatedField[Ladder]):
@@ -36,30 +35,28 @@ class _LadderField(serializers.SlugRelatedField[Ladder]):
 class TournamentSettingsSerializer(serializers.ModelSerializer[Tournament]):
     slug = serializers.SlugField(max_length=50, required=False, help_text="By default, made from the name.")
     ladder = _LadderField("slug", queryset=Ladder.objects.all(), required=False, allow_null=True)
-    ruleset = serializers.CharField(required=False, help_text=f"One of: {', '.join(BUILT_IN_RULESETS)}.")
-    ruleset_toml = serializers.CharField(required=False, help_text="A ruleset file's text, in its place.")
+    ruleset = serializers.CharField(required=False, help_text=f"One of: {_BUILT_IN_NAMES}.")
+    ruleset_toml = serializers.CharField(required=False, help_text="The text of a custom ruleset file.")
 
     class Meta:
         model = Tournament
-        fields = ["slug", *setting_up.SETTINGS, "ruleset", "ruleset_toml"]
+        fields = ["slug", *configuration.SETTINGS, "ruleset", "ruleset_toml"]
 
     def validate_ruleset(self, name: str) -> str:
         if name not in BUILT_IN_RULESETS:
-            raise serializers.ValidationError(
-                f"Name one of {', '.join(BUILT_IN_RULESETS)}, or send ruleset_toml."
-            )
+            raise serializers.ValidationError(f"Name one of {_BUILT_IN_NAMES}, or send ruleset_toml.")
         return name
 
-    def validate(self, given: dict[str, Any]) -> dict[str, Any]:
-        """With the stored ruleset in place of its name or text."""
-        toml = given.pop("ruleset_toml", None)
-        if ruleset := setting_up.chosen_ruleset(given.pop("ruleset", None), toml and toml.encode()):
-            given["ruleset"] = ruleset
-        return given
+    def validate(self, values: dict[str, Any]) -> dict[str, Any]:
+        """Replace the ruleset's name or text with the stored ruleset."""
+        toml = values.pop("ruleset_toml", None)
+        if ruleset := configuration.resolve_ruleset(values.pop("ruleset", None), toml and toml.encode()):
+            values["ruleset"] = ruleset
+        return values
 
 
 class TournamentSerializer(serializers.ModelSerializer[Tournament]):
-    state = _word(*State.values, source="shown_state")
+    state = _choice_field(*State.values, source="public_state")
     organiser = serializers.CharField(source="organiser.username")
     ladder = serializers.CharField(source="ladder.slug", allow_null=True)
     ruleset = serializers.CharField(source="ruleset.name")
@@ -69,7 +66,7 @@ class TournamentSerializer(serializers.ModelSerializer[Tournament]):
 
     class Meta:
         model = Tournament
-        fields = ["slug", "state", "organiser", *setting_up.SETTINGS, "ruleset", "lot", "problem", "url"]
+        fields = ["slug", "state", "organiser", *configuration.SETTINGS, "ruleset", "lot", "problem", "url"]
 
 
 class TournamentEntrySerializer(serializers.ModelSerializer[Entry]):
@@ -89,18 +86,16 @@ class TournamentInvitationSerializer(serializers.ModelSerializer[Invitation]):
         fields = ["id", "username"]
 
 
-class TournamentBotSerializer(Plain):
-    bot = _id()
+class TournamentBotSerializer(_Serializer):
+    bot = _id_field()
 
 
-class TournamentInviteesSerializer(Plain):
+class TournamentInviteesSerializer(_Serializer):
     usernames = serializers.ListField(child=serializers.CharField(max_length=150), max_length=MAX_ENTRANTS)
 
 
-class TournamentSeedsSerializer(Plain):
-    entries = serializers.ListField(
-        child=_id(), max_length=MAX_ENTRANTS, help_text="Ids, the top seed first."
-    )
+class TournamentSeedsSerializer(_Serializer):
+    entries = serializers.ListField(child=_id_field(), max_length=MAX_ENTRANTS, help_text="Ids, best first.")
 
     def validate_entries(self, entries: list[int]) -> list[int]:
         if len(set(entries)) < len(entries):
@@ -108,31 +103,30 @@ class TournamentSeedsSerializer(Plain):
         return entries
 
 
-class TournamentReasonSerializer(Plain):
-    reason = serializers.CharField(max_length=MAX_REASON, default="", allow_blank=True, help_text="Public.")
-
-
-class TournamentRevealSerializer(Plain):
-    round = serializers.IntegerField(
-        min_value=1,
-        default=None,
-        allow_null=True,
-        help_text="By default the next. Named, it is safe to repeat.",
+class TournamentReasonSerializer(_Serializer):
+    reason = serializers.CharField(
+        max_length=MAX_REASON_LENGTH, default="", allow_blank=True, help_text="Public."
     )
 
 
-class TournamentRulingSerializer(Plain):
+class TournamentRevealSerializer(_Serializer):
+    round = serializers.IntegerField(
+        min_value=1, default=None, allow_null=True, help_text="The next round. Send it to make retries safe."
+    )
+
+
+class TournamentRulingSerializer(_Serializer):
     ranks = serializers.ListField(
         child=serializers.IntegerField(min_value=1, max_value=MAX_SEATS),
         min_length=MIN_SEATS,
         max_length=MAX_SEATS,
-        help_text="For each of the table's seats, in their order.",
+        help_text="One rank for each of the table's seats, in order.",
     )
-    reason = serializers.CharField(max_length=MAX_REASON, help_text="Public.")
+    reason = serializers.CharField(max_length=MAX_REASON_LENGTH, help_text="Public.")
 
 
-class StageForecastSerializer(Plain):
-    stage = _word(*Stage)
+class StageForecastSerializer(_Serializer):
+    stage = _choice_field(*Stage)
     rounds = serializers.IntegerField()
     matches = serializers.IntegerField()
     games = serializers.IntegerField()
@@ -140,25 +134,23 @@ class StageForecastSerializer(Plain):
     equal_wins = serializers.FloatField()
 
 
-class TournamentForecastSerializer(Plain):
+class TournamentForecastSerializer(_Serializer):
     entrants = serializers.IntegerField()
     rounds = serializers.IntegerField(source="forecast.rounds")
     matches = serializers.IntegerField(source="forecast.matches")
     games = serializers.IntegerField(source="forecast.games")
     stages = StageForecastSerializer(source="forecast.stages", many=True)
-    slots = serializers.IntegerField(help_text="Of the live workers.")
-    seconds = serializers.IntegerField(
-        allow_null=True, help_text="Null with no worker, or no match to go by."
-    )
+    slots = serializers.IntegerField(help_text="The total slots of the running workers.")
+    seconds = serializers.IntegerField(allow_null=True, help_text="Null without a worker or a past match.")
 
 
-class TournamentExitSerializer(Plain):
-    kind = _word(*ExitKind)
+class TournamentExitSerializer(_Serializer):
+    kind = _choice_field(*ExitKind)
     round = serializers.IntegerField()
     reason = serializers.CharField(allow_blank=True)
 
 
-class LeagueFiguresSerializer(Plain):
+class LeagueFiguresSerializer(_Serializer):
     place = serializers.IntegerField(allow_null=True)
     played = serializers.IntegerField()
     byes = serializers.IntegerField()
@@ -166,15 +158,15 @@ class LeagueFiguresSerializer(Plain):
     average = serializers.FloatField()
     tie_break = serializers.FloatField()
     game_ratio = serializers.FloatField()
-    ahead_by = _word(*Criterion, allow_null=True)
+    ahead_by = _choice_field(*Criterion, allow_null=True)
 
 
-class _OfPlayer(Plain):
+class _PlayerSerializer(_Serializer):
     entry = serializers.IntegerField(source="player.entry.pk")
     name = serializers.CharField(source="player.name")
 
 
-class TournamentStandingSerializer(_OfPlayer):
+class TournamentStandingSerializer(_PlayerSerializer):
     place = serializers.IntegerField(allow_null=True, help_text="Null for an entrant who left.")
     owner = serializers.CharField(source="player.entry.bot.author", allow_null=True)
     bot = serializers.IntegerField(source="player.entry.bot_id")
@@ -185,17 +177,17 @@ class TournamentStandingSerializer(_OfPlayer):
     league = LeagueFiguresSerializer(allow_null=True)
 
 
-class TournamentSeatSerializer(_OfPlayer):
+class TournamentSeatSerializer(_PlayerSerializer):
     rank = serializers.IntegerField(allow_null=True)
     points = serializers.FloatField(allow_null=True, help_text="Games won.")
 
 
-class TournamentTableSerializer(Plain):
+class TournamentTableSerializer(_Serializer):
     number = serializers.IntegerField()
-    stage = _word(*Stage, source="outcome.table.stage")
+    stage = _choice_field(*Stage, source="outcome.table.stage")
     group = serializers.IntegerField(allow_null=True)
     seats = TournamentSeatSerializer(many=True)
-    decided_by = _word(*DecidedBy, source="outcome.decided_by", allow_null=True)
+    decided_by = _choice_field(*DecidedBy, source="outcome.decided_by", allow_null=True)
     within_luck = serializers.BooleanField()
     shared_owner = serializers.BooleanField()
     ruling = serializers.CharField(allow_blank=True)
@@ -206,19 +198,19 @@ class TournamentTableSerializer(Plain):
         return list(self.context["matches"].get(table.number - 1, ()))
 
 
-class TournamentRoundSerializer(Plain):
+class TournamentRoundSerializer(_Serializer):
     number = serializers.IntegerField()
     tables = TournamentTableSerializer(many=True)
     byes = serializers.ListField(child=serializers.IntegerField(), help_text="Entry ids.")
 
 
-class BracketFeedSerializer(Plain):
+class BracketFeedSerializer(_Serializer):
     node = serializers.IntegerField(help_text="An index in this list.")
     loser = serializers.BooleanField()
 
 
-class BracketNodeSerializer(Plain):
-    side = _word(*Side)
+class BracketNodeSerializer(_Serializer):
+    side = _choice_field(*Side)
     column = serializers.IntegerField()
     feeds = BracketFeedSerializer(many=True)
     entries = serializers.ListField(child=serializers.IntegerField())
@@ -227,9 +219,9 @@ class BracketNodeSerializer(Plain):
     table = serializers.IntegerField(allow_null=True)
 
 
-class StuckMatchSerializer(Plain):
+class StuckMatchSerializer(_Serializer):
     round = serializers.IntegerField(source="fixture.round")
     table = serializers.IntegerField(source="fixture.table_number")
     match = serializers.IntegerField(source="fixture.match_id")
-    why = serializers.CharField()
+    why = serializers.CharField(source="reason")
     can_retry = serializers.BooleanField()

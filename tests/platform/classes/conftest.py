@@ -1,8 +1,8 @@
 import pytest
 
-from tests.platform.classes.teaching import Course
+from tests.platform.classes.driver import ClassDriver
 
 
 @pytest.fixture
 def course(arena):
-    return Course(arena)
+    return ClassDriver(arena)

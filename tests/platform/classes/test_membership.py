@@ -6,10 +6,10 @@ from hotel_platform.accounts.models import User
 from hotel_platform.accounts.services import ensure_user
 from hotel_platform.bots.models import Bot, Version
 from hotel_platform.classes.models import Classroom, Member
-from hotel_platform.classes.receivers import owned_by_students
+from hotel_platform.classes.receivers import get_managed_versions
 from hotel_platform.teams.models import Team
 from tests.platform.accounts.people import PASSWORD, count_rates, with_password
-from tests.platform.classes.teaching import Course, links_in, table_in
+from tests.platform.classes.driver import ClassDriver, find_links, read_csv
 
 
 def test_a_code_is_read_however_it_is_typed_and_stops_working_when_revoked(course, client):
@@ -45,12 +45,12 @@ def test_a_guesser_is_stopped_and_their_classmates_are_not(
     ]
 
 
-def test_a_link_needs_the_members_leave_and_dies_when_that_is_taken_back(course):
+def test_a_link_needs_the_members_consent_and_expires_when_that_is_withdrawn(course):
     ann = course.join("ann")
     place = f"/accounts/classes/{course.member('ann').pk}/"
     assert course.link_for("ann").status_code == 403
     ann.post(place, {"allows_reset": "on"})
-    (link,) = links_in(course.link_for("ann"))
+    (link,) = find_links(course.link_for("ann"))
     assert Client().get(link).status_code == 200
     ann.post(place)
     assert Client().get(link).status_code == 409
@@ -73,7 +73,7 @@ def test_no_link_is_made_for_an_organiser(course):
     ],
     ids=["promoted", "operator", "teacher dismissed", "removed", "class deleted", "replaced"],
 )
-def test_a_link_dies_with_what_justified_it(course, change):
+def test_a_link_expires_when_its_justification_ends(course, change):
     (link,) = course.enrol("name\nAda Lovelace\n")
     assert Client().get(link).status_code == 200
     change(course)
@@ -83,12 +83,12 @@ def test_a_link_dies_with_what_justified_it(course, change):
 def test_first_login_links_are_for_those_who_have_not_logged_in(course):
     ada, _ = course.enrol("name\nAda Lovelace\nAlan Turing\n")
     Client().post(ada, {"password": PASSWORD})
-    (row,) = table_in(course.teacher.post(f"{course.path}links/", {"csv": ""}))
+    (row,) = read_csv(course.teacher.post(f"{course.path}links/", {"csv": ""}))
     assert (row["username"], Client().get(row["link"]).status_code) == ("alan.t", 200)
 
 
 def test_a_class_does_not_exist_for_anyone_but_its_organisers(course, arena):
-    student, other = course.join("ann", allows_reset="on"), Course(arena, "rival")
+    student, other = course.join("ann", allows_reset="on"), ClassDriver(arena, "rival")
     member, teacher, before = course.member("ann").pk, arena.user("teacher").pk, course.room.code
     reads = ["", "settings/", "projector/", "roster/", "results.csv", "sources.zip"]
     writes = ["settings/", "delete/", "code/", "roster/", "roster/confirm/", "links/"]
@@ -97,25 +97,25 @@ def test_a_class_does_not_exist_for_anyone_but_its_organisers(course, arena):
         assert {browser.get(course.path + path).status_code for path in reads} == {status}
         assert {browser.post(course.path + path).status_code for path in writes} == {status}
     for api, status in [(arena.api("ann"), 404), (arena.api("rival"), 404), (arena.api(), 401)]:
-        answers = [
+        responses = [
             api.get(f"/api/v1{course.path}{path}") for path in ("", "members/", "results/", "sources/")
         ]
-        answers += [api.post(f"/api/v1{course.path}{path}") for path in ("roster/", "links/")]
-        assert {answer.status_code for answer in answers} == {status}
+        responses += [api.post(f"/api/v1{course.path}{path}") for path in ("roster/", "links/")]
+        assert {response.status_code for response in responses} == {status}
     assert other.teacher.post(f"{other.path}members/{member}/link/").status_code == 404
     assert {course.teacher.get(course.path + path).status_code for path in reads} == {200}
     assert (course.room.code, Member.objects.count()) == (before, 1)
 
 
-def test_powers_cover_members_bots_and_their_teams_until_they_leave(course, arena):
+def test_an_organisers_permissions_cover_members_bots_and_their_teams_until_they_leave(course, arena):
     ann, team = course.join("ann"), Team.objects.create(name="Pair")
     own, shared, _ = arena.upload("ann"), arena.upload("bob", "shared"), arena.upload("bob", "private")
     team.members.add(arena.user("ann"), arena.user("bob"))
     Bot.objects.filter(pk=shared.bot_id).update(team=team)
-    Course(arena, "rival")
+    ClassDriver(arena, "rival")
 
     def covered(name):
-        return set(Version.objects.filter(owned_by_students(arena.user(name))))
+        return set(Version.objects.filter(get_managed_versions(arena.user(name))))
 
     assert (covered("teacher"), covered("rival")) == ({own, shared}, set())
     ann.post(f"/accounts/classes/{course.member('ann').pk}/leave/")
@@ -134,7 +134,7 @@ def test_a_class_always_keeps_an_organiser(course, arena):
     assert [str(user) for user in Classroom.objects.get().organisers.all()] == ["organiser"]
 
 
-def test_a_deleted_account_takes_its_real_name_with_it(course, arena):
+def test_deleting_an_account_deletes_its_real_name(course, arena):
     course.join("ann")
     with_password(arena, "ann").post("/accounts/delete/", {"current": PASSWORD})
     assert not Member.objects.exists()

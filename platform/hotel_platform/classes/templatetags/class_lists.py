@@ -15,5 +15,5 @@ def classes_run_by(user: User) -> QuerySet[Classroom]:
 
 
 @register.simple_tag
-def places_of(user: User) -> QuerySet[Member]:
+def class_memberships(user: User) -> QuerySet[Member]:
     return user.class_places.select_related("classroom").order_by("-pk")

@@ -1,4 +1,4 @@
-"""What other apps' pages show of tournaments."""
+"""Lists of tournaments for the slots in other apps' pages."""
 
 from django import template
 from django.db.models import QuerySet
@@ -6,25 +6,25 @@ from django.db.models import QuerySet
 from hotel_platform.accounts.models import Visitor
 from hotel_platform.bots.models import Bot
 from hotel_platform.tournaments.models import BEFORE_START, State, Tournament
-from hotel_platform.tournaments.trouble import stuck_matches
+from hotel_platform.tournaments.selectors.stuck import find_stuck_matches
 
 register = template.Library()
 
 
 @register.simple_tag
 def newest_tournaments(user: Visitor, bot: Bot | None = None) -> QuerySet[Tournament]:
-    shown = Tournament.objects.visible_to(user).exclude(state__in=[State.DRAFT, State.CANCELLED])
-    return (shown.filter(entries__bot=bot) if bot else shown).for_lists().order_by("-pk")[:3]
+    visible = Tournament.objects.visible_to(user).exclude(state__in=[State.DRAFT, State.CANCELLED])
+    return (visible.filter(entries__bot=bot) if bot else visible).for_listing().order_by("-pk")[:3]
 
 
 @register.simple_tag
 def tournaments_run_by(user: Visitor) -> QuerySet[Tournament]:
-    return Tournament.objects.run_by(user).for_lists().order_by("-pk")[:8]
+    return Tournament.objects.run_by(user).for_listing().order_by("-pk")[:8]
 
 
 @register.simple_tag
-def tournaments_in_trouble(user: Visitor) -> list[Tournament]:
-    """Those that wait for this organiser."""
-    run = Tournament.objects.run_by(user)
-    unstarted = run.filter(state__in=BEFORE_START).exclude(problem="")
-    return list(dict.fromkeys([*unstarted, *(stuck.fixture.tournament for stuck in stuck_matches(run))]))
+def blocked_tournaments(user: Visitor) -> list[Tournament]:
+    """Tournaments that failed to start or have a stuck match, and so need this organiser."""
+    own = Tournament.objects.run_by(user)
+    unstarted = own.filter(state__in=BEFORE_START).exclude(problem="")
+    return list(dict.fromkeys([*unstarted, *(stuck.fixture.tournament for stuck in find_stuck_matches(own))]))

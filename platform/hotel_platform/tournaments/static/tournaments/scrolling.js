@@ -1,4 +1,4 @@
-// When a result comes in, the page is replaced. A wide bracket or cross-table stays scrolled as it was.
+// A new result replaces the page's content. This keeps the scroll position of a wide bracket or cross-table.
 
 const scrolled = new Map();
 
@@ -12,7 +12,7 @@ new MutationObserver(() => {
   }
 }).observe(document.getElementById("main"), { childList: true });
 
-// A bracket that is too wide for the window opens where the play is.
+// A bracket that is too wide for the window opens at the current round.
 const bracket = document.querySelector(".sheet.bracket");
 const latest = bracket?.querySelector(".box.open") ?? [...(bracket?.querySelectorAll("a .box") ?? [])].at(-1);
 if (latest) bracket.scrollLeft = latest.getBoundingClientRect().right - bracket.getBoundingClientRect().right + 24;

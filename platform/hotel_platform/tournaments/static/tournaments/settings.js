@@ -1,10 +1,10 @@
-// The settings form: times in the organiser's own zone, and only the fields that the format uses.
+// The settings form shows times in the organiser's time zone, and hides the fields that the format does not use.
 
 const form = document.getElementById("settings");
 const times = [...form.querySelectorAll("input[type=datetime-local]")];
 
-/** The server writes UTC. A form that it sends back has the instants that this script gave it. */
-function showInOwnZone(input) {
+/** The server renders UTC: without a Z at first, and with one when it returns an invalid form. */
+function showInLocalTime(input) {
   const given = input.getAttribute("value");
   if (!given) return;
   const instant = new Date(given.endsWith("Z") ? given : `${given}Z`);
@@ -12,14 +12,14 @@ function showInOwnZone(input) {
   input.value = new Date(instant - instant.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
 }
 
-function sendAsInstants({ formData }) {
+function submitInUtc({ formData }) {
   for (const input of times) {
     const instant = new Date(input.value);
     if (!Number.isNaN(instant.getTime())) formData.set(input.name, instant.toISOString());
   }
 }
 
-function showWhatApplies() {
+function toggleFields() {
   const { format, seeding } = form.elements;
   if (!format) return;
   const groups = format.value === "groups_knock_out";
@@ -41,8 +41,8 @@ function showWhatApplies() {
   }
 }
 
-times.forEach(showInOwnZone);
+times.forEach(showInLocalTime);
 document.getElementById("zone")?.replaceChildren(`your zone, ${Intl.DateTimeFormat().resolvedOptions().timeZone}`);
-form.addEventListener("formdata", sendAsInstants);
-form.addEventListener("change", showWhatApplies);
-showWhatApplies();
+form.addEventListener("formdata", submitInUtc);
+form.addEventListener("change", toggleFields);
+toggleFields();

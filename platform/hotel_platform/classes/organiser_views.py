@@ -1,0 +1,219 @@
+"""An organiser's pages: managing a class, importing its roster, and downloading its work."""
+
+import base64
+from collections import Counter
+
+import msgspec
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core import signing
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from hotel_platform.accounts.authentication import organiser_of, user_of
+from hotel_platform.accounts.forms import OrganiserForm, posted
+from hotel_platform.classes import exports
+from hotel_platform.classes.forms import ClassForm, RosterForm
+from hotel_platform.classes.models import Classroom, Member
+from hotel_platform.classes.roster.encoding import ENCODINGS
+from hotel_platform.classes.roster.parser import MAX_BYTES, parse_roster
+from hotel_platform.classes.selectors import (
+    get_never_logged_in,
+    get_own_class,
+    get_progress,
+    get_requested_season,
+)
+from hotel_platform.classes.services import membership
+from hotel_platform.classes.services.enrolment import PlannedLine, enrol, plan_enrolment
+from hotel_platform.core.errors import RefusedError
+from hotel_platform.core.middleware import accepts_body
+from hotel_platform.ladders.models import Ladder
+
+_PREVIEW_SECONDS = 24 * 3600
+
+
+@login_required
+def create(request: HttpRequest) -> HttpResponse:
+    user, form = organiser_of(request), ClassForm(posted(request))
+    if not form.is_valid():
+        return render(request, "classes/create.html", {"form": form})
+    return redirect(membership.create_class(form.cleaned_data["name"], by=user))
+
+
+@never_cache
+@login_required
+def overview(request: HttpRequest, pk: int) -> HttpResponse:
+    classroom, season = get_own_class(request, pk), get_requested_season(request)
+    rows = get_progress(classroom, season)
+    behind = [row for row in rows if not row.is_working]
+    context = {
+        "class": classroom,
+        "season": season,
+        "ladders": Ladder.objects.order_by("pk")[:100],
+        "rows": behind if request.GET.get("show") == "behind" else rows,
+        "total": len(rows),
+        "behind": len(behind),
+        "working": len(rows) - len(behind),
+        "logged_in": sum(row.member.has_joined and row.member.user.last_login is not None for row in rows),
+        "awaiting": sum(row.member.can_receive_link and row.member.user.last_login is None for row in rows),
+    }
+    return render(request, "classes/overview.html", context)
+
+
+@never_cache
+@login_required
+def projector(request: HttpRequest, pk: int) -> HttpResponse:
+    return render(request, "classes/projector.html", {"class": get_own_class(request, pk)})
+
+
+@login_required
+def edit(request: HttpRequest, pk: int) -> HttpResponse:
+    classroom = get_own_class(request, pk)
+    is_adding = "username" in request.POST
+    naming = ClassForm(None if is_adding else posted(request), initial={"name": classroom.name})
+    adding = OrganiserForm(request.POST if is_adding else None)
+    if naming.is_valid():
+        Classroom.objects.filter(pk=pk).update(name=naming.cleaned_data["name"])
+        return redirect(classroom)
+    if adding.is_valid():
+        try:
+            membership.add_organiser(classroom, adding.cleaned_data["username"])
+            return redirect("class-settings", pk)
+        except RefusedError as error:
+            adding.add_error("username", str(error))
+    return render(request, "classes/settings.html", {"class": classroom, "naming": naming, "adding": adding})
+
+
+@require_POST
+@login_required
+def remove_organiser(request: HttpRequest, pk: int, user: int) -> HttpResponse:
+    classroom = get_own_class(request, pk)
+    membership.remove_organiser(classroom, get_object_or_404(classroom.organisers, pk=user))
+    return redirect("organise") if user == request.user.pk else redirect("class-settings", pk)
+
+
+@require_POST
+@login_required
+def delete(request: HttpRequest, pk: int) -> HttpResponse:
+    membership.delete_class(get_own_class(request, pk))
+    messages.success(request, "The class is deleted. Its members keep their accounts and bots.")
+    return redirect("organise")
+
+
+@require_POST
+@login_required
+def change_code(request: HttpRequest, pk: int) -> HttpResponse:
+    classroom = get_own_class(request, pk)
+    membership.reset_join_code(classroom, is_open="off" not in request.POST)
+    messages.success(request, "Only the new code works now." if classroom.code else "Joining is off.")
+    return redirect(classroom)
+
+
+@require_POST
+@login_required
+def remove_member(request: HttpRequest, pk: int, member: int) -> HttpResponse:
+    classroom = get_own_class(request, pk)
+    student = get_object_or_404(classroom.members, pk=member)
+    membership.remove_members(Member.objects.filter(pk=student.pk))
+    messages.success(request, f"{student} is removed from the class, and keeps their account.")
+    return redirect(classroom)
+
+
+@never_cache
+@require_POST
+@login_required
+def issue_links(request: HttpRequest, pk: int, member: int | None = None) -> HttpResponseBase:
+    """Issue a link for one member, or for all who have never logged in."""
+    classroom = get_own_class(request, pk)
+    if member is None:
+        members = get_never_logged_in(classroom)
+    else:
+        members = [get_object_or_404(classroom.members, pk=member)]
+    links = membership.issue_links(classroom, members, by=user_of(request))
+    if "csv" in request.POST:
+        return exports.export_links(classroom, links)
+    return render(request, "classes/slips.html", {"class": classroom, "links": links})
+
+
+@never_cache
+@login_required
+def results(request: HttpRequest, pk: int) -> StreamingHttpResponse:
+    return exports.export_results(get_own_class(request, pk), get_requested_season(request))
+
+
+@never_cache
+@login_required
+def sources(request: HttpRequest, pk: int) -> StreamingHttpResponse:
+    return exports.export_sources(get_own_class(request, pk), get_requested_season(request))
+
+
+def get_upload_limit() -> int:
+    return MAX_BYTES + 64 * 1024
+
+
+@accepts_body(get_upload_limit)
+@never_cache
+@login_required
+def upload_roster(request: HttpRequest, pk: int) -> HttpResponse:
+    classroom = get_own_class(request, pk)
+    form = RosterForm(posted(request), request.FILES or None)
+    if form.is_valid():
+        try:
+            return _render_preview(request, classroom, *form.read())
+        except RefusedError as error:
+            form.add_error(None, str(error))
+    return render(request, "classes/roster.html", {"class": classroom, "form": form})
+
+
+def _render_preview(
+    request: HttpRequest, classroom: Classroom, data: bytes, encoding: str, error: str = ""
+) -> HttpResponse:
+    roster = parse_roster(data, encoding)
+    plan = plan_enrolment(classroom, roster.students)
+    context = {
+        "class": classroom,
+        "roster": roster,
+        "plan": plan,
+        "counts": dict(Counter(line.outcome.value for line in plan)),
+        "encodings": ENCODINGS,
+        "encoding_error": error,
+        "skipped": request.POST.getlist("skip"),
+        # The page carries the file and the plan, so that nothing is stored until the organiser confirms.
+        "content": base64.urlsafe_b64encode(data).decode(),
+        "signed": signing.dumps(msgspec.to_builtins(plan), salt=_get_salt(classroom), compress=True),
+    }
+    return render(request, "classes/preview.html", context)
+
+
+@accepts_body(lambda: 2 * get_upload_limit())  # The form holds the file in base64, and the plan.
+@never_cache
+@require_POST
+@login_required
+def confirm_roster(request: HttpRequest, pk: int) -> HttpResponse:
+    """Import the previewed plan. If the encoding was changed, show a new preview instead."""
+    classroom, form = get_own_class(request, pk), request.POST
+    try:
+        signed = signing.loads(form.get("plan", ""), salt=_get_salt(classroom), max_age=_PREVIEW_SECONDS)
+        data = base64.urlsafe_b64decode(form.get("content", ""))
+    except (signing.BadSignature, ValueError):
+        raise RefusedError("This preview is out of date. Upload the roster again.") from None
+    encoding, previewed = form.get("encoding", ""), form.get("previewed_encoding", "")
+    if "reread" in form or encoding != previewed:
+        try:
+            return _render_preview(request, classroom, data, encoding)
+        except RefusedError as error:
+            return _render_preview(request, classroom, data, previewed, str(error))
+    plan, ticked = msgspec.convert(signed, list[PlannedLine]), set(form.getlist("skip"))
+    skip = {line.student.line for line in plan if str(line.student.line) in ticked}
+    links = enrol(classroom, plan, by=user_of(request), skip=skip)
+    messages.success(request, "The roster is imported.")
+    if not links:
+        return redirect(classroom)
+    return render(request, "classes/slips.html", {"class": classroom, "links": links})
+
+
+def _get_salt(classroom: Classroom) -> str:
+    return f"roster of class {classroom.pk}"

@@ -1,0 +1,122 @@
+"""Creating a tournament, changing its settings, and deleting it before it starts."""
+
+from collections.abc import Mapping
+from datetime import timedelta
+from itertools import count
+from typing import Any, Final
+
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+from django.utils.text import slugify
+
+from hotel_engine import RulesetError, load_ruleset
+from hotel_platform.accounts.models import Visitor
+from hotel_platform.core.errors import ConflictError, RefusedError
+from hotel_platform.ladders.models import MAIN, Ladder
+from hotel_platform.ladders.rulesets import parse_own_ruleset
+from hotel_platform.matches.models import Contest, StoredRuleset
+from hotel_platform.matches.services import store_ruleset
+from hotel_platform.tournaments.models import BEFORE_START, Admission, Seeding, State, Tournament
+from hotel_platform.tournaments.permissions import require_creator, require_organiser, require_state
+from hotel_platform.tournaments.selectors.history import refuse_rule_errors
+from hotel_platform.tournaments.services.locking import lock_for_update, sync_contest
+
+TIME_FIELDS: Final = ("opens_at", "closes_at", "starts_at")
+DEAL_FIELDS: Final = ("league_deals", "knock_out_deals", "final_deals", "tie_deals", "tie_cap")
+FORMAT_FIELDS: Final = ("format", "table_size", "rounds", "groups", "qualifiers")
+ENTRY_FIELDS: Final = ("admission", "bots_per_owner", "seeding", "ladder")
+ALWAYS_EDITABLE: Final = ("name", "description", "is_private", "held_from")
+SETTINGS: Final = (*ALWAYS_EDITABLE, *FORMAT_FIELDS, *DEAL_FIELDS, *ENTRY_FIELDS, *TIME_FIELDS)
+
+
+def get_editable_settings(tournament: Tournament) -> tuple[str, ...]:
+    """The settings that can still be changed in the tournament's current state."""
+    if tournament.state not in BEFORE_START:
+        return ALWAYS_EDITABLE
+    passed = TIME_FIELDS[: BEFORE_START.index(State(tournament.state))]
+    return tuple(name for name in (*SETTINGS, "ruleset") if name not in passed)
+
+
+def resolve_ruleset(built_in: str | None, toml: bytes | None) -> StoredRuleset | None:
+    """Store and return the ruleset in `toml` if it is given, and otherwise the named built-in one."""
+    try:
+        if toml is not None:
+            return store_ruleset(parse_own_ruleset(toml))
+    except RulesetError as error:
+        raise RefusedError(f"The ruleset cannot be used. {error}") from None
+    return store_ruleset(load_ruleset(built_in)) if built_in else None
+
+
+def create_tournament(settings: Mapping[str, Any], *, by: Visitor) -> Tournament:
+    """Create a draft. `settings` are model fields, each of which has been validated separately."""
+    organiser = require_creator(by)
+    tournament = Tournament(organiser=organiser, **{"ruleset": store_ruleset(load_ruleset()), **settings})
+    tournament.slug = tournament.slug or _generate_slug(tournament.name)
+    if tournament.slug == "new":
+        raise RefusedError('slug cannot be "new", which is the address of another page.')
+    _normalize_and_validate(tournament, settings)
+    try:
+        with transaction.atomic():
+            tournament.contest = Contest.objects.create(
+                kind="tournament", slug=tournament.slug, title=tournament.name, is_private=True
+            )
+            tournament.save()
+    except IntegrityError:
+        raise ConflictError(f"Another tournament has the slug {tournament.slug}. Choose another.") from None
+    return tournament
+
+
+def update_tournament(tournament: Tournament, settings: Mapping[str, Any], *, by: Visitor) -> None:
+    require_organiser(tournament, by)
+    with lock_for_update(tournament):
+        changes = {name: value for name, value in settings.items() if getattr(tournament, name) != value}
+        if locked := [name for name in changes if name not in get_editable_settings(tournament)]:
+            raise ConflictError(f"It is too late to change {', '.join(locked)}.")
+        if "held_from" in changes:
+            _validate_held_from(tournament, changes["held_from"])
+        for name, value in changes.items():
+            setattr(tournament, name, value)
+        _normalize_and_validate(tournament, changes)
+        tournament.problem = ""
+        sync_contest(tournament)
+
+
+def delete_tournament(tournament: Tournament, *, by: Visitor) -> None:
+    require_organiser(tournament, by)
+    with transaction.atomic():
+        with lock_for_update(tournament):
+            require_state(tournament, [State.DRAFT], "delete it (only a draft can be deleted)")
+        tournament.delete()
+        tournament.contest.delete()
+
+
+def _validate_held_from(tournament: Tournament, held_from: int | None) -> None:
+    if tournament.is_round_held(tournament.paired):
+        raise ConflictError("Results are being held back. Reveal them instead of changing held_from.")
+    if held_from is not None and held_from <= tournament.paired:
+        raise ConflictError(f"Round {tournament.paired} is public already. Choose a later round.")
+
+
+def _normalize_and_validate(tournament: Tournament, changes: Mapping[str, Any]) -> None:
+    """Fill in the settings that follow from others, and reject inconsistent ones."""
+    if tournament.is_private:
+        tournament.admission = Admission.INVITED
+    if tournament.seeding == Seeding.LADDER and tournament.ladder is None:
+        tournament.ladder = Ladder.objects.get(slug=MAIN)
+    with refuse_rule_errors():
+        tournament.plan.check_size(2)
+    now = timezone.now()
+    for name in TIME_FIELDS:
+        moment = changes.get(name)
+        if moment and not now - timedelta(minutes=2) < moment < now + timedelta(days=3653):
+            label = Tournament._meta.get_field(name).verbose_name  # type: ignore[union-attr]
+            raise RefusedError(f"The time for “{label}” ({name}) must be within the next ten years.")
+    times = [moment for name in TIME_FIELDS if (moment := getattr(tournament, name))]
+    if changes.keys() & set(TIME_FIELDS) and times != sorted(times):
+        raise RefusedError("The times must be in order: registration opens, the deadline, the start.")
+
+
+def _generate_slug(name: str) -> str:
+    stem = slugify(name)[:40].strip("-_") or "tournament"
+    taken = {"new", *Tournament.objects.filter(slug__startswith=stem).values_list("slug", flat=True)}
+    return next(slug for n in count(1) if (slug := stem if n == 1 else f"{stem}-{n}") not in taken)

@@ -1,0 +1,60 @@
+"""A class for tests, driven through its pages."""
+
+import csv
+import io
+import re
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from hotel_platform.accounts.services import ensure_user
+from hotel_platform.classes.models import Classroom
+
+
+def find_links(response):
+    return re.findall(r'class="link">(\S+?)<', response.text)
+
+
+def read_csv(response):
+    return list(csv.DictReader(io.StringIO(b"".join(response.streaming_content).decode("utf-8-sig"))))
+
+
+class ClassDriver:
+    def __init__(self, arena, teacher="teacher", name="Algorithms"):
+        self.arena = arena
+        ensure_user(teacher, organiser=True)
+        self.teacher = arena.browser(teacher)
+        self.path = self.teacher.post("/classes/new/", {"name": name}).url
+        self.pk = Classroom.objects.latest("pk").pk
+
+    @property
+    def room(self):
+        return Classroom.objects.get(pk=self.pk)
+
+    def member(self, username):
+        return self.room.members.get(user__username=username)
+
+    def join(self, username, name=None, **form):
+        browser = self.arena.browser(username)
+        response = browser.post(f"/join/{self.room.code}/", {"name": name or username.title(), **form})
+        assert response.status_code == 302
+        return browser
+
+    def preview(self, roster, **form):
+        file = SimpleUploadedFile("r.csv", roster if isinstance(roster, bytes) else roster.encode())
+        return self.teacher.post(f"{self.path}roster/", {"roster": file, **form})
+
+    def confirm(self, preview, **changes):
+        """Submit the preview's form as a browser would, with `changes` made to its fields."""
+        form = dict(re.findall(r'type="hidden" name="(\w+)" value="(.*?)"', preview.text))
+        form["encoding"] = re.search(r'<option value="(\S+)" selected', preview.text)[1]
+        form["skip"] = re.findall(r'name="skip" value="(\d+)"[^>]* checked', preview.text)
+        return self.teacher.post(f"{self.path}roster/confirm/", form | changes)
+
+    def enrol(self, text):
+        return find_links(self.confirm(self.preview(text)))
+
+    def link_for(self, username):
+        return self.teacher.post(f"{self.path}members/{self.member(username).pk}/link/")
+
+    def results(self):
+        return {row["username"]: row for row in read_csv(self.teacher.get(f"{self.path}results.csv"))}
