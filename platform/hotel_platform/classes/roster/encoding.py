@@ -7,8 +7,8 @@ from hotel_platform.core.errors import RefusedError
 SAVE_AS_UTF8 = 'In your spreadsheet, save it as "CSV UTF-8".'
 ENCODINGS = {
     "utf-8": "UTF-8",
-    "cp1252": "Western (Windows)",
-    "mac-roman": "Western (Mac)",
+    "cp1252": "Windows (cp1252)",
+    "mac-roman": "Mac (mac-roman)",
     "utf-16": "UTF-16",
     "utf-16-le": "UTF-16 LE",
     "utf-16-be": "UTF-16 BE",

@@ -138,9 +138,8 @@ class _Planner:
         requested = User.normalize_username(student.username)
         if requested.lower() in self._accounts:
             return PlannedLine(student, Outcome.INVITE, self._accounts[requested.lower()])
-        name = requested or next(
-            name for name in _generate_usernames(student) if name.lower() not in self._accounts
-        )
+        unused = (name for name in _generate_usernames(student) if name.lower() not in self._accounts)
+        name = requested or next(unused)
         self._accounts[name.lower()] = name
         return PlannedLine(student, Outcome.CREATE, name)
 

@@ -38,7 +38,7 @@ def build_opponent_grids(
     board: Scoreboard, blocks: Sequence[tuple[Sequence[StandingRow], Sequence[StandingRow]]]
 ) -> list[Grid]:
     """A grid for each block of rows and columns."""
-    visible = {(a.player.index, b.player.index) for rows, columns in blocks for a in rows for b in columns}
+    visible = {(a.index, b.index) for rows, columns in blocks for a in rows for b in columns}
     results = defaultdict(list)
     for table in _find_tables_between(board, {a for a, _ in visible}, {b for _, b in visible}):
         entrants = table.outcome.table.entrants
@@ -46,21 +46,15 @@ def build_opponent_grids(
             for other, opponent in enumerate(entrants):
                 if own != other and (entrant, opponent) in visible:
                     results[entrant, opponent].append(_build_result(table, own, [other]))
-    return [
-        Grid(
-            rows[0].group if board.has_groups else None,
-            columns,
-            [
-                (a, [Cell(results[a.player.index, b.player.index], is_own=a is b) for b in columns])
-                for a in rows
-            ],
-        )
-        for rows, columns in blocks
-    ]
+    grids = []
+    for rows, columns in blocks:
+        lines = [(a, [Cell(results[a.index, b.index], is_own=a is b) for b in columns]) for a in rows]
+        grids.append(Grid(rows[0].group if board.has_groups else None, columns, lines))
+    return grids
 
 
 def build_round_grid(board: Scoreboard, rows: Sequence[StandingRow]) -> Grid:
-    results, visible = defaultdict(list), {row.player.index for row in rows}
+    results, visible = defaultdict(list), {row.index for row in rows}
     for table in _find_tables_between(board, visible, visible):
         entrants = table.outcome.table.entrants
         for own, entrant in enumerate(entrants):
@@ -68,13 +62,7 @@ def build_round_grid(board: Scoreboard, rows: Sequence[StandingRow]) -> Grid:
             results[entrant, table.round].append(_build_result(table, own, others))
     rounds = list(enumerate(board.history.rounds, 1))
     lines = [
-        (
-            row,
-            [
-                Cell(results[row.player.index, n], is_bye=row.player.index in played.byes)
-                for n, played in rounds
-            ],
-        )
+        (row, [Cell(results[row.index, n], is_bye=row.index in played.byes) for n, played in rounds])
         for row in rows
     ]
     return Grid(None, [], lines)

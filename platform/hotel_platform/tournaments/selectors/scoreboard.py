@@ -44,10 +44,6 @@ class Player:
     name: str
     exit: rules.Exit | None
 
-    @property
-    def index(self) -> int:
-        return (self.entry.seed or 0) - 1
-
     @cached_property
     def url(self) -> str:
         return self.entry.bot.get_absolute_url()
@@ -134,6 +130,10 @@ class StandingRow:
     place: int | None
     group: int | None
     league: rules.LeagueRow | None
+
+    @property
+    def index(self) -> int:
+        return (self.player.entry.seed or 0) - 1
 
 
 class Scoreboard:

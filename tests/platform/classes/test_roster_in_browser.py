@@ -1,0 +1,27 @@
+from playwright.sync_api import expect
+
+from tests.platform.accessibility import check_page
+from tests.platform.classes.driver import ClassDriver
+
+ROSTER = "name,email\nAna Muñoz,\nTest Student,\nCyd,not an address\n".encode("mac-roman")
+
+
+def test_an_organiser_corrects_the_encoding_in_the_preview(committed_arena, live_server, page):
+    course = ClassDriver(committed_arena)
+    session = course.teacher.cookies["hotel_session"]
+    page.context.add_cookies([{"name": session.key, "value": session.value, "url": live_server.url}])
+    page.goto(f"{live_server.url}{course.path}roster/")
+    page.get_by_label("CSV file").set_input_files({"name": "r.csv", "mimeType": "text/csv", "buffer": ROSTER})
+    page.get_by_role("button", name="Preview").click()
+    page.get_by_label("Leave out line 3").check()
+
+    # Line 4 must be ticked before an import, but not before reading the file again.
+    for encoding, text in [("utf-8", "The file is not in utf-8"), ("mac-roman", "Ana Muñoz")]:
+        page.get_by_label("Encoding").select_option(encoding)
+        page.get_by_role("button", name="Read again").click()
+        expect(page.get_by_text(text)).to_be_visible(timeout=60_000)
+        check_page(page)
+
+    page.get_by_label("Leave out line 4").check()
+    page.get_by_role("button", name="Import").click()
+    expect(page.locator(".slips h2")).to_have_text(["Ana Muñoz"], timeout=60_000)
