@@ -7,12 +7,11 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
-from benchmarks.comparison import HEADING, rows_of
+from benchmarks.comparison import HEADING, collect_rows
 
 PARTS = {
     "engine": "benchmarks.engine.run:rows",
-    "decision": "benchmarks.referee.overhead:decision",
-    "start": "benchmarks.referee.overhead:start",
+    "match": "benchmarks.referee.match:rows",
     "platform": "benchmarks.platform.throughput:one_slot",
     "slots": "benchmarks.platform.throughput:two_slots",
     "deals": "benchmarks.referee.scale:rows",
@@ -28,18 +27,18 @@ def main() -> int:
     names = parser.parse_args().names or list(PARTS)
     if unknown := [name for name in names if name not in PARTS]:
         parser.error(f"there is no benchmark {unknown[0]!r}. Choose from: {', '.join(PARTS)}")
-    # Whatever arena the shell is set up for, it is not the one to fill with matches.
+    # The shell may be set up for a real arena, which the benchmarks must not fill with matches.
     for name in [name for name in os.environ if name.startswith("HOTEL_") and name != "HOTEL_CACHE"]:
         del os.environ[name]
-    # Without bytecode, each start of Python would time the compiler.
+    # Without bytecode, every start of Python would include compiling the source.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     print(HEADING, flush=True)
     met, notes = True, []
     for name in names:
         began = time.monotonic()
-        # A process for each part: Django is set up once in a process, and gRPC does not survive a fork.
+        # Each part gets a new process, because Django can be set up only once and gRPC cannot be forked.
         with ProcessPoolExecutor(1, get_context("spawn")) as process:
-            for row in process.submit(rows_of, PARTS[name]).result():
+            for row in process.submit(collect_rows, PARTS[name]).result():
                 print(row, flush=True)
                 met &= row.met
         notes.append(f"{name} {time.monotonic() - began:.0f} s at load {os.getloadavg()[0]:.1f}")

@@ -10,7 +10,7 @@ HEADING = "| Measure | Ours | Beside | Theirs | Ratio (range) | Target |\n|---|-
 
 @dataclass(frozen=True)
 class Comparison:
-    """Medians of rounds in which the two sides take turns."""
+    """Two measurements, compared by the median ratio over rounds in which they alternate."""
 
     measure: str
     beside: str
@@ -33,8 +33,14 @@ class Comparison:
         ratio = f"{statistics.median(self.ratios):.2f}"
         if len(self.rounds) > 1:
             ratio += f" ({min(self.ratios):.2f} to {max(self.ratios):.2f})"
-        cells = self.measure, f"{_round(ours)} {self.unit}", self.beside, _round(theirs), ratio
-        return _line(cells, f"at {'most' if self.at_most else 'least'} {self.target:g}", self.met)
+        cells = (
+            self.measure,
+            f"{_format_number(ours)} {self.unit}",
+            self.beside,
+            _format_number(theirs),
+            ratio,
+        )
+        return _format_row(cells, f"at {'most' if self.at_most else 'least'} {self.target:g}", self.met)
 
 
 @dataclass(frozen=True)
@@ -51,27 +57,30 @@ class Size:
         return self.figure < self.limit
 
     def __str__(self) -> str:
-        cells = self.measure, f"{_round(self.figure)} {self.unit}", "", "", ""
-        return _line(cells, f"under {self.limit:,g}", self.met)
+        cells = self.measure, f"{_format_number(self.figure)} {self.unit}", "", "", ""
+        return _format_row(cells, f"under {self.limit:,g}", self.met)
 
 
 Row = Comparison | Size
 
 
-def _line(cells: tuple[str, ...], target: str, met: bool) -> str:
+def _format_row(cells: tuple[str, ...], target: str, met: bool) -> str:
     return f"| {' | '.join(cells)} | {target}: {'met' if met else 'MISSED'} |"
 
 
-def _round(figure: float) -> str:
+def _format_number(figure: float) -> str:
     return f"{float(f'{figure:.3g}'):,.0f}" if figure >= 100 else f"{figure:.3g}"
 
 
-def in_turns(
+def alternate(
     ours: Callable[[], float], theirs: Callable[[], float], rounds: int
 ) -> list[tuple[float, float]]:
     return [(ours(), theirs()) for _ in range(rounds)]
 
 
-def rows_of(function: str) -> list[Row]:
-    """Import `module:function`, and run it."""
+in_turns = alternate  # FORWARD
+
+
+def collect_rows(function: str) -> list[Row]:
+    """Import and run a benchmark, given as `module:function`."""
     return list(resolve_name(function)())

@@ -24,7 +24,7 @@ _SCRIPT = "from hotel_bot import run\nfrom hotel_bot.house import house_bot\nrun
 
 
 def as_upload(bot: str, folder: Path) -> str:
-    """The referee plays a house bot with no clock, so it is entered as an author's bot would be."""
+    """The referee plays a house bot with no clock, so wrap it in a script like an author's bot."""
     if not bot.startswith(HOUSE):
         return bot
     name = bot.removeprefix(HOUSE)
@@ -33,25 +33,25 @@ def as_upload(bot: str, folder: Path) -> str:
 
 
 def measure(bot: str, rival: str, deals: int) -> tuple[float, str]:
-    """The low end of the interval of the bot's wins, and a row for the table."""
+    """Return the low end of the interval of the bot's wins, and a row for the table."""
     sandbox, limits, seeds = Sandbox.open(), Limits(), deal_seeds(_SEED, deals)
     shares = dict.fromkeys(seeds, 0.0)
     seconds: list[float] = []
     faults: list[str] = []
 
-    def see(game: PlayedGame) -> None:
+    def record(game: PlayedGame) -> None:
         seat = seating(2, game.sitting).index(0)
         shares[game.replay.seed] += score_game(game.replay.result, game.replay.faults)[seat].points / 2
         seconds.append(sum(thought.cpu_ms for thought in game.logs[seat].thoughts) / 1000)
         faults.extend(fault.kind for fault in game.faults)
 
     with TemporaryDirectory() as scratch:
-        given = [as_upload(each, Path(scratch)) for each in (bot, rival)]
+        paths = [as_upload(each, Path(scratch)) for each in (bot, rival)]
         table = [
-            each.entrant(Housing.SANDBOX) for each in contenders_of(given, Path(scratch), limits, sandbox)
+            each.entrant(Housing.SANDBOX) for each in contenders_of(paths, Path(scratch), limits, sandbox)
         ]
         for first in range(0, deals, _DEALS_IN_A_MATCH):
-            referee = Referee(sandbox, limits, load_ruleset("classic"), see)
+            referee = Referee(sandbox, limits, load_ruleset("classic"), record)
             referee.play_match(table, seeds[first : first + _DEALS_IN_A_MATCH])
     # The deal is the independent sample: its two games share their dice.
     mean, spread = statistics.fmean(shares.values()), 1.96 * statistics.stdev(shares.values()) / deals**0.5
@@ -73,7 +73,7 @@ def main(arguments: list[str]) -> int:
         print(row, flush=True)
         if target and low < target:
             missed += 1
-            print(f"The interval reaches under the target of {target:.0%}.")
+            print(f"The interval extends below the target of {target:.0%}.")
     return 1 if missed else 0
 
 

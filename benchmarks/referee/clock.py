@@ -14,11 +14,11 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from multiprocessing import get_context
 
-from benchmarks.referee.table import sandboxed, sit
+from benchmarks.referee.sittings import play_sitting, sandboxed_bot
 from hotel_contracts.limits import Limits
 from hotel_workers.referee import PlayedGame
+from hotel_workers.referee.entrants import house_entrant
 from hotel_workers.referee.remote import MAX_FAULTS
-from hotel_workers.seats import house_entrant
 
 _BURNER = """\
 import time
@@ -38,23 +38,25 @@ run(Burner)
 """
 
 
-def _sitting(share: float, first: int, deals: int) -> Counter[str]:
-    limits, seen = Limits(), Counter[str]()
+def _count_outcomes(share: float, first: int, deals: int) -> Counter[str]:
+    limits, counts = Limits(), Counter[str]()
 
     def count(game: PlayedGame) -> None:
-        seen[str(game.faults[0].kind) if game.faults else "no fault"] += 1
+        counts[str(game.faults[0].kind) if game.faults else "no fault"] += 1
 
     source = _BURNER.format(game=share * limits.game_seconds, decision=share * limits.decision_seconds)
-    with sandboxed(source) as bot:
-        sit([bot, house_entrant("builder")], deals, count, seed=f"{first:x}")
-    return seen
+    with sandboxed_bot(source) as bot:
+        play_sitting([bot, house_entrant("builder")], deals, count, seed=f"{first:x}")
+    return counts
 
 
-def outcomes(share: float, games: int, tables: int) -> Counter[str]:
+def play_games(share: float, games: int, tables: int) -> Counter[str]:
     # A bot that keeps faulting is not started again in its sitting, and those games would prove nothing.
     deals = MAX_FAULTS if share > 1 else 8
     with ProcessPoolExecutor(tables, get_context("spawn")) as pool:
-        sittings = [pool.submit(_sitting, share, n, min(deals, games - n)) for n in range(0, games, deals)]
+        sittings = [
+            pool.submit(_count_outcomes, share, n, min(deals, games - n)) for n in range(0, games, deals)
+        ]
         return sum((sitting.result() for sitting in sittings), Counter[str]())
 
 
@@ -64,9 +66,9 @@ def main(games: int) -> int:
         for _ in range(busy):
             process = stack.enter_context(subprocess.Popen([sys.executable, "-c", "while True: pass"]))
             stack.callback(process.kill)
-        half = outcomes(0.5, games, busy)
+        half = play_games(0.5, games, busy)
         print(f"With {busy} busy processes, half the allowance: {dict(half)}", flush=True)
-        double = outcomes(2, games, busy)
+        double = play_games(2, games, busy)
         print(f"With {busy} busy processes, double the allowance: {dict(double)}")
     return 0 if half["no fault"] == double["timeout"] == games else 1
 

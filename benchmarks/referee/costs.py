@@ -14,11 +14,11 @@ from itertools import pairwise
 from pathlib import Path
 from statistics import median
 
-from benchmarks.referee.table import INSTANT, sandboxed, sit
+from benchmarks.referee.sittings import INSTANT_BOT, play_sitting, sandboxed_bot
 from hotel_contracts.limits import Limits
 from hotel_workers.referee import PlayedGame, Program
+from hotel_workers.referee.entrants import house_entrant
 from hotel_workers.sandbox import Sandbox
-from hotel_workers.seats import house_entrant
 
 _ROUNDS = 3
 _STAGED = """\
@@ -47,20 +47,20 @@ _STAGES = (
 )
 
 
-def _decision(bot: Program) -> dict[str, float]:
-    from benchmarks.referee.bare import round_trip  # After the referee, which sets gRPC up.
+def _measure_decision(bot: Program) -> dict[str, float]:
+    from benchmarks.referee.round_trip import measure_round_trip  # The referee must configure gRPC first.
 
     readings: list[tuple[float, float]] = []
-    thoughts: list[list[float]] = []
+    cpu_by_game: list[list[float]] = []
 
-    def note(game: PlayedGame) -> None:
+    def record(game: PlayedGame) -> None:
         readings.append((time.thread_time(), time.process_time()))
-        thoughts.append([thought.cpu_ms for log in game.logs for thought in log.thoughts])
+        cpu_by_game.append([decision.cpu_ms for log in game.logs for decision in log.thoughts])
 
-    sit([bot] * 4, 10, note)
-    counted = [milliseconds for game in thoughts[1:-1] for milliseconds in game]
+    play_sitting([bot] * 4, 10, record)
+    counted = [milliseconds for game in cpu_by_game[1:-1] for milliseconds in game]
     own, whole = (1e6 * (b - a) / len(counted) for a, b in zip(readings[0], readings[-2], strict=True))
-    bare = round_trip(1000)
+    bare = measure_round_trip(1000)
     return {
         "The referee's own thread: gRPC calls, rules, the message, the clock": own,
         "gRPC's threads in the referee": whole - own,
@@ -77,9 +77,9 @@ def _launch_seconds(bot: Program) -> float:
             return process.cpu_seconds()
 
 
-def _start(bot: Program) -> dict[str, float]:
+def _measure_start(bot: Program) -> dict[str, float]:
     games: list[PlayedGame] = []
-    sit([bot, house_entrant("builder")], 1, games.append)
+    play_sitting([bot, house_entrant("builder")], 1, games.append)
     stages = [after - before for before, after in pairwise(json.loads(games[0].logs[0].output))]
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     subprocess.run([sys.executable, "-c", "import grpc"], check=True)
@@ -95,8 +95,8 @@ def _start(bot: Program) -> dict[str, float]:
     return {name: 1e3 * figure for name, figure in seconds.items()}
 
 
-def _show(heading: str, measure: Callable[[Program], dict[str, float]], source: str) -> None:
-    with sandboxed(source) as bot:
+def _print_table(heading: str, measure: Callable[[Program], dict[str, float]], source: str) -> None:
+    with sandboxed_bot(source) as bot:
         rounds = [measure(bot) for _ in range(_ROUNDS)]
     print(f"| {heading} |\n|---|--:|")
     for name in rounds[0]:
@@ -105,5 +105,5 @@ def _show(heading: str, measure: Callable[[Program], dict[str, float]], source: 
 
 
 if __name__ == "__main__":
-    _show("A start | CPU, ms", _start, _STAGED)
-    _show("A decision | CPU, µs", _decision, INSTANT)
+    _print_table("A start | CPU, ms", _measure_start, _STAGED)
+    _print_table("A decision | CPU, µs", _measure_decision, INSTANT_BOT)

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import msgspec
 
-from benchmarks.comparison import Comparison, Row, Size, in_turns
-from benchmarks.referee.table import INSTANT
+from benchmarks.comparison import Comparison, Row, Size, alternate
+from benchmarks.referee.sittings import INSTANT_BOT
 from hotel_contracts.jobs import HouseEntrant, MatchReport, MatchSpec, PackagedEntrant
 from hotel_contracts.limits import Limits
 from hotel_contracts.packages import pack
@@ -20,7 +20,7 @@ from hotel_scoring.seatings import deal_seeds
 from hotel_workers.runtimes.kits.python import PythonKit
 from hotel_workers.worker.assignment import Assignment
 
-# The process says its own peak: what `wait4` reports includes its parent's and its bots'.
+# The process reports its own peak, because the figure from `wait4` includes its parent and its bots.
 _REFEREE = """\
 import atexit, sys
 from hotel_workers.worker.refereeing import main
@@ -30,7 +30,7 @@ main()
 
 
 def _children_seconds() -> float:
-    """The CPU time of every process that has ended beneath this one: referees, and their bots."""
+    """The CPU time of all the child processes that have ended: the referees and their bots."""
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
 
@@ -43,7 +43,7 @@ class _Matches:
         self.peak_mib = 0.0
 
     def seconds(self, deals: int) -> float:
-        order = MatchSpec(
+        spec = MatchSpec(
             attempt=1,
             lease_seconds=60,
             limits=Limits(),
@@ -52,7 +52,7 @@ class _Matches:
             entrants=[self._entrant] * 4,
             match=1,
         )
-        assignment, began = Assignment(order, str(self._folder), []), _children_seconds()
+        assignment, began = Assignment(spec, str(self._folder), []), _children_seconds()
         command = [sys.executable, "-P", "-c", _REFEREE]
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as referee:
             assert referee.stdin is not None
@@ -67,7 +67,7 @@ class _Matches:
         return elapsed
 
     def growth(self, players: str, deals: int) -> Comparison:
-        rounds = in_turns(lambda: self.seconds(10 * deals), lambda: self.seconds(deals), 2)
+        rounds = alternate(lambda: self.seconds(10 * deals), lambda: self.seconds(deals), 2)
         return Comparison(
             f"A match of {players}, {10 * deals} deals", f"{deals} deals", "s", rounds, 11, True
         )
@@ -77,11 +77,11 @@ def rows() -> Iterator[Row]:
     PythonKit().warm_up()
     with tempfile.TemporaryDirectory(prefix="hotel-") as name:
         folder = Path(name)
-        (folder / "bot.py").write_text(INSTANT)
+        (folder / "bot.py").write_text(INSTANT_BOT)
         digest = pack(folder / "bot.py", folder / "bot.zip", Limits()).digest
         (folder / "bot.zip").rename(folder / f"{digest}.zip")
         sandboxed = _Matches(folder, PackagedEntrant(digest))
         yield sandboxed.growth("sandboxed bots", 8)
-        # House bots start in no time, so that little hides a cost that grows with the deals.
+        # House bots have no start-up cost, which could hide a cost that grows with the deals.
         yield _Matches(folder, HouseEntrant("builder")).growth("house bots", 80)
         yield Size("A referee's peak memory, 80 deals of sandboxed bots", "MiB", sandboxed.peak_mib, 100)

@@ -1,4 +1,4 @@
-"""A bot that plays by trained weights. train.py makes them."""
+"""A bot that plays with the weights that train.py saves."""
 
 from pathlib import Path
 

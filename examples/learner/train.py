@@ -16,20 +16,20 @@ STEP_SIZE = 0.01
 
 
 def play(env, weights, rng):
-    """One game: each observation, the slope of its action's log chance, and the points won."""
-    observations, slopes, over = [], [], False
+    """Play a game. Return the observations, the gradient of each action's log probability, and the points."""
+    observations, gradients, over = [], [], False
     observation, info = env.reset()
     while not over:
         scores = np.where(info["action_mask"], observation @ weights, -np.inf)
-        chances = np.exp(scores - scores.max())
-        chances /= chances.sum()
-        action = rng.choice(len(chances), p=chances)
-        slope = -chances
-        slope[action] += 1
+        probabilities = np.exp(scores - scores.max())
+        probabilities /= probabilities.sum()
+        action = rng.choice(len(probabilities), p=probabilities)
+        gradient = -probabilities
+        gradient[action] += 1
         observations.append(observation)
-        slopes.append(slope)
+        gradients.append(gradient)
         observation, points, over, _, info = env.step(action)
-    return np.array(observations), np.array(slopes), points
+    return np.array(observations), np.array(gradients), points
 
 
 def train(games):
@@ -37,16 +37,16 @@ def train(games):
     env.reset(seed=1)
     weights = np.zeros((env.encoder.observation_size, env.encoder.action_count))
     squares = np.zeros_like(weights)
-    # A linear guess at the points to come. Learning from the surprise takes much of the luck out.
+    # A linear estimate of the final points. Subtracting it removes much of the luck.
     critic = np.zeros(len(weights))
     won = []
     while len(won) < games:
         gradient = np.zeros_like(weights)
         for _ in range(BATCH):
-            observations, slopes, points = play(env, weights, rng)
-            surprises = points - observations @ critic
-            gradient += observations.T @ (slopes * surprises[:, None])
-            critic += 0.01 * surprises @ observations / len(observations)
+            observations, gradients, points = play(env, weights, rng)
+            advantages = points - observations @ critic
+            gradient += observations.T @ (gradients * advantages[:, None])
+            critic += 0.01 * advantages @ observations / len(observations)
             won.append(points)
         # RMSProp, so that rare actions learn as fast as common ones.
         squares = 0.99 * squares + 0.01 * gradient**2

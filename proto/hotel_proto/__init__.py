@@ -10,7 +10,7 @@ ADDRESS_VARIABLE: Final = "HOTEL_REFEREE"
 SECRET_VARIABLE: Final = "HOTEL_SECRET"
 
 MAX_BOT_MESSAGE_BYTES: Final = 16 * 1024
-MAX_NOTE_LETTERS: Final = 200
+MAX_NOTE_LENGTH: Final = 200
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name):
-        """Made on first use: no bot needs it, and importing pathlib would slow the start of every one."""
+        """Build the path on first use. No bot needs it, and importing pathlib would slow its start."""
         if name != "PROTO_FILE":
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         from pathlib import Path

@@ -1,4 +1,4 @@
-"""Rulesets as messages, and back."""
+"""Converts rulesets to and from protocol messages."""
 
 from functools import lru_cache
 
@@ -9,31 +9,31 @@ from hotel_proto.v1 import referee_pb2 as pb
 
 
 @lru_cache(maxsize=8)
-def ruleset_message(ruleset: Ruleset) -> pb.Ruleset:
+def encode_ruleset(ruleset: Ruleset) -> pb.Ruleset:
     return pb.Ruleset(**ruleset_to_dict(ruleset))
 
 
-def ruleset_of(message: pb.Ruleset) -> Ruleset:
-    return _read(message.SerializeToString())
+def decode_ruleset(message: pb.Ruleset) -> Ruleset:
+    return _decode_bytes(message.SerializeToString())
 
 
 @lru_cache(maxsize=8)
-def _read(data: bytes) -> Ruleset:
-    return ruleset_from_dict(_table(pb.Ruleset.FromString(data)))
+def _decode_bytes(data: bytes) -> Ruleset:
+    return ruleset_from_dict(_to_dict(pb.Ruleset.FromString(data)))
 
 
-def _table(message: Message) -> dict[str, object]:
+def _to_dict(message: Message) -> dict[str, object]:
     """The message's fields are the keys of a ruleset file."""
     return {
-        field.name: _plain(getattr(message, field.name))
+        field.name: _to_plain_value(getattr(message, field.name))
         for field in message.DESCRIPTOR.fields
         if not field.has_presence or message.HasField(field.name)
     }
 
 
-def _plain(value: object) -> object:
+def _to_plain_value(value: object) -> object:
     if isinstance(value, Message):
-        return _table(value)
+        return _to_dict(value)
     if isinstance(value, str | int):
         return value
-    return [_plain(item) for item in value]  # type: ignore[attr-defined]
+    return [_to_plain_value(item) for item in value]  # type: ignore[attr-defined]

@@ -8,7 +8,7 @@ from hotel_contracts.limits import Limits
 from hotel_engine import BUILT_IN_RULESETS, HotelError, load_ruleset
 from hotel_scoring.seatings import deal_seeds
 from hotel_workers.referee import LocalLauncher, Referee
-from hotel_workers.seats import house_entrant
+from hotel_workers.referee.entrants import house_entrant
 
 # A change of play needs a new revision, and a new line here.
 PLAY = {

@@ -25,7 +25,7 @@ def positions(seats, seed):
 def searcher(state, seconds=float("inf")):
     bot = Searcher()
     bot.game = Game(state.seat, Random(1))
-    bot.game._wind_clock(seconds)
+    bot.game._set_clock(seconds)
     return bot
 
 

@@ -5,11 +5,56 @@ from random import Random
 
 import pytest
 
-from hotel_engine import BUILT_IN_RULESETS, Bid, State, load_ruleset, parse_action
+from hotel_engine import (
+    BUILT_IN_RULESETS,
+    Auction,
+    Bid,
+    Decision,
+    Line,
+    Project,
+    Site,
+    Snapshot,
+    State,
+    Stay,
+    load_ruleset,
+    parse_action,
+)
 from hotel_proto import PROTO_FILE
-from hotel_proto.positions import StateWriter, state_of, write_choices
-from hotel_proto.rulesets import ruleset_message, ruleset_of
+from hotel_proto.positions import StateWriter, write_legal_actions
+from hotel_proto.rulesets import decode_ruleset, encode_ruleset
 from hotel_proto.v1 import referee_pb2 as pb
+
+DECISIONS = {getattr(pb, f"DECISION_KIND_{kind.name}"): kind for kind in Decision}
+LINES = {pb.LINE_BANK: Line.BANK, pb.LINE_TOWN_HALL: Line.TOWN_HALL}
+
+
+def decode_state(ruleset, message):
+    stay, project, auction, has = message.stay, message.project, message.auction, message.HasField
+    sites = [
+        Site(site.hotel, site.owner if site.HasField("owner") else None, site.built, tuple(site.entrances))
+        for site in message.sites
+    ]
+    leader = auction.leader if auction.HasField("leader") else None
+    saved = Snapshot(
+        cash=tuple(message.cash),
+        positions=tuple(message.positions),
+        sites=tuple(sites),
+        mover=message.mover,
+        seat=message.seat,
+        decision=DECISIONS.get(message.decision),
+        turns=message.turns,
+        out=tuple(message.out),
+        rolled_six=message.rolled_six,
+        lines=tuple(LINES[line] for line in message.lines),
+        served=tuple(message.served),
+        just_built=message.just_built or None,
+        stay=Stay(stay.hotel, stay.owed) if has("stay") else None,
+        project=Project(project.hotel, project.buildings, project.bill) if has("project") else None,
+        auction=Auction(auction.hotel, tuple(auction.bidders), leader, auction.high_bid)
+        if has("auction")
+        else None,
+    )
+    return State.restore(ruleset, saved)
 
 
 def positions(name, games=6):
@@ -25,17 +70,17 @@ def positions(name, games=6):
 
 @pytest.mark.parametrize("name", BUILT_IN_RULESETS)
 def test_a_ruleset_survives_the_wire(name):
-    sent = ruleset_message(load_ruleset(name)).SerializeToString()
-    assert ruleset_of(pb.Ruleset.FromString(sent)) == load_ruleset(name)
+    sent = encode_ruleset(load_ruleset(name)).SerializeToString()
+    assert decode_ruleset(pb.Ruleset.FromString(sent)) == load_ruleset(name)
 
 
 @pytest.mark.parametrize("name", BUILT_IN_RULESETS)
 def test_a_message_holds_the_whole_position(name):
-    writer = StateWriter()
+    writer = StateWriter(load_ruleset(name))
     for state in positions(name):
         writer.write(state, sent := pb.State())
         message = pb.State.FromString(sent.SerializeToString())
-        assert state_of(state.ruleset, message) == state
+        assert decode_state(state.ruleset, message) == state
         assert [(site.night, site.worth) for site in message.sites] == [
             (state.night_price(site.hotel), state.site_worth(site.hotel)) for site in state.sites
         ]
@@ -44,7 +89,7 @@ def test_a_message_holds_the_whole_position(name):
 def test_actions_and_bids_together_are_the_legal_actions():
     verbs = set()
     for state in positions("eyes-open", games=12):
-        write_choices(state, decision := pb.Decision())
+        write_legal_actions(state, decision := pb.Decision())
         actions, bids = decision.actions, decision.bids
         listed = [parse_action(action.text) for action in actions]
         amounts = range(bids.least, bids.most + 1, bids.step) if decision.HasField("bids") else []

@@ -1,1 +1,1 @@
-"""Everything that runs bots: packages, the sandbox, the referee and the Celery worker."""
+"""Everything that runs bots: builds, the sandbox, the referee and the Celery worker."""

@@ -1,4 +1,4 @@
-"""A version's build and trial game: the same for a worker and for `hotel check`."""
+"""Builds a version and plays its trial game. Workers and `hotel check` both use this."""
 
 import shlex
 from pathlib import Path
@@ -11,25 +11,27 @@ from hotel_contracts.packages import Package
 from hotel_engine import load_ruleset
 from hotel_workers.builds import build
 from hotel_workers.referee import LocalLauncher, PlayedGame, Referee
+from hotel_workers.referee.entrants import house_entrant, packaged_entrant
 from hotel_workers.runtimes import run_command
 from hotel_workers.runtimes.advice import advice_on
 from hotel_workers.sandbox import Sandbox
-from hotel_workers.seats import house_entrant, packaged_entrant
 
 
-def try_out(package: Package, destination: Path, limits: Limits, sandbox: Sandbox | None) -> BuildReport:
-    """Build the package to `destination`, if it needs it, and play the trial game. Raises `LaunchError`."""
+def build_and_test(
+    package: Package, destination: Path, limits: Limits, sandbox: Sandbox | None
+) -> BuildReport:
+    """Build the package to `destination` if need be, and play the trial game. Raises `LaunchError`."""
     built = build(package, destination, limits, sandbox)
     if built.program is None:
         return BuildReport(built.command, built.log, built.error, None, "", None)
     sandboxed = sandbox is not None
     games: list[PlayedGame] = []
-    table = packaged_entrant("trial", built.program, sandboxed=sandboxed), house_entrant(TRIAL_OPPONENT)
+    entrants = packaged_entrant("trial", built.program, sandboxed=sandboxed), house_entrant(TRIAL_OPPONENT)
     referee = Referee(sandbox or LocalLauncher(), limits, load_ruleset("classic"), games.append)
-    referee.play_sitting(table, [TRIAL_SEED])
+    referee.play_sitting(entrants, [TRIAL_SEED])
     first, *rest = run_command(built.program.manifest, destination.parent, sandboxed=sandboxed).argv
-    # Where the worker keeps its interpreter is no business of the author's.
-    shown = shlex.join([Path(first).name if Path(first).is_absolute() else first, *rest])
+    # The author is not shown where the worker keeps its interpreter.
+    command = shlex.join([Path(first).name if Path(first).is_absolute() else first, *rest])
     trial = games[0].report()
     faults = [
         replace(
@@ -38,5 +40,8 @@ def try_out(package: Package, destination: Path, limits: Limits, sandbox: Sandbo
         for fault in trial.faults
     ]
     return BuildReport(
-        built.command, built.log, "", built.program.digest, shown, replace(trial, faults=faults)
+        built.command, built.log, "", built.program.digest, command, replace(trial, faults=faults)
     )
+
+
+try_out = build_and_test  # FORWARD

@@ -1,6 +1,6 @@
 """The bots that come with the arena, known as `house:NAME`.
 
-Results belong to a version, so a house bot's play never changes under one revision.
+Results belong to a version, so a house bot's play never changes within one revision.
 """
 
 from collections.abc import Callable
@@ -10,19 +10,28 @@ from typing import Final
 
 from hotel_bot.bot import Bot
 from hotel_bot.house.builder import Builder, Temper
-from hotel_bot.house.dicer import Dicer
+from hotel_bot.house.random_bot import RandomBot
 from hotel_bot.house.search import Searcher
 from hotel_engine import HotelError
 
-__all__ = ["HOUSE_BOTS", "Builder", "HouseBot", "Searcher", "Temper", "house_bot"]
+__all__ = ["HOUSE_BOTS", "Builder", "HouseBot", "RandomBot", "Searcher", "Temper", "house_bot"]
+
+BotSpec = str | Callable[[], Bot]
+"""A bot given as `house:NAME`, as a class, or as a function that returns one."""
 
 
 @dataclass(frozen=True)
 class HouseBot:
+    """An entry in `HOUSE_BOTS`."""
+
     name: str
+    """The name without `house:`."""
     revision: int
+    """It rises whenever the bot's play changes."""
     summary: str
+    """One sentence on how the bot plays."""
     make: Callable[[], Bot]
+    """Returns a new instance of the bot."""
     on_ladder: bool = True
     """Whether a new arena enters it in the ladder `main`."""
 
@@ -30,7 +39,7 @@ class HouseBot:
 HOUSE_BOTS: Final = {
     bot.name: bot
     for bot in (
-        HouseBot("random", 1, "Takes any legal action, each as likely as the next.", Dicer),
+        HouseBot("random", 1, "Takes any legal action, each as likely as the next.", RandomBot),
         HouseBot("builder", 1, "Builds a few hotels high, and keeps cash for a night out.", Builder),
         HouseBot(
             "miser",
@@ -48,18 +57,19 @@ HOUSE_BOTS: Final = {
         HouseBot("search", 1, "Tries each action in imagined games.", Searcher, on_ladder=False),
     )
 }
+"""Every house bot, by its name without `house:`."""
 
 
 def house_bot(name: str) -> HouseBot:
-    """The house bot with this name, given without `house:`."""
+    """Return the house bot with this name, given without `house:`. Raises `HotelError` if there is none."""
     if name not in HOUSE_BOTS:
         known = ", ".join(f"house:{known}" for known in HOUSE_BOTS)
         raise HotelError(f"There is no house:{name}. The house bots are {known}.")
     return HOUSE_BOTS[name]
 
 
-def maker_of(bot: str | Callable[[], Bot]) -> Callable[[], Bot]:
-    """For functions that take a bot as `house:NAME`, a class, or a function that makes one."""
+def get_bot_factory(bot: BotSpec) -> Callable[[], Bot]:
+    """Return a function that creates the bot. Raises `HotelError` for an unknown name or an instance."""
     if isinstance(bot, str):
         return house_bot(bot.removeprefix("house:")).make
     if not callable(bot):

@@ -21,14 +21,16 @@ from hotel_engine import (
 
 @dataclass(frozen=True)
 class Temper:
+    """The parameters of a `Builder`. The defaults are those of `house:builder`."""
+
     reserve: int = 2000
-    """Cash that it does not spend."""
+    """The cash that the bot does not spend."""
     projects: int = 3
-    """It buys no land while it has this many unfinished sites."""
+    """The bot buys no land while it has this many unfinished sites."""
     caution: float = 1.5
-    """It plans only what it could pay at this many times the price: the permit can double the bill."""
+    """The bot plans only if it could pay this many times the price, as the permit can double the bill."""
     bid_share: float = 1.0
-    """It bids up to this share of what a lot cost."""
+    """The bot bids up to this share of a lot's printed worth."""
 
 
 class Builder(Bot):
@@ -36,8 +38,10 @@ class Builder(Bot):
 
     def __init__(self, temper: Temper | None = None) -> None:
         self.temper = temper or Temper()
+        """The bot's parameters."""
 
     def decide(self, state: State) -> Action:
+        """Always claim, use `bid` in an auction, and otherwise take the action with the most appeal."""
         if state.decision is Decision.CLAIM:
             return Claim()
         if state.auction is not None:
@@ -45,13 +49,14 @@ class Builder(Bot):
         return max(state.legal_actions(), key=lambda action: self.appeal(state, action))
 
     def spare_cash(self, state: State) -> int:
+        """Return the deciding seat's cash less the reserve. It can be negative."""
         return state.cash[state.seat] - self.temper.reserve
 
     def appeal(self, state: State, action: Action) -> float:
+        """Score a legal action: higher is better, passing is 0, and what the bot cannot afford is -1."""
         price = state.price(action)
-        if price and price * (self.temper.caution if isinstance(action, Plan) else 1) > self.spare_cash(
-            state
-        ):
+        caution = self.temper.caution if isinstance(action, Plan) else 1
+        if price and price * caution > self.spare_cash(state):
             return -1
         match action:
             case Buy(hotel):
@@ -71,6 +76,7 @@ class Builder(Bot):
         return 0
 
     def appeal_of_land(self, state: State, hotel: str, price: int) -> float:
+        """Score buying the land by the finished hotel's income for its cost, or return -1 to decline."""
         ruleset = state.ruleset
         unfinished = sum(
             site.owner == state.seat and site.built < len(ruleset.hotel(site.hotel).buildings)
@@ -83,11 +89,12 @@ class Builder(Bot):
         return deed.facilities.night * frontage / (1 + price + sum(phase.cost for phase in deed.phases))
 
     def bid(self, state: State, lot: str) -> Action:
+        """Return a bid for the hotel with the id `lot`, or `Pass` if the least bid is over the limit."""
         bids = state.bid_range()
         limit = min(int(self.temper.bid_share * state.site_worth(lot)), self.spare_cash(state))
         if bids[0] > limit:
             return Pass()
-        # An eighth of the way to its limit: the least raise would drag an auction out for hundreds of bids.
+        # Go an eighth of the way to the limit, as minimum raises would take hundreds of bids.
         return Bid(bids[0] + (limit - bids[0]) // 8 // bids.step * bids.step)
 
 

@@ -7,28 +7,29 @@ from typing import Final
 from hotel_bot.bot import Bot
 from hotel_engine import Action, Bid, Decision, Pass, State
 
-_BATCH: Final = 10
-"""Playouts between two looks at the clock."""
+_BATCH_SIZE: Final = 10
+"""The number of playouts between two checks of the clock."""
 _HEAD_START: Final = 3.0
-"""In wins, for the engine's rule of thumb: with few playouts, a small lead over it is only luck."""
+"""Extra wins for the engine's rule of thumb. With few playouts, a small lead over it is only luck."""
 _SPARE_SECONDS: Final = 0.15
-"""Never spent on search, since talking to the referee takes time too."""
+"""This is never spent on search, because talking to the referee takes time too."""
 
 
 class Searcher(Bot):
-    """Successive halving: each round shares its playouts among the better half of the last round."""
+    """Searches by successive halving: each round shares its playouts among the better half of the actions."""
 
     def decide(self, state: State) -> Action:
+        """Return the candidate that wins the most playouts, or the best so far if time runs short."""
         if state.decision is Decision.CLAIM:
             return state.sensible_action()
-        # A quarter of what is left at most, so that a slow machine thinks less and never runs out.
+        # Use at most a quarter of the time left, so that a slow machine thinks less and never runs out.
         deadline = time.process_time() + (self.game.seconds_left() - _SPARE_SECONDS) / 4
         actions = candidates(state)
         wins = dict.fromkeys(actions, 0.0) | {actions[0]: _HEAD_START}
         rounds = math.ceil(math.log2(len(actions)))
         for _ in range(rounds):
-            for _ in range(max(1, budget(state) // (rounds * len(actions) * _BATCH))):
-                # One seed for all: each action meets the same dice, so less of the difference is luck.
+            for _ in range(max(1, budget(state) // (rounds * len(actions) * _BATCH_SIZE))):
+                # Every action gets the same dice, so that less of the difference between them is luck.
                 seed = int(self.game.random.random() * 2**53)
                 batch = [wins_after(state, each, seed) for each in actions if time.process_time() < deadline]
                 if len(batch) < len(actions):
@@ -40,13 +41,13 @@ class Searcher(Bot):
 
 
 def budget(state: State) -> int:
-    """Playouts for this decision. A count and not a time, so that all machines play alike."""
+    """Return the number of playouts for a decision. It is not a time, so that all machines play alike."""
     # Buying and planning are where the rule of thumb errs most. More seats make a playout longer.
     return (6400 if state.decision in (Decision.BUY, Decision.PLAN) else 2000) // state.seats
 
 
 def candidates(state: State) -> list[Action]:
-    """What is worth trying, the engine's rule of thumb first. An auction has too many bids to try all."""
+    """Return the actions to try, with `state.sensible_action()` first. Only a few bids are included."""
     if bids := state.bid_range():
         others = [Pass(), *(Bid(bids[len(bids) * eighths // 8]) for eighths in (0, 1, 2, 4))]
     else:
@@ -55,6 +56,7 @@ def candidates(state: State) -> list[Action]:
 
 
 def wins_after(state: State, action: Action, seed: int) -> float:
+    """Return how many of 10 playouts the deciding seat wins after `action`. `seed` fixes their dice."""
     after = state.copy()
     after.apply(action)
-    return _BATCH * after.win_shares(_BATCH, seed)[state.seat]
+    return _BATCH_SIZE * after.win_shares(_BATCH_SIZE, seed)[state.seat]

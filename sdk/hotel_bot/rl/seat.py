@@ -1,6 +1,6 @@
 """One seat against bots, as a Gymnasium environment."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from random import Random
 from typing import Any, Final, SupportsIndex
 
@@ -8,87 +8,99 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from hotel_bot.bot import Bot, Game
-from hotel_bot.house import maker_of
+from hotel_bot.house import BotSpec, get_bot_factory
 from hotel_bot.rl.encoder import Encoder
-from hotel_bot.rl.episode import Episode, ruleset_of
-from hotel_engine import HotelError, Ruleset, State, parse_action
+from hotel_bot.table import Table, resolve_ruleset
+from hotel_engine import HotelError, Ruleset, State
 
 Observation = NDArray[np.float32]
 
-_MOST_REDEALS: Final = 1000
+_MAX_DEALS: Final = 1000
 
 
 class SeatEnv(gymnasium.Env[Observation, SupportsIndex]):
-    """The learner gets a random seat in each game. An episode is a whole game."""
+    """A Gymnasium environment in which the learner plays whole games against 1 to 3 bots.
+
+    An opponent is `house:NAME`, a `Bot` class or a function that returns a bot. The only reward comes at the
+    end of the game: 1 for a win, split if shared.
+    """
 
     def __init__(
         self,
-        opponents: Sequence[str | Callable[[], Bot]] = ("house:builder",),
+        opponents: Sequence[BotSpec] = ("house:builder",),
         ruleset: str | Ruleset = "classic",
     ) -> None:
         if isinstance(opponents, str) or not 1 <= len(opponents) <= 3:
             raise HotelError('Give a list of 1 to 3 opponents, such as ["house:builder"].')
-        self.encoder = Encoder(ruleset_of(ruleset))
+        self.encoder = Encoder(resolve_ruleset(ruleset))
+        """The `Encoder` that defines the observations and actions."""
         self.observation_space = gymnasium.spaces.Box(0, 1, (self.encoder.observation_size,), np.float32)
         self.action_space = gymnasium.spaces.Discrete(self.encoder.action_count)
         self.seat = 0
-        self._opponents = [maker_of(opponent)() for opponent in opponents]
-        self._episode = Episode(self.encoder.ruleset, len(opponents) + 1, self.np_random)
+        """The learner's seat, which is drawn at random for each game."""
+        self._opponents = [get_bot_factory(opponent)() for opponent in opponents]
+        self._table = self._create_table()
         self._ended = True
 
     def position(self) -> State:
-        """A copy of the engine's state, to shape rewards by."""
-        return self._episode.state.copy()
+        """Return a copy of the engine's state, for example to shape rewards."""
+        return self._table.state.copy()
 
     def action_masks(self) -> NDArray[np.int8]:
-        """Also in each `info`, as `action_mask`."""
-        mask = self.encoder.mask(self._episode.state)
+        """Return the mask of legal actions, all 0 after the game. It is also `info["action_mask"]`."""
+        mask = self.encoder.mask(self._table.state)
         return np.zeros_like(mask) if self._ended else mask
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
+        """Start a game, and return the observation and `info` at the learner's first decision."""
         super().reset(seed=seed)
         # An episode needs a step, and a very short game may never ask the seat anything.
-        for _ in range(_MOST_REDEALS):
-            self._deal()
+        for _ in range(_MAX_DEALS):
+            self._start_game()
             if not self._ended:
                 return self._observe(), {"action_mask": self.action_masks()}
         raise HotelError(f"Games of {self.encoder.ruleset.name} end before the learner has a decision.")
 
     def step(self, action: SupportsIndex) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        """An action that the mask forbids loses the game, as in an arena, and sets `info["illegal"]`."""
+        """Take the action, and play on to the learner's next decision or the end of the game.
+
+        An action that the mask forbids loses the game, as in an arena, and sets `info["illegal"]`.
+        """
         try:
-            chosen = None if self._ended else self.encoder.action(self._episode.state, action)
+            chosen = None if self._ended else self.encoder.action(self._table.state, action)
         except HotelError:
             chosen = None
         if chosen is None:
             self._ended, reward = True, 0.0
         else:
-            self._episode.take(chosen)
-            self._let_others_play()
-            reward = self._episode.points()[self.seat]
+            self._table.apply(chosen)
+            self._play_opponents()
+            reward = self._table.points()[self.seat]
         info = {"action_mask": self.action_masks(), "illegal": chosen is None}
         return self._observe(), reward, self._ended, False, info
 
     def _observe(self) -> Observation:
-        return self.encoder.observe(self._episode.state, self.seat)
+        return self.encoder.observe(self._table.state, self.seat)
 
-    def _deal(self) -> None:
-        ruleset, seats = self.encoder.ruleset, len(self._opponents) + 1
-        self._episode = Episode(ruleset, seats, self.np_random)
+    def _create_table(self) -> Table:
+        table = Table(self.encoder.ruleset, len(self._opponents) + 1, self.np_random.bytes(16).hex())
+        table.advance()
+        return table
+
+    def _start_game(self) -> None:
+        self._table = self._create_table()
+        seats = self._table.state.seats
         self.seat = int(self.np_random.integers(seats))
-        for n, bot in enumerate(self._opponents, 1):
-            bot.game = Game((self.seat + n) % seats, Random(self.np_random.bytes(16)), self._episode.steps)
-            bot.start_game(State(ruleset, seats))
-        self._let_others_play()
+        for offset, bot in enumerate(self._opponents, 1):
+            self._table.seat_bot(bot, (self.seat + offset) % seats, Random(self.np_random.bytes(16)))
+        self._play_opponents()
 
-    def _let_others_play(self) -> None:
-        state = self._episode.state
-        while not state.is_over and state.seat != self.seat:
-            action = self._opponents[(state.seat - self.seat) % state.seats - 1].decide(state.copy())
-            self._episode.take(parse_action(action) if isinstance(action, str) else action)
+    def _play_opponents(self) -> None:
+        table, state = self._table, self._table.state
+        while table.advance() and state.seat != self.seat:
+            table.apply(table.ask_bot(self._opponents[(state.seat - self.seat) % state.seats - 1]))
         self._ended = state.is_over
         if state.is_over:
             for bot in self._opponents:

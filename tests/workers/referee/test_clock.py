@@ -6,9 +6,9 @@ from msgspec.structs import replace
 from hotel_contracts.limits import Limits
 from hotel_contracts.packages import pack
 from hotel_workers.referee import clock
+from hotel_workers.referee.entrants import packaged_entrant
 from hotel_workers.sandbox import Sandbox
-from hotel_workers.seats import packaged_entrant
-from tests.workers.referee.rig import kinds, play, sdk_source
+from tests.workers.referee.helpers import fault_kinds, play, sdk_source
 
 LIMITS = Limits(startup_seconds=120, game_seconds=0.5, wall_slack_seconds=120)
 BURN = """
@@ -39,29 +39,29 @@ def table(sandbox, tmp_path):
 
 
 def test_start_up_is_off_the_clock(table):
-    assert kinds(table(sdk_source(top=BURN + "burn(1)"))) == [[]]
+    assert fault_kinds(table(sdk_source(top=BURN + "burn(1)"))) == [[]]
 
 
 def test_a_bot_that_never_answers_is_stopped_by_its_cpu_time(table):
     (game,) = table(sdk_source("while True: pass"))
-    assert kinds([game]) == [["timeout"]]
+    assert fault_kinds([game]) == [["timeout"]]
     assert "had 0.51 s" in game.faults[0].detail
     assert game.logs[0].thoughts[0].cpu_ms >= 500
 
 
 def test_a_sleeper_is_stopped_by_the_wall_clock(table):
     (game,) = table(sdk_source("time.sleep(600)"), wall_factor=1, wall_slack_seconds=0.2)
-    assert kinds([game]) == [["timeout"]]
+    assert fault_kinds([game]) == [["timeout"]]
     assert "asleep" in game.faults[0].detail
 
 
 def test_waiting_costs_no_cpu_time(table):
-    assert kinds(table(sdk_source("if self.asked == 1: time.sleep(1)"))) == [[]]
+    assert fault_kinds(table(sdk_source("if self.asked == 1: time.sleep(1)"))) == [[]]
 
 
 def test_the_allowance_is_for_one_game_and_adds_up_over_its_decisions(table):
-    assert kinds(table(sdk_source("if self.asked == 1: burn(0.25)", top=BURN), deals=3)) == [[]] * 3
-    assert kinds(table(sdk_source("burn(0.25)", top=BURN))) == [["timeout"]]
+    assert fault_kinds(table(sdk_source("if self.asked == 1: burn(0.25)", top=BURN), deals=3)) == [[]] * 3
+    assert fault_kinds(table(sdk_source("burn(0.25)", top=BURN))) == [["timeout"]]
 
 
 @pytest.mark.parametrize(
@@ -89,16 +89,16 @@ def test_a_bot_is_told_its_time_and_its_output_is_filed_by_decision(table):
 
 def test_a_bot_that_takes_too_much_memory_has_a_memory_fault(table):
     (game,) = table(sdk_source("self.hoard = b'x' * 300_000_000"), memory_mib=128, game_seconds=20)
-    assert kinds([game]) == [["memory"]]
+    assert fault_kinds([game]) == [["memory"]]
 
 
 def test_one_endless_line_of_output_is_only_a_timeout(table):
     (game,) = table(sdk_source("while True: sys.stdout.write('x' * 4096)"), game_seconds=0.2)
-    assert kinds([game]) == [["timeout"]]
+    assert fault_kinds([game]) == [["timeout"]]
     assert 1024 * 1024 <= len(game.logs[0].output) < 1024 * 1024 + 100
 
 
-def test_time_for_which_the_referee_stood_still_is_not_counted(monkeypatch):
+def test_time_for_which_the_referee_was_suspended_is_not_counted(monkeypatch):
     readings = iter([100.0, 100.1, 700.0, 700.1])
     monkeypatch.setattr(clock, "time", type("Time", (), {"monotonic": lambda: next(readings)}))
     stopwatch = clock.Stopwatch()

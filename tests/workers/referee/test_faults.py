@@ -4,7 +4,15 @@ import pytest
 from msgspec.structs import replace
 
 from hotel_scoring.scores import score_game
-from tests.workers.referee.rig import BUILDER, PATIENT, kinds, play, program, raw_source, sdk_source
+from tests.workers.referee.helpers import (
+    BUILDER,
+    GENEROUS_LIMITS,
+    fault_kinds,
+    play,
+    program,
+    raw_source,
+    sdk_source,
+)
 
 
 def once(code):
@@ -27,7 +35,7 @@ def once(code):
 )
 def test_a_fault_costs_that_game_only(code, kind, detail):
     first, second = play(program(sdk_source(once(code))), deals=2)
-    assert kinds([first, second]) == [[kind], []]
+    assert fault_kinds([first, second]) == [[kind], []]
     assert detail in first.faults[0].detail
     assert first.faults[0].step == first.logs[0].thoughts[1].step
     assert [score.points for score in score_game(first.replay.result, first.replay.faults)] == [0, 1]
@@ -46,24 +54,26 @@ def test_a_missing_import_is_a_failure_to_start():
 
 
 def test_a_bot_that_never_says_hello_is_not_waited_for():
-    (game,) = play(program("import time; time.sleep(600)"), limits=replace(PATIENT, startup_seconds=0.3))
+    (game,) = play(
+        program("import time; time.sleep(600)"), limits=replace(GENEROUS_LIMITS, startup_seconds=0.3)
+    )
     assert game.faults[0].detail == "The bot did not say hello in 0.3 s."
 
 
 def test_after_three_faults_the_bot_is_not_started_again():
     games = play(program("print('started')"), deals=5)
-    assert kinds(games) == [["no_start"]] * 5
+    assert fault_kinds(games) == [["no_start"]] * 5
     assert [game.logs[0].output for game in games] == ["started\n"] * 3 + [""] * 2
 
 
 @pytest.mark.parametrize("ending", ["1 / 0", "os._exit(0)"])
 def test_a_failure_between_games_is_no_fault(ending):
-    assert kinds(play(program(sdk_source(end_game=ending)), deals=4)) == [[]] * 4
+    assert fault_kinds(play(program(sdk_source(end_game=ending)), deals=4)) == [[]] * 4
 
 
 def test_a_failure_at_the_first_decision_of_a_later_game_is_still_a_fault():
     source = sdk_source("if os.path.exists('played'): 1 / 0", end_game="open('played', 'w').close()")
-    assert kinds(play(program(source), deals=2)) == [[], ["crash"]]
+    assert fault_kinds(play(program(source), deals=2)) == [[], ["crash"]]
 
 
 def test_a_failure_while_the_seat_is_out_is_no_fault(tmp_path):
@@ -78,7 +88,7 @@ def test_a_failure_while_the_seat_is_out_is_no_fault(tmp_path):
     survivor = program(sdk_source(ender, top="from hotel_bot.house import Builder"))
     games = play(program(victim), survivor, BUILDER, BUILDER, deals=8)
     assert "ended it\n" in [game.logs[1].output for game in games]
-    assert kinds(games) == [[]] * 8
+    assert fault_kinds(games) == [[]] * 8
 
 
 def test_when_all_fault_the_game_still_ends_and_nobody_scores():
@@ -133,9 +143,9 @@ def test_further_streams_and_connections_get_nothing_and_disturb_nothing():
     assert game.logs[0].output.split() == ["PERMISSION_DENIED", "True"]
 
 
-def test_output_past_the_budget_is_dropped_but_for_the_last_words():
+def test_output_past_the_budget_is_dropped_except_for_its_tail():
     code = "sys.stdout.write('\\0é' * 3_000_000); raise KeyError('the cause')"
-    (game,) = play(program(sdk_source(code)), limits=replace(PATIENT, log_kib=4))
+    (game,) = play(program(sdk_source(code)), limits=replace(GENEROUS_LIMITS, log_kib=4))
     output = game.logs[0].output
     assert len(output) < 4096
     assert output.endswith("output is dropped.]\n")

@@ -1,22 +1,38 @@
 """Matches between bots that behave."""
 
+import os
+import signal
 import tempfile
+import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from hotel_bot.house import HOUSE_BOTS
+from hotel_contracts.packages import pack
 from hotel_engine import Roll, load_ruleset
 from hotel_workers.launching import Command, LaunchError
 from hotel_workers.referee import InProcess, LocalLauncher, Program, Referee
-from tests.workers.referee.rig import BUILDER, PATIENT, SEEDS, kinds, open_files, play, program, sdk_source
+from hotel_workers.referee.entrants import packaged_entrant
+from hotel_workers.sandbox import Sandbox
+from tests.workers.referee.helpers import (
+    BUILDER,
+    GENEROUS_LIMITS,
+    SEEDS,
+    count_open_files,
+    fault_kinds,
+    play,
+    program,
+    sdk_source,
+)
 
 RANDOM = InProcess("house:random", HOUSE_BOTS["random"].make)
 
 
 def match(entrants, deals):
     games = []
-    Referee(LocalLauncher(), PATIENT, load_ruleset("classic"), games.append).play_match(
+    Referee(LocalLauncher(), GENEROUS_LIMITS, load_ruleset("classic"), games.append).play_match(
         entrants, SEEDS[:deals]
     )
     return games
@@ -45,7 +61,7 @@ def test_a_bot_over_grpc_plays_as_it_does_in_process(ruleset):
     source = "from hotel_bot import run\nfrom hotel_bot.house import Builder\nrun(Builder)"
     remote = play(program(source), RANDOM, BUILDER, deals=3, ruleset=ruleset)
     local = play(BUILDER, RANDOM, BUILDER, deals=3, ruleset=ruleset)
-    assert kinds(remote) == [[], [], []]
+    assert fault_kinds(remote) == [[], [], []]
     assert [game.replay.steps for game in remote] == [game.replay.steps for game in local]
 
 
@@ -53,6 +69,54 @@ def test_a_bot_remembers_nothing_of_the_last_sitting():
     top = "print('marked' if os.path.exists('mark') else 'fresh'); open('mark', 'w').close()"
     games = match([program(sdk_source(top=top)), BUILDER], deals=2)
     assert [game.logs[game.sitting].output for game in games] == ["fresh\n", "", "fresh\n", ""]
+
+
+def test_no_bot_of_a_sitting_starts_before_the_sandboxes_of_the_previous_one_are_gone(tmp_path):
+    """Two sittings that overlapped could pass on the dice."""
+    sandbox, events = Sandbox.open(), []
+
+    def start(*arguments):
+        events.append("start")
+        process = sandbox.start(*arguments)
+        close = process.close
+
+        def close_slowly():
+            time.sleep(0.2)
+            close()
+            events.append("gone")
+
+        process.close = close_slowly
+        return process
+
+    # The bot's thread keeps it alive after its last game, until it is killed.
+    top = "import threading; threading.Thread(target=time.sleep, args=[600]).start()"
+    (tmp_path / "bot.py").write_text(sdk_source(top=top))
+    package = pack(tmp_path / "bot.py", tmp_path / "bot.zip", GENEROUS_LIMITS)
+    launcher = SimpleNamespace(sandboxed=True, start=start)
+    referee = Referee(launcher, GENEROUS_LIMITS, load_ruleset("classic"), lambda game: None)
+    referee.play_match([packaged_entrant("bot", package, sandboxed=True)] * 2, SEEDS[:1])
+    assert events == ["start", "start", "gone", "gone"] * 2
+
+
+def test_a_bot_whose_start_is_interrupted_is_not_left_running():
+    started = []
+
+    def start(*arguments):
+        os.kill(os.getpid(), signal.SIGINT)
+        time.sleep(0.3)
+        started.append(LocalLauncher().start(*arguments))
+        return started[-1]
+
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            play(
+                program("import time; time.sleep(600)"),
+                launcher=SimpleNamespace(sandboxed=False, start=start),
+            )
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    assert [process.exit_status() for process in started] == [-signal.SIGKILL]
 
 
 def test_a_bot_hears_the_end_of_its_last_game():
@@ -82,26 +146,26 @@ def test_without_unix_sockets_a_bot_plays_over_loopback_with_a_secret(monkeypatc
 def test_a_wrong_secret_does_not_get_the_seat(monkeypatch):
     monkeypatch.setenv("HOTEL_PORTABLE", "1")
     (game,) = play(program(sdk_source(top="os.environ['HOTEL_SECRET'] = 'guess'")))
-    assert kinds([game]) == [["no_start"]]
+    assert fault_kinds([game]) == [["no_start"]]
     assert "secret is wrong" in game.logs[0].output
 
 
 def test_a_long_temporary_folder_does_not_break_the_socket(tmp_path, monkeypatch):
     (folder := tmp_path / ("long" * 40)).mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(folder))
-    assert kinds(play(program(sdk_source()))) == [[]]
+    assert fault_kinds(play(program(sdk_source()))) == [[]]
 
 
 def test_a_sitting_leaves_no_process_file_or_descriptor(tmp_path, monkeypatch):
     play(program(sdk_source()))
-    before = open_files()
+    before = count_open_files()
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     games = play(program(sdk_source("if self.asked == 2: 1 / 0", top="print('pid', os.getpid())")), deals=2)
     pids = [game.logs[0].output.split()[1] for game in games]
     assert len(set(pids)) == 2
     assert not any(Path("/proc", pid).exists() for pid in pids)
     assert list(tmp_path.iterdir()) == []
-    assert open_files() <= before
+    assert count_open_files() <= before
 
 
 def test_a_failure_of_the_machine_is_raised_and_not_charged_to_a_bot():

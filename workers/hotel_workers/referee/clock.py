@@ -1,4 +1,4 @@
-"""A bot's time. Budgets are cumulative over a game, since CPU counters move in steps of milliseconds."""
+"""The clocks. A bot's allowance covers a whole game, because CPU counters move in steps of milliseconds."""
 
 import time
 from typing import TYPE_CHECKING, Final
@@ -8,14 +8,14 @@ from hotel_contracts.limits import Limits
 if TYPE_CHECKING:
     from hotel_proto.v1 import referee_pb2 as pb
 
-_LONGEST_GAP: Final = 0.25
+_MAX_GAP_SECONDS: Final = 0.25
 
 
 class Stopwatch:
-    """Wall time, less any time for which the referee itself stood still.
+    """Wall time, without any time for which the referee itself was suspended.
 
-    The referee reads it many times a second, so a long gap between readings is a frozen worker or a
-    sleeping laptop, which must not cost a bot its game.
+    The referee reads it many times a second, so a long gap between readings means a frozen worker or
+    a sleeping laptop. That must not cost a bot its game.
     """
 
     def __init__(self) -> None:
@@ -24,7 +24,7 @@ class Stopwatch:
 
     def now(self) -> float:
         previous, self._read_at = self._read_at, time.monotonic()
-        self._elapsed += min(self._read_at - previous, _LONGEST_GAP)
+        self._elapsed += min(self._read_at - previous, _MAX_GAP_SECONDS)
         return self._elapsed
 
 
@@ -36,7 +36,7 @@ class GameClock:
         self._cpu_at_start = cpu_at_start
         self.decisions = 0
         self.waited = 0.0
-        """For the decisions that have been answered."""
+        """The wall time spent on the decisions that have been answered."""
 
     @property
     def cpu_allowed(self) -> float:
@@ -51,8 +51,8 @@ class GameClock:
         message.cpu_seconds_per_decision = self._limits.decision_seconds
         message.wall_seconds_left = self.wall_allowed - self.waited
 
-    def overrun(self, cpu: float, waiting: float) -> str | None:
-        """What the bot has used too much of, in words for its author. `waiting` is for an open decision."""
+    def describe_overrun(self, cpu: float, waiting: float) -> str | None:
+        """Say which limit the bot has exceeded, if any. `waiting` is the wall time of an open decision."""
         used = cpu - self._cpu_at_start
         if used > self.cpu_allowed:
             return (

@@ -1,16 +1,19 @@
-"""Who can sit at a table."""
+"""The three kinds of bot that the referee can seat."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from hotel_bot import Bot
+from hotel_bot.house import house_bot
+from hotel_contracts.packages import Package, unpack
 from hotel_workers.launching import Command
+from hotel_workers.runtimes import run_command
 
 
 @dataclass(frozen=True)
 class InProcess:
-    """A trusted Python bot, such as a house bot. It has no clock, and its exceptions are the caller's."""
+    """A trusted Python bot, such as a house bot. It has no clock, and its exceptions are not caught."""
 
     name: str
     make: Callable[[], Bot]
@@ -22,16 +25,31 @@ class Program:
 
     name: str
     install: Callable[[Path], Command]
-    """Puts a copy of the bot into an empty folder, and says how to run it there."""
+    """Copies the bot into an empty folder, and returns the command that runs it there."""
 
 
 @dataclass(frozen=True)
-class ByHand:
+class ManuallyStarted:
     """A bot that its author starts, perhaps under a debugger. Its clock is off."""
 
     name: str
     invite: Callable[[Mapping[str, str]], None]
-    """Tells the author the environment variables with which to start it."""
+    """Shows the author the environment variables to start it with."""
 
 
-Entrant = InProcess | Program | ByHand
+Entrant = InProcess | Program | ManuallyStarted
+
+
+def house_entrant(name: str) -> InProcess:
+    """`name` is given without `house:`."""
+    return InProcess(f"house:{name}", house_bot(name).make)
+
+
+def packaged_entrant(name: str, program: Package, *, sandboxed: bool) -> Program:
+    """`program` is a package that has been built."""
+
+    def install(folder: Path) -> Command:
+        unpack(program, folder / "bot")
+        return run_command(program.manifest, folder / "bot", sandboxed=sandboxed)
+
+    return Program(name, install)

@@ -1,4 +1,4 @@
-"""Bots as plain processes, on an author's machine. Nothing confines them, and the clock is approximate."""
+"""Runs bots as plain processes on an author's machine, with no sandbox and an approximate clock."""
 
 import os
 import signal
@@ -17,7 +17,7 @@ from hotel_contracts.limits import MIB, Limits
 from hotel_proto import ADDRESS_VARIABLE
 from hotel_workers.launching import Command, LaunchError
 
-_SURVEY_SECONDS: Final = 0.25
+_SCAN_SECONDS: Final = 0.25
 """Finding a process's children reads every process of the machine, so it is done only this often."""
 
 
@@ -52,20 +52,20 @@ class LocalLauncher:
 
 
 class LocalProcess:
-    def __init__(self, process: "subprocess.Popen[bytes]", memory: int) -> None:
+    def __init__(self, process: "subprocess.Popen[bytes]", max_bytes: int) -> None:
         self._process = process
-        self._memory = memory
-        self._family = [psutil.Process(process.pid)]
-        self._surveyed_at = time.monotonic()
-        self._cpu: dict[int, float] = {}
-        self._too_big = False
+        self._max_bytes = max_bytes
+        self._tree = [psutil.Process(process.pid)]
+        self._scanned_at = time.monotonic()
+        self._cpu_by_pid: dict[int, float] = {}
+        self._out_of_memory = False
         self._killed = False
-        # A thread, since Windows cannot ask whether a pipe has anything to read.
+        # A thread reads the output, because Windows cannot poll a pipe.
         self._output: Queue[bytes] = Queue(maxsize=32)
-        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader = threading.Thread(target=self._read_pipe, daemon=True)
         self._reader.start()
 
-    def _read(self) -> None:
+    def _read_pipe(self) -> None:
         assert self._process.stdout is not None
         with self._process.stdout as pipe:
             while output := pipe.read(65536):
@@ -78,23 +78,23 @@ class LocalProcess:
             return b""
 
     def cpu_seconds(self) -> float:
-        for member in self._family:
+        for member in self._tree:
             with suppress(psutil.Error):
                 times = member.cpu_times()
-                self._cpu[member.pid] = times.user + times.system
-        return sum(self._cpu.values())
+                self._cpu_by_pid[member.pid] = times.user + times.system
+        return sum(self._cpu_by_pid.values())
 
     def out_of_memory(self) -> bool:
-        if time.monotonic() - self._surveyed_at > _SURVEY_SECONDS:
-            self._survey()
+        if time.monotonic() - self._scanned_at > _SCAN_SECONDS:
+            self._scan_children()
             with suppress(psutil.Error):
-                self._too_big |= sum(member.memory_info().rss for member in self._family) > self._memory
-        return self._too_big
+                self._out_of_memory |= sum(each.memory_info().rss for each in self._tree) > self._max_bytes
+        return self._out_of_memory
 
-    def _survey(self) -> None:
-        self._surveyed_at = time.monotonic()
+    def _scan_children(self) -> None:
+        self._scanned_at = time.monotonic()
         with suppress(psutil.Error):
-            self._family = [self._family[0], *self._family[0].children(recursive=True)]
+            self._tree = [self._tree[0], *self._tree[0].children(recursive=True)]
 
     def exit_status(self) -> int | None:
         return self._process.poll()
@@ -104,8 +104,8 @@ class LocalProcess:
             return
         self._killed = True
         self.cpu_seconds()
-        self._survey()
-        for member in self._family:
+        self._scan_children()
+        for member in self._tree:
             with suppress(psutil.Error):
                 member.kill()
         if sys.platform != "win32" and not is_portable():
@@ -117,4 +117,4 @@ class LocalProcess:
     def close(self) -> None:
         self.kill()
         while self.read_output():
-            pass  # Lets a reader that waits for room finish.
+            pass  # The reader thread may be blocked on a full queue.

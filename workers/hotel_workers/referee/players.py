@@ -1,88 +1,51 @@
-"""A seat's player, as the game sees it."""
+"""What the game loop needs from the player at a seat, and the player for a bot in this process."""
 
 import asyncio
-import hashlib
 import time
-from dataclasses import dataclass, field
-from functools import cached_property
-from random import Random
-from typing import TYPE_CHECKING, Final, Protocol
+from typing import Final, Protocol
 
-from hotel_bot import Game
+from hotel_bot import Bot
+from hotel_bot.table import Table
 from hotel_contracts.jobs import FaultReport, SeatLog
-from hotel_engine import Action, State, Step, parse_action
-from hotel_workers.referee.entrants import InProcess
+from hotel_engine import Action
 
-if TYPE_CHECKING:
-    from hotel_proto.positions import StateWriter
-
-_SLOW_SECONDS: Final = 0.001
-
-
-@dataclass
-class Table:
-    """One game in progress."""
-
-    seed: str
-    state: State
-    steps: list[Step] = field(default_factory=list)
-    _written: list[str] = field(default_factory=list)
-
-    @cached_property
-    def writer(self) -> "StateWriter":
-        from hotel_proto.positions import StateWriter  # Bots in the referee's own process need no protobuf.
-
-        return StateWriter()
-
-    def notation(self, first: int) -> list[str]:
-        """The steps from this one on. Each is written out once, however many seats are told."""
-        self._written += map(str, self.steps[len(self._written) :])
-        return self._written[first:]
+_SLOW_DECISION_SECONDS: Final = 0.001
 
 
 class Player(Protocol):
     """One entrant at one seat, for one sitting."""
 
-    async def sit_down(self, table: Table) -> None:
-        """Get ready for a game."""
+    async def start_game(self, table: Table) -> None: ...
 
     async def decide(self) -> Action | None:
-        """A legal action, or None from the player's fault on."""
+        """Return a legal action, or None once the player has faulted in this game."""
 
-    async def stand_up(self, last: bool) -> tuple[FaultReport | None, SeatLog]:
-        """The game is over, and with the `last` one the sitting."""
+    async def end_game(self, is_last: bool) -> tuple[FaultReport | None, SeatLog]:
+        """`is_last` says that the sitting ends too."""
 
-    def watch(self) -> None:
-        """Called many times a second, whoever's turn it is."""
-
-    async def close(self) -> None: ...
+    def poll(self) -> None:
+        """Check the player's limits. This is called many times a second, whoever's turn it is."""
 
 
 class InProcessPlayer:
-    def __init__(self, entrant: InProcess, seat: int) -> None:
-        self._bot = entrant.make()
+    def __init__(self, bot: Bot, seat: int) -> None:
+        self._bot = bot
         self._seat = seat
 
-    async def sit_down(self, table: Table) -> None:
+    async def start_game(self, table: Table) -> None:
         self._table = table
-        # Hashed, so that its choices can be repeated and yet tell an opponent nothing about the dice.
-        draw = hashlib.sha256(f"house:{table.seed}:{self._seat}".encode()).digest()
-        self._bot.game = Game(self._seat, Random(int.from_bytes(draw[:16])), table.steps)
-        self._bot.start_game(State(table.state.ruleset, table.state.seats))
+        table.seat_bot(self._bot, self._seat)
 
     async def decide(self) -> Action:
-        began = time.monotonic()
-        action = self._bot.decide(self._table.state.copy())
-        if time.monotonic() - began > _SLOW_SECONDS:
-            await asyncio.sleep(0)  # Others' clocks are watched, and Ctrl-C heard, only between awaits.
-        return parse_action(action) if isinstance(action, str) else action
+        started_at = time.monotonic()
+        action = self._table.ask_bot(self._bot)
+        if time.monotonic() - started_at > _SLOW_DECISION_SECONDS:
+            await asyncio.sleep(0)  # The other bots are polled, and Ctrl-C is handled, only at an await.
+        return action
 
-    async def stand_up(self, last: bool) -> tuple[None, SeatLog]:
+    async def end_game(self, is_last: bool) -> tuple[None, SeatLog]:
         self._bot.end_game(self._table.state.copy())
         return None, SeatLog()
 
-    def watch(self) -> None:
+    def poll(self) -> None:
         """A trusted bot has no limits."""
-
-    async def close(self) -> None:
-        """It holds nothing."""

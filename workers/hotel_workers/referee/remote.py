@@ -1,181 +1,182 @@
-"""A player at the other end of a gRPC stream. Whatever it sends or withholds is its own fault."""
+"""The player for a bot at the other end of a gRPC stream. A protocol error is always the bot's fault."""
 
-from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Final
 
+from hotel_bot.table import Table
 from hotel_contracts.jobs import FaultReport, SeatLog
 from hotel_contracts.limits import Limits
-from hotel_engine import Action, FaultKind, HotelError, parse_action
-from hotel_proto import ADDRESS_VARIABLE, SECRET_VARIABLE
-from hotel_proto.positions import result_message, write_choices
-from hotel_proto.rulesets import ruleset_message
+from hotel_engine import Action, FaultKind, HotelError, State, parse_action
+from hotel_proto import ADDRESS_VARIABLE, MAX_BOT_MESSAGE_BYTES, SECRET_VARIABLE
+from hotel_proto.positions import StateWriter, encode_result, write_legal_actions
+from hotel_proto.rulesets import encode_ruleset
 from hotel_proto.v1 import referee_pb2 as pb
 from hotel_workers.launching import BotProcess, Command, Launcher
 from hotel_workers.referee.clock import Stopwatch
-from hotel_workers.referee.connection import Connection, read_message
-from hotel_workers.referee.direct import listen
-from hotel_workers.referee.entrants import ByHand
-from hotel_workers.referee.journal import Journal
-from hotel_workers.referee.players import Table
-from hotel_workers.referee.run import NOT_A_MESSAGE, Run
+from hotel_workers.referee.connection import Connection, parse_message
+from hotel_workers.referee.entrants import ManuallyStarted
+from hotel_workers.referee.logs import LogRecorder
+from hotel_workers.referee.session import BotSession, Starter
 
 MAX_FAULTS: Final = 3
-"""After this many in a sitting, the bot is not started again."""
-
-Starter = Callable[[Connection], BotProcess | None]
+"""After this many faults in a sitting, the bot is not started again."""
 
 
-def launched(launcher: Launcher, command: Command, limits: Limits) -> Starter:
-    def start(connection: Connection) -> BotProcess:
-        secret = {SECRET_VARIABLE: connection.secret} if connection.secret else {}
-        return launcher.start(replace(command, env={**command.env, **secret}), connection.address, limits)
-
-    return start
+def launch_bot(launcher: Launcher, command: Command, limits: Limits, connection: Connection) -> BotProcess:
+    secret = {SECRET_VARIABLE: connection.secret} if connection.secret else {}
+    return launcher.start(replace(command, env={**command.env, **secret}), connection.address, limits)
 
 
-def invited(entrant: ByHand) -> Starter:
-    def start(connection: Connection) -> None:
-        entrant.invite({ADDRESS_VARIABLE: str(connection.address), SECRET_VARIABLE: connection.secret})
-
-    return start
+def invite_bot(entrant: ManuallyStarted, connection: Connection) -> None:
+    entrant.invite({ADDRESS_VARIABLE: str(connection.address), SECRET_VARIABLE: connection.secret})
 
 
 class RemotePlayer:
     def __init__(
-        self, start: Starter, socket: Path | None, seat: int, limits: Limits, stopwatch: Stopwatch
+        self, starter: Starter, socket: Path | None, seat: int, limits: Limits, stopwatch: Stopwatch
     ) -> None:
-        self._start = start
+        self._starter = starter
         self._socket = socket
         self._seat = seat
         self._limits = limits
         self._stopwatch = stopwatch
-        self._journal = Journal(limits.log_kib * 1024)
-        self._run: Run | None = None
-        self._faults: list[FaultReport] = []
+        self._log = LogRecorder(limits.log_kib * 1024)
+        self._session: BotSession | None = None
+        self._earlier_faults: list[FaultReport] = []
+        # The rest describes the current game.
         self._table: Table | None = None
         self._fault: FaultReport | None = None
-        self._answered = False
-        self._told = 0
-        self._cpu = 0.0
+        self._has_answered = False
+        self._steps_sent = 0
+        self._cpu_at_last_answer = 0.0
 
-    async def sit_down(self, table: Table) -> None:
-        self._table, self._fault, self._answered = table, None, False
-        if len(self._faults) >= MAX_FAULTS:
+    async def start_game(self, table: Table) -> None:
+        self._table, self._fault, self._has_answered = table, None, False
+        if len(self._earlier_faults) >= MAX_FAULTS:
             detail = f"The bot was not started again after {MAX_FAULTS} faults in this sitting."
-            self._fault = FaultReport(self._seat, len(table.steps), self._faults[-1].kind, detail)
+            self._fault = FaultReport(self._seat, len(table.steps), self._earlier_faults[-1].kind, detail)
         else:
-            await self._join(table)
+            await self._join_game(table)
 
-    async def _join(self, table: Table) -> Run:
-        """Tell the bot of the game, starting it first unless it still runs."""
-        run = self._run
-        if run is None or run.failure:
+    async def _join_game(self, table: Table) -> BotSession:
+        """Send GameStart, first starting the bot unless it is still running."""
+        session = self._session
+        if session is None or session.failure:
             await self.close()
-            run = self._run = Run(listen(self._socket), self._limits, self._stopwatch, self._journal)
-            await run.greet(self._start)
-        self._told, self._cpu = 0, run.cpu_seconds()
-        ruleset, seats = ruleset_message(table.state.ruleset), table.state.seats
+            session = BotSession(Connection(self._socket), self._limits, self._stopwatch, self._log)
+            self._session = session
+            await session.start(self._starter)
+        self._steps_sent, self._cpu_at_last_answer = 0, session.cpu_seconds()
+        ruleset, seats = encode_ruleset(table.state.ruleset), table.state.seats
         start = pb.GameStart(ruleset=ruleset, seat=self._seat, seats=seats)
-        run.connection.tell(pb.RefereeMessage(game_start=start))
-        self._charge()
-        return run
+        session.connection.send(pb.RefereeMessage(game_start=start))
+        self._record_fault()
+        return session
 
-    def watch(self) -> None:
-        if self._run:
-            self._run.watch()
-            self._charge()
+    def poll(self) -> None:
+        if self._session:
+            self._session.poll()
+            self._record_fault()
 
-    def _charge(self) -> None:
-        """Make the bot's failure a fault, unless it is out of the game or may have failed between games."""
-        run, table = self._run, self._table
-        if not (run and run.failure and table) or self._fault or self._seat in table.state.out:
+    def _record_fault(self) -> None:
+        """Count a failure as a fault, unless the seat is out or the bot may have failed between games."""
+        session, table = self._session, self._table
+        if not (session and (failure := session.failure) and table):
             return
-        # A bot that has not yet answered in this game may still be dying of the last. It gets a new start,
-        # and with it forgets all it saw, so failing on purpose gains it nothing.
-        if self._answered or not run.games:
-            self._fault = FaultReport(self._seat, len(table.steps), run.failure.kind, run.failure.detail)
+        if self._fault or self._seat in table.state.out:
+            return
+        # A bot that has not answered in this game may have failed at the end of the previous one, so it is
+        # restarted instead. It then forgets all that it saw, so it gains nothing by failing on purpose.
+        if self._has_answered or not session.games_finished:
+            self._fault = FaultReport(self._seat, len(table.steps), failure.kind, failure.detail)
 
     async def decide(self) -> Action | None:
-        table, run = self._table, self._run
+        table, session = self._table, self._session
         assert table is not None
-        while run and not self._fault:
-            if run.failure:
-                run = await self._join(table)
-            elif action := await self._ask(run, table):
+        while session and not self._fault:
+            if session.failure:
+                session = await self._join_game(table)
+            elif action := await self._request_action(session, table):
                 return action
-            self._charge()
+            self._record_fault()
         return None
 
-    async def _ask(self, run: Run, table: Table) -> Action | None:
-        """None if the bot fails."""
-        state, clock = table.state, run.clock
+    async def _request_action(self, session: BotSession, table: Table) -> Action | None:
+        """Return None if the bot fails."""
+        clock = session.clock
         assert clock is not None
-        run.decisions += 1
+        session.decisions += 1
         clock.decisions += 1
-        question = pb.RefereeMessage()
-        decision = question.decision
-        decision.number = run.decisions
-        decision.steps.extend(self._news(table))
-        table.writer.write(state, decision.state)
-        write_choices(state, decision)
-        if run.process:
-            clock.write(run.cpu_seconds(), decision.clock)
-        asked_at = run.asked_at = self._stopwatch.now()
-        data = await run.connection.ask(question)
-        waited, cpu = self._stopwatch.now() - asked_at, run.cpu_seconds()
-        run.asked_at = None
+        request = pb.RefereeMessage()
+        decision = request.decision
+        decision.number = session.decisions
+        decision.steps.extend(self._take_new_steps(table))
+        _get_state_writer(table).write(table.state, decision.state)
+        write_legal_actions(table.state, decision)
+        if session.process:
+            clock.write(session.cpu_seconds(), decision.clock)
+        asked_at = session.asked_at = self._stopwatch.now()
+        data = await session.connection.request(request)
+        waited, cpu = self._stopwatch.now() - asked_at, session.cpu_seconds()
+        session.asked_at = None
         clock.waited += waited
-        run.drain()
-        message = None if data is None else read_message(data)
-        self._journal.record(
-            len(table.steps), cpu - self._cpu, waited, message.answer.note if message else ""
-        )
-        self._cpu = cpu
+        session.collect_output()
+        response = None if data is None else parse_message(data)
+        note = response.answer.note if response else ""
+        self._log.record(len(table.steps), cpu - self._cpu_at_last_answer, waited, note)
+        self._cpu_at_last_answer = cpu
         if data is None:
             return None
-        self._answered = True
-        run.check_clock(cpu, 0.0)
+        self._has_answered = True
+        session.check_clock(cpu, 0.0)
         try:
-            action = _action_of(message, run.decisions, table)
+            action = _parse_answer(response, session.decisions, table.state)
         except HotelError as error:
-            run.fail(FaultKind.ILLEGAL, str(error))
+            session.fail(FaultKind.ILLEGAL, str(error))
             return None
-        return None if run.failure else action
+        return None if session.failure else action
 
-    def _news(self, table: Table) -> list[str]:
-        told, self._told = self._told, len(table.steps)
-        return table.notation(told)
+    def _take_new_steps(self, table: Table) -> list[str]:
+        first, self._steps_sent = self._steps_sent, len(table.steps)
+        return table.format_steps(first)
 
-    async def stand_up(self, last: bool) -> tuple[FaultReport | None, SeatLog]:
-        self.watch()
-        table, run, self._table = self._table, self._run, None
-        if table and run and not run.failure and (result := table.state.result):
-            run.games += 1
-            run.reset_clock()
-            end = pb.GameEnd(steps=self._news(table), result=result_message(result))
-            table.writer.write(table.state, end.state)
-            run.connection.tell(pb.RefereeMessage(game_end=end))
-            if last:
-                await run.let_finish()
+    async def end_game(self, is_last: bool) -> tuple[FaultReport | None, SeatLog]:
+        self.poll()
+        table, session, self._table = self._table, self._session, None
+        if table and session and not session.failure and (result := table.state.result):
+            session.games_finished += 1
+            session.reset_clock()
+            end = pb.GameEnd(steps=self._take_new_steps(table), result=encode_result(result))
+            _get_state_writer(table).write(table.state, end.state)
+            session.connection.send(pb.RefereeMessage(game_end=end))
+            if is_last:
+                await session.finish()
+                await self.close()  # Closing here lets all the seats do it at the same time.
         if self._fault:
-            self._faults.append(self._fault)
-        return self._fault, self._journal.close_game()
+            self._earlier_faults.append(self._fault)
+        return self._fault, self._log.close_game()
 
     async def close(self) -> None:
-        run, self._run = self._run, None
-        if run:
-            await run.close()
+        session, self._session = self._session, None
+        if session:
+            await session.close()
 
 
-def _action_of(message: pb.BotMessage | None, number: int, table: Table) -> Action:
+@lru_cache(maxsize=1)
+def _get_state_writer(table: Table) -> StateWriter:
+    """All the seats share one, so that a changed site is encoded once."""
+    return StateWriter(table.state.ruleset)
+
+
+def _parse_answer(message: pb.BotMessage | None, number: int, state: State) -> Action:
     if message is None:
-        raise HotelError(NOT_A_MESSAGE)
+        raise HotelError(f"The bot's reply is not a BotMessage of at most {MAX_BOT_MESSAGE_BYTES >> 10} KiB.")
     if not message.HasField("answer"):
         raise HotelError(f"The bot's reply to decision {number} is not an Answer.")
     if message.answer.decision != number:
         raise HotelError(f"The bot answered decision {message.answer.decision}, but was asked {number}.")
     action = parse_action(message.answer.action)
-    table.state.price(action)  # Refuses an illegal action, and lists the legal ones.
+    state.price(action)  # This raises for an illegal action, and lists the legal ones.
     return action

@@ -13,7 +13,7 @@ from hotel_workers.referee import InProcess, LocalLauncher, Program, Referee
 
 SEEDS = deal_seeds("5eed", 8)
 BUILDER = InProcess("house:builder", HOUSE_BOTS["builder"].make)
-PATIENT = Limits(startup_seconds=120, game_seconds=10)
+GENEROUS_LIMITS = Limits(startup_seconds=120, game_seconds=10)
 """For tests that are not about the clock, on a machine that may be busy."""
 
 
@@ -70,7 +70,7 @@ def program(source, name="probe"):
     return Program(name, install)
 
 
-def play(*entrants, deals=1, limits=PATIENT, launcher=None, ruleset="classic"):
+def play(*entrants, deals=1, limits=GENEROUS_LIMITS, launcher=None, ruleset="classic"):
     """The games of one sitting. The builder is added to a lone entrant."""
     games = []
     referee = Referee(launcher or LocalLauncher(), limits, load_ruleset(ruleset), games.append)
@@ -80,10 +80,10 @@ def play(*entrants, deals=1, limits=PATIENT, launcher=None, ruleset="classic"):
     return games
 
 
-def kinds(games):
+def fault_kinds(games):
     """Each game's faults."""
     return [[fault.kind.value for fault in game.faults] for game in games]
 
 
-def open_files():
+def count_open_files():
     return len(os.listdir("/proc/self/fd"))  # noqa: PTH208

@@ -1,4 +1,4 @@
-"""The speed table's verdicts and its command. The figures themselves are never a test's."""
+"""The speed table's verdicts and its command. No test checks the measured figures."""
 
 import subprocess
 import sys
@@ -33,4 +33,4 @@ def test_an_unknown_name_is_refused_before_anything_runs():
         [sys.executable, "-m", "benchmarks", "pages", "pgs"], capture_output=True, text=True
     )
     assert (done.returncode, done.stdout) == (2, "")
-    assert "there is no benchmark 'pgs'. Choose from: engine, decision" in done.stderr
+    assert "there is no benchmark 'pgs'. Choose from: engine, match" in done.stderr

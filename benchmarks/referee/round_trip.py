@@ -12,15 +12,15 @@ from typing import NamedTuple
 import grpc
 
 
-class Trip(NamedTuple):
-    """The mean of many, in microseconds."""
+class RoundTrip(NamedTuple):
+    """The mean of many round trips, in microseconds."""
 
     wall: float
     server_cpu: float
     client_cpu: float
 
 
-def round_trip(trips: int = 4000) -> Trip:
+def measure_round_trip(trips: int = 4000) -> RoundTrip:
     elapsed = []
 
     def play(requests: Iterator[bytes], _: object) -> Iterator[bytes]:
@@ -40,7 +40,7 @@ def round_trip(trips: int = 4000) -> Trip:
         server.start()
         elapsed.append(float(subprocess.check_output([sys.executable, __file__, address])))
         server.stop(0).wait()
-    return Trip(*(1e6 * seconds / trips for seconds in elapsed))
+    return RoundTrip(*(1e6 * seconds / trips for seconds in elapsed))
 
 
 def _echo(address: str) -> None:
