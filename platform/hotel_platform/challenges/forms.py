@@ -54,7 +54,7 @@ class ComparisonForm(forms.Form):
             "old": _version_field("Old version", own),
             "ladder": _ladder_field(),
             "margin": forms.FloatField(
-                label="Smallest gain to detect",
+                label="Smallest gain",
                 initial=DEFAULT_MARGIN,
                 min_value=MIN_MARGIN,
                 max_value=MAX_MARGIN,

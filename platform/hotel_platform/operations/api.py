@@ -1,4 +1,3 @@
-import django_filters
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics
@@ -7,20 +6,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from hotel_platform.jobs.models import Job, JobQuerySet, JobState, Worker, WorkerToken
+from hotel_platform.jobs.models import Job, JobQuerySet, Worker, WorkerToken
 from hotel_platform.jobs.workers import revoke_worker_token
+from hotel_platform.operations.filters import JobFilter
 from hotel_platform.operations.permissions import require_operator
-from hotel_platform.operations.selectors import filter_stuck, get_managed_jobs, get_workers
+from hotel_platform.operations.selectors import get_managed_jobs, get_workers
 from hotel_platform.operations.serializers import JobSerializer, WorkerSerializer, WorkerTokenSerializer
 from hotel_platform.operations.services.jobs import cancel_job, retry_job
-
-
-class JobFilter(django_filters.FilterSet):  # type: ignore[misc]
-    status = django_filters.ChoiceFilter("state", choices=JobState.choices)
-    stuck = django_filters.BooleanFilter(method="by_stuck")
-
-    def by_stuck(self, jobs: JobQuerySet, name: str, value: bool) -> JobQuerySet:
-        return filter_stuck(jobs) if value else jobs.exclude(pk__in=filter_stuck(Job.objects.all()))
 
 
 class JobList(generics.ListAPIView[Job]):

@@ -11,12 +11,7 @@ from django.utils import timezone
 
 from hotel_platform.ladders.models import FeederReport, MatchPayments, Season, Suspicion
 from hotel_platform.ladders.selectors.ladders import lock_ladder
-from hotel_platform.ladders.selectors.results import (
-    Exclusions,
-    get_matches,
-    iter_batches,
-    to_match_result,
-)
+from hotel_platform.ladders.selectors.results import Exclusions, get_matches, iter_batches, to_match_result
 from hotel_platform.ladders.services.ratings import cooldown_elapsed
 from hotel_platform.matches.models import Contest
 from hotel_scoring.collusion import Payments, find_feeders
@@ -32,9 +27,8 @@ def update_feeder_report(season: Season) -> None:
     contests = Contest.objects.filter(pk__in=season.contest_ids)
     revision = contests.aggregate(sum=Sum("revision"))["sum"]
     last = FeederReport.objects.filter(season=season).first()
-    if last and (
-        last.revision >= revision or not cooldown_elapsed(last.made_at, last.seconds, _COOLDOWN_FACTOR)
-    ):
+    is_cooling_down = last and not cooldown_elapsed(last.made_at, last.seconds, _COOLDOWN_FACTOR)
+    if is_cooling_down or (last and last.revision >= revision):
         return
     started = time.thread_time()
     matches = list(_iter_recent_matches(season))

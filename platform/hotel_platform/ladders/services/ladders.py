@@ -149,9 +149,8 @@ def _set_limits(ladder: Ladder, limits: dict[str, float | None]) -> None:
     for name, value in limits.items():
         if value is not None:
             maximum = getattr(settings.HOTEL_LIMITS, name)
-            _validate_range(
-                name, value, min(MIN_LIMITS[name], maximum), maximum, ", which is the arena's limit"
-            )
+            minimum = min(MIN_LIMITS[name], maximum)
+            _validate_range(name, value, minimum, maximum, ", which is the arena's limit")
     ladder.limits = {name: value for name, value in (ladder.limits | limits).items() if value is not None}
 
 

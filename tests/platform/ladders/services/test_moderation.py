@@ -92,3 +92,19 @@ def test_a_version_that_keeps_faulting_is_benched_there_and_its_author_told(aren
     assert call_api(arena, "organiser", "delete", f"ladders/main/benches/{version.pk}").status_code == 204
     play(faulting=True)
     assert (get_message(arena, version), get_active_versions(arena)) == ("", {version})
+
+
+def test_the_forms_on_the_pages_void_a_match_and_disqualify_a_version(arena):
+    version, organiser = arena.ready(), arena.browser("organiser")
+    match = fake_result(arena.match(version, *arena.house("random"), rated=True))
+    for page, field, pk in [
+        (match.get_absolute_url(), "match", match.pk),
+        (f"/ladders/main/head-to-head/{version.pk}/", "version", version.pk),
+    ]:
+        assert f'<input type="hidden" name="{field}" value="{pk}">' in organiser.get(page).text
+        assert "/rulings/new/" not in arena.browser("ann").get(page).text
+        organiser.post("/ladders/main/rulings/new/", {field: pk, "reason": "Unfair."})
+        ruling = get_list(arena, "ladders/main/rulings")[0]
+        assert (ruling[field], ruling["lifted_at"]) == (pk, None)
+        organiser.post(f"/ladders/main/rulings/{ruling['id']}/lift/")
+        assert get_list(arena, "ladders/main/rulings")[0]["lifted_at"]
