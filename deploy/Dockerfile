@@ -17,7 +17,7 @@ ENV PATH=/opt/hotel/bin:$PATH HOTEL_LOG_FORMAT=json
 ENTRYPOINT ["hotel"]
 
 FROM base AS worker
-# Debian removes a version from its archive when it mends it, so a pin would soon break the build.
+# Debian removes a version from its archive when it fixes it, so a pin would soon break the build.
 # hadolint ignore=DL3008
 RUN apt-get update \
     && apt-get install -y --no-install-recommends bubblewrap libseccomp2 util-linux nodejs npm \

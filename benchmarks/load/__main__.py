@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from benchmarks.load.rig import running_arena
+from benchmarks.load.arena import running_arena
 
 
 def main() -> int:
@@ -14,16 +14,16 @@ def main() -> int:
     parser.add_argument("--match-seconds", type=float, default=90, help="how long a simulated match lasts")
     parser.add_argument("--season", type=int, default=10_000, help="matches in the season that is refitted")
     options = parser.parse_args()
-    with running_arena() as rig:
-        # These need Django, which the rig has started.
-        from benchmarks.load import cost, crowd, field, sizing
+    with running_arena() as arena:
+        # These need Django, which the arena has started.
+        from benchmarks.load import bots, clients, cost, sizing
 
-        versions = field.enter_bots(rig)
-        match = cost.of_a_match(rig, versions, options.samples)
-        before = cost.stored(rig)
-        problems = crowd.run(rig, versions, options.workers, options.readers, options.match_seconds)
-        stored = cost.stored(rig).each_since(before, crowd.MATCHES_EACH * options.workers)
-        sizing.show(match, stored, cost.of_the_scheduler(rig, versions, options.season))
+        versions = bots.enter_bots(arena)
+        match = cost.measure_match(arena, versions, options.samples)
+        before = cost.stored(arena)
+        problems = clients.run(arena, versions, options.workers, options.readers, options.match_seconds)
+        stored = cost.stored(arena).each_since(before, clients.MATCHES_EACH * options.workers)
+        sizing.show(match, stored, cost.measure_scheduler(arena, versions, options.season))
     print("\n".join(f"FAILED  {problem}" for problem in problems) or "\nNo error, and no lost result.")
     return 1 if problems else 0
 

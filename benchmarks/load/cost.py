@@ -10,8 +10,8 @@ from django.conf import settings
 from django.db import connection
 from django.utils import timezone
 
-from benchmarks.load.field import make_matches
-from benchmarks.load.rig import Rig, Use, cpu_seconds
+from benchmarks.load.arena import MeteredArena, Usage, cpu_seconds
+from benchmarks.load.bots import make_matches
 from hotel_platform.bots.models import Version
 from hotel_platform.jobs.models import Job, JobState, Worker
 from hotel_platform.ladders import periodic
@@ -30,7 +30,7 @@ _EVERYTHING = "SELECT sum(pg_total_relation_size(relid))::bigint FROM pg_stat_us
 
 @dataclass(frozen=True)
 class MatchCost:
-    web: Use
+    web: Usage
     worker_cpu: float
     clock_seconds: float
     """The CPU time that its bots were allowed."""
@@ -49,25 +49,25 @@ class Stored:
 
 @dataclass(frozen=True)
 class SchedulerCost:
-    idle: Use
+    idle: Usage
     """For each second."""
-    booking: Use
-    refit: Use
+    scheduling: Usage
+    refit: Usage
     """For each match of the season."""
 
 
-def of_a_match(rig: Rig, versions: Sequence[Version], samples: int) -> MatchCost:
+def measure_match(arena: MeteredArena, versions: Sequence[Version], samples: int) -> MatchCost:
     """A real worker plays them, in sandboxes. The first few warm the processes up."""
-    with rig.running("worker") as worker:
-        _have_played(rig, make_matches(versions[:4], 2))
+    with arena.running("worker") as worker:
+        _play_matches(arena, make_matches(versions[:4], 2))
         worker.suspend()
         try:
             matches = make_matches(versions[:4], samples)
-            web, own = rig.use(rig.web), cpu_seconds(worker)
+            web, own = arena.use(arena.web), cpu_seconds(worker)
         finally:
             worker.resume()
-        _have_played(rig, matches)
-        web, own = (rig.use(rig.web) - web) / samples, (cpu_seconds(worker) - own) / samples
+        _play_matches(arena, matches)
+        web, own = (arena.use(arena.web) - web) / samples, (cpu_seconds(worker) - own) / samples
     assert not Entrant.objects.filter(faults__gt=0).exists()
     print(f"One match, as the mean of {samples}\n  worker     {own:.1f} s of CPU\n  web        {web}")
     records = SeatRecord.objects.filter(game__match__in=matches)
@@ -78,47 +78,47 @@ def of_a_match(rig: Rig, versions: Sequence[Version], samples: int) -> MatchCost
     return MatchCost(web, own, clock)
 
 
-def _have_played(rig: Rig, matches: Sequence[Match]) -> None:
+def _play_matches(arena: MeteredArena, matches: Sequence[Match]) -> None:
     for match in matches:
         state = f"SELECT state FROM jobs_job WHERE id = {match.job_id}"
-        wait_until(lambda state=state: rig.value(state) == JobState.DONE, 600)
+        wait_until(lambda state=state: arena.value(state) == JobState.DONE, 600)
 
 
-def stored(rig: Rig) -> Stored:
-    logs = rig.value(_LOGS)
-    return Stored(logs, rig.value(_EVERYTHING) - logs)
+def stored(arena: MeteredArena) -> Stored:
+    logs = arena.value(_LOGS)
+    return Stored(logs, arena.value(_EVERYTHING) - logs)
 
 
-def of_the_scheduler(rig: Rig, versions: Sequence[Version], season_size: int) -> SchedulerCost:
+def measure_scheduler(arena: MeteredArena, versions: Sequence[Version], season_size: int) -> SchedulerCost:
     started = timezone.now()
-    with rig.running("scheduler") as scheduler:
+    with arena.running("scheduler") as scheduler:
         time.sleep(8)
-        before = rig.use(scheduler)
+        before = arena.use(scheduler)
         time.sleep(_IDLE_SECONDS)
-        idle = (rig.use(scheduler) - before) / _IDLE_SECONDS
+        idle = (arena.use(scheduler) - before) / _IDLE_SECONDS
 
-    def book_one() -> None:
-        # As if unsettled, and with one place free: a busy ladder books a match at a time.
+    def schedule_one() -> None:
+        # As if unsettled, and with one place free: a busy ladder schedules a match at a time.
         Season.objects.update(matched_at=None)
         periodic.make_matches()
         call_off(Job.objects.filter(pk=Job.objects.filter(queued_at__gt=started).queued().latest("pk").pk))
 
     Worker.objects.all().delete()
     Season.objects.update(is_paused=False)
-    booking = _use_of(rig, book_one, _BOOKINGS) / _BOOKINGS
+    scheduling = _measure_usage(arena, schedule_one, _BOOKINGS) / _BOOKINGS
     _lengthen_season(versions, season_size)
-    fit = _use_of(rig, lambda: refit(Season.objects.get()), 2) / 2
-    print(f"\nThe scheduler\n  each second, idle   {idle}\n  booking a match     {booking}")
+    fit = _measure_usage(arena, lambda: refit(Season.objects.get()), 2) / 2
+    print(f"\nThe scheduler\n  each second, idle   {idle}\n  scheduling a match     {scheduling}")
     print(f"  refitting {Match.objects.done().count():,} matches   {fit}")
-    return SchedulerCost(idle, booking, fit / Match.objects.done().count())
+    return SchedulerCost(idle, scheduling, fit / Match.objects.done().count())
 
 
-def _use_of(rig: Rig, work: Callable[[], None], times: int) -> Use:
+def _measure_usage(arena: MeteredArena, work: Callable[[], None], times: int) -> Usage:
     work()
-    before = rig.use(psutil.Process())
+    before = arena.use(psutil.Process())
     for _ in range(times):
         work()
-    return rig.use(psutil.Process()) - before
+    return arena.use(psutil.Process()) - before
 
 
 def _lengthen_season(versions: Sequence[Version], size: int) -> None:

@@ -11,7 +11,7 @@ _GIB = 1 << 30
 
 def show(match: MatchCost, stored: Stored, scheduler: SchedulerCost) -> None:
     print(f"\nStored for a match: {stored.logs / 1024:.0f} KiB of logs, {stored.rest / 1024:.0f} KiB else\n")
-    database = match.web.database_cpu + scheduler.booking.database_cpu
+    database = match.web.database_cpu + scheduler.scheduling.database_cpu
     refit = scheduler.refit.cpu + scheduler.refit.database_cpu
     rows = [
         ("Games a day", 0, _GAMES_IN_A_MATCH, ",.0f"),
@@ -20,7 +20,7 @@ def show(match: MatchCost, stored: Stored, scheduler: SchedulerCost) -> None:
         ("Workers' cores, all clocks used up", 0, (match.worker_cpu + match.clock_seconds) / _DAY, ".1f"),
         ("Web cores", 0, match.web.cpu / _DAY, ".3f"),
         ("PostgreSQL cores", scheduler.idle.database_cpu, database / _DAY, ".3f"),
-        ("Scheduler cores", scheduler.idle.cpu, scheduler.booking.cpu / _DAY, ".3f"),
+        ("Scheduler cores", scheduler.idle.cpu, scheduler.scheduling.cpu / _DAY, ".3f"),
         ("Results and replays, GiB a day", 0, stored.rest / _GIB, ".3f"),
         ("Logs, GiB a day", 0, stored.logs / _GIB, ".2f"),
         (f"A refit after {_SEASON_DAYS} days, CPU seconds", 0, refit * _SEASON_DAYS, ".1f"),

@@ -6,7 +6,7 @@ import psutil
 from django.db import connection
 
 from benchmarks.comparison import Comparison, Size
-from benchmarks.platform.premises import running_arena, running_worker
+from benchmarks.platform.arena import running_arena, running_worker
 
 _BATCH = 100
 _STORED_MATCHES = 20
@@ -20,7 +20,7 @@ def _resident_mib(worker: int) -> float:
 
 def worker_memory() -> Iterator[Comparison]:
     with running_arena() as arena, running_worker(arena, slots=2) as worker:
-        from benchmarks.platform.queueing import house_bots, play
+        from benchmarks.platform.workload import house_bots, play
 
         table, sizes, pool = house_bots("builder", "builder"), [], psutil.Process(worker).children()
         for _ in range(1000 // _BATCH):
@@ -43,7 +43,7 @@ def _database_bytes() -> int:
 def stored_game() -> Iterator[Size]:
     """All that the database grows by, indexes and matches' rows included. House bots leave no logs."""
     with running_arena() as arena, running_worker(arena):
-        from benchmarks.platform.queueing import house_bots, play
+        from benchmarks.platform.workload import house_bots, play
         from hotel_platform.matches.models import Game
 
         before = _database_bytes()

@@ -13,7 +13,7 @@ from functools import partial
 from multiprocessing import get_context
 
 from benchmarks.comparison import Comparison, in_turns
-from benchmarks.platform.premises import set_up_django
+from benchmarks.platform.arena import set_up_django
 
 _VERSIONS = 20
 """Few, so that one bot has played in a fifth of all the matches."""
@@ -31,7 +31,7 @@ def fill(folder: str, games: int) -> None:
     set_up_django(folder, HOTEL_URL="http://testserver")
     from django.core.management import call_command
 
-    from benchmarks.platform.filling import add_authors, add_games, add_matches
+    from benchmarks.platform.bulk_data import add_authors, add_games, add_matches
     from hotel_platform.arena.services import bootstrap
     from hotel_platform.ladders.history import MAX_SNAPSHOTS, add_snapshot
     from hotel_platform.ladders.models import Season

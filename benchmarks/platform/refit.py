@@ -95,7 +95,7 @@ def measure() -> bool:
     from django.core.management import call_command
     from django.db import connection
 
-    from benchmarks.platform.filling import add_authors, add_matches
+    from benchmarks.platform.bulk_data import add_authors, add_matches
     from hotel_platform.arena.services import bootstrap
     from hotel_platform.ladders.models import Season
 

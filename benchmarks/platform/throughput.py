@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from benchmarks.comparison import Comparison, in_turns
-from benchmarks.platform.premises import running_arena, running_worker
+from benchmarks.platform.arena import running_arena, running_worker
 from benchmarks.referee.table import INSTANT
 from tests.e2e.arena import Arena
 
@@ -22,7 +22,7 @@ _GAMES = 32
 
 def _arena_rate(table: Sequence["Version"], slots: int) -> float:
     """Each worker's games over the time from its first claim to its last result, added up."""
-    from benchmarks.platform.queueing import play
+    from benchmarks.platform.workload import play
 
     jobs, rate = play(table, slots * _MATCHES), 0.0
     for worker in {job.worker for job in jobs}:
@@ -44,7 +44,7 @@ def _local_rate(arena: Arena) -> float:
 
 def one_slot() -> Iterator[Comparison]:
     with running_arena() as arena, running_worker(arena):
-        from benchmarks.platform.queueing import instant_bots
+        from benchmarks.platform.workload import instant_bots
 
         table = instant_bots()
         rounds = in_turns(lambda: _arena_rate(table, 1), lambda: _local_rate(arena), _ROUNDS)
@@ -56,7 +56,7 @@ def two_slots() -> Iterator[Comparison]:
     if len(cores) < 2:
         raise SystemExit("The benchmark `slots` needs two cores.")
     with running_arena() as arena, running_worker(arena, core=cores[0]):
-        from benchmarks.platform.queueing import instant_bots
+        from benchmarks.platform.workload import instant_bots
 
         table = instant_bots()
 

@@ -2,7 +2,7 @@
 - op: add
   path: /spec/template/spec/automountServiceAccountToken
   value: false
-# Or the service hotel-web would add variables that look like settings.
+# Otherwise the service hotel-web would add variables that look like settings.
 - op: add
   path: /spec/template/spec/enableServiceLinks
   value: false

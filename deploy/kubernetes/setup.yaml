@@ -1,4 +1,4 @@
-# Migrates. The other pods refuse to start, and are restarted, until it has.
+# Migrates the database. Until that is done, the other pods refuse to start and are restarted.
 apiVersion: batch/v1
 kind: Job
 metadata:

@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from tests.drill import enclosure
+from tests.drill import namespaces
 
 
 def main():
@@ -15,10 +15,10 @@ def main():
     parser.add_argument("--only", nargs="+", metavar="FAULT", help="apply only these kinds")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="leave the logs and the evidence there")
     options = parser.parse_args()
-    if not enclosure.is_inside():
-        return enclosure.enter([sys.executable, "-m", "tests.drill", *sys.argv[1:]])
-    with enclosure.occupied() as folder:
-        from tests.drill.running import run_drill
+    if not namespaces.is_inside():
+        return namespaces.enter([sys.executable, "-m", "tests.drill", *sys.argv[1:]])
+    with namespaces.enter_namespaces() as folder:
+        from tests.drill.runner import run_drill
 
         return run_drill(folder, options)
 

@@ -1,4 +1,4 @@
-"""What must hold after a drill. It is worked out afresh from the replays, as the API gives them."""
+"""What must hold after a drill. It is recomputed from the replays, as the API gives them."""
 
 import io
 from collections import Counter, defaultdict
@@ -38,26 +38,26 @@ class Evidence(msgspec.Struct):
     """Each with its `replay`."""
     standings: list[dict]
     tournaments: list[Tournament]
-    sidelined: list[int]
+    benched_or_failed: list[int]
     """The versions that are benched, or never became ready."""
 
 
-def gather(rig, organiser, faults, last_faulted_job):
+def gather(cluster, organiser, faults, last_faulted_job):
     def tournament(slug):
         rows = organiser.every(f"tournaments/{slug}/standings/")
         winners = [row["name"] for row in rows if row["place"] == 1]
         return Tournament(slug, winners, organiser.http.get(f"tournaments/{slug}/archive/").content)
 
     attempts = "SELECT label, sum(count)::int FROM jobs_tally WHERE measure = 'attempts' GROUP BY label"
-    sidelined = (
+    benched_or_failed = (
         "SELECT id FROM bots_version WHERE benched_at IS NOT NULL OR NOT is_ready "
         "UNION SELECT version_id FROM ladders_bench"
     )
     return Evidence(
         faults,
         last_faulted_job,
-        [Job(*row) for row in rig.rows("SELECT id, kind, state, attempt, last_error FROM jobs_job")],
-        dict(rig.rows(attempts)),
+        [Job(*row) for row in cluster.rows("SELECT id, kind, state, attempt, last_error FROM jobs_job")],
+        dict(cluster.rows(attempts)),
         list(organiser.every("matches/")),
         [
             game | {"replay": organiser.http.get(f"games/{game['id']}/replay/").json()}
@@ -65,7 +65,7 @@ def gather(rig, organiser, faults, last_faulted_job):
         ],
         list(organiser.every("ladders/main/standings/")),
         [tournament(slug) for slug in organiser.tournaments],
-        [version for (version,) in rig.rows(sidelined)],
+        [version for (version,) in cluster.rows(benched_or_failed)],
     )
 
 
@@ -81,8 +81,10 @@ def summary(evidence):
 
 
 def problems(evidence):
-    yield from _of_jobs(evidence)
-    yield from (f"Version {version} is benched, or failed its build." for version in evidence.sidelined)
+    yield from _check_jobs(evidence)
+    yield from (
+        f"Version {version} is benched, or failed its build." for version in evidence.benched_or_failed
+    )
     games, results = defaultdict(list), []
     for game in evidence.games:
         games[game["match"]].append(game)
@@ -95,14 +97,14 @@ def problems(evidence):
                 raise HotelError(f"It has games, and is {match['status']}.")
         except HotelError as error:
             yield f"Match {match['id']}: {error}"
-    yield from _of_standings(evidence.standings, results)
+    yield from _check_standings(evidence.standings, results)
     for tournament in evidence.tournaments:
-        yield from _of_tournament(tournament)
+        yield from _check_tournament(tournament)
 
 
-def _of_jobs(evidence):
+def _check_jobs(evidence):
     for job in evidence.jobs:
-        # The drill ends by pausing the ladder, which calls off what it has queued since the last fault.
+        # The drill ends by pausing the ladder, which cancels what it has queued since the last fault.
         if job.state != "done" and not (job.state == "cancelled" and job.id > evidence.last_faulted_job):
             yield f"Job {job.id} ({job.kind}) is {job.state} after {job.attempt} attempts. {job.last_error}"
     done = Counter(job.kind for job in evidence.jobs if job.state == "done")
@@ -139,7 +141,7 @@ def _replayed(match, games):
     return MatchResult([entrant["version"] for entrant in match["entrants"]], deals)
 
 
-def _of_standings(standings, results):
+def _check_standings(standings, results):
     reference = next((row["version"] for row in standings if row["name"] == "house:random"), 0)
     played = {version for result in results for version in result.entrants}
     board = rank(fit_ratings(results, reference), played)
@@ -152,7 +154,7 @@ def _of_standings(standings, results):
             yield f"The ladder's row for {shown['name']} is not that of a recomputation: {true}"
 
 
-def _of_tournament(tournament):
+def _check_tournament(tournament):
     try:
         found = verify_archive(io.BytesIO(tournament.archive), lambda *_: None)
     except HotelError as error:

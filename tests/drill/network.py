@@ -1,10 +1,10 @@
-"""The drill's own namespace is the platform's machine and the switch. Each other machine hangs on a cable."""
+"""The drill's own namespace is the platform's machine and the switch. Each other machine has a veth link."""
 
 import os
 import subprocess
 from pathlib import Path
 
-from tests.drill.enclosure import is_inside
+from tests.drill.namespaces import is_inside
 from tests.platform.waiting import wait_until
 
 PLATFORM = "10.77.0.1"
@@ -27,7 +27,7 @@ def make_switch():
 
 
 class Machine:
-    """A network namespace, which lasts as long as the enclosure."""
+    """A network namespace, which lasts as long as the namespaces."""
 
     def __init__(self, number):
         self.address, self._cable = f"10.77.0.{number}", f"cable{number}"
@@ -44,7 +44,7 @@ class Machine:
         _ip(*inside, through=self._enter)
 
     def command(self, words):
-        # Bubblewrap refuses an ordinary user who holds capabilities, as one does in the enclosure.
+        # Bubblewrap refuses an ordinary user who holds capabilities, as one does in the namespaces.
         plain = [] if os.geteuid() == 0 else ["setpriv", "--ambient-caps=-all", "--inh-caps=-all"]
         return [*self._enter, *plain, *words]
 

@@ -4,7 +4,7 @@ from itertools import count
 
 import httpx
 
-from tests.drill.rig import URL
+from tests.drill.cluster import URL
 
 RULESET = 'extends = "classic"\nname = "short"\nmax_turns = 30\n'
 BOT = """\

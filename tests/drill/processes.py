@@ -1,4 +1,4 @@
-"""The arena's own processes, and what can befall them."""
+"""The arena's own processes, and ways to stop, freeze and kill them."""
 
 import errno
 import signal
@@ -61,7 +61,7 @@ def send(number, processes):
             process.send_signal(number)
 
 
-def thaw(frozen):
+def resume(frozen):
     send(signal.SIGCONT, reversed(frozen))
 
 
@@ -92,6 +92,6 @@ class Disk:
     def clear(self):
         self._ballast.unlink()
 
-    def forget_packages(self):
+    def clear_package_cache(self):
         for package in list(self.folder.glob("hotel-worker-*/packages/*")):
             package.unlink(missing_ok=True)

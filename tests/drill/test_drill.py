@@ -33,7 +33,7 @@ FORGERIES = [
     (lambda e: e.standings.reverse(), "order"),
     (lambda e: e.tournaments[0].winners.append("nobody"), "was won by"),
     (lambda e: setattr(e.tournaments[0], "archive", b""), "cup-1"),
-    (lambda e: e.sidelined.append(7), "benched"),
+    (lambda e: e.benched_or_failed.append(7), "benched"),
 ]
 
 
@@ -46,7 +46,7 @@ def test_nothing_is_lost_and_no_bot_is_blamed_through_every_kind_of_fault(tmp_pa
     def evidence():
         return msgspec.json.decode((tmp_path / "evidence.json").read_bytes(), type=audit.Evidence)
 
-    kinds = sorted(kind.__name__ for kind in (*faults.OF_WORKERS, *faults.OF_THE_PLATFORM))
+    kinds = sorted(kind.__name__ for kind in (*faults.WORKER_FAULTS, *faults.PLATFORM_FAULTS))
     assert sorted(evidence().faults) == kinds
     for forge, complaint in FORGERIES:
         forge(forged := evidence())

@@ -17,7 +17,7 @@ QUICK = {"HOTEL_DEALS": "1", "HOTEL_TICK_SECONDS": "0.2", "HOTEL_LIMIT_STARTUP_S
 
 
 def until(probe, seconds=150):
-    """The probe's first true answer."""
+    """Poll `probe`, and return its first true value."""
     deadline = time.monotonic() + seconds
     while not (answer := probe()):
         assert time.monotonic() < deadline, f"Still waiting for line {probe.__code__.co_firstlineno}."

@@ -8,7 +8,7 @@ from urllib.parse import quote, urlencode
 import pytest
 from django.http import QueryDict
 
-from tests.platform.trust.asking import admitted, ask, filled, route_of
+from tests.platform.trust.client import admitted, ask, filled, route_of
 from tests.platform.trust.table import API, TABLE, File
 
 pytestmark = [pytest.mark.django_db, pytest.mark.timeout(1800)]

@@ -5,7 +5,7 @@ from collections import defaultdict
 import pytest
 from django.urls import get_resolver
 
-from tests.platform.trust.asking import admitted, ask, every_route, filled, route_of
+from tests.platform.trust.client import admitted, ask, every_route, filled, route_of
 from tests.platform.trust.table import API, TABLE
 from tests.platform.trust.world import ANYONE
 
@@ -34,7 +34,7 @@ def is_refusal(row, answer):
     return answer.status in (401, 403, 404, conflict, invalid)
 
 
-def faults_of(row, role, answer):
+def violations(row, role, answer):
     if role not in row.who:
         if not is_refusal(row, answer):
             yield f"is not refused, but gets {answer.status}"
@@ -54,7 +54,7 @@ def test_each_route_admits_only_its_people_and_no_secret_reaches_anyone_else(wor
         path, has_effect = filled(world, row.path), False
         for role in sorted(ANYONE):
             answer = ask(world, role, row.method, path, filled(world, row.body))
-            found = list(faults_of(row, role, answer))
+            found = list(violations(row, role, answer))
             has_effect |= bool(answer.changed)
             for canary in world.canaries:
                 # An address that was asked for may come back, as in a redirect to the log-in.
@@ -65,7 +65,7 @@ def test_each_route_admits_only_its_people_and_no_secret_reaches_anyone_else(wor
         if row.method != "GET" and row.who and not (has_effect or row.also):
             idle.append(row.path)
     assert not faults, "\n".join(faults)
-    # Or the checks above could pass for want of anything to find.
+    # Otherwise the checks above could pass only because there was nothing to find.
     assert [each for each in world.canaries if seen[each.text] != each.readers] == []
     assert set(idle) <= IDLE
 

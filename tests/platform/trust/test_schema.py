@@ -14,7 +14,7 @@ from schemathesis.checks import not_a_server_error
 from schemathesis.errors import FailureGroup
 from schemathesis.specs.openapi import checks
 
-from tests.platform.trust.asking import admitted, ask, every_route, filled, route_of
+from tests.platform.trust.client import admitted, ask, every_route, filled, route_of
 from tests.platform.trust.table import API, TABLE
 
 pytestmark = [pytest.mark.django_db, pytest.mark.timeout(1800)]

@@ -33,7 +33,7 @@ def house_bots(*names: str) -> list[Version]:
 
 
 def play(table: Sequence[Version], matches: int, deals: int = 8) -> list[Job]:
-    """Queue rated matches all at once, so that no slot waits for one, and see them through."""
+    """Queue rated matches all at once, so that no slot waits for one, and wait for their results."""
     season = Season.objects.get()
     made = [
         create_match(table, ruleset=season.ladder.ruleset, deals=deals, contest=season.contest)

@@ -91,12 +91,12 @@ def ask(world, role, method, path, body=None, content_type=None):
         options = {"data": body, "content_type": MULTIPART_CONTENT}
     written, files = set(), _files(method)
 
-    def note_writes(execute, sql, *rest):
+    def record_writes(execute, sql, *rest):
         written.update(_WRITE.findall(sql[:100]))
         return execute(sql, *rest)
 
     with transaction.atomic():
-        with connection.execute_wrapper(note_writes):
+        with connection.execute_wrapper(record_writes):
             response = send(path, headers=headers, **options)
             content = b"".join(response) if response.streaming else response.content
         after = {} if connection.needs_rollback else {table: _rows(table) for table in written}

@@ -43,7 +43,7 @@ def enter(command):
 
 
 @contextmanager
-def occupied():
+def enter_namespaces():
     """Gives the drill's folder. If the process outside is stopped or killed, this one is interrupted."""
 
     def interrupt_at_end_of_input():

@@ -22,7 +22,7 @@ _AS_IN_PRODUCTION = {"fsync": "on", "full_page_writes": "on"}
 
 
 @dataclass(frozen=True)
-class Use:
+class Usage:
     """CPU time is in seconds."""
 
     cpu: float
@@ -30,11 +30,11 @@ class Use:
     queries: float
     wal_bytes: float
 
-    def __sub__(self, other: "Use") -> "Use":
-        return Use(*(ours - theirs for ours, theirs in zip(astuple(self), astuple(other), strict=True)))
+    def __sub__(self, other: "Usage") -> "Usage":
+        return Usage(*(ours - theirs for ours, theirs in zip(astuple(self), astuple(other), strict=True)))
 
-    def __truediv__(self, count: float) -> "Use":
-        return Use(*(figure / count for figure in astuple(self)))
+    def __truediv__(self, count: float) -> "Usage":
+        return Usage(*(figure / count for figure in astuple(self)))
 
     def __str__(self) -> str:
         return (
@@ -54,7 +54,7 @@ def cpu_seconds(process: psutil.Process, *, family: bool = True) -> float:
 
 
 @dataclass(frozen=True)
-class Rig:
+class MeteredArena:
     variables: Mapping[str, object]
     folder: Path
     worker_token: str
@@ -67,10 +67,10 @@ class Rig:
         """Asked on a connection that the meters leave out."""
         return self._probe.execute(query.encode()).fetchall()[0][0]
 
-    def use(self, process: psutil.Process) -> Use:
+    def use(self, process: psutil.Process) -> Usage:
         """So far, by this process and by the database."""
         own = cpu_seconds(psutil.Process(self._probe.info.backend_pid))
-        return Use(
+        return Usage(
             cpu_seconds(process, family=process.pid != os.getpid()),
             cpu_seconds(self.database) - own,
             float(self.value("SELECT coalesce(sum(calls), 0) FROM pg_stat_statements")),
@@ -92,7 +92,7 @@ class Rig:
 
 
 @contextmanager
-def running_arena() -> Iterator[Rig]:
+def running_arena() -> Iterator[MeteredArena]:
     with ExitStack() as held:
         hold = held.enter_context
         folder = Path(hold(tempfile.TemporaryDirectory(prefix="hotel-load-")))
@@ -113,4 +113,4 @@ def running_arena() -> Iterator[Rig]:
             del os.environ[inherited]
         os.environ.update(variables, HOTEL_LOG_LEVEL="WARNING")
         start_django()
-        yield Rig(variables, folder, token, http, web, psutil.Process(database.process.pid), probe)
+        yield MeteredArena(variables, folder, token, http, web, psutil.Process(database.process.pid), probe)

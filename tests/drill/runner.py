@@ -7,8 +7,8 @@ from random import Random
 import msgspec
 
 from tests.drill import audit, faults
+from tests.drill.cluster import Cluster, StuckError
 from tests.drill.organiser import Organiser
-from tests.drill.rig import Rig, StuckError
 
 _PLAYED = "kind = 'match' AND state = 'done'"
 _UNFINISHED = "state IN ('queued', 'running')"
@@ -23,16 +23,16 @@ def plan(kinds, rounds, rng):
 
 def run_drill(folder, options):
     """The exit status."""
-    known = [kind.__name__ for kind in (*faults.OF_WORKERS, *faults.OF_THE_PLATFORM)]
+    known = [kind.__name__ for kind in (*faults.WORKER_FAULTS, *faults.PLATFORM_FAULTS)]
     if unknown := set(options.only or ()) - set(known):
         print(f"There is no fault {min(unknown)}. Choose from {', '.join(known)}.")
         return 2
     logs = options.keep or folder
     logs.mkdir(parents=True, exist_ok=True)
     drill = _Drill(options)
-    with Rig(folder, logs) as rig:
+    with Cluster(folder, logs) as cluster:
         try:
-            evidence = drill.run(rig)
+            evidence = drill.run(cluster)
         except StuckError as error:
             print(f"FAILED  {error}")
             for log in sorted(logs.glob("*.log")):
@@ -53,17 +53,17 @@ class _Drill:
     def say(self, text):
         print(f"{time.monotonic() - self._began:6.1f} s  {text}", flush=True)
 
-    def run(self, rig):
-        self._rig, self._organiser = rig, Organiser(rig.organiser_token)
-        rig.until("the web server answers", self._organiser.is_served)
+    def run(self, cluster):
+        self._rig, self._organiser = cluster, Organiser(cluster.organiser_token)
+        cluster.until("the web server answers", self._organiser.is_served)
         self._organiser.open_the_arena()
-        rig.start_schedulers()
-        rig.until("the bots are built", lambda: not rig.jobs("kind = 'build' AND state <> 'done'"))
+        cluster.start_schedulers()
+        cluster.until("the bots are built", lambda: not cluster.jobs("kind = 'build' AND state <> 'done'"))
         self._organiser.keep_a_tournament_running()
         self.say("The ladder and a tournament are running.")
         self._apply_faults()
         last_faulted_job = self._play_out()
-        return audit.gather(rig, self._organiser, self._applied, last_faulted_job)
+        return audit.gather(cluster, self._organiser, self._applied, last_faulted_job)
 
     def _apply_faults(self):
         """In two lanes at once, so that a worker's faults and the platform's overlap."""
@@ -71,7 +71,7 @@ class _Drill:
         with ThreadPoolExecutor() as pool:
             try:
                 running = []
-                for kinds in (faults.OF_WORKERS, faults.OF_THE_PLATFORM):
+                for kinds in (faults.WORKER_FAULTS, faults.PLATFORM_FAULTS):
                     chosen = [kind for kind in kinds if not options.only or kind.__name__ in options.only]
                     running.append(pool.submit(self._lane, plan(chosen, options.rounds, rng)))
                 for lane in wait(running, return_when=FIRST_EXCEPTION).done:
@@ -82,45 +82,51 @@ class _Drill:
 
     def _lane(self, steps):
         for fault, seconds, turn in steps:
-            began, blow = time.monotonic(), faults.Blow(self._rig, self._organiser, seconds, turn)
-            if fault in faults.OF_WORKERS:
-                fault(blow)
+            began, context = time.monotonic(), faults.FaultContext(self._rig, self._organiser, seconds, turn)
+            if fault in faults.WORKER_FAULTS:
+                fault(context)
             else:
                 self._rig.until("no job is near its last attempt", lambda: not self._rig.jobs(_BATTERED))
                 # Only this lane knows that the API is up.
                 self._organiser.keep_a_tournament_running()
-                fault(blow)
-                self._see_recovery()
+                fault(context)
+                self._wait_for_recovery()
             self._applied.append(fault.__name__)
-            victim = f" on {blow.worker.name}" if fault in faults.OF_WORKERS else ""
+            victim = f" on {context.worker.name}" if fault in faults.WORKER_FAULTS else ""
             took, played = time.monotonic() - began, self._rig.jobs(_PLAYED)
             self.say(f"{fault.__name__}{victim} took {took:.1f} s. {played} matches so far.")
 
-    def _see_recovery(self):
-        rig, mended = self._rig, self._rig.now()
-        rig.until("a match is played again", lambda: rig.jobs(f"{_PLAYED} AND finished_at > %s", mended))
+    def _wait_for_recovery(self):
+        cluster, mended = self._rig, self._rig.now()
+        cluster.until(
+            "a match is played again", lambda: cluster.jobs(f"{_PLAYED} AND finished_at > %s", mended)
+        )
 
     def _play_out(self):
         """Gives the newest job that can have met a fault."""
-        rig, mended = self._rig, self._rig.now()
-        newest = rig.value("SELECT max(id) FROM jobs_job")
-        for name in (worker.name for worker in rig.workers):
+        cluster, mended = self._rig, self._rig.now()
+        newest = cluster.value("SELECT max(id) FROM jobs_job")
+        for name in (worker.name for worker in cluster.workers):
             own = (f"{_PLAYED} AND worker = %s AND finished_at > %s", name, mended)
-            rig.until(f"{name} plays again", lambda own=own: rig.jobs(*own))
+            cluster.until(f"{name} plays again", lambda own=own: cluster.jobs(*own))
         self.say("Every worker plays again.")
-        while rig.jobs(_PLAYED) < self._options.matches:
+        while cluster.jobs(_PLAYED) < self._options.matches:
             self._organiser.keep_a_tournament_running()
-            self._see_recovery()
-        # Pausing calls off the ladder's queue, which must by then hold no match that has met a fault.
+            self._wait_for_recovery()
+        # Pausing cancels the ladder's queue, which must by then hold no match that has met a fault.
         older = f"{_UNFINISHED} AND id <= %s"
-        rig.until("every match that met a fault is over", lambda: not rig.jobs(older, newest))
+        cluster.until("every match that met a fault is over", lambda: not cluster.jobs(older, newest))
         self._organiser.pause_the_ladder()
         waiting = "state = 'abandoned'"
-        rig.until("the tournament is over", lambda: rig.jobs(waiting) or self._organiser.tournament_is_over())
-        rig.until("no job is left", lambda: not rig.jobs(_UNFINISHED))
+        cluster.until(
+            "the tournament is over", lambda: cluster.jobs(waiting) or self._organiser.tournament_is_over()
+        )
+        cluster.until("no job is left", lambda: not cluster.jobs(_UNFINISHED))
         stale = "SELECT 1 FROM ladders_season JOIN matches_contest c ON c.id = contest_id"
-        rig.until("the ratings are refitted", lambda: not rig.rows(f"{stale} AND fitted_revision < revision"))
-        for service in (rig.web, *rig.schedulers, *rig.workers):
+        cluster.until(
+            "the ratings are refitted", lambda: not cluster.rows(f"{stale} AND fitted_revision < revision")
+        )
+        for service in (cluster.web, *cluster.schedulers, *cluster.workers):
             if service.process.poll() is not None:
                 raise StuckError(f"{service.name} has ended by itself.")
         return newest

@@ -31,7 +31,7 @@ class StuckError(Exception):
     """The arena did not do what the drill waited for."""
 
 
-class Rig:
+class Cluster:
     def __init__(self, folder, logs):
         self._folder, self._logs, self._held = folder, logs, ExitStack()
         self._own = threading.local()
@@ -83,7 +83,7 @@ class Rig:
             raise StuckError("The drill is called off.")
 
     def until(self, what, probe):
-        """The probe's first true answer."""
+        """Poll `probe`, and return its first true value."""
         deadline = time.monotonic() + _PATIENCE_SECONDS
         while not (answer := probe()):
             if time.monotonic() > deadline:
@@ -109,5 +109,5 @@ class Rig:
         return self.value("SELECT clock_timestamp()")
 
     def jobs(self, condition, *values):
-        """How many there are."""
+        """Count the matching jobs."""
         return self.value(f"SELECT count(*) FROM jobs_job WHERE {condition}", *values)

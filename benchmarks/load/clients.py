@@ -13,8 +13,8 @@ from random import Random
 
 import msgspec
 
-from benchmarks.load.field import make_matches
-from benchmarks.load.rig import Rig, cpu_seconds
+from benchmarks.load.arena import MeteredArena, cpu_seconds
+from benchmarks.load.bots import make_matches
 from hotel_contracts.jobs import HELLO_SECONDS, Claim, GameReport, Heartbeat, Hello, JobSpec, MatchReport
 from hotel_platform.bots.models import Version
 from hotel_platform.jobs.models import Job, JobState
@@ -52,8 +52,8 @@ def _sample(match: Match) -> _Sample:
 
 
 class _Crowd:
-    def __init__(self, rig: Rig, match_seconds: float) -> None:
-        self._rig, self._match_seconds = rig, match_seconds
+    def __init__(self, arena: MeteredArena, match_seconds: float) -> None:
+        self._rig, self._match_seconds = arena, match_seconds
         self.seconds: dict[str, list[float]] = defaultdict(list)
         self.errors: list[str] = []
         self.over = threading.Event()
@@ -109,18 +109,20 @@ class _Crowd:
         return None
 
 
-def run(rig: Rig, versions: Sequence[Version], workers: int, readers: int, match_seconds: float) -> list[str]:
-    """Gives what went wrong."""
+def run(
+    arena: MeteredArena, versions: Sequence[Version], workers: int, readers: int, match_seconds: float
+) -> list[str]:
+    """Return the failures."""
     samples = [_sample(match) for match in Match.objects.done()]
     _describe(samples)
     played = list(zip(make_matches(versions, MATCHES_EACH * workers), cycle(samples)))
     for match, sample in played:
         Match.objects.filter(pk=match.pk).update(secret_seeds=sample.match.secret_seeds)
     jobs, paths = [(match.job_id, sample) for match, sample in played], _paths(versions)
-    _measure_reading(rig, paths[:100])
-    crowd = _Crowd(rig, match_seconds)
-    with rig.running("scheduler") as scheduler, ThreadPoolExecutor(workers + readers) as pool:
-        before, began = rig.use(rig.web), time.monotonic()
+    _measure_reading(arena, paths[:100])
+    crowd = _Crowd(arena, match_seconds)
+    with arena.running("scheduler") as scheduler, ThreadPoolExecutor(workers + readers) as pool:
+        before, began = arena.use(arena.web), time.monotonic()
         reading = [pool.submit(crowd.read, number, paths) for number in range(readers)]
         try:
             list(pool.map(lambda n: crowd.work(f"worker-{n}", jobs[n::workers]), range(workers)))
@@ -129,7 +131,7 @@ def run(rig: Rig, versions: Sequence[Version], workers: int, readers: int, match
         for reader in reading:
             reader.result()
         seconds = time.monotonic() - began
-        use, scheduling = (rig.use(rig.web) - before) / seconds, cpu_seconds(scheduler) / seconds
+        use, scheduling = (arena.use(arena.web) - before) / seconds, cpu_seconds(scheduler) / seconds
         wait_until(lambda: not Season.objects.stale().exists())
     print(f"\n{workers} workers and {readers} readers: {len(played)} matches in {seconds:.0f} s")
     print(f"  cores: web {use.cpu:.2f}, PostgreSQL {use.database_cpu:.2f}, scheduler {scheduling:.2f}")
@@ -152,13 +154,13 @@ def _describe(samples: Sequence[_Sample]) -> None:
     )
 
 
-def _measure_reading(rig: Rig, paths: Sequence[str]) -> None:
+def _measure_reading(arena: MeteredArena, paths: Sequence[str]) -> None:
     """The second time through, when the templates are compiled."""
     for _ in range(2):
-        before = rig.use(rig.web)
+        before = arena.use(arena.web)
         for path in paths:
-            rig.http.get(path).raise_for_status()
-    print(f"A reader's request: {(rig.use(rig.web) - before) / len(paths)}")
+            arena.http.get(path).raise_for_status()
+    print(f"A reader's request: {(arena.use(arena.web) - before) / len(paths)}")
 
 
 def _paths(versions: Sequence[Version]) -> list[str]:

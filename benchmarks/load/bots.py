@@ -5,7 +5,7 @@ from random import Random
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from benchmarks.load.rig import Rig
+from benchmarks.load.arena import MeteredArena
 from hotel_platform.accounts.services import ensure_user
 from hotel_platform.bots.models import Version
 from hotel_platform.bots.uploads import submit_version
@@ -37,12 +37,12 @@ if __name__ == "__main__":
 '''
 
 
-def enter_bots(rig: Rig) -> list[Version]:
+def enter_bots(arena: MeteredArena) -> list[Version]:
     """The ladder is paused, so that only the benchmark makes matches."""
     Season.objects.update(is_paused=True)
     builder = Worker(
-        lambda method, path, body, headers: rig.http.request(method, path, content=body, headers=headers),
-        rig.worker_token,
+        lambda method, path, body, headers: arena.http.request(method, path, content=body, headers=headers),
+        arena.worker_token,
     )
     for number in range(BOTS):
         source = SimpleUploadedFile("bot.py", _TALKATIVE.format(reserve=1000 + 40 * number).encode())
