@@ -78,9 +78,6 @@ def alternate(
     return [(ours(), theirs()) for _ in range(rounds)]
 
 
-in_turns = alternate  # FORWARD
-
-
 def collect_rows(function: str) -> list[Row]:
     """Import and run a benchmark, given as `module:function`."""
     return list(resolve_name(function)())

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from hotel_cli.bots import HOUSE, Housing, contenders_of
+from hotel_cli.local.bots import HOUSE_PREFIX, RunMode, prepare_bots
 from hotel_contracts.limits import Limits
 from hotel_engine import COMPILED, load_ruleset
 from hotel_scoring.scores import score_game
@@ -25,9 +25,9 @@ _SCRIPT = "from hotel_bot import run\nfrom hotel_bot.house import house_bot\nrun
 
 def as_upload(bot: str, folder: Path) -> str:
     """The referee plays a house bot with no clock, so wrap it in a script like an author's bot."""
-    if not bot.startswith(HOUSE):
+    if not bot.startswith(HOUSE_PREFIX):
         return bot
-    name = bot.removeprefix(HOUSE)
+    name = bot.removeprefix(HOUSE_PREFIX)
     (script := folder / f"house_{name}.py").write_text(_SCRIPT.format(name=name))
     return str(script)
 
@@ -48,7 +48,7 @@ def measure(bot: str, rival: str, deals: int) -> tuple[float, str]:
     with TemporaryDirectory() as scratch:
         paths = [as_upload(each, Path(scratch)) for each in (bot, rival)]
         table = [
-            each.entrant(Housing.SANDBOX) for each in contenders_of(paths, Path(scratch), limits, sandbox)
+            each.to_entrant(RunMode.SANDBOX) for each in prepare_bots(paths, Path(scratch), limits, sandbox)
         ]
         for first in range(0, deals, _DEALS_IN_A_MATCH):
             referee = Referee(sandbox, limits, load_ruleset("classic"), record)

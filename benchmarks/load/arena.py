@@ -16,7 +16,7 @@ import psycopg
 
 from hotel_platform.launch import start_django
 from tests.drill.servers import Redis, TunedPostgres
-from tests.platform.processes import HOTEL, admin, environment_with, web_server
+from tests.platform.processes import HOTEL, build_environment, run_admin, run_web_server
 
 _AS_IN_PRODUCTION = {"fsync": "on", "full_page_writes": "on"}
 
@@ -80,7 +80,7 @@ class MeteredArena:
     @contextmanager
     def running(self, command: str) -> Iterator[psutil.Process]:
         own = {"HOTEL_URL": self.http.base_url, "HOTEL_WORKER_TOKEN": self.worker_token}
-        env = environment_with({**self.variables, **own})
+        env = build_environment({**self.variables, **own})
         with (
             (self.folder / f"{command}.log").open("ab") as log,
             subprocess.Popen([*HOTEL, command], env=env, stdout=log, stderr=log) as process,
@@ -103,10 +103,10 @@ def running_arena() -> Iterator[MeteredArena]:
             "HOTEL_BROKER_URL": hold(Redis()).url,
             "HOTEL_LOG_FORMAT": "json",
         }
-        token = json.loads(admin(variables, "setup", "--json"))["worker_token"]
+        token = json.loads(run_admin(variables, "setup", "--json"))["worker_token"]
         probe = hold(psycopg.connect(database.url(), autocommit=True))
         probe.execute("CREATE EXTENSION pg_stat_statements; SET pg_stat_statements.track = none")
-        http = hold(web_server(variables, folder / "web.log"))
+        http = hold(run_web_server(variables, folder / "web.log"))
         http.get("/healthz").raise_for_status()
         web = next(child for child in psutil.Process().children() if "web" in child.cmdline())
         for inherited in [name for name in os.environ if name.startswith("HOTEL_")]:

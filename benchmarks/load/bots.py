@@ -6,14 +6,14 @@ from random import Random
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from benchmarks.load.arena import MeteredArena
-from hotel_platform.accounts.services import ensure_user
+from hotel_platform.accounts.services.users import get_or_create_user
 from hotel_platform.bots.models import Version
-from hotel_platform.bots.uploads import submit_version
+from hotel_platform.bots.services.uploads import submit_version
 from hotel_platform.ladders.models import Season
-from hotel_platform.ladders.services import update_entries
+from hotel_platform.ladders.services.places import update_entries
 from hotel_platform.matches.models import Match
 from hotel_platform.matches.services import create_match
-from tests.platform.playing import Worker
+from tests.platform.fake_worker import FakeWorker
 
 BOTS = 50
 _TALKATIVE = '''\
@@ -40,13 +40,13 @@ if __name__ == "__main__":
 def enter_bots(arena: MeteredArena) -> list[Version]:
     """The ladder is paused, so that only the benchmark makes matches."""
     Season.objects.update(is_paused=True)
-    builder = Worker(
+    builder = FakeWorker(
         lambda method, path, body, headers: arena.http.request(method, path, content=body, headers=headers),
         arena.worker_token,
     )
     for number in range(BOTS):
         source = SimpleUploadedFile("bot.py", _TALKATIVE.format(reserve=1000 + 40 * number).encode())
-        owner = ensure_user(f"author-{number}", organiser=False)
+        owner = get_or_create_user(f"author-{number}", organiser=False)
         builder.run(submit_version(f"bot-{number}", source, by=owner).version.job_id)
     update_entries(Season.objects.get())
     return list(Version.objects.filter(bot__house=""))

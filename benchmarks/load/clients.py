@@ -19,9 +19,9 @@ from hotel_contracts.jobs import HELLO_SECONDS, Claim, GameReport, Heartbeat, He
 from hotel_platform.bots.models import Version
 from hotel_platform.jobs.models import Job, JobState
 from hotel_platform.ladders.models import Season, Standing
+from hotel_platform.matches.compression import decompress_seat_log
 from hotel_platform.matches.models import Game, Match, SeatRecord
-from hotel_platform.matches.packing import unpack_seat
-from hotel_platform.matches.replays import replay_of
+from hotel_platform.matches.selectors import load_replay
 from tests.platform.waiting import wait_until
 
 MATCHES_EACH = 2
@@ -42,9 +42,9 @@ def _sample(match: Match) -> _Sample:
         GameReport(
             game.sitting,
             game.deal,
-            [str(step) for step in replay_of(game).steps],
+            [str(step) for step in load_replay(game).steps],
             [],
-            [unpack_seat(record.data).log for record in game.records.order_by("seat")],
+            [decompress_seat_log(record.data).log for record in game.records.order_by("seat")],
         )
         for game in match.games.all()
     ]

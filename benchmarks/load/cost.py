@@ -16,10 +16,10 @@ from hotel_platform.bots.models import Version
 from hotel_platform.jobs.models import Job, JobState, Worker
 from hotel_platform.ladders import periodic
 from hotel_platform.ladders.models import Season
-from hotel_platform.ladders.services import call_off
-from hotel_platform.ladders.standings import refit
+from hotel_platform.ladders.services.places import cancel_queued_jobs
+from hotel_platform.ladders.services.ratings import refit_season as refit
+from hotel_platform.matches.compression import decompress_seat_log
 from hotel_platform.matches.models import Entrant, Match, SeatRecord
-from hotel_platform.matches.packing import unpack_seat
 from tests.platform.waiting import wait_until
 
 _IDLE_SECONDS = 15
@@ -71,7 +71,7 @@ def measure_match(arena: MeteredArena, versions: Sequence[Version], samples: int
     assert not Entrant.objects.filter(faults__gt=0).exists()
     print(f"One match, as the mean of {samples}\n  worker     {own:.1f} s of CPU\n  web        {web}")
     records = SeatRecord.objects.filter(game__match__in=matches)
-    decisions = [len(unpack_seat(record.data).log.thoughts) for record in records]
+    decisions = [len(decompress_seat_log(record.data).log.thoughts) for record in records]
     limits = settings.HOTEL_LIMITS
     clock = sum(limits.game_seconds + count * limits.decision_seconds for count in decisions) / samples
     print(f"  its bots were allowed {clock:.0f} s of CPU")
@@ -101,7 +101,9 @@ def measure_scheduler(arena: MeteredArena, versions: Sequence[Version], season_s
         # As if unsettled, and with one place free: a busy ladder schedules a match at a time.
         Season.objects.update(matched_at=None)
         periodic.make_matches()
-        call_off(Job.objects.filter(pk=Job.objects.filter(queued_at__gt=started).queued().latest("pk").pk))
+        cancel_queued_jobs(
+            Job.objects.filter(pk=Job.objects.filter(queued_at__gt=started).queued().latest("pk").pk)
+        )
 
     Worker.objects.all().delete()
     Season.objects.update(is_paused=False)

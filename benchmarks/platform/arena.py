@@ -38,16 +38,17 @@ def running_arena() -> Iterator[Arena]:
 
 def _pause_ladder() -> None:
     from hotel_platform.ladders.models import Season
-    from hotel_platform.ladders.services import call_off, queued_jobs
+    from hotel_platform.ladders.selectors.ladders import get_queued_jobs
+    from hotel_platform.ladders.services.places import cancel_queued_jobs
 
     Season.objects.update(is_paused=True)
-    call_off(queued_jobs(Season.objects.get()))
+    cancel_queued_jobs(get_queued_jobs(Season.objects.get()))
 
 
 @contextmanager
 def running_worker(arena: Arena, *, slots: int = 1, core: int | None = None) -> Iterator[int]:
     """A `hotel worker` that is ready for jobs, by its process id. Its bots stay on its `core` too."""
-    from hotel_platform.jobs.workers import issue_worker_token
+    from hotel_platform.jobs.services.workers import issue_worker_token
 
     name, pinned = f"core-{core}", [] if core is None else ["taskset", "--cpu-list", str(core)]
     log, token = arena.folder / f"{name}.txt", issue_worker_token(name)

@@ -13,7 +13,7 @@ from hotel_platform.accounts.models import User
 from hotel_platform.bots.models import Bot, Version
 from hotel_platform.jobs.models import Job, JobState
 from hotel_platform.ladders.models import Season
-from hotel_platform.ladders.services import update_entries
+from hotel_platform.ladders.services.places import update_entries
 from hotel_platform.matches.models import Entrant, Game, Match
 
 

@@ -12,7 +12,7 @@ from contextlib import ExitStack
 from functools import partial
 from multiprocessing import get_context
 
-from benchmarks.comparison import Comparison, in_turns
+from benchmarks.comparison import Comparison, alternate
 from benchmarks.platform.arena import set_up_django
 
 _VERSIONS = 20
@@ -32,11 +32,10 @@ def fill(folder: str, games: int) -> None:
     from django.core.management import call_command
 
     from benchmarks.platform.bulk_data import add_authors, add_games, add_matches
-    from hotel_platform.arena.services import bootstrap
-    from hotel_platform.ladders.history import MAX_SNAPSHOTS, add_snapshot
+    from hotel_platform.arena.services.setup import bootstrap
     from hotel_platform.ladders.models import Season
-    from hotel_platform.ladders.standings import refit
-    from hotel_platform.matches.services import mark_changed
+    from hotel_platform.ladders.services.ratings import MAX_SNAPSHOTS, add_snapshot, refit_season
+    from hotel_platform.matches.services import mark_standings_stale
 
     call_command("migrate", verbosity=0)
     bootstrap()
@@ -44,8 +43,8 @@ def fill(folder: str, games: int) -> None:
     add_authors(season, _VERSIONS)
     add_matches(season, matches)
     add_games()
-    mark_changed(season.contest_id)
-    refit(season)
+    mark_standings_stale(season.contest_id)
+    refit_season(season)
     ratings = season.snapshots.get().ratings
     for moment in range(1, MAX_SNAPSHOTS):
         add_snapshot(season, moment * matches // MAX_SNAPSHOTS, ratings)
@@ -80,5 +79,5 @@ def rows() -> Iterator[Comparison]:
         large, small = _arena(1_000_000, held), _arena(10_000, held)
         for page, path in _PAGES.items():
             # The first round loads the templates.
-            _, *rounds = in_turns(partial(large, path), partial(small, path), 1 + _ROUNDS)
+            _, *rounds = alternate(partial(large, path), partial(small, path), 1 + _ROUNDS)
             yield Comparison(f"{page} at a million games", "At ten thousand", "ms", rounds, 2, True)

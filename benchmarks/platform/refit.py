@@ -38,8 +38,8 @@ def timed_refit() -> Cost:
     from django.db import connection
 
     from hotel_platform.ladders.models import Season
-    from hotel_platform.ladders.standings import refit
-    from hotel_platform.matches.services import mark_changed
+    from hotel_platform.ladders.services.ratings import refit_season
+    from hotel_platform.matches.services import mark_standings_stale
 
     season, began = Season.objects.get(), [0.0]
 
@@ -48,12 +48,12 @@ def timed_refit() -> Cost:
             began.append(time.process_time())
         return execute(sql, *rest)
 
-    mark_changed(season.contest_id)
+    mark_standings_stale(season.contest_id)
     start = time.process_time()
     with connection.execute_wrapper(note_begin):
-        refit(season)
+        refit_season(season)
     end = time.process_time()
-    assert season.standings.board().count() == VERSIONS
+    assert season.standings.leaderboard().count() == VERSIONS
     peak = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]
     return Cost(end - start, end - began[-1], int(peak) / 1024)
 
@@ -71,15 +71,15 @@ class Traffic:
         from hotel_engine import load_ruleset
         from hotel_platform.ladders.models import Season
         from hotel_platform.matches.services import create_match, store_ruleset
-        from tests.platform.arena import new_worker
-        from tests.platform.playing import match_report
+        from tests.platform.arena import make_worker
+        from tests.platform.fake_worker import make_match_report
 
-        season, worker = Season.objects.get(), new_worker()
+        season, worker = Season.objects.get(), make_worker()
         table = [entry.version for entry in season.entries.exclude(version__bot__house="")[:4]]
         rules = store_ruleset(replace(load_ruleset(), name="short", max_turns=20))
         job = create_match(table, ruleset=rules, deals=1, contest=season.contest).job_id
         order = worker.claim(job)
-        report, start = match_report(order), time.perf_counter()
+        report, start = make_match_report(order), time.perf_counter()
         assert worker.report(job, order, report).status_code == 204
         reported = time.perf_counter()
         assert Client().get("/ladders/main/").status_code == 200
@@ -96,7 +96,7 @@ def measure() -> bool:
     from django.db import connection
 
     from benchmarks.platform.bulk_data import add_authors, add_matches
-    from hotel_platform.arena.services import bootstrap
+    from hotel_platform.arena.services.setup import bootstrap
     from hotel_platform.ladders.models import Season
 
     call_command("migrate", verbosity=0)

@@ -6,9 +6,9 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from benchmarks.comparison import Comparison, in_turns
+from benchmarks.comparison import Comparison, alternate
 from benchmarks.platform.arena import running_arena, running_worker
-from benchmarks.referee.table import INSTANT
+from benchmarks.referee.sittings import INSTANT_BOT
 from tests.e2e.arena import Arena
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ def _arena_rate(table: Sequence["Version"], slots: int) -> float:
 def _local_rate(arena: Arena) -> float:
     bots = [arena.folder / f"bot{seat}.py" for seat in range(4)]
     for bot in bots:
-        bot.write_text(f"{INSTANT}# {bot.stem}\n")
+        bot.write_text(f"{INSTANT_BOT}# {bot.stem}\n")
     began = time.perf_counter()
     for _ in range(_MATCHES):
         assert json.loads(arena.hotel("play", *map(str, bots), "--sandbox", "--json"))["sandboxed"]
@@ -47,7 +47,7 @@ def one_slot() -> Iterator[Comparison]:
         from benchmarks.platform.workload import instant_bots
 
         table = instant_bots()
-        rounds = in_turns(lambda: _arena_rate(table, 1), lambda: _local_rate(arena), _ROUNDS)
+        rounds = alternate(lambda: _arena_rate(table, 1), lambda: _local_rate(arena), _ROUNDS)
     yield Comparison("The whole platform, one slot", "`hotel play --sandbox`", "games/s", rounds, 0.85)
 
 
@@ -64,5 +64,5 @@ def two_slots() -> Iterator[Comparison]:
             with running_worker(arena, core=cores[1]):
                 return _arena_rate(table, 2)
 
-        rounds = in_turns(with_a_second, lambda: _arena_rate(table, 1), _ROUNDS)
+        rounds = alternate(with_a_second, lambda: _arena_rate(table, 1), _ROUNDS)
     yield Comparison("Two slots, each pinned to a core", "One, pinned", "games/s", rounds, 1.6)

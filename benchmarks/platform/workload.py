@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from benchmarks.referee.table import INSTANT
-from hotel_platform.accounts.services import ensure_user
+from benchmarks.referee.sittings import INSTANT_BOT
+from hotel_platform.accounts.services.users import get_or_create_user
 from hotel_platform.bots.models import Version
-from hotel_platform.bots.uploads import submit_version
+from hotel_platform.bots.services.uploads import submit_version
 from hotel_platform.jobs.models import UNFINISHED, Job, JobState
 from hotel_platform.ladders.models import Season
 from hotel_platform.matches.models import Entrant
@@ -21,8 +21,8 @@ def instant_bots() -> list[Version]:
     """Four uploads, each by its own author. A worker must be running, to build them."""
     versions = []
     for name in ("ann", "ben", "cat", "dan"):
-        upload = SimpleUploadedFile("bot.py", f"{INSTANT}# {name}\n".encode())
-        author = ensure_user(name, organiser=False)
+        upload = SimpleUploadedFile("bot.py", f"{INSTANT_BOT}# {name}\n".encode())
+        author = get_or_create_user(name, organiser=False)
         versions.append(submit_version(f"instant-{name}", upload, by=author).version.pk)
     _finished(list(Version.objects.filter(pk__in=versions).values_list("job", flat=True)))
     return list(Version.objects.filter(pk__in=versions))

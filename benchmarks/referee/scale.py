@@ -23,7 +23,7 @@ from hotel_workers.worker.assignment import Assignment
 # The process reports its own peak, because the figure from `wait4` includes its parent and its bots.
 _REFEREE = """\
 import atexit, sys
-from hotel_workers.worker.refereeing import main
+from hotel_workers.worker.referee_process import main
 atexit.register(lambda: sys.stdout.write(open("/proc/self/status").read()))
 main()
 """

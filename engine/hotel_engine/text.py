@@ -11,7 +11,7 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
-PASTED_SPACE: Final = "\N{NO-BREAK SPACE}"
+NO_BREAK_SPACE: Final = "\N{NO-BREAK SPACE}"
 """Text copied from a web page often has this in location of a space."""
 _MAX_QUOTED_CHARS: Final = 60
 _HINTS: Final = {
@@ -45,7 +45,7 @@ def parse_toml(data: bytes) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError:
-        text = text.replace(PASTED_SPACE, " ")
+        text = text.replace(NO_BREAK_SPACE, " ")
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:

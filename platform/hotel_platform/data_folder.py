@@ -53,7 +53,3 @@ def _create_secret_key(folder: Path) -> None:
         temporary.flush()
         os.fsync(temporary.fileno())
         os.link(temporary.name, folder / _SECRET_FILE)
-
-
-stored_secret = read_secret_key  # FORWARD
-replace_secret = replace_secret_key  # FORWARD

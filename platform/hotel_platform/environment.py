@@ -140,11 +140,3 @@ def build_storage_config() -> dict[str, Any]:
         "secret_key": get_str("HOTEL_S3_SECRET_KEY"),
     }
     return {"BACKEND": "hotel_platform.core.s3_storage.BucketStorage", "OPTIONS": options}
-
-
-text = get_str  # FORWARD
-number = get_number  # FORWARD
-data_folder = get_data_folder  # FORWARD
-public_address = get_public_url  # FORWARD
-broker_url = get_broker_url  # FORWARD
-database = build_database_config  # FORWARD

@@ -67,6 +67,3 @@ def _database_error(error: OperationalError) -> HotelError:
         f"Cannot use the database: {str(error).strip()}. "
         "Check HOTEL_DATA or HOTEL_DATABASE_URL, and that `hotel admin setup` has been run."
     )
-
-
-manage = run_management_command  # FORWARD

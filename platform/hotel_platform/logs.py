@@ -38,6 +38,3 @@ def _get_choice(name: str, default: str, choices: tuple[str, ...]) -> str:
         if choice.lower() == value.lower():
             return choice
     raise HotelError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
-
-
-log_config = build_log_config  # FORWARD

@@ -170,7 +170,3 @@ class ReviewReport(msgspec.Struct, frozen=True, tag="review"):
 
 JobSpec = BuildSpec | MatchSpec | ReviewSpec
 Report = BuildReport | MatchReport | ReviewReport
-
-
-queue_for = get_queue_name  # FORWARD
-DUE_REVIEWS = DUE_REVIEW_QUEUE  # FORWARD

@@ -71,6 +71,3 @@ def create_bot(make_bot: Callable[[], Bot]) -> Bot:
         name = type(bot).__name__
         raise TypeError(f"run() takes a subclass of Bot, and {name} is not one. Write: class MyBot(Bot):")
     return bot
-
-
-made_by = create_bot  # FORWARD

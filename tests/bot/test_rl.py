@@ -16,7 +16,7 @@ from pettingzoo.test import api_test, seed_test
 
 from hotel_bot.rl import Encoder, SeatEnv, TableEnv
 from hotel_engine import BUILT_IN_RULESETS, Bid, Decision, HotelError, Site, Snapshot, State, load_ruleset
-from tests.cli.authoring import run_hotel
+from tests.cli.runner import run_hotel
 
 CLASSIC = load_ruleset("classic")
 # Trained weights depend on the layout, so these never change.

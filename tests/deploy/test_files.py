@@ -8,7 +8,7 @@ import pytest
 import typer
 import yaml
 
-from hotel_cli.commands import admin, scheduler, web, worker
+from hotel_cli.hosting.commands import register
 
 ROOT = Path(__file__).parents[2]
 DEPLOY = ROOT / "deploy"
@@ -56,8 +56,7 @@ def test_a_worker_gets_what_the_sandbox_needs():
 
 def test_every_command_line_is_one_that_hotel_takes():
     app = typer.Typer()
-    for module in (admin, scheduler, web, worker):
-        module.register(app)
+    register(app)
     lines = [SERVICES[name]["command"] for name in ("web", "scheduler", "worker")]
     lines += [pod_of(name)["containers"][0]["args"] for name in ("web", "scheduler", "worker", "setup")]
     for unit in DEPLOY.glob("systemd/*.service"):

@@ -7,8 +7,8 @@ import pytest
 from typer.main import get_command
 
 from hotel_cli.application import make_app
-from hotel_cli.commands import FOR_OPERATORS
-from tests.cli.authoring import run_hotel
+from hotel_cli.commands import OPERATOR_PANEL
+from tests.cli.runner import run_hotel
 from tests.docs.pages import ROOT, blocks
 
 PAGES = "README.md", "docs/protocol.md", "docs/compare.md", "docs/learning.md"
@@ -37,7 +37,7 @@ def test_the_reference_has_every_command_and_every_option_of_an_authors():
     page = (ROOT / "docs/cli.md").read_text(encoding="utf-8")
     for name, command in get_command(make_app()).commands.items():
         assert f"hotel {name}" in page
-        if command.rich_help_panel != FOR_OPERATORS:
+        if command.rich_help_panel != OPERATOR_PANEL:
             usage = re.search(rf"^    hotel {name} .*(\n     +\S.*)*", page, re.MULTILINE)[0]
             options = {word for each in command.params for word in each.opts if word.startswith("--")}
             assert set(re.findall(r"--[a-z-]+", usage)) == options, name

@@ -8,11 +8,11 @@ from contextlib import ExitStack, suppress
 
 import psycopg
 
-from hotel_workers.sandbox import clear_leftovers
+from hotel_workers.sandbox.cgroups import remove_stale_cgroups
 from tests.drill.network import PLATFORM, SUBNET, Machine, make_switch
 from tests.drill.processes import Disk, Service
 from tests.drill.servers import Redis, TunedPostgres
-from tests.platform.processes import admin
+from tests.platform.processes import run_admin
 from tests.services.postgres import PORT, USER
 from tests.services.s3 import S3
 
@@ -48,7 +48,7 @@ class Cluster:
 
     def _start(self, hold):
         # Cgroups are the one thing here that no namespace takes with it.
-        self._held.callback(clear_leftovers)
+        self._held.callback(remove_stale_cgroups)
         make_switch()
         self.storage, self.redis = S3(PLATFORM), hold(Redis(PLATFORM))
         self._held.push(self.storage)
@@ -59,11 +59,11 @@ class Cluster:
             variables = shared | _PACE
             variables["HOTEL_DATA"] = self._folder / "data"
             variables["HOTEL_DATABASE_URL"] = f"postgres://{USER}@{PLATFORM}:{PORT}/postgres"
-            shared["HOTEL_WORKER_TOKEN"] = json.loads(admin(variables, "setup", "--json"))["worker_token"]
+            shared["HOTEL_WORKER_TOKEN"] = json.loads(run_admin(variables, "setup", "--json"))["worker_token"]
             variables |= bucket.result()
         self._variables = variables
         self.web = hold(Service("web", ["web", "--host", PLATFORM], variables, self._logs))
-        self.organiser_token = admin(variables, "token", "ada", "--organiser")
+        self.organiser_token = run_admin(variables, "token", "ada", "--organiser")
         self.workers, self.disks = [], {}
         for number in (1, 2, 3):
             name = f"worker-{number}"

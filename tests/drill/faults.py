@@ -68,7 +68,7 @@ def _freeze_in_attempt(context):
 
 def _is_referee(process):
     try:
-        return "hotel_workers.worker.refereeing" in process.cmdline()
+        return "hotel_workers.worker.referee_process" in process.cmdline()
     except psutil.Error:
         return False
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import psutil
 
-from tests.platform.processes import HOTEL, environment_with
+from tests.platform.processes import HOTEL, build_environment
 
 _DISK_MIB = 128
 
@@ -19,7 +19,7 @@ class Service:
         self.name, self.machine, self.log = name, machine, logs / f"{name}.log"
         command = [*HOTEL, *words]
         self._command = machine.command(command) if machine else command
-        self._env = environment_with(variables | {"PGAPPNAME": name})
+        self._env = build_environment(variables | {"PGAPPNAME": name})
         self.process = None
 
     def __enter__(self):

@@ -20,7 +20,3 @@ def check_accessibility(page):
         violations = page.evaluate(FIND_SERIOUS_VIOLATIONS, options)
         assert not violations, (page.url, scheme, violations)
     assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"], page.url
-
-
-SERIOUS = FIND_SERIOUS_VIOLATIONS  # FORWARD
-check_page = check_accessibility  # FORWARD

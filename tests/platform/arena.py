@@ -12,7 +12,7 @@ from hotel_platform.bots.models import Version
 from hotel_platform.bots.services.uploads import submit_version
 from hotel_platform.jobs.models import Job
 from hotel_platform.jobs.services.workers import issue_worker_token
-from hotel_platform.ladders.models import MAIN, Ladder
+from hotel_platform.ladders.models import MAIN_SLUG, Ladder
 from hotel_platform.ladders.periodic import make_matches, refit_ratings
 from hotel_platform.matches.services import create_match, store_ruleset
 from tests.example_bot import EAGER
@@ -43,7 +43,7 @@ class Arena:
 
     @property
     def season(self):
-        return Ladder.objects.get(slug=MAIN).latest_season()
+        return Ladder.objects.get(slug=MAIN_SLUG).latest_season()
 
     def user(self, name):
         return get_or_create_user(name, organiser=name == "organiser")
@@ -82,8 +82,3 @@ class Arena:
             for job in Job.objects.queued().filter(kind="match"):
                 self.worker.run(job.pk)
             refit_ratings()
-
-
-SOURCE = BOT_SOURCE  # FORWARD
-bot_file = make_bot_file  # FORWARD
-new_worker = make_worker  # FORWARD

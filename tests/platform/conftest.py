@@ -10,22 +10,22 @@ import redis
 
 from tests.platform.waiting import wait_until
 
-_LUCK = Random()
+_RNG = Random()
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_setup(item):
-    _LUCK.seed(item.nodeid)
+    _RNG.seed(item.nodeid)
 
 
 @pytest.fixture(scope="session", autouse=True)
-def seeded_luck():
+def seeded_randomness():
     """Deals, seatings, lots and matchmaking follow from the test's name, so that a run can be repeated."""
-    drawn = SimpleNamespace(token_hex=lambda size: _LUCK.randbytes(size).hex(), SystemRandom=lambda: _LUCK)
+    drawn = SimpleNamespace(token_hex=lambda size: _RNG.randbytes(size).hex(), SystemRandom=lambda: _RNG)
     with pytest.MonkeyPatch.context() as patch:
-        for module in ("matches.services", "practice.services", "tournaments.field"):
+        for module in ("matches.services", "practice.services", "tournaments.services.seeding"):
             patch.setattr(f"hotel_platform.{module}.secrets", drawn)
-        patch.setattr("hotel_platform.ladders.periodic.Random", lambda: _LUCK)
+        patch.setattr("hotel_platform.ladders.periodic.Random", lambda: _RNG)
         yield
 
 

@@ -39,9 +39,3 @@ def run_web_server(variables, log, processes=2):
             yield http
         finally:
             server.terminate()
-
-
-environment_with = build_environment  # FORWARD
-hotel = run_hotel  # FORWARD
-admin = run_admin  # FORWARD
-web_server = run_web_server  # FORWARD

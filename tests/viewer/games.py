@@ -91,5 +91,3 @@ ODD_RULESETS = {
     "crowded": make_ruleset(15, lambda n: (n, 15 + n), max_turns=60),
     "slivers": make_ruleset(62, lambda n: (n % 30, None), max_turns=60),
 }
-
-played = play_game  # FORWARD

@@ -8,10 +8,3 @@ from typing import Final
 AUTHOR_PANEL: Final = "Write a bot"
 ARENA_PANEL: Final = "Play in an arena"
 OPERATOR_PANEL: Final = "Run an arena"
-FOR_OPERATORS = OPERATOR_PANEL  # FORWARD
-
-
-def __getattr__(name: str) -> object:  # TEMPORARY
-    if name in ("admin", "scheduler", "web", "worker"):  # TEMPORARY
-        return __import__("importlib").import_module("hotel_cli.hosting.commands")  # TEMPORARY
-    raise AttributeError(name)  # TEMPORARY

@@ -42,7 +42,7 @@ def _check_sandbox() -> tuple[bool, list[Finding]]:
         guards = Sandbox.open().guards
     except LaunchError as error:
         return False, [Finding("sandbox", "sandbox", False, "uploaded bots cannot run here", str(error))]
-    return True, [Finding("sandbox", each.name, each.enforced, each.detail, each.mend) for each in guards]
+    return True, [Finding("sandbox", each.name, each.enforced, each.detail, each.fix) for each in guards]
 
 
 def _check_redis() -> Finding:
@@ -77,10 +77,11 @@ def _check_broker(url: str) -> Finding:
 
 
 def _check_runtimes() -> list[Finding]:
-    from hotel_workers.runtimes import known_runtimes, lack_of
+    from hotel_contracts.runtimes import known_runtimes
+    from hotel_workers.runtimes import describe_missing
 
     try:
-        problems = [(runtime, lack_of(runtime)) for runtime in known_runtimes().values()]
+        problems = [(runtime, describe_missing(runtime)) for runtime in known_runtimes().values()]
     except HotelError as error:
         return [Finding("runtimes", "declarations", False, "they cannot be read", str(error))]
     return [

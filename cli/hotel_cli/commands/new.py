@@ -26,7 +26,8 @@ def new(
     ] = Language.PYTHON,
 ) -> None:
     """Create a bot that already beats house:random, with a README and a test."""
-    from hotel_workers.runtimes import known_runtimes, lack_of
+    from hotel_contracts.runtimes import known_runtimes
+    from hotel_workers.runtimes import describe_missing
 
     # A starter's Python file ends in .in if it can be imported only after it has been copied.
     files = {
@@ -44,6 +45,6 @@ def new(
         raise HotelError(f"Cannot create {folder}: {error.strerror}. Name another folder.") from None
     runtime = known_runtimes()[language]
     echo(f"Created a {runtime.title} bot in {folder}: {', '.join(target.name for target in files)}", "green")
-    if problem := lack_of(runtime):
+    if problem := describe_missing(runtime):
         echo(f"You can submit it, but this machine cannot play it yet. {problem}", "yellow")
     echo(f"Next: hotel play {shlex.quote(folder.as_posix())} house:random")

@@ -11,7 +11,7 @@ from hotel_cli.terminal import echo
 from hotel_engine import HotelError
 
 if TYPE_CHECKING:
-    from hotel_workers.runtimes import Runtime
+    from hotel_contracts.runtimes import Runtime
 
 
 runtime_app = typer.Typer(no_args_is_help=True, help="Set up the languages that bots are written in.")
@@ -20,10 +20,11 @@ runtime_app = typer.Typer(no_args_is_help=True, help="Set up the languages that 
 @runtime_app.command("list")
 def list_runtimes() -> None:
     """Show each language, and what is missing for it on this machine."""
-    from hotel_workers.runtimes import known_runtimes, lack_of
+    from hotel_contracts.runtimes import known_runtimes
+    from hotel_workers.runtimes import describe_missing
 
     for name, runtime in known_runtimes().items():
-        problem = lack_of(runtime)
+        problem = describe_missing(runtime)
         echo(f"{name:<12} {problem or 'Ready.'}", "yellow" if problem else "")
 
 
@@ -45,9 +46,9 @@ def execute(
     command: Annotated[list[str], typer.Argument(help="The program and its arguments.")],
 ) -> None:
     """Run a command with a language's SDK available, such as a bot's tests or a debugger."""
-    from hotel_workers.runtimes import environment_for
+    from hotel_workers.runtimes import get_sdk_env
 
-    env = {**os.environ, **environment_for(_get_runtime(language))}
+    env = {**os.environ, **get_sdk_env(_get_runtime(language))}
     try:
         process = subprocess.run([shutil.which(command[0]) or command[0], *command[1:]], env=env)
     except OSError as error:
@@ -56,7 +57,7 @@ def execute(
 
 
 def _get_runtime(language: str) -> "Runtime":
-    from hotel_workers.runtimes import known_runtimes
+    from hotel_contracts.runtimes import known_runtimes
 
     runtimes = known_runtimes()
     if language not in runtimes:

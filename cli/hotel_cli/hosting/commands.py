@@ -75,11 +75,11 @@ def web(
 
     start_django()
 
-    from hotel_platform.serving import listen, require_proxy_count, serve
+    from hotel_platform.web_server import open_listener, require_proxy_count, serve
 
     require_proxy_count()
     require_arena()
-    serve(listen(host, port) if fd is None else fd, processes)
+    serve(open_listener(host, port) if fd is None else fd, processes)
 
 
 def scheduler() -> None:
@@ -121,16 +121,16 @@ def worker(
     # Celery warns against root, but a root worker is supported: each bot runs as a separate user.
     warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
 
-    from hotel_platform.logs import log_config
+    from hotel_platform.logs import build_log_config
 
-    logging.config.dictConfig(log_config("worker: %(message)s"))
+    logging.config.dictConfig(build_log_config("worker: %(message)s"))
 
-    from hotel_workers.worker.platform_client import Platform
+    from hotel_workers.worker.platform_client import PlatformConfig
     from hotel_workers.worker.service import run_worker
 
     scratch = Path(os.environ.get("HOTEL_SCRATCH") or tempfile.gettempdir())
     hidden = [Path(data).absolute()] if (data := os.environ.get("HOTEL_DATA")) else []
-    platform = Platform(url, token, name or socket.gethostname())
+    platform = PlatformConfig(url, token, name or socket.gethostname())
     raise typer.Exit(run_worker(platform, broker, slots, scratch, hidden))
 
 
@@ -145,6 +145,6 @@ def _require_setting(name: str, description: str, prefixes: tuple[str, ...] = ("
 
 def admin(context: typer.Context) -> None:
     """Manage the arena in HOTEL_DATA: setup, token, worker-token, backup, restore, and Django's commands."""
-    from hotel_platform.launch import manage
+    from hotel_platform.launch import run_management_command
 
-    manage(context.args)
+    run_management_command(context.args)

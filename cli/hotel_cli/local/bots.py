@@ -16,9 +16,9 @@ from hotel_contracts.limits import Limits
 from hotel_contracts.packages import Package, pack
 from hotel_engine import HotelError
 from hotel_workers.builds import build
-from hotel_workers.referee import ByHand, Entrant, InProcess
+from hotel_workers.referee import Entrant, InProcess
+from hotel_workers.referee.entrants import ManuallyStarted, house_entrant, packaged_entrant
 from hotel_workers.sandbox import Sandbox
-from hotel_workers.seats import house_entrant, packaged_entrant
 
 HOUSE_PREFIX: Final = "house:"
 DEBUG_PREFIX: Final = "debug:"
@@ -55,7 +55,7 @@ class PreparedBot:
         if self.argument.startswith(HOUSE_PREFIX):
             return replace(house_entrant(self.argument.removeprefix(HOUSE_PREFIX)), name=self.name)
         if self.program is None:
-            return ByHand(self.name, partial(_show_debug_variables, self.name))
+            return ManuallyStarted(self.name, partial(_show_debug_variables, self.name))
         if mode is not RunMode.IN_PROCESS:
             return packaged_entrant(self.name, self.program, sandboxed=mode is RunMode.SANDBOX)
         if self.program.manifest.language != "python":
@@ -63,8 +63,6 @@ class PreparedBot:
                 f"Only Python bots play in process, and {self.argument} is not one. Leave out --in-process."
             )
         return InProcess(self.name, partial(InProcessBot, self.name, self.program, show_output=show_output))
-
-    entrant = to_entrant  # TEMPORARY
 
 
 def prepare_bots(

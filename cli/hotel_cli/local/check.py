@@ -14,10 +14,10 @@ from hotel_contracts.limits import Limits
 from hotel_contracts.packages import Package, PackageError, pack
 from hotel_engine import HotelError
 from hotel_workers.launching import LaunchError
-from hotel_workers.runtimes.advice import EXCUSED, excused_crash
-from hotel_workers.runtimes.kits.python import has_module
+from hotel_workers.runtimes.advice import CRASH_BETWEEN_GAMES_NOTE, find_crash_between_games
+from hotel_workers.runtimes.kits.python import is_importable
 from hotel_workers.sandbox import Sandbox
-from hotel_workers.trial import try_out
+from hotel_workers.trial import build_and_test
 
 
 @dataclass(frozen=True)
@@ -57,11 +57,11 @@ def check_bot(bot: Path) -> CheckResult:
         except LaunchError as error:
             sandbox = None
             warnings.append(f"Not sandboxed: the bot ran as you, and its clock was approximate. {error}")
-        report = try_out(package, Path(scratch) / "program.zip", limits, sandbox)
+        report = build_and_test(package, Path(scratch) / "program.zip", limits, sandbox)
         failure = _describe_failure(report)
         trial_log = report.trial.logs[0].output if report.trial else ""
-        if not failure and excused_crash(trial_log):
-            warnings.append(EXCUSED)
+        if not failure and find_crash_between_games(trial_log):
+            warnings.append(CRASH_BETWEEN_GAMES_NOTE)
         if sandbox is None and (missing := ", ".join(_find_missing_imports(package))):
             warnings.append(
                 f"It imports {missing}, which an arena does not have. A bot has the standard library, NumPy, "
@@ -107,7 +107,7 @@ def _find_missing_imports(package: Package) -> list[str]:
             names = _parse_imports(archive.read(pending.pop())) - seen
             seen |= names
             pending += [path for name in names for path in own_files.get(name, []) if path.endswith(".py")]
-    return sorted(name for name in seen if name not in own_files and not has_module(name))
+    return sorted(name for name in seen if name not in own_files and not is_importable(name))
 
 
 def _parse_imports(source: bytes) -> set[str]:

@@ -15,7 +15,7 @@ from hotel_engine import FaultKind, State
 from hotel_scoring.seatings import seating
 from hotel_workers.cache import cache_path
 from hotel_workers.referee import PlayedGame
-from hotel_workers.runtimes.advice import EXCUSED, advice_on, excused_crash
+from hotel_workers.runtimes.advice import CRASH_BETWEEN_GAMES_NOTE, find_crash_between_games, get_advice
 
 _LOG_LINES: Final = 30
 
@@ -52,7 +52,7 @@ class FaultReporter:
         for name, crash in _find_crashes_between_games(game).items():
             if (name, None) not in self._shown:
                 self._shown.add((name, None))
-                echo_err(f"\n{name}: {EXCUSED}", "bold yellow")
+                echo_err(f"\n{name}: {CRASH_BETWEEN_GAMES_NOTE}", "bold yellow")
                 _show_output(crash)
 
 
@@ -67,7 +67,7 @@ def _find_crashes_between_games(game: PlayedGame) -> dict[str, str]:
     return {
         game.replay.players[seat]: crash
         for seat, log in enumerate(game.logs)
-        if seat not in faulted and (crash := excused_crash(log.output))
+        if seat not in faulted and (crash := find_crash_between_games(log.output))
     }
 
 
@@ -81,7 +81,7 @@ def _show_fault(game: PlayedGame, fault: FaultReport, bot: PreparedBot) -> None:
     echo_err(fault.detail)
     output = game.logs[fault.seat].output
     _show_output(output)
-    if bot.program and (advice := advice_on(fault, output, bot.program)):
+    if bot.program and (advice := get_advice(fault, output, bot.program)):
         echo_err(advice, "yellow")
     state = State(game.replay.ruleset, len(game.replay.players))
     for step in game.replay.steps[: fault.step]:

@@ -22,11 +22,11 @@ from typing import NoReturn
 
 import hotel_bot
 from hotel_bot import Bot
-from hotel_bot.bot import made_by
+from hotel_bot.bot import create_bot
 from hotel_cli.terminal import format_position
 from hotel_contracts.packages import Package, unpack
 from hotel_engine import Action, HotelError, State, parse_action
-from hotel_workers.runtimes.kits.python import has_module
+from hotel_workers.runtimes.kits.python import is_importable
 
 
 class _RunCalled(BaseException):
@@ -98,7 +98,7 @@ class InProcessBot(Bot):
         finally:
             hotel_bot.run = real_run
         # Called outside `except`, so that an error in the bot's `__init__` is not chained to `_RunCalled`.
-        return made_by(make)
+        return create_bot(make)
 
     @contextmanager
     def _bot_context(self, state: State | None = None) -> Iterator[None]:
@@ -152,6 +152,6 @@ def _list_module_names(program: Package) -> set[str]:
         # A bot may add any of its non-package folders to sys.path, such as one with vendored libraries.
         for top in (folder for folder in path.parents if folder == root or folder not in packages):
             parts = path.relative_to(top).with_suffix("").parts
-            if not has_module(parts[0]):
+            if not is_importable(parts[0]):
                 names.update(".".join(parts[:depth]) for depth in range(1, len(parts) + 1))
     return names

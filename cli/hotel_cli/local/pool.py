@@ -17,13 +17,13 @@ from hotel_cli.local.bots import PreparedBot, RunMode
 from hotel_cli.local.faults import FailureKey, find_failures
 from hotel_cli.local.signals import interrupt_on_termination
 from hotel_contracts.limits import Limits
+from hotel_contracts.runtimes import known_runtimes
 from hotel_engine import HotelError, Ruleset
 from hotel_scoring.scores import score_game
 from hotel_scoring.seatings import deal_seeds, seating
 from hotel_scoring.sequential import deal_difference
 from hotel_workers.launching import Launcher
 from hotel_workers.referee import LocalLauncher, PlayedGame, Referee
-from hotel_workers.runtimes import known_runtimes
 
 BATCH_DEALS: Final = 16
 """Each batch is one match. Bots keep state within a match, so the size must not depend on the core count."""

@@ -33,7 +33,3 @@ def get_lockout_username(request: HttpRequest, credentials: Mapping[str, str] | 
     """Return the name that a failed log-in counts against. All spellings of a name are one account."""
     name = (credentials or request.POST).get("username") or ""
     return User.normalize_username(name).strip().lower().replace("\0", "")[:150]
-
-
-from hotel_platform.accounts.permissions import require_user as user_of  # noqa  # FORWARD
-from hotel_platform.accounts.permissions import require_organiser as organiser_of  # noqa  # FORWARD

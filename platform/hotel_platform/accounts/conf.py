@@ -57,6 +57,3 @@ SIGN_UP = read_sign_up_mode()
 MAIL_SERVER = read_mail_server()
 # A whole lecture hall may sign up at once, from one address.
 SIGN_UPS_PER_HOUR = environment.get_number("HOTEL_SIGN_UPS_PER_HOUR", 500, 0, 1_000_000)
-
-
-read_sign_up = read_sign_up_mode  # FORWARD

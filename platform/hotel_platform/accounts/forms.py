@@ -71,7 +71,7 @@ class CurrentPasswordForm(forms.Form):
         self._user = user
 
     def clean_current(self) -> None:
-        _PASSWORD_CHECK_LIMIT.spend(f"user {self._user.pk}")
+        _PASSWORD_CHECK_LIMIT.hit(f"user {self._user.pk}")
         if not self._user.check_password(self.cleaned_data["current"]):
             raise forms.ValidationError("That is not your password.")
 
@@ -100,9 +100,3 @@ class OrganiserForm(forms.Form):
 class InviteForm(forms.Form):
     count = forms.IntegerField(label="How many", min_value=1, max_value=100, initial=1)
     organiser = forms.BooleanField(label="They become organisers", required=False)
-
-
-from hotel_platform.core.validation import get_post_data as posted  # noqa  # FORWARD
-
-ForgottenForm = ResetRequestForm  # FORWARD
-ConfirmedForm = CurrentPasswordForm  # FORWARD

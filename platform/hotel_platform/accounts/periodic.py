@@ -14,6 +14,3 @@ JOBS = [
     PeriodicJob("send reset mails", send_reset_mails, every_seconds=3),
     PeriodicJob("delete expired links", delete_expired_links, every_seconds=3600),
 ]
-
-
-forget_expired_links = delete_expired_links  # FORWARD

@@ -43,7 +43,7 @@ def complete_sign_up(
     """Create the account from a valid form, and log it in."""
     if invitation is None:
         limit = RateLimit("sign-ups from your network", conf.SIGN_UPS_PER_HOUR, 3600)
-        limit.spend(get_client_network(request))
+        limit.hit(get_client_network(request))
     data = form.cleaned_data
     user = users.sign_up(data["username"], data["password"], invitation, data.get("email", ""))
     log_in(request, user)
@@ -114,7 +114,7 @@ def forgotten_password(request: HttpRequest) -> HttpResponse:
     form = forms.ResetRequestForm(get_post_data(request)) if conf.MAIL_SERVER else None
     if not (form and form.is_valid()):
         return render(request, "accounts/forgotten.html", {"form": form})
-    _RESET_REQUEST_LIMIT.spend(get_client_network(request))
+    _RESET_REQUEST_LIMIT.hit(get_client_network(request))
     request_reset(form.cleaned_data["account"])
     messages.success(request, "If that account has an email address, a link is on its way. It lasts an hour.")
     return redirect("forgotten-password")
@@ -132,7 +132,3 @@ def password_link(request: HttpRequest, code: str) -> HttpResponse:
     log_in(request, user)
     messages.success(request, f"Your password is set. Next time, log in as {user}.")
     return redirect(settings.LOGIN_REDIRECT_URL if is_reset else "/")
-
-
-admit = complete_sign_up  # FORWARD
-delete = delete_account  # FORWARD

@@ -4,14 +4,14 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import never_cache
 
 from hotel_platform.arena.selectors import get_featured_game
-from hotel_platform.ladders.models import MAIN, Ladder
+from hotel_platform.ladders.models import MAIN_SLUG, Ladder
 
 
 def home(request: HttpRequest) -> HttpResponse:
-    ladder = get_object_or_404(Ladder, slug=MAIN)
+    ladder = get_object_or_404(Ladder, slug=MAIN_SLUG)
     context = {
         "ladder": ladder,
-        "leaders": ladder.latest_season().standings.board()[:10],
+        "leaders": ladder.latest_season().standings.leaderboard()[:10],
         "featured": get_featured_game(),
     }
     return render(request, "arena/home.html", context)

@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from hotel_platform.accounts.authentication import user_of
+from hotel_platform.accounts.permissions import require_user
 from hotel_platform.challenges.models import Challenge, Comparison, ComparisonOutcome
 from hotel_platform.challenges.serializers import (
     ChallengeSerializer,
@@ -16,7 +16,7 @@ from hotel_platform.challenges.serializers import (
     NewComparisonSerializer,
 )
 from hotel_platform.challenges.services import create_challenge, end_comparison, start_comparison
-from hotel_platform.core.submitted import validated
+from hotel_platform.core.validation import validate_api_data
 
 
 class ChallengeList(generics.ListAPIView[Challenge]):
@@ -27,12 +27,14 @@ class ChallengeList(generics.ListAPIView[Challenge]):
     permission_classes = [IsAuthenticated]
 
     def get_queryset(self) -> QuerySet[Challenge]:
-        return user_of(self.request).challenges.select_related("match")
+        return require_user(self.request).challenges.select_related("match")
 
     @extend_schema(request=NewChallengeSerializer, responses={201: ChallengeSerializer})
     def post(self, request: Request) -> Response:
         """Request an unrated match."""
-        created = create_challenge(**validated(NewChallengeSerializer, request), by=user_of(request))
+        created = create_challenge(
+            **validate_api_data(NewChallengeSerializer, request), by=require_user(request)
+        )
         return Response(ChallengeSerializer(created).data, status=201)
 
 
@@ -51,7 +53,9 @@ class ComparisonList(ComparisonView, generics.ListAPIView[Comparison]):
     @extend_schema(request=NewComparisonSerializer, responses={201: ComparisonSerializer})
     def post(self, request: Request) -> Response:
         """Test whether one of your versions is stronger than another."""
-        created = start_comparison(**validated(NewComparisonSerializer, request), by=user_of(request))
+        created = start_comparison(
+            **validate_api_data(NewComparisonSerializer, request), by=require_user(request)
+        )
         return Response(ComparisonSerializer(created).data, status=201)
 
 

@@ -5,13 +5,13 @@ from rest_framework import serializers
 from hotel_engine.ruleset import MAX_SEATS
 from hotel_platform.challenges.models import Challenge, Comparison
 from hotel_platform.challenges.services import DEFAULT_MARGIN
-from hotel_platform.core.serializers import PageField
+from hotel_platform.core.serializers import PageUrlField
 from hotel_platform.ladders.models import MAIN_SLUG
 from hotel_platform.ladders.serializers import id_field
 
 
 class ChallengeSerializer(serializers.ModelSerializer[Challenge]):
-    url = PageField()
+    url = PageUrlField()
 
     class Meta:
         model = Challenge
@@ -26,7 +26,7 @@ class NewChallengeSerializer(serializers.Serializer[Any]):
 
 class ComparisonSerializer(serializers.ModelSerializer[Comparison]):
     ruleset = serializers.CharField(source="ruleset.name")
-    url = PageField()
+    url = PageUrlField()
 
     class Meta:
         model = Comparison

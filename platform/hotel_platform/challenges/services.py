@@ -12,9 +12,9 @@ from hotel_platform.challenges import conf
 from hotel_platform.challenges.models import Challenge, Comparison, ComparisonOutcome
 from hotel_platform.challenges.selectors import get_own_versions, get_possible_opponents
 from hotel_platform.core.errors import QuotaError, RefusedError
-from hotel_platform.core.quotas import wait_for_quota
+from hotel_platform.core.throttling import get_quota_wait
 from hotel_platform.jobs.models import UNFINISHED, Job, JobState
-from hotel_platform.jobs.services import cancel
+from hotel_platform.jobs.services.lifecycle import cancel
 from hotel_platform.ladders.models import MAIN_SLUG, Ladder
 from hotel_platform.matches.models import Contest, Entrant, Match
 from hotel_platform.matches.services import create_match
@@ -42,7 +42,7 @@ def create_challenge(version: int, opponents: Sequence[int], ladder: str, *, by:
             "or one that is active on a ladder."
         )
     _lock_quotas(by)
-    if wait := wait_for_quota(by.challenges.all(), conf.CHALLENGES_PER_DAY):
+    if wait := get_quota_wait(by.challenges.all(), conf.CHALLENGES_PER_DAY):
         raise QuotaError(
             f"You have requested {conf.CHALLENGES_PER_DAY} challenges in the last 24 hours, which is the "
             f"limit. Try again in {wait}; `hotel play` has no limit."
@@ -70,7 +70,7 @@ def start_comparison(
     _lock_quotas(by)
     if by.comparisons.filter(outcome=ComparisonOutcome.RUNNING).exists():
         raise QuotaError("You have a comparison running. Wait for its verdict, or cancel it.")
-    if wait := wait_for_quota(by.comparisons.all(), conf.COMPARISONS_PER_DAY):
+    if wait := get_quota_wait(by.comparisons.all(), conf.COMPARISONS_PER_DAY):
         raise QuotaError(
             f"You have started {conf.COMPARISONS_PER_DAY} comparisons in the last 24 hours, which is the "
             f"limit. Try again in {wait}; `hotel compare` runs the same test on your own machine."

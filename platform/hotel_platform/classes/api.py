@@ -13,7 +13,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from hotel_platform.accounts.authentication import user_of
+from hotel_platform.accounts.permissions import require_user
 from hotel_platform.classes import exports, serializers
 from hotel_platform.classes.models import Classroom, Member
 from hotel_platform.classes.roster.parser import parse_roster
@@ -25,9 +25,9 @@ from hotel_platform.classes.selectors import (
 )
 from hotel_platform.classes.services import membership
 from hotel_platform.classes.services.enrolment import enrol, plan_enrolment
-from hotel_platform.core.api_errors import RefusalSerializer
 from hotel_platform.core.errors import RefusedError
-from hotel_platform.ladders.api import Download
+from hotel_platform.core.serializers import RefusalSerializer
+from hotel_platform.ladders.api import DownloadView
 
 _LADDER = OpenApiParameter("ladder", str, description="The ladder whose ratings are given. By default, main.")
 
@@ -45,7 +45,7 @@ class ClassList(_OwnClasses, generics.ListCreateAPIView[Classroom]):
 
     def perform_create(self, serializer: Any) -> None:
         name = serializer.validated_data["name"]
-        serializer.instance = membership.create_class(name, by=user_of(self.request))
+        serializer.instance = membership.create_class(name, by=require_user(self.request))
 
 
 class ClassDetail(_OwnClasses, generics.RetrieveAPIView[Classroom]):
@@ -82,7 +82,7 @@ class RosterImport(APIView):
         form.is_valid(raise_exception=True)
         roster = parse_roster(form.validated_data["roster"].read(), form.validated_data["encoding"])
         plan = plan_enrolment(classroom, roster.students)
-        links = enrol(classroom, plan, by=user_of(request)) if form.validated_data["apply"] else []
+        links = enrol(classroom, plan, by=require_user(request)) if form.validated_data["apply"] else []
         report = {"lines": plan, "encoding": roster.encoding, "notes": roster.notes, "links": links}
         return Response(serializers.RosterReportSerializer(report).data)
 
@@ -107,11 +107,11 @@ class LinkList(APIView):
             members = list(classroom.members.filter(pk__in=ids))
             if unknown := set(ids) - {member.pk for member in members}:
                 raise RefusedError(f"members: this class has no member with the id {min(unknown)}.")
-        links = membership.issue_links(classroom, members, by=user_of(request))
+        links = membership.issue_links(classroom, members, by=require_user(request))
         return Response(serializers.ClassLinksSerializer({"links": links}).data)
 
 
-class ResultsDownload(Download):
+class ResultsDownload(DownloadView):
     permission_classes = [IsAuthenticated]
 
     @extend_schema(parameters=[_LADDER], responses={(200, "text/csv"): str, "4XX": RefusalSerializer})
@@ -120,7 +120,7 @@ class ResultsDownload(Download):
         return exports.export_results(get_own_class(request, pk), get_requested_season(request))
 
 
-class SourcesDownload(Download):
+class SourcesDownload(DownloadView):
     permission_classes = [IsAuthenticated]
 
     @extend_schema(

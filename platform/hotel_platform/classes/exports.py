@@ -15,7 +15,7 @@ from hotel_platform.bots.models import Version
 from hotel_platform.classes.models import Classroom, Member
 from hotel_platform.classes.selectors import Progress, get_progress
 from hotel_platform.classes.services.membership import IssuedLink
-from hotel_platform.core.spreadsheets import csv_response
+from hotel_platform.core.csv_export import csv_response
 from hotel_platform.ladders.models import Season
 
 _CHUNK_BYTES = 256 * 1024

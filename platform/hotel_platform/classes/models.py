@@ -4,7 +4,7 @@ from django.db import models
 from django.urls import reverse
 
 from hotel_platform.accounts.models import PasswordLink, User, Visitor
-from hotel_platform.accounts.passwords import holds_office
+from hotel_platform.accounts.permissions import is_privileged
 
 MAX_MEMBERS = 1000
 MAX_NAME_LENGTH = 100
@@ -68,4 +68,4 @@ class Member(models.Model):
     @property
     def can_receive_link(self) -> bool:
         """A password link gives access to the account, so it needs consent and is never for an organiser."""
-        return self.has_joined and self.allows_reset and not holds_office(self.user)
+        return self.has_joined and self.allows_reset and not is_privileged(self.user)

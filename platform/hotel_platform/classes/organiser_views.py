@@ -13,8 +13,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from hotel_platform.accounts.authentication import organiser_of, user_of
-from hotel_platform.accounts.forms import OrganiserForm, posted
+from hotel_platform.accounts.forms import OrganiserForm
+from hotel_platform.accounts.permissions import require_organiser, require_user
 from hotel_platform.classes import exports
 from hotel_platform.classes.forms import ClassForm, RosterForm
 from hotel_platform.classes.models import Classroom, Member
@@ -30,6 +30,7 @@ from hotel_platform.classes.services import membership
 from hotel_platform.classes.services.enrolment import PlannedLine, enrol, plan_enrolment
 from hotel_platform.core.errors import RefusedError
 from hotel_platform.core.middleware import accepts_body
+from hotel_platform.core.validation import get_post_data
 from hotel_platform.ladders.models import Ladder
 
 _PREVIEW_SECONDS = 24 * 3600
@@ -37,7 +38,7 @@ _PREVIEW_SECONDS = 24 * 3600
 
 @login_required
 def create(request: HttpRequest) -> HttpResponse:
-    user, form = organiser_of(request), ClassForm(posted(request))
+    user, form = require_organiser(request), ClassForm(get_post_data(request))
     if not form.is_valid():
         return render(request, "classes/create.html", {"form": form})
     return redirect(membership.create_class(form.cleaned_data["name"], by=user))
@@ -73,7 +74,7 @@ def projector(request: HttpRequest, pk: int) -> HttpResponse:
 def edit(request: HttpRequest, pk: int) -> HttpResponse:
     classroom = get_own_class(request, pk)
     is_adding = "username" in request.POST
-    naming = ClassForm(None if is_adding else posted(request), initial={"name": classroom.name})
+    naming = ClassForm(None if is_adding else get_post_data(request), initial={"name": classroom.name})
     adding = OrganiserForm(request.POST if is_adding else None)
     if naming.is_valid():
         Classroom.objects.filter(pk=pk).update(name=naming.cleaned_data["name"])
@@ -132,7 +133,7 @@ def issue_links(request: HttpRequest, pk: int, member: int | None = None) -> Htt
         members = get_never_logged_in(classroom)
     else:
         members = [get_object_or_404(classroom.members, pk=member)]
-    links = membership.issue_links(classroom, members, by=user_of(request))
+    links = membership.issue_links(classroom, members, by=require_user(request))
     if "csv" in request.POST:
         return exports.export_links(classroom, links)
     return render(request, "classes/slips.html", {"class": classroom, "links": links})
@@ -159,7 +160,7 @@ def get_upload_limit() -> int:
 @login_required
 def upload_roster(request: HttpRequest, pk: int) -> HttpResponse:
     classroom = get_own_class(request, pk)
-    form = RosterForm(posted(request), request.FILES or None)
+    form = RosterForm(get_post_data(request), request.FILES or None)
     if form.is_valid():
         try:
             return _render_preview(request, classroom, *form.read())
@@ -208,7 +209,7 @@ def confirm_roster(request: HttpRequest, pk: int) -> HttpResponse:
             return _render_preview(request, classroom, data, previewed, str(error))
     plan, ticked = msgspec.convert(signed, list[PlannedLine]), set(form.getlist("skip"))
     skip = {line.student.line for line in plan if str(line.student.line) in ticked}
-    links = enrol(classroom, plan, by=user_of(request), skip=skip)
+    links = enrol(classroom, plan, by=require_user(request), skip=skip)
     messages.success(request, "The roster is imported.")
     if not links:
         return redirect(classroom)

@@ -9,12 +9,12 @@ from django.db.models import Count, OuterRef, Q, Subquery, TextChoices
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
-from hotel_platform.accounts.codes import read_code
 from hotel_platform.bots.models import Bot, Version, VersionStatus
 from hotel_platform.classes.models import Classroom, Member
 from hotel_platform.core.errors import RefusedError
-from hotel_platform.jobs.workers import why_no_worker_for
-from hotel_platform.ladders.models import MAIN, Ladder, Season, Standing
+from hotel_platform.core.tokens import normalize_code
+from hotel_platform.jobs.selectors import get_missing_worker_message
+from hotel_platform.ladders.models import MAIN_SLUG, Ladder, Season, Standing
 from hotel_platform.teams.models import Membership
 
 _FAULTY_RATE = 0.5
@@ -55,7 +55,7 @@ def get_own_class(request: HttpRequest, pk: int) -> Classroom:
 
 def get_requested_season(request: HttpRequest) -> Season:
     """The latest season of the ladder that the query string names."""
-    slug = request.GET.get("ladder") or MAIN
+    slug = request.GET.get("ladder") or MAIN_SLUG
     ladder = Ladder.objects.filter(slug=slug).first() if slug.isprintable() else None
     if ladder is None:
         raise RefusedError("ladder must be the last part of a ladder's address, such as main.")
@@ -63,7 +63,7 @@ def get_requested_season(request: HttpRequest) -> Season:
 
 
 def find_class_by_code(code: str) -> Classroom | None:
-    return Classroom.objects.filter(code=read_code(code)).first()
+    return Classroom.objects.filter(code=normalize_code(code)).first()
 
 
 def get_never_logged_in(classroom: Classroom) -> list[Member]:
@@ -78,7 +78,7 @@ def get_progress(classroom: Classroom, season: Season) -> list[Progress]:
     standings = {each.version_id: each for each in season.standings.filter(version__in=versions)}
     benches = season.ladder.benches.filter(version__in=versions, released_at=None)
     benched = dict(benches.values_list("version", "reason"))
-    get_wait_reason = cache(why_no_worker_for)
+    get_wait_reason = cache(get_missing_worker_message)
     for row in rows:
         _set_stage(row, standings, benched)
         if row.stage is Stage.BUILDING and row.version:

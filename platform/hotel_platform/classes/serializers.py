@@ -7,11 +7,11 @@ from hotel_platform.classes.roster.encoding import ENCODINGS
 from hotel_platform.classes.selectors import Stage
 from hotel_platform.classes.services.enrolment import Outcome
 from hotel_platform.core.ids import MAX_ID
-from hotel_platform.core.serializers import PageField
+from hotel_platform.core.serializers import PageUrlField
 
 
 class ClassSerializer(serializers.ModelSerializer[Classroom]):
-    url = PageField()
+    url = PageUrlField()
 
     class Meta:
         model = Classroom

@@ -8,24 +8,25 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from hotel_platform.accounts import conf
-from hotel_platform.accounts.authentication import user_of
-from hotel_platform.accounts.codes import read_code
-from hotel_platform.accounts.forms import SignUpForm, posted
-from hotel_platform.accounts.views import admit
+from hotel_platform.accounts.forms import SignUpForm
+from hotel_platform.accounts.permissions import require_user
+from hotel_platform.accounts.views import complete_sign_up
 from hotel_platform.classes.forms import CodeForm, ConsentForm, JoinForm
 from hotel_platform.classes.models import Member
 from hotel_platform.classes.selectors import find_class_by_code
 from hotel_platform.classes.services import membership
-from hotel_platform.core.throttling import Rate, caller
+from hotel_platform.core.throttling import RateLimit, get_caller_key
+from hotel_platform.core.tokens import normalize_code
+from hotel_platform.core.validation import get_post_data
 
 # Every look-up counts, or the limit would still reveal a right guess. Visitors are counted by network,
 # which a whole class may share. At that rate, guessing one of 30^8 codes takes thousands of years.
-USER_RATE = Rate("tries of a join code", 30, 3600)
-VISITOR_RATE = Rate("tries of a join code from your network", 3000, 3600)
+USER_RATE = RateLimit("tries of a join code", 30, 3600)
+VISITOR_RATE = RateLimit("tries of a join code from your network", 3000, 3600)
 
 
 def enter_code(request: HttpRequest) -> HttpResponse:
-    if code := read_code(request.GET.get("code", "")[:40]):
+    if code := normalize_code(request.GET.get("code", "")[:40]):
         return redirect("join-class", code)
     return render(request, "classes/code.html", {"form": CodeForm()})
 
@@ -33,30 +34,30 @@ def enter_code(request: HttpRequest) -> HttpResponse:
 @never_cache
 def join(request: HttpRequest, code: str) -> HttpResponse:
     is_user = request.user.is_authenticated
-    (USER_RATE if is_user else VISITOR_RATE).spend(caller(request))
+    (USER_RATE if is_user else VISITOR_RATE).hit(get_caller_key(request))
     classroom = find_class_by_code(code)
     if classroom is None:
         context = {"form": CodeForm(initial={"code": code[:40]}), "is_wrong": True}
         return render(request, "classes/code.html", context, status=404)
-    if is_user and (member := classroom.members.joined().filter(user=user_of(request)).first()):
+    if is_user and (member := classroom.members.joined().filter(user=require_user(request)).first()):
         return redirect("class-place", member.pk)
-    form = JoinForm(posted(request), initial={"allows_reset": not is_user})
+    form = JoinForm(get_post_data(request), initial={"allows_reset": not is_user})
     # The code counts as an invitation, so only closed sign-up prevents a new account.
-    account = None if is_user or conf.SIGN_UP is conf.SignUp.CLOSED else SignUpForm(posted(request))
+    account = None if is_user or conf.SIGN_UP is conf.SignUp.CLOSED else SignUpForm(get_post_data(request))
     if not (form.is_valid() and (is_user or (account and account.is_valid()))):
         return render(request, "classes/join.html", {"class": classroom, "form": form, "account": account})
     if account:
         membership.check_capacity(classroom, 1)
-        admit(request, account)
-    membership.join_class(classroom, user_of(request), **form.cleaned_data)
+        complete_sign_up(request, account)
+    membership.join_class(classroom, require_user(request), **form.cleaned_data)
     messages.success(request, f"You are in {classroom}. Next, write a bot and upload it.")
     return redirect("upload")
 
 
 @login_required
 def consent(request: HttpRequest, pk: int) -> HttpResponse:
-    member = get_object_or_404(user_of(request).class_places.select_related("classroom"), pk=pk)
-    form = ConsentForm(posted(request), initial={"allows_reset": member.allows_reset})
+    member = get_object_or_404(require_user(request).class_places.select_related("classroom"), pk=pk)
+    form = ConsentForm(get_post_data(request), initial={"allows_reset": member.allows_reset})
     if not form.is_valid():
         context = {"class": member.classroom, "member": member, "form": form}
         return render(request, "classes/consent.html", context)
@@ -68,7 +69,7 @@ def consent(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 @login_required
 def leave(request: HttpRequest, pk: int) -> HttpResponse:
-    member = get_object_or_404(user_of(request).class_places, pk=pk)
+    member = get_object_or_404(require_user(request).class_places, pk=pk)
     membership.remove_members(Member.objects.filter(pk=member.pk))
     messages.success(request, f"You are not in {member.classroom} any more.")
     return redirect("account")

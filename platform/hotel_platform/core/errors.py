@@ -32,6 +32,3 @@ class TooLargeError(RefusedError):
     def __init__(self, limit: int) -> None:
         size = f"{limit >> 20} MiB" if limit >> 20 else f"{limit >> 10} KiB"
         super().__init__(f"That is too large: at most {size} can be sent here.")
-
-
-TooOftenError = RateLimitError  # FORWARD

@@ -122,9 +122,3 @@ def _outage_response(request: HttpRequest, error: Exception) -> HttpResponse:
     # This keeps Django from logging the 503 again. The path is left out: it can hold an invitation's token.
     log_response("The %s failed for /%s: %r", service, route.route, error, response=response, logger=logger)
     return response
-
-
-USUAL_BODY_BYTES = DEFAULT_MAX_BODY_BYTES  # FORWARD
-DEEPEST_JSON = MAX_JSON_DEPTH  # FORWARD
-POLICY = CONTENT_SECURITY_POLICY  # FORWARD
-Refusals = RequestGuardMiddleware  # FORWARD

@@ -25,6 +25,3 @@ def _connect(url: str) -> Redis:
         socket_connect_timeout=_TIMEOUT_SECONDS,
         retry=Retry(NoBackoff(), 0),
     )
-
-
-broker_client = get_redis  # FORWARD

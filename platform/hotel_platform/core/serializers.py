@@ -18,6 +18,3 @@ class PageUrlField(serializers.URLField):
 
 class RefusalSerializer(serializers.Serializer[Any]):
     detail = serializers.CharField()
-
-
-PageField = PageUrlField  # FORWARD

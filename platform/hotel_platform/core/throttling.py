@@ -69,7 +69,7 @@ class RateLimit:
     limit: int
     seconds: int = 60
 
-    def spend(self, caller_key: str) -> None:
+    def hit(self, caller_key: str) -> None:
         """Count one use by this caller. Raises `RateLimitError` if that exceeds the limit."""
         client = get_redis()
         if not self.limit or client is None or time.monotonic() < _backoff_until.get(client, 0):
@@ -100,21 +100,21 @@ def throttle_page(request: HttpRequest, view: object) -> None:
     """Apply the rate limits of routes outside the API."""
     route = request.resolver_match
     if request.method == "POST" and route and route.view_name == settings.LOGIN_URL:
-        RateLimit("log-ins", settings.HOTEL_LOG_INS_PER_MINUTE).spend(get_client_network(request))
+        RateLimit("log-ins", settings.HOTEL_LOG_INS_PER_MINUTE).hit(get_client_network(request))
     _throttle_upload(request, view)
 
 
 def _throttle_upload(request: HttpRequest, view: object) -> None:
     # Unlike the daily quota, this counts refused uploads too, because unpacking them is what costs time.
     if request.method == "POST" and hasattr(view, "body_limit"):
-        RateLimit("uploads", settings.HOTEL_UPLOADS_PER_MINUTE).spend(get_caller_key(request))
+        RateLimit("uploads", settings.HOTEL_UPLOADS_PER_MINUTE).hit(get_caller_key(request))
 
 
 class ApiThrottle(BaseThrottle):
     """Workers' routes do not use the REST framework, so they have no rate limit."""
 
     def allow_request(self, request: Any, view: Any) -> bool:
-        RateLimit("API requests", settings.HOTEL_API_REQUESTS_PER_MINUTE).spend(get_caller_key(request))
+        RateLimit("API requests", settings.HOTEL_API_REQUESTS_PER_MINUTE).hit(get_caller_key(request))
         _throttle_upload(request, request.resolver_match and request.resolver_match.func)
         return True
 
@@ -124,10 +124,3 @@ def get_quota_wait(rows: QuerySet[Any], limit: int) -> str | None:
     recent = rows.filter(created_at__gt=timezone.now() - _DAY).order_by("-created_at")
     oldest = recent[limit - 1 :].first()
     return oldest and timeuntil(oldest.created_at + _DAY + timedelta(minutes=1)).replace("\xa0", " ")
-
-
-client_address = get_client_address  # FORWARD
-client_network = get_client_network  # FORWARD
-caller = get_caller_key  # FORWARD
-Rate = RateLimit  # FORWARD
-limit_page = throttle_page  # FORWARD

@@ -25,7 +25,3 @@ def normalize_code(text: str) -> str:
     """Return the code in its canonical form, whatever case, spaces and dashes were typed."""
     letters = re.sub("[^A-Z0-9]", "", text.upper())
     return "-".join(re.findall(".{1,4}", letters))
-
-
-new_token = generate_token  # FORWARD
-token_digest = hash_token  # FORWARD

@@ -75,8 +75,3 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def server_error(request: HttpRequest) -> HttpResponse:
     return error_response(request, 500, "The arena failed, and has logged why. Try again in a moment.")
-
-
-refuse = error_response  # FORWARD
-wrong_method = method_not_allowed  # FORWARD
-stale_form = csrf_failure  # FORWARD

@@ -127,7 +127,3 @@ def _build_record(files: dict[str, bytes], record_name: str) -> bytes:
         writer.writerow([name, f"sha256={digest}", len(content)])
     writer.writerow([record_name, "", ""])
     return record.getvalue().encode()
-
-
-kit_name = get_wheel_name  # FORWARD
-kit_files = list_kit_files  # FORWARD

@@ -7,7 +7,7 @@ from django.utils.safestring import SafeString, mark_safe
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
-from hotel_platform.core.views import refuse
+from hotel_platform.core.views import error_response
 from hotel_platform.guide import kit, selectors
 from hotel_platform.guide.rendering import highlight
 
@@ -53,7 +53,7 @@ def _highlight_file(name: str, text: str) -> SafeString:
 @require_safe
 def wheel(request: HttpRequest, name: str) -> HttpResponse:
     if name != kit.get_wheel_name():
-        return refuse(
+        return error_response(
             request,
             404,
             f"This arena now serves a different version of the kit. Run: {kit.get_install_command()}",

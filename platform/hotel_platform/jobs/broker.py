@@ -91,7 +91,3 @@ def _get_queue_length(connection: Connection, queue: str) -> int:
         return int(connection.default_channel.queue_declare(queue, passive=True).message_count)  # type: ignore[attr-defined]
     except ChannelError:
         return 0  # Redis deletes a list when it becomes empty.
-
-
-announce = publish_job  # FORWARD
-resend_lost = resend_lost_messages  # FORWARD

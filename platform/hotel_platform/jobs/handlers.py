@@ -50,6 +50,3 @@ class JobHandler(ABC):
 
 def get_handler(job: Job) -> JobHandler:
     return hooks.job_handlers[job.kind](job)
-
-
-handler_for = get_handler  # FORWARD

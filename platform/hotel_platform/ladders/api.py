@@ -11,9 +11,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from hotel_platform.accounts.authentication import user_of
+from hotel_platform.accounts.permissions import require_user
 from hotel_platform.bots.models import Bot, Version
-from hotel_platform.core.submitted import validated
+from hotel_platform.core.validation import validate_api_data
 from hotel_platform.ladders import serializers
 from hotel_platform.ladders.exports import export_response
 from hotel_platform.ladders.models import Bench, Ladder, Place, Ruling, Season, Standing, Suspicion
@@ -38,8 +38,8 @@ class LadderList(generics.ListAPIView[Ladder]):
     @extend_schema(request=serializers.NewLadderSerializer, responses={201: serializers.OwnLadderSerializer})
     def post(self, request: Request) -> Response:
         """Create a ladder that you will run. Organisers only."""
-        data = validated(serializers.NewLadderSerializer, request)
-        ladder = create_ladder(data["slug"], data, paused=data["paused"], by=user_of(request))
+        data = validate_api_data(serializers.NewLadderSerializer, request)
+        ladder = create_ladder(data["slug"], data, paused=data["paused"], by=require_user(request))
         return Response(serializers.OwnLadderSerializer(ladder).data, status=201)
 
 
@@ -62,8 +62,8 @@ class LadderDetail(APIView):
         ladder = get_ladder(slug)
         require_organiser(ladder, request.user)
         current = serializers.LadderSerializer(ladder).data
-        data = validated(serializers.LadderChangesSerializer, request, changing=current)
-        ladder = edit_ladder(ladder, data, by=user_of(request))
+        data = validate_api_data(serializers.LadderChangesSerializer, request, changing=current)
+        ladder = edit_ladder(ladder, data, by=require_user(request))
         return Response(serializers.OwnLadderSerializer(ladder).data)
 
 
@@ -122,8 +122,8 @@ class SeasonList(generics.ListAPIView[Season]):
     @extend_schema(request=serializers.SeasonStepSerializer, responses=serializers.SeasonSerializer)
     def post(self, request: Request, slug: str) -> Response:
         """Pause, freeze or close the latest season, or open the next. The ladder's organisers only."""
-        data = validated(serializers.SeasonStepSerializer, request)
-        season = apply_season_step(get_ladder(slug), **data, by=user_of(request))
+        data = validate_api_data(serializers.SeasonStepSerializer, request)
+        season = apply_season_step(get_ladder(slug), **data, by=require_user(request))
         return Response(serializers.SeasonSerializer(season).data)
 
 
@@ -142,14 +142,16 @@ class PlaceDetail(APIView):
     @extend_schema(request=serializers.LadderChoiceSerializer, responses=serializers.LadderPlaceSerializer)
     def put(self, request: Request, slug: str, bot: int) -> Response:
         """Make your bot active, replacing another if necessary. The organisers can then read it."""
-        version = validated(serializers.LadderChoiceSerializer, request)["version"]
-        place = activate_bot(get_ladder(slug), get_object_or_404(Bot, pk=bot), version, by=user_of(request))
+        version = validate_api_data(serializers.LadderChoiceSerializer, request)["version"]
+        place = activate_bot(
+            get_ladder(slug), get_object_or_404(Bot, pk=bot), version, by=require_user(request)
+        )
         return Response(serializers.LadderPlaceSerializer(place).data)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, slug: str, bot: int) -> Response:
         """Withdraw your bot. Its results are kept."""
-        withdraw_bot(get_ladder(slug), get_object_or_404(Bot, pk=bot), by=user_of(request))
+        withdraw_bot(get_ladder(slug), get_object_or_404(Bot, pk=bot), by=require_user(request))
         return Response(status=204)
 
 
@@ -165,8 +167,8 @@ class RulingList(generics.ListAPIView[Ruling]):
     )
     def post(self, request: Request, slug: str) -> Response:
         """Void a match or disqualify a version, with a public reason. The ladder's organisers only."""
-        data = validated(serializers.NewLadderRulingSerializer, request)
-        ruling = create_ruling(get_ladder(slug), **data, by=user_of(request))
+        data = validate_api_data(serializers.NewLadderRulingSerializer, request)
+        ruling = create_ruling(get_ladder(slug), **data, by=require_user(request))
         return Response(serializers.RulingSerializer(ruling).data, status=201)
 
 
@@ -175,7 +177,7 @@ class RulingLift(APIView):
     def post(self, request: Request, slug: str, pk: int) -> Response:
         """Undo a ruling. The ladder's organisers only."""
         ruling = get_object_or_404(Ruling, pk=pk, season__ladder__slug=slug)
-        lift_ruling(ruling, by=user_of(request))
+        lift_ruling(ruling, by=require_user(request))
         return Response(serializers.RulingSerializer(ruling).data)
 
 
@@ -193,7 +195,7 @@ class BenchDetail(APIView):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, slug: str, version: int) -> Response:
         """Let a benched version play again. The ladder's organisers only."""
-        release_version(get_ladder(slug), version, by=user_of(request))
+        release_version(get_ladder(slug), version, by=require_user(request))
         return Response(status=204)
 
 
@@ -226,6 +228,3 @@ class SuspicionList(generics.ListAPIView[Suspicion]):
         season = get_season(self.request, self.kwargs["slug"])
         require_organiser(season.ladder, self.request.user)
         return get_suspicions(season)
-
-
-Download = DownloadView  # FORWARD

@@ -9,7 +9,7 @@ from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 from hotel_platform.bots.models import Version
-from hotel_platform.core.spreadsheets import csv_response
+from hotel_platform.core.csv_export import csv_response
 from hotel_platform.ladders.models import Season
 from hotel_platform.ladders.selectors.results import Exclusions, get_matches, iter_batches
 from hotel_platform.ladders.serializers import StandingSerializer

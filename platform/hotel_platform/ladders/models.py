@@ -183,9 +183,6 @@ class StandingQuerySet(models.QuerySet["Standing"]):
         ranked = self.filter(rank__isnull=False).order_by("rank")
         return ranked.select_related("version__bot__owner", "version__bot__team")
 
-    def board(self) -> Self:  # HANDOVER
-        return self.leaderboard()
-
 
 class Standing(models.Model):
     """The rating and statistics of a version that has played in the season, as of the last refit."""
@@ -296,6 +293,3 @@ class Suspicion(models.Model):
 
     def __str__(self) -> str:
         return f"{self.feeder} may feed {self.partner}"
-
-
-MAIN = MAIN_SLUG  # FORWARD

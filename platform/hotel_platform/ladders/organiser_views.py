@@ -6,10 +6,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from hotel_platform.accounts.authentication import user_of
+from hotel_platform.accounts.permissions import require_user
 from hotel_platform.bots.models import Version
 from hotel_platform.core.errors import RefusedError
-from hotel_platform.core.submitted import posted
+from hotel_platform.core.validation import validate_form_data
 from hotel_platform.ladders.forms import LadderForm, RulingForm, SeasonForm
 from hotel_platform.ladders.models import FeederReport, Ruling
 from hotel_platform.ladders.permissions import require_ladder_creator, require_organiser
@@ -26,7 +26,7 @@ from hotel_platform.ladders.services.seasons import (
 
 @login_required
 def create(request: HttpRequest) -> HttpResponse:
-    user = user_of(request)
+    user = require_user(request)
     require_ladder_creator(user)
     form = LadderForm(
         request.POST or None, request.FILES or None, user=user, initial={"organisers": user.username}
@@ -44,10 +44,10 @@ def create(request: HttpRequest) -> HttpResponse:
 def edit(request: HttpRequest, slug: str) -> HttpResponse:
     ladder = get_ladder(slug)
     require_organiser(ladder, request.user)
-    form = LadderForm(request.POST or None, request.FILES or None, user=user_of(request), ladder=ladder)
+    form = LadderForm(request.POST or None, request.FILES or None, user=require_user(request), ladder=ladder)
     if form.is_valid():
         try:
-            edit_ladder(ladder, form.changes, by=user_of(request))
+            edit_ladder(ladder, form.changes, by=require_user(request))
         except RefusedError as error:
             form.add_error(None, str(error))
         else:
@@ -79,16 +79,18 @@ def manage(request: HttpRequest, slug: str) -> HttpResponse:
 @require_POST
 @login_required
 def change_season(request: HttpRequest, slug: str) -> HttpResponse:
-    data = posted(SeasonForm, request)
+    data = validate_form_data(SeasonForm, request)
     matches = data["final_matches"] or DEFAULT_FINAL_MATCHES
-    apply_season_step(get_ladder(slug), data["step"], matches, by=user_of(request))
+    apply_season_step(get_ladder(slug), data["step"], matches, by=require_user(request))
     return redirect("ladder-manage", slug)
 
 
 @require_POST
 @login_required
 def add_ruling(request: HttpRequest, slug: str) -> HttpResponse:
-    ruling = create_ruling(get_ladder(slug), **posted(RulingForm, request), by=user_of(request))
+    ruling = create_ruling(
+        get_ladder(slug), **validate_form_data(RulingForm, request), by=require_user(request)
+    )
     messages.success(request, f"{ruling}. The standings will be updated shortly.")
     return redirect("ladder-rulings", slug)
 
@@ -96,7 +98,7 @@ def add_ruling(request: HttpRequest, slug: str) -> HttpResponse:
 @require_POST
 @login_required
 def lift(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
-    lift_ruling(get_object_or_404(Ruling, pk=pk, season__ladder__slug=slug), by=user_of(request))
+    lift_ruling(get_object_or_404(Ruling, pk=pk, season__ladder__slug=slug), by=require_user(request))
     messages.success(request, "The ruling is lifted. The standings will be updated shortly.")
     return redirect("ladder-rulings", slug)
 
@@ -104,6 +106,6 @@ def lift(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
 @require_POST
 @login_required
 def release(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
-    release_version(get_ladder(slug), pk, by=user_of(request))
+    release_version(get_ladder(slug), pk, by=require_user(request))
     messages.success(request, "The version is released.")
     return redirect("ladder-manage", slug)

@@ -48,8 +48,3 @@ def _format_toml(value: object, indent: str = "") -> str:
         return "[\n" + "".join(f"{inner}{_format_toml(item, inner)},\n" for item in value) + f"{indent}]"
     # TOML writes a ruleset's numbers, strings and simple lists the same way as JSON.
     return json.dumps(value, ensure_ascii=False)
-
-
-parse_own_ruleset = parse_custom_ruleset  # FORWARD
-ruleset_text = format_ruleset  # FORWARD
-ruleset_download = ruleset_response  # FORWARD

@@ -4,7 +4,7 @@ from rest_framework import serializers
 
 from hotel_platform.bots.models import Version
 from hotel_platform.core.ids import MAX_ID
-from hotel_platform.core.serializers import PageField
+from hotel_platform.core.serializers import PageUrlField
 from hotel_platform.ladders.models import Bench, Ladder, Place, Ruling, Season, Standing, Suspicion
 from hotel_platform.ladders.services.ladders import MAX_USERNAMES
 from hotel_platform.ladders.services.seasons import DEFAULT_FINAL_MATCHES, SeasonStep
@@ -33,7 +33,7 @@ class LadderSerializer(serializers.ModelSerializer[Ladder]):
     ruleset = serializers.CharField(source="ruleset.name")
     limits = LadderLimitsSerializer(source="match_limits")
     organisers = serializers.SlugRelatedField[Any]("username", many=True, read_only=True)
-    url = PageField()
+    url = PageUrlField()
 
     class Meta:
         model = Ladder
@@ -76,7 +76,7 @@ class NewLadderSerializer(LadderChangesSerializer):
 
 class SeasonSerializer(serializers.ModelSerializer[Season]):
     paused = serializers.BooleanField(source="is_paused")
-    url = PageField()
+    url = PageUrlField()
 
     class Meta:
         model = Season

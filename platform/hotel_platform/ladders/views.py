@@ -9,10 +9,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from hotel_platform.accounts.authentication import user_of
+from hotel_platform.accounts.permissions import require_user
 from hotel_platform.bots.models import Bot, Version
-from hotel_platform.core.paging import page_of
-from hotel_platform.core.submitted import posted
+from hotel_platform.core.pagination import paginate
+from hotel_platform.core.validation import validate_form_data
 from hotel_platform.ladders.forms import VersionForm
 from hotel_platform.ladders.models import Ruling, Season, SeasonPhase
 from hotel_platform.ladders.selectors.history import build_chart
@@ -27,13 +27,13 @@ def ladder_list(request: HttpRequest) -> HttpResponse:
     seasons = (
         Season.objects.latest_per_ladder().select_related("ladder__ruleset").annotate(bots=Count("entries"))
     )
-    return render(request, "ladders/ladder_list.html", {"page": page_of(seasons, request, "ladder_id")})
+    return render(request, "ladders/ladder_list.html", {"page": paginate(seasons, request, "ladder_id")})
 
 
 def ladder_detail(request: HttpRequest, slug: str) -> HttpResponse:
     season = get_season(request, slug)
     ranked = season.standings.leaderboard()
-    page = page_of(ranked, request, "rank", size=100)
+    page = paginate(ranked, request, "rank", size=100)
     unranked = season.entries.exclude(version__in=ranked.values("version")).select_related("version__bot")
     context = {
         "ladder": season.ladder,
@@ -53,7 +53,7 @@ def ladder_detail(request: HttpRequest, slug: str) -> HttpResponse:
 
 def ruling_list(request: HttpRequest, slug: str) -> HttpResponse:
     ladder = get_ladder(slug)
-    page = page_of(Ruling.objects.for_display().filter(season__ladder=ladder), request)
+    page = paginate(Ruling.objects.for_display().filter(season__ladder=ladder), request)
     context = {"ladder": ladder, "page": page, "may_manage": ladder.is_run_by(request.user)}
     return render(request, "ladders/ruling_list.html", context)
 
@@ -77,7 +77,9 @@ def head_to_head(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
 @login_required
 def activate(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     ladder, bot = get_ladder(slug), get_object_or_404(Bot, pk=pk)
-    place = activate_bot(ladder, bot, posted(VersionForm, request)["version"], by=user_of(request))
+    place = activate_bot(
+        ladder, bot, validate_form_data(VersionForm, request)["version"], by=require_user(request)
+    )
     until = "until you choose another version" if place.version else "and a newer upload will replace it"
     messages.success(request, f"{place.version or bot.current} is active on {ladder}, {until}.")
     return redirect(bot)
@@ -87,6 +89,6 @@ def activate(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
 @login_required
 def withdraw(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     ladder, bot = get_ladder(slug), get_object_or_404(Bot, pk=pk)
-    withdraw_bot(ladder, bot, by=user_of(request))
+    withdraw_bot(ladder, bot, by=require_user(request))
     messages.success(request, f"{bot} is withdrawn from {ladder}. Its results are kept.")
     return redirect(bot)

@@ -63,6 +63,3 @@ def get_contest_choices(query: QueryDict) -> list[tuple[str, str, bool]]:
     if selected:
         titles.setdefault(selected, selected.partition(":")[2])
     return [(value, title, value == selected) for value, title in titles.items()]
-
-
-contest_choices = get_contest_choices  # FORWARD

@@ -92,6 +92,3 @@ def _count_abandoned_matches(version: Version) -> int:
         for match in matches.prefetch_related("entrants__version")
     ]
     return len({frozenset(table) for table in tables if not any(each.benched_at for each in table)})
-
-
-mark_changed = mark_standings_stale  # FORWARD

@@ -7,7 +7,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from hotel_platform.jobs.models import Job, JobQuerySet, Worker, WorkerToken
-from hotel_platform.jobs.workers import revoke_worker_token
+from hotel_platform.jobs.services.workers import revoke_worker_token
 from hotel_platform.operations.filters import JobFilter
 from hotel_platform.operations.permissions import require_operator
 from hotel_platform.operations.selectors import get_managed_jobs, get_workers

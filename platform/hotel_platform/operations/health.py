@@ -12,7 +12,7 @@ from django.db import Error as DatabaseError
 from django.utils import timezone
 from redis import RedisError
 
-from hotel_platform.core.redis_client import broker_client
+from hotel_platform.core.redis_client import get_redis
 from hotel_platform.operations.models import SchedulerTick
 
 TICK_SECONDS: Final = 10
@@ -51,7 +51,7 @@ def _check_database() -> bool:
 
 
 def _check_broker() -> bool:
-    client = broker_client()
+    client = get_redis()
     return client is not None and bool(client.ping())
 
 

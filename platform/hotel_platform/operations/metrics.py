@@ -14,7 +14,7 @@ from prometheus_client.utils import floatToGoString
 
 from hotel_platform import hooks
 from hotel_platform.jobs.models import Job, JobState, Measure, Tally, Worker
-from hotel_platform.jobs.tallies import BUCKETS
+from hotel_platform.jobs.services.metrics import BUCKETS
 from hotel_platform.operations.health import seconds_since_tick
 
 

@@ -6,9 +6,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
-from hotel_platform.core.paging import page_of
+from hotel_platform.core.pagination import paginate
 from hotel_platform.jobs.models import UNFINISHED, WorkerToken
-from hotel_platform.jobs.workers import revoke_worker_token
+from hotel_platform.jobs.services.workers import revoke_worker_token
 from hotel_platform.operations.health import check_components
 from hotel_platform.operations.permissions import require_operator
 from hotel_platform.operations.selectors import filter_stuck, get_managed_jobs, get_workers
@@ -25,7 +25,7 @@ def dashboard(request: HttpRequest) -> HttpResponse:
     latest = get_workers(request.user).order_by("-seen_at")[:_MAX_WORKERS]
     context = {
         "counts": dict(jobs.filter(state__in=UNFINISHED).values_list("state").annotate(Count("pk"))),
-        "page": page_of(filter_stuck(jobs), request, size=25),
+        "page": paginate(filter_stuck(jobs), request, size=25),
         "workers": sorted(latest, key=str),
         "failing": [name for name, ok in check_components().items() if not ok],
     }

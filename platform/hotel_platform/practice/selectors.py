@@ -4,7 +4,7 @@ from django.db.models import QuerySet
 
 from hotel_engine import Replay, parse_step
 from hotel_platform.core.errors import ConflictError
-from hotel_platform.core.tokens import token_digest
+from hotel_platform.core.tokens import hash_token
 from hotel_platform.practice.live_game import LiveGame
 from hotel_platform.practice.models import PracticeGame
 from hotel_viewer.frames import Json, table_data
@@ -13,7 +13,7 @@ _RECENT_FRAMES: Final = 40
 
 
 def get_visitor_games(token: str) -> QuerySet[PracticeGame]:
-    return PracticeGame.objects.filter(visitor=token_digest(token)).order_by("-played_at")
+    return PracticeGame.objects.filter(visitor=hash_token(token)).order_by("-played_at")
 
 
 def load_live_game(game: PracticeGame, recent_frames: int = 0) -> LiveGame:

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from hotel_engine import HotelError, load_ruleset
 from hotel_platform.core.errors import ConflictError, RefusedError
-from hotel_platform.core.tokens import token_digest
+from hotel_platform.core.tokens import hash_token
 from hotel_platform.matches.services import store_ruleset
 from hotel_platform.practice import conf
 from hotel_platform.practice.models import PracticeGame
@@ -37,7 +37,7 @@ def start_game(token: str, ruleset_name: str, opponents: Sequence[str], *, short
     _delete_all_but(get_visitor_games(token), MAX_GAMES_PER_VISITOR - 1)
     _delete_all_but(PracticeGame.objects.order_by("-played_at"), conf.MAX_GAMES - 1)
     return PracticeGame.objects.create(
-        visitor=token_digest(token),
+        visitor=hash_token(token),
         ruleset=store_ruleset(ruleset),
         opponents=list(opponents),
         secret_seed=secrets.token_hex(16),

@@ -9,8 +9,8 @@ from django.views.decorators.http import require_http_methods
 
 from hotel_engine import replay_to_dict
 from hotel_platform.core.errors import RefusedError
-from hotel_platform.core.throttling import Rate, caller
-from hotel_platform.core.tokens import new_token
+from hotel_platform.core.throttling import RateLimit, get_caller_key
+from hotel_platform.core.tokens import generate_token
 from hotel_platform.practice import conf, selectors, services
 from hotel_platform.practice.forms import MoveForm, StartForm
 from hotel_platform.practice.live_game import OPPONENTS
@@ -33,7 +33,7 @@ class NoSuchGameError(RefusedError):
 
 
 def _get_own_game(request: HttpRequest, pk: int) -> PracticeGame:
-    Rate("practice requests", settings.HOTEL_API_REQUESTS_PER_MINUTE).spend(caller(request))
+    RateLimit("practice requests", settings.HOTEL_API_REQUESTS_PER_MINUTE).hit(get_caller_key(request))
     game = (
         selectors.get_visitor_games(request.COOKIES.get(COOKIE, ""))
         .select_related("ruleset")
@@ -47,7 +47,7 @@ def _get_own_game(request: HttpRequest, pk: int) -> PracticeGame:
 
 @never_cache
 def start(request: HttpRequest) -> HttpResponse:
-    token = request.COOKIES.get(COOKIE) or new_token()
+    token = request.COOKIES.get(COOKIE) or generate_token()
     form = StartForm(request.POST if request.method == "POST" else None)
     if not form.is_valid():
         games = selectors.get_visitor_games(token).select_related("ruleset").defer("steps", "ruleset__data")
@@ -58,7 +58,7 @@ def start(request: HttpRequest) -> HttpResponse:
             "limit": services.MAX_GAMES_PER_VISITOR,
         }
         return render(request, "practice/start.html", context, status=400 if form.is_bound else 200)
-    Rate("new practice games", conf.STARTS_PER_HOUR, 3600).spend(caller(request))
+    RateLimit("new practice games", conf.STARTS_PER_HOUR, 3600).hit(get_caller_key(request))
     options = form.cleaned_data
     response = redirect(
         services.start_game(token, options["ruleset"], form.opponents, short=options["short"])

@@ -8,9 +8,9 @@ from hotel_engine import Replay, replay_to_dict
 from hotel_platform.core.errors import ConflictError, RefusedError
 from hotel_platform.jobs.handlers import JobHandler
 from hotel_platform.jobs.models import Job
-from hotel_platform.jobs.services import cancel
+from hotel_platform.jobs.services.lifecycle import cancel
 from hotel_platform.matches.models import Game
-from hotel_platform.matches.replays import replay_of
+from hotel_platform.matches.selectors import load_replay
 from hotel_platform.reviews.models import Review
 from hotel_viewer.chances import ChancesError, read_chances
 
@@ -41,7 +41,7 @@ class ReviewHandler(JobHandler):
 
     def _load_replay(self) -> Replay:
         try:
-            return replay_of(Game.objects.get(review__job=self.job))
+            return load_replay(Game.objects.get(review__job=self.job))
         except (Game.DoesNotExist, RefusedError):
             cancel(Job.objects.filter(pk=self.job.pk))
             raise ConflictError("The game's replay was removed while its review was queued.") from None

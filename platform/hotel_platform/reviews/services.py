@@ -4,11 +4,11 @@ from typing import Any
 from django.db import IntegrityError, transaction
 
 from hotel_platform.core.errors import RefusedError
-from hotel_platform.core.throttling import Rate
+from hotel_platform.core.throttling import RateLimit
 from hotel_platform.jobs.models import UNFINISHED, Job
-from hotel_platform.jobs.services import enqueue
+from hotel_platform.jobs.services.lifecycle import enqueue
 from hotel_platform.matches.models import Game
-from hotel_platform.matches.replays import replay_of
+from hotel_platform.matches.selectors import load_replay
 from hotel_platform.reviews import conf
 from hotel_platform.reviews.models import Review
 
@@ -39,8 +39,8 @@ def _queue_has_room() -> bool:
 def _request_review(game: Game, requester: str) -> None:
     if not _queue_has_room():
         return
-    replay_of(game)  # Raises if the replay is unreadable, so that no worker is given the job.
-    Rate("games to review", conf.MAX_PER_HOUR, 3600).spend(requester)
+    load_replay(game)  # Raises if the replay is unreadable, so that no worker is given the job.
+    RateLimit("games to review", conf.MAX_PER_HOUR, 3600).hit(requester)
     # If two requests race, the second violates the unique constraint and its job is rolled back.
     with suppress(IntegrityError), transaction.atomic():
         if _queue_has_room():

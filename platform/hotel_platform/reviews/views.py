@@ -4,8 +4,8 @@ from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_GET
 
 from hotel_platform.core.errors import RefusedError
-from hotel_platform.core.throttling import caller
-from hotel_platform.matches.replays import find_game
+from hotel_platform.core.throttling import get_caller_key
+from hotel_platform.matches.selectors import get_game_or_404
 from hotel_platform.reviews.services import get_or_request_chances
 
 
@@ -13,9 +13,9 @@ from hotel_platform.reviews.services import get_or_request_chances
 @gzip_page
 @cache_control(private=True, no_cache=True)
 def chances(request: HttpRequest, pk: int) -> JsonResponse:
-    game = find_game(pk, request.user)
+    game = get_game_or_404(pk, request.user)
     try:
-        found = get_or_request_chances(game, requester=caller(request))
+        found = get_or_request_chances(game, requester=get_caller_key(request))
     except RefusedError as error:
         return JsonResponse({"detail": str(error)}, status=error.status, headers=error.headers)
     if found is None:

@@ -102,8 +102,3 @@ def _join(team: Team, user: User) -> None:
     if user.memberships.count() >= MAX_TEAMS_PER_USER:
         raise QuotaError(f"You are in {MAX_TEAMS_PER_USER} teams, which is the limit. Leave one first.")
     Membership.objects.create(team=team, user=user)
-
-
-MAX_TEAMS_EACH = MAX_TEAMS_PER_USER  # FORWARD
-tidy_name = clean_name  # FORWARD
-dismiss = delete_invitation  # FORWARD

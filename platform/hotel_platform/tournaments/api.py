@@ -13,13 +13,13 @@ from rest_framework.response import Response
 from rest_framework.serializers import Serializer, URLField
 from rest_framework.views import APIView
 
-from hotel_platform.accounts.authentication import user_of
+from hotel_platform.accounts.permissions import require_user
 from hotel_platform.bots.models import Bot
-from hotel_platform.core.api_errors import RefusalSerializer
 from hotel_platform.core.errors import RefusedError
-from hotel_platform.core.submitted import validated
-from hotel_platform.ladders.api import Download
-from hotel_platform.ladders.rulesets import ruleset_download, ruleset_text
+from hotel_platform.core.serializers import RefusalSerializer
+from hotel_platform.core.validation import validate_api_data
+from hotel_platform.ladders.api import DownloadView
+from hotel_platform.ladders.rulesets import format_ruleset, ruleset_response
 from hotel_platform.tournaments import exports, serializers
 from hotel_platform.tournaments.forms import get_number
 from hotel_platform.tournaments.models import Entry, Invitation, Tournament
@@ -63,7 +63,7 @@ class TournamentList(generics.ListAPIView[Tournament]):
     def post(self, request: Request) -> Response:
         """Create a draft. For organisers."""
         require_creator(request.user)
-        settings = validated(TournamentSettingsSerializer, request)
+        settings = validate_api_data(TournamentSettingsSerializer, request)
         tournament = configuration.create_tournament(settings, by=request.user)
         return Response(TournamentSerializer(tournament).data, status=201)
 
@@ -78,7 +78,7 @@ class TournamentDetail(APIView):
         """After the start, only the name, description, is_private and held_from can change."""
         tournament = get_own_tournament(request, slug)
         current = TournamentSerializer(tournament).data
-        settings = validated(TournamentSettingsSerializer, request, changing=current)
+        settings = validate_api_data(TournamentSettingsSerializer, request, changing=current)
         configuration.update_tournament(tournament, settings, by=request.user)
         return Response(TournamentSerializer(tournament).data)
 
@@ -103,7 +103,7 @@ class Reveal(APIView):
     def post(self, request: Request, slug: str) -> Response:
         """Publish the next round that is held back. For the tournament's organiser."""
         tournament = get_tournament(request, slug)
-        number = validated(serializers.TournamentRevealSerializer, request)["round"]
+        number = validate_api_data(serializers.TournamentRevealSerializer, request)["round"]
         lifecycle.reveal_round(tournament, number, by=request.user)
         return Response(TournamentSerializer(tournament).data)
 
@@ -128,10 +128,10 @@ class EntryList(generics.ListAPIView[Entry]):
     def post(self, request: Request, slug: str) -> Response:
         """Enter one of your own bots. The organiser may enter any bot, including house bots."""
         tournament = get_tournament(request, slug)
-        pk = validated(serializers.TournamentBotSerializer, request)["bot"]
+        pk = validate_api_data(serializers.TournamentBotSerializer, request)["bot"]
         if (bot := Bot.objects.filter(pk=pk).first()) is None:
             raise RefusedError(f"There is no bot {pk}.")
-        [entry] = registration.enter_bots(tournament, [bot], by=user_of(request))
+        [entry] = registration.enter_bots(tournament, [bot], by=require_user(request))
         return Response(self.get_serializer(entry).data, status=201)
 
 
@@ -140,7 +140,7 @@ class Withdraw(APIView):
     def post(self, request: Request, slug: str, pk: int) -> Response:
         """For the bot's owner or the organiser. Before the start, it deletes the entry."""
         entry = generics.get_object_or_404(get_tournament(request, slug).entries.all(), pk=pk)
-        reason = validated(serializers.TournamentReasonSerializer, request)["reason"]
+        reason = validate_api_data(serializers.TournamentReasonSerializer, request)["reason"]
         interventions.withdraw(entry, reason, by=request.user)
         return Response(status=204)
 
@@ -150,7 +150,7 @@ class Disqualify(APIView):
     def post(self, request: Request, slug: str, pk: int) -> Response:
         """For the organiser, who must give a reason."""
         entry = generics.get_object_or_404(get_tournament(request, slug).entries.all(), pk=pk)
-        reason = validated(serializers.TournamentReasonSerializer, request)["reason"]
+        reason = validate_api_data(serializers.TournamentReasonSerializer, request)["reason"]
         interventions.disqualify(entry, reason, by=request.user)
         return Response(status=204)
 
@@ -161,7 +161,7 @@ class Seeds(APIView):
         """Set the seeding by hand. Entries that are not listed follow in order of entry."""
         tournament = get_tournament(request, slug)
         seeds: dict[int, int | None] = dict.fromkeys(tournament.entries.values_list("pk", flat=True))
-        listed = validated(serializers.TournamentSeedsSerializer, request)["entries"]
+        listed = validate_api_data(serializers.TournamentSeedsSerializer, request)["entries"]
         registration.set_seeds(tournament, seeds | {pk: n for n, pk in enumerate(listed, 1)}, by=request.user)
         return Response(status=204)
 
@@ -180,7 +180,7 @@ class InvitationList(generics.ListAPIView[Invitation]):
     @_schema(serializers.TournamentInviteesSerializer)
     def post(self, request: Request, slug: str) -> Response:
         tournament = get_tournament(request, slug)
-        usernames = validated(serializers.TournamentInviteesSerializer, request)["usernames"]
+        usernames = validate_api_data(serializers.TournamentInviteesSerializer, request)["usernames"]
         registration.invite(tournament, usernames, by=request.user)
         return Response(status=204)
 
@@ -215,7 +215,7 @@ class Settle(APIView):
     def post(self, request: Request, slug: str, number: int, table: int) -> Response:
         """Decide the table of a stuck match by a ruling. For the organiser."""
         tournament = get_tournament(request, slug)
-        ruling = validated(serializers.TournamentRulingSerializer, request)
+        ruling = validate_api_data(serializers.TournamentRulingSerializer, request)
         interventions.settle_table(tournament, number, table - 1, by=request.user, **ruling)
         return Response(status=204)
 
@@ -257,28 +257,28 @@ class Bracket(APIView):
         return _single_page(serializers.BracketNodeSerializer, nodes)
 
 
-class RulesetDownload(Download):
+class RulesetDownload(DownloadView):
     @_schema(response=OpenApiTypes.STR, status=(200, "application/toml"))
     def get(self, request: Request, slug: str) -> HttpResponse:
         """The ruleset, as a file for `hotel play --ruleset`."""
-        return ruleset_download(slug, ruleset_text(get_tournament(request, slug).ruleset.rules))
+        return ruleset_response(slug, format_ruleset(get_tournament(request, slug).ruleset.rules))
 
 
-class StandingsDownload(Download):
+class StandingsDownload(DownloadView):
     @_schema(response=OpenApiTypes.STR, status=(200, "text/csv"), parameters=_PEEK)
     def get(self, request: Request, slug: str) -> StreamingHttpResponse:
         """A row for each entrant."""
         return exports.export_standings(get_scoreboard(request, slug))
 
 
-class ResultsDownload(Download):
+class ResultsDownload(DownloadView):
     @_schema(response=OpenApiTypes.STR, status=(200, "text/csv"), parameters=_PEEK)
     def get(self, request: Request, slug: str) -> StreamingHttpResponse:
         """A row for each entrant at each table."""
         return exports.export_results(get_scoreboard(request, slug))
 
 
-class ArchiveDownload(Download):
+class ArchiveDownload(DownloadView):
     @_schema(response=OpenApiTypes.BINARY, status=(200, "application/zip"), parameters=_PEEK)
     def get(self, request: Request, slug: str) -> StreamingHttpResponse:
         """The proof archive of a finished tournament, for `hotel verify`."""

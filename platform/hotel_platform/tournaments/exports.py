@@ -6,10 +6,10 @@ from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 from hotel_engine import Replay
+from hotel_platform.core.csv_export import csv_response
 from hotel_platform.core.errors import ConflictError
-from hotel_platform.core.spreadsheets import csv_response
 from hotel_platform.matches.models import Match
-from hotel_platform.matches.replays import replay_of
+from hotel_platform.matches.selectors import load_replay
 from hotel_platform.tournaments.models import State
 from hotel_platform.tournaments.selectors.scoreboard import Scoreboard, StandingRow
 from hotel_scoring.tournaments import MatchProof, archive_chunks
@@ -69,4 +69,4 @@ def export_archive(board: Scoreboard) -> StreamingHttpResponse:
 def _iter_replays(match: Match) -> Iterator[tuple[int, int, Replay]]:
     # Fetch all rows now: a cursor left open during a slow download would block SQLite's writers.
     for game in list(match.games.order_by("deal", "sitting")):
-        yield game.sitting, game.deal, replay_of(game)
+        yield game.sitting, game.deal, load_replay(game)

@@ -26,7 +26,6 @@ class State(models.TextChoices):
 
 BEFORE_START = (State.DRAFT, State.REGISTRATION, State.CLOSED)
 IN_PROGRESS = (State.RUNNING, State.PAUSED)
-UNDER_WAY = IN_PROGRESS  # FORWARD
 
 FORMATS = [
     (Format.SWISS.value, "Swiss"),

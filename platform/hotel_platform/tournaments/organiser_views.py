@@ -9,7 +9,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from hotel_platform.accounts.authentication import organiser_of, user_of
+from hotel_platform.accounts.permissions import require_organiser as organiser_of
+from hotel_platform.accounts.permissions import require_user
 from hotel_platform.bots.models import Bot
 from hotel_platform.core.errors import RefusedError
 from hotel_platform.core.ids import MAX_ID
@@ -108,7 +109,7 @@ def enter(request: HttpRequest, tournament: Tournament) -> str:
         bots += [bot for name in names for bot in forms.find_bots(name)]
     if not bots:
         raise RefusedError("Choose a bot to enter.")
-    registration.enter_bots(tournament, bots, by=user_of(request))
+    registration.enter_bots(tournament, bots, by=require_user(request))
     return f"{bots[0]} is entered." if len(bots) == 1 else f"{len(set(bots))} bots are entered."
 
 

@@ -9,7 +9,7 @@ from rest_framework import serializers
 from hotel_engine import BUILT_IN_RULESETS
 from hotel_engine.ruleset import MAX_SEATS, MIN_SEATS
 from hotel_platform.core.ids import MAX_ID
-from hotel_platform.core.serializers import PageField
+from hotel_platform.core.serializers import PageUrlField
 from hotel_platform.ladders.models import Ladder
 from hotel_platform.tournaments.forms import MAX_REASON_LENGTH
 from hotel_platform.tournaments.models import Entry, Invitation, State, Tournament
@@ -62,7 +62,7 @@ class TournamentSerializer(serializers.ModelSerializer[Tournament]):
     ruleset = serializers.CharField(source="ruleset.name")
     lot = serializers.CharField(allow_blank=True, help_text="The seed of the lot, once it is drawn.")
     problem = serializers.CharField(allow_blank=True, help_text="Why a scheduled start failed.")
-    url = PageField()
+    url = PageUrlField()
 
     class Meta:
         model = Tournament

@@ -8,7 +8,7 @@ from django.shortcuts import render
 
 from hotel_platform.accounts.models import User
 from hotel_platform.bots.models import Bot
-from hotel_platform.core.paging import page_of
+from hotel_platform.core.pagination import paginate as page_of
 from hotel_platform.matches.models import Match
 from hotel_platform.tournaments import exports
 from hotel_platform.tournaments.forms import get_number

@@ -9,7 +9,7 @@ from typing import Final
 from hotel_contracts.packages.errors import PackageError, escape
 from hotel_contracts.packages.members import Kind, Member
 from hotel_contracts.packages.paths import check_paths, normalize_path
-from hotel_engine.text import PASTED_SPACE, parse_toml
+from hotel_engine.text import NO_BREAK_SPACE, parse_toml
 
 MANIFEST: Final = "bot.toml"
 _MAX_BYTES = 16 * 1024
@@ -60,7 +60,7 @@ def read_manifest(member: Member) -> Manifest:
     if entry:
         check_paths([entry])
     # File names are normalised to NFC, so a command that mentions them must be too.
-    build = unicodedata.normalize("NFC", values.get("build", "")).replace(PASTED_SPACE, " ")
+    build = unicodedata.normalize("NFC", values.get("build", "")).replace(NO_BREAK_SPACE, " ")
     return Manifest(values.get("language", "").lower(), entry, build)
 
 

@@ -10,8 +10,9 @@ from typer.testing import CliRunner
 
 import hotel_engine
 from hotel_cli.application import make_app
-from hotel_workers.runtimes import available_runtimes, known_runtimes
-from tests.workers.sandbox.bench import eventually
+from hotel_contracts.runtimes import known_runtimes
+from hotel_workers.runtimes import available_runtimes
+from tests.workers.sandbox.harness import wait_until
 
 
 @pytest.fixture(autouse=True)
@@ -48,7 +49,7 @@ def test_a_machine_without_bubblewrap_fails_and_is_told_what_to_install(monkeypa
 
 
 def test_the_fallback_passes_and_its_remedy_is_given_once(monkeypatch):
-    monkeypatch.setattr("hotel_workers.sandbox.launcher.own_hierarchies", list)
+    monkeypatch.setattr("hotel_workers.sandbox.launcher.find_hierarchies", list)
     result = doctor()
     assert result.exit_code == 0
     assert "no new processes" in result.stdout
@@ -81,7 +82,7 @@ def test_a_configured_broker_is_asked_whether_it_answers(monkeypatch):
         argv = [shutil.which("redis-server"), "--port", "0", "--unixsocket", socket, "--save", ""]
         with subprocess.Popen(argv, cwd=folder, stdout=subprocess.DEVNULL) as redis:
             try:
-                eventually(socket.exists)
+                wait_until(socket.exists)
                 assert checks("services")["Redis"]["ok"]
             finally:
                 redis.kill()

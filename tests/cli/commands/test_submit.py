@@ -10,7 +10,7 @@ from hotel_contracts.limits import Limits
 from hotel_contracts.packages import open_package, pack
 from tests.cli.runner import run_hotel
 from tests.contracts.packages.uploads import BOT
-from tests.workers.runtimes.playing import write_files
+from tests.workers.runtimes.helpers import write_files
 
 
 def version(status, **fields):

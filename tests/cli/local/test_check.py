@@ -8,7 +8,7 @@ from hotel_workers.launching import LaunchError
 from hotel_workers.sandbox import Sandbox
 from tests.cli.runner import run_hotel
 from tests.contracts.packages.uploads import BOT, zipped
-from tests.workers.runtimes.playing import write_files
+from tests.workers.runtimes.helpers import write_files
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from hotel_cli.tuning import win_rates
 from hotel_engine import HotelError, load_replay
 from tests.cli.runner import run_hotel
 from tests.example_bot import EAGER
-from tests.workers.runtimes.playing import write_files
+from tests.workers.runtimes.helpers import write_files
 
 USES_ITS_FILES = """\
 import random

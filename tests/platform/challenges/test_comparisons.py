@@ -1,6 +1,6 @@
 import pytest
 
-from hotel_platform.accounts.services import delete_account
+from hotel_platform.accounts.services.users import delete_account
 from hotel_platform.challenges import conf
 from hotel_platform.challenges.models import Comparison
 from hotel_platform.challenges.periodic import advance_comparisons

@@ -6,7 +6,7 @@ import re
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from hotel_platform.accounts.services import ensure_user
+from hotel_platform.accounts.services.users import get_or_create_user
 from hotel_platform.classes.models import Classroom
 
 
@@ -21,7 +21,7 @@ def read_csv(response):
 class ClassDriver:
     def __init__(self, arena, teacher="teacher", name="Algorithms"):
         self.arena = arena
-        ensure_user(teacher, organiser=True)
+        get_or_create_user(teacher, organiser=True)
         self.teacher = arena.browser(teacher)
         self.path = self.teacher.post("/classes/new/", {"name": name}).url
         self.pk = Classroom.objects.latest("pk").pk

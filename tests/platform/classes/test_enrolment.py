@@ -6,7 +6,7 @@ from hotel_platform.accounts.models import User
 from hotel_platform.bots.models import Version
 from hotel_platform.classes.receivers import get_managed_versions
 from hotel_platform.classes.roster.parser import MAX_BYTES
-from tests.platform.accounts.people import PASSWORD, logs_in
+from tests.platform.accounts.helpers import PASSWORD, can_log_in
 from tests.platform.classes.driver import find_links
 
 ROSTER = "name,email,id\nAda Lovelace,ada@example.edu,1\nÁda Lee,lee@example.edu,2\n李 明,,3\n"
@@ -24,7 +24,7 @@ def test_a_preview_makes_nothing_and_importing_gives_each_student_a_way_in(cours
     links = find_links(course.confirm(preview))
     assert usernames(course) == ["ada.l", "ada.l2", "李.明"]
     Client().post(links[1], {"password": PASSWORD})
-    assert (logs_in("ada.l2", PASSWORD), logs_in("ada.l", PASSWORD)) == (True, False)
+    assert (can_log_in("ada.l2", PASSWORD), can_log_in("ada.l", PASSWORD)) == (True, False)
     assert set(User.objects.values_list("email", flat=True)) == {""}
 
 

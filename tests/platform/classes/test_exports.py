@@ -7,10 +7,10 @@ from django.test.utils import CaptureQueriesContext
 
 from hotel_contracts.jobs import FaultReport
 from hotel_engine import FaultKind
-from hotel_platform.bots.services import bench
-from hotel_platform.bots.uploads import submit_version
+from hotel_platform.bots.services.uploads import submit_version
+from hotel_platform.bots.services.versions import bench
 from hotel_platform.ladders.models import Standing
-from tests.platform.arena import SOURCE
+from tests.platform.arena import BOT_SOURCE
 
 
 def upload_broken(arena, owner, mark="broken"):
@@ -97,7 +97,7 @@ def test_the_zip_holds_everyones_files_under_paths_that_are_safe_anywhere(course
     course.join("idle")
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
-        archive.writestr("bot.py", SOURCE)
+        archive.writestr("bot.py", BOT_SOURCE)
         archive.writestr("lib/aux.py", "x = 1")
     submit_version("con", SimpleUploadedFile("bot.zip", packed.getvalue()), by=arena.user(".."))
     arena.ready("bob")
@@ -111,7 +111,7 @@ def test_the_zip_holds_everyones_files_under_paths_that_are_safe_anywhere(course
         "Bob (bob)/eager v1/bot.py",
         "Bob (bob)/eager v2 (failed)/bot.py",
     ]
-    assert archive.read(archive.namelist()[0]).decode() == SOURCE
+    assert archive.read(archive.namelist()[0]).decode() == BOT_SOURCE
     assert archive.read("MISSING.txt") == b"Idle (idle): no upload\n"
 
 

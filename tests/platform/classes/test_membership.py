@@ -3,12 +3,12 @@ from django.test import Client
 
 from hotel_platform.accounts import conf
 from hotel_platform.accounts.models import User
-from hotel_platform.accounts.services import ensure_user
+from hotel_platform.accounts.services.users import get_or_create_user
 from hotel_platform.bots.models import Bot, Version
 from hotel_platform.classes.models import Classroom, Member
 from hotel_platform.classes.receivers import get_managed_versions
 from hotel_platform.teams.models import Team
-from tests.platform.accounts.people import PASSWORD, count_rates, with_password
+from tests.platform.accounts.helpers import PASSWORD, enable_rate_limits, log_in_with_password
 from tests.platform.classes.driver import ClassDriver, find_links, read_csv
 
 
@@ -35,7 +35,7 @@ def test_a_code_lets_a_visitor_sign_up_unless_sign_up_is_closed(course, client, 
 def test_a_guesser_is_stopped_and_their_classmates_are_not(
     course, arena, settings, start_redis, socket_folder
 ):
-    count_rates(settings, start_redis, socket_folder)
+    enable_rate_limits(settings, start_redis, socket_folder)
     guesser, right = arena.browser("mal"), f"/join/{course.room.code}/"
     assert {guesser.get(f"/join/GUESS{number}/").status_code for number in range(30)} == {404}
     assert [each.get(right).status_code for each in (guesser, arena.browser("ann"), Client())] == [
@@ -64,7 +64,7 @@ def test_no_link_is_made_for_an_organiser(course):
 @pytest.mark.parametrize(
     "change",
     [
-        lambda course: ensure_user("ada.l", organiser=True),
+        lambda course: get_or_create_user("ada.l", organiser=True),
         lambda course: User.objects.filter(username="ada.l").update(is_superuser=True),
         lambda course: User.objects.filter(username="teacher").update(is_organiser=False),
         lambda course: course.teacher.post(f"{course.path}members/{course.member('ada.l').pk}/remove/"),
@@ -123,7 +123,7 @@ def test_an_organisers_permissions_cover_members_bots_and_their_teams_until_they
 
 
 def test_a_class_always_keeps_an_organiser(course, arena):
-    teacher = with_password(arena, "teacher")
+    teacher = log_in_with_password(arena, "teacher")
     remove = f"{course.path}organisers/{arena.user('teacher').pk}/remove/"
     assert teacher.post(remove).status_code == 409
     assert "only organiser of the class" in teacher.post("/accounts/delete/", {"current": PASSWORD}).text
@@ -136,5 +136,5 @@ def test_a_class_always_keeps_an_organiser(course, arena):
 
 def test_deleting_an_account_deletes_its_real_name(course, arena):
     course.join("ann")
-    with_password(arena, "ann").post("/accounts/delete/", {"current": PASSWORD})
+    log_in_with_password(arena, "ann").post("/accounts/delete/", {"current": PASSWORD})
     assert not Member.objects.exists()

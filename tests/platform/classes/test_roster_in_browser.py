@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.platform.accessibility import check_page
+from tests.platform.accessibility import check_accessibility
 from tests.platform.classes.driver import ClassDriver
 
 ROSTER = "name,email\nAna Muñoz,\nTest Student,\nCyd,not an address\n".encode("mac-roman")
@@ -20,7 +20,7 @@ def test_an_organiser_corrects_the_encoding_in_the_preview(committed_arena, live
         page.get_by_label("Encoding").select_option(encoding)
         page.get_by_role("button", name="Read again").click()
         expect(page.get_by_text(text)).to_be_visible(timeout=60_000)
-        check_page(page)
+        check_accessibility(page)
 
     page.get_by_label("Leave out line 4").check()
     page.get_by_role("button", name="Import").click()

@@ -44,9 +44,9 @@ def test_one_ipv6_subscriber_is_one_caller(settings):
 def test_a_rate_is_counted_for_each_caller_in_a_key_that_expires(counters):
     rate = RateLimit("knocks", 2)
     for who in ("ann", "ann", "bob"):
-        rate.spend(who)
+        rate.hit(who)
     with pytest.raises(RateLimitError, match="Too many knocks: the limit is 2 in a minute"):
-        rate.spend("ann")
+        rate.hit("ann")
     assert [0 < counters.ttl(key) <= 60 for key in counters.scan_iter()] == [True, True]
 
 

@@ -5,7 +5,7 @@ from hotel_engine import FaultKind
 from hotel_platform.insights.models import Habits
 from hotel_platform.insights.tallies import MAX_EXAMPLES, MAX_HOTELS, HotelTally, Tally
 from hotel_platform.matches.models import Game, Match
-from hotel_platform.matches.replays import replay_of
+from hotel_platform.matches.selectors import load_replay
 
 
 def test_the_tally_is_what_the_replays_show(arena, client):
@@ -15,7 +15,7 @@ def test_the_tally_is_what_the_replays_show(arena, client):
     games = []
     for game in Game.objects.all():
         seat = [entrant.version for entrant in game.seated].index(version)
-        games.append([str(step.what).split()[:2] for step in replay_of(game).steps if step.seat == seat])
+        games.append([str(step.what).split()[:2] for step in load_replay(game).steps if step.seat == seat])
 
     def games_with(hotel, *verbs):
         return sum(any([verb, hotel.id] in steps for verb in verbs) for steps in games)

@@ -15,7 +15,7 @@ from hotel_engine import FaultKind
 from hotel_platform.jobs import parsers
 from hotel_platform.matches.compression import decompress_seat_log
 from hotel_platform.matches.models import SeatRecord
-from hotel_workers.referee.journal import Journal
+from hotel_workers.referee.logs import LogRecorder
 from tests.platform.fake_worker import make_match_report
 
 
@@ -51,7 +51,7 @@ def claimed_match(arena):
 
 def make_full_log(spec):
     """The largest log that a referee keeps: the most decisions, and output full of control characters."""
-    journal = Journal(spec.limits.log_kib * 1024)
+    journal = LogRecorder(spec.limits.log_kib * 1024)
     journal.write(b"\x01" * 2 * MIB)
     for _ in range(25_000):
         journal.record(1_999_999, 86_399.99999, 86_399.99999)

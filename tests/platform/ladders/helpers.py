@@ -5,7 +5,7 @@ from random import Random
 from hotel_platform.jobs.models import Job, JobState
 from hotel_platform.ladders.periodic import make_matches, refit_ratings
 from hotel_platform.matches.models import Entrant, Match
-from hotel_platform.matches.services import mark_changed
+from hotel_platform.matches.services import mark_standings_stale
 
 JSON = "application/json"
 
@@ -58,7 +58,7 @@ def fake_result(match, strength=lambda version: 1):
         entrant.rank = 1 + sum(other.points > entrant.points for other in entrants)
     Entrant.objects.bulk_update(entrants, ["rank", "points", "games", "mean_place", "deal_points"])
     Job.objects.filter(pk=match.job_id).update(state=JobState.DONE, finished_at=match.created_at)
-    mark_changed(match.contest_id)
+    mark_standings_stale(match.contest_id)
     return match
 
 

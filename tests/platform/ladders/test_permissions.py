@@ -4,7 +4,7 @@ from hotel_platform.accounts.models import User
 from hotel_platform.ladders.models import Ladder
 from hotel_platform.ladders.periodic import make_matches
 from tests.platform.ladders.helpers import call_api, create_team, get_message
-from tests.platform.tournaments.cups import Cup, working_bot
+from tests.platform.tournaments.driver import TournamentDriver, create_ready_bot
 
 
 @pytest.fixture(autouse=True)
@@ -61,9 +61,13 @@ def test_the_upload_page_says_who_can_read_a_bot_on_main(arena):
 
 
 def test_an_organiser_who_enters_a_teams_bot_and_leaves_the_team_reads_no_more_of_it(arena):
-    cup, team = Cup(arena), create_team(arena, "Crew", "ann", "organiser")
-    bot = working_bot(arena, "ann", "shared", team_id=team)
+    cup, team = TournamentDriver(arena), create_team(arena, "Crew", "ann", "organiser")
+    bot = create_ready_bot(arena, "ann", "shared", team_id=team)
     cup.add(bot)
     call_api(arena, "organiser", "post", f"teams/{team}/leave")
     cup.send("close/")
     assert (cup.entry("shared").version, organiser_can_read(arena, bot.current)) == (bot.current, False)
+
+
+def test_the_upload_page_links_to_the_guide_on_who_can_read_a_bot(arena):
+    assert "/guide/ladders/#who-can-read-your-bot" in arena.browser("ann").get("/bots/upload/").text

@@ -12,7 +12,7 @@ from hotel_platform.ladders.periodic import update_feeder_reports
 from hotel_platform.ladders.selectors.ladders import get_ladder
 from hotel_platform.matches.models import Match
 from hotel_platform.matches.services import create_match
-from tests.platform.arena import SOURCE
+from tests.platform.arena import BOT_SOURCE
 from tests.platform.ladders.helpers import (
     call_api,
     create_team,
@@ -85,7 +85,7 @@ def test_an_organiser_makes_a_ladder_and_drops_a_second_bot_and_switches_to_it(
     page.set_viewport_size({"width": 360, "height": 740})
 
     page.goto(f"{live_server.url}/bots/upload/")
-    page.evaluate(DROP_FILE, ["second.py", SOURCE])
+    page.evaluate(DROP_FILE, ["second.py", BOT_SOURCE])
     expect(page.get_by_label("Name")).to_have_value("second")
     page.get_by_role("button", name="Upload").click()
     expect(page.locator("main")).to_contain_text("your place is taken by first")

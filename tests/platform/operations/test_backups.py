@@ -19,12 +19,12 @@ from hotel_platform.operations.backups import writer
 from hotel_platform.operations.backups.restorer import restore_backup
 from hotel_platform.operations.backups.writer import write_backup
 from tests.platform.operations.contents import read_contents
-from tests.platform.processes import admin, environment_with, hotel
+from tests.platform.processes import build_environment, run_admin, run_hotel
 
 
 def read_contents_in_subprocess(variables):
     script = Path(__file__).with_name("contents.py")
-    done = subprocess.run([sys.executable, script], env=environment_with(variables), capture_output=True)
+    done = subprocess.run([sys.executable, script], env=build_environment(variables), capture_output=True)
     assert done.returncode == 0, done.stderr.decode()
     return json.loads(done.stdout)
 
@@ -54,32 +54,32 @@ def test_an_arena_moves_whole_to_postgresql_and_s3_and_back(committed_arena, pos
         "HOTEL_DATA": tmp_path / "large",
         "HOTEL_DATABASE_URL": postgres.new_database(),
     }
-    admin(large, "restore", tmp_path / "first.zip")
+    run_admin(large, "restore", tmp_path / "first.zip")
     assert read_contents_in_subprocess(large) == original
 
-    admin(large, "backup", tmp_path / "second.zip")
+    run_admin(large, "backup", tmp_path / "second.zip")
     small = {"HOTEL_DATA": tmp_path / "small"}
-    admin(small, "restore", tmp_path / "second.zip")
+    run_admin(small, "restore", tmp_path / "second.zip")
     assert read_contents_in_subprocess(small) == original
-    assert admin(large, "token", "newcomer"), "New rows get ids past the restored ones."
+    assert run_admin(large, "token", "newcomer"), "New rows get ids past the restored ones."
 
 
 def test_an_older_releases_backup_is_migrated(tmp_path):
     old, new = {"HOTEL_DATA": tmp_path / "old"}, {"HOTEL_DATA": tmp_path / "new"}
-    admin(old, "migrate", "jobs", "0001", "--skip-checks")
+    run_admin(old, "migrate", "jobs", "0001", "--skip-checks")
     with sqlite3.connect(tmp_path / "old" / "arena.sqlite3") as database:
         database.execute(
             "INSERT INTO jobs_job (kind, queue, state, attempt, failures, last_error, worker,"
             " games_done, queued_at) VALUES"
             " ('match', 'match', 'queued', 3, 0, '', '', 0, '2026-01-01 00:00:00')"
         )
-    admin(old, "backup", tmp_path / "old.zip")
+    run_admin(old, "backup", tmp_path / "old.zip")
     # As a restore that failed half-way leaves it: tables, and no rows.
-    admin(new, "migrate", "accounts", "--skip-checks")
-    admin(new, "restore", tmp_path / "old.zip")
+    run_admin(new, "migrate", "accounts", "--skip-checks")
+    run_admin(new, "restore", tmp_path / "old.zip")
     [job] = read_contents_in_subprocess(new)["jobs.Job"]
     assert ("'attempt': 3" in job, "'excused': False" in job) == (True, True)
-    again = hotel(new, "admin", "restore", tmp_path / "old.zip")
+    again = run_hotel(new, "admin", "restore", tmp_path / "old.zip")
     assert (again.returncode, "not empty" in again.stderr) == (2, True)
 
 

@@ -9,11 +9,11 @@ from prometheus_client.parser import text_string_to_metric_families
 from hotel_contracts.jobs import FaultReport
 from hotel_engine import FaultKind
 from hotel_platform.jobs.models import Job
-from hotel_platform.jobs.services import requeue_expired
-from hotel_platform.jobs.tallies import merge_forgotten_workers
+from hotel_platform.jobs.services.lifecycle import requeue_expired
+from hotel_platform.jobs.services.metrics import merge_deleted_worker_tallies
 from hotel_platform.operations.health import record_tick
 from hotel_platform.operations.models import SchedulerTick
-from tests.platform.playing import match_report
+from tests.platform.fake_worker import make_match_report
 
 
 def scrape(client):
@@ -30,7 +30,7 @@ def test_attempts_times_and_faults_are_counted_once(arena, client):
     requeue_expired()
     spec = arena.worker.claim(job)
     Job.objects.update(started_at=timezone.now() - timedelta(seconds=700))
-    report = match_report(spec, lambda *_: [FaultReport(0, 0, FaultKind.TIMEOUT, "")])
+    report = make_match_report(spec, lambda *_: [FaultReport(0, 0, FaultKind.TIMEOUT, "")])
     assert [arena.worker.report(job, spec, report).status_code for _ in range(2)] == [204, 204]
     values = scrape(client)
     for outcome in ("failed", "handed_back", "expired", "done"):
@@ -48,7 +48,7 @@ def test_attempts_times_and_faults_are_counted_once(arena, client):
 def test_a_forgotten_workers_totals_are_kept_without_its_name(arena, client):
     for total in (1, 2):
         arena.worker.run(arena.match(deals=1).job_id)
-        merge_forgotten_workers()
+        merge_deleted_worker_tallies()
         values = scrape(client)
         assert (
             values["hotel_attempts_total", "match", "done", ""]
@@ -57,7 +57,7 @@ def test_a_forgotten_workers_totals_are_kept_without_its_name(arena, client):
         )
     arena.worker.hello()
     arena.worker.run(arena.match(deals=1).job_id)
-    merge_forgotten_workers()
+    merge_deleted_worker_tallies()
     assert scrape(client)["hotel_attempts_total", "match", "done", "w"] == 1
 
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from hotel_contracts.jobs import DUE_REVIEWS, Claim, MatchReport, ReviewReport
+from hotel_contracts.jobs import DUE_REVIEW_QUEUE, Claim, MatchReport, ReviewReport
 from hotel_engine import replay_from_dict
 from hotel_platform.jobs.models import Job
-from hotel_platform.jobs.services import MAX_FAILURES
+from hotel_platform.jobs.services.lifecycle import MAX_FAILURES
 from hotel_platform.matches.models import Game, Match
 from hotel_platform.reviews import conf
 from hotel_platform.reviews.models import Review
@@ -30,7 +30,7 @@ def run_review(arena, job):
 
 def promote_and_list():
     promote_oldest_review()
-    return list(REVIEWS.queued().filter(queue=DUE_REVIEWS))
+    return list(REVIEWS.queued().filter(queue=DUE_REVIEW_QUEUE))
 
 
 def test_the_first_request_makes_one_job_whose_report_is_stored_once_and_served(arena, client):
@@ -119,7 +119,7 @@ def test_a_due_review_is_announced_and_stale_messages_do_not_pile_up(arena, clie
     client.get(play_match(arena)[0])
     broker.lpush("review", *["stale"] * 50)
     promote_oldest_review()
-    assert (broker.llen(DUE_REVIEWS), broker.llen("review")) == (1, conf.MAX_PENDING)
+    assert (broker.llen(DUE_REVIEW_QUEUE), broker.llen("review")) == (1, conf.MAX_PENDING)
 
 
 def test_one_user_can_request_only_so_many_in_an_hour(arena, client, broker, monkeypatch):

@@ -8,7 +8,7 @@ from hotel_engine import FaultKind
 from hotel_platform.accounts.services.invitations import create_operator_link
 from tests.platform.accessibility import check_accessibility
 from tests.platform.accounts.helpers import NEW_PASSWORD, PASSWORD
-from tests.platform.classes.teaching import Course
+from tests.platform.classes.driver import ClassDriver
 
 SLOW = {"timeout": 60_000}
 
@@ -108,7 +108,7 @@ def test_the_board_and_its_buttons_fit_a_small_laptop(site, page, arena):
 
 
 def test_axe_finds_no_serious_violation_and_nothing_overflows(site, page, arena):
-    course, version = Course(arena), arena.ready("ann")
+    course, version = ClassDriver(arena), arena.ready("ann")
     course.join("ann", "Ann " + "Long" * 20, allows_reset="on")
     crash = [FaultReport(0, 3, FaultKind.CRASH, "")]
     arena.worker.run(arena.match(version, *arena.house("random")).job_id, faults=lambda *_: crash)

@@ -7,7 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from hotel_engine import parse_ruleset
-from hotel_platform.accounts.services import delete_account, ensure_user
+from hotel_platform.accounts.services.users import delete_account, get_or_create_user
 from hotel_platform.bots.models import Bot, Version
 from hotel_platform.jobs.models import Job
 from hotel_platform.ladders.models import Standing
@@ -131,7 +131,7 @@ def test_an_organiser_reads_only_frozen_versions_that_their_owners_entered(arena
     assert not entered.managed_by(organiser).exists()
     cup.send("close/")
     assert [str(version) for version in entered.managed_by(organiser)] == ["bot-02 v1"]
-    assert not entered.managed_by(ensure_user("rival", organiser=True)).exists()
+    assert not entered.managed_by(get_or_create_user("rival", organiser=True)).exists()
 
 
 def test_it_is_seeded_by_hand_from_a_ladder_or_by_a_published_lot(arena):
@@ -239,7 +239,7 @@ def test_bad_settings_are_refused_with_their_cause(arena):
 def test_nobody_but_its_organiser_can_change_it(arena, stranger):
     cup = TournamentDriver(arena, 2).start()
     if stranger == "rival":
-        ensure_user("rival", organiser=True)
+        get_or_create_user("rival", organiser=True)
     before, entry = Tournament.objects.values().get(), cup.entry("bot-01")
     body = {"bot": entry.bot_id, "reason": "x", "ranks": [1, 2], "entries": [1], "usernames": ["owner-01"]}
     fields = {

@@ -11,7 +11,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from hotel_platform.jobs.models import Job
-from hotel_platform.jobs.services import cancel
+from hotel_platform.jobs.services.lifecycle import cancel
 from hotel_platform.tournaments.models import Fixture, Round
 from hotel_platform.tournaments.periodic import run_rounds
 from hotel_platform.tournaments.selectors import history

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from hotel_platform.tournaments.life_cycle import ACTIONS
-from tests.platform.accounts.people import NEW_PASSWORD, PASSWORD
-from tests.platform.arena import SOURCE
+from hotel_platform.tournaments.services.lifecycle import ACTIONS
+from tests.platform.accounts.helpers import NEW_PASSWORD, PASSWORD
+from tests.platform.arena import BOT_SOURCE
 from tests.platform.trust.world import ANYONE, STAFF, TEAM, USERS
 
 ORGANISERS = STAFF | {"rival"}
@@ -62,7 +62,7 @@ def under(stem, *ends):
     return [stem + end for end in ends]
 
 
-BOT, ROSTER = File("bot.py", SOURCE), File("roster.csv", "name\nGrace Hopper\n")
+BOT, ROSTER = File("bot.py", BOT_SOURCE), File("roster.csv", "name\nGrace Hopper\n")
 LADDER = {"name": "New", "ruleset": "classic", "seats": 2, "deals": 1, "bots_per_owner": 1}
 CUP = {"name": "New", "format": "swiss", "admission": "open", "seeding": "lot", "bots_per_owner": 1}
 CUP |= dict.fromkeys(["table_size", "qualifiers", "league_deals", "knock_out_deals", "final_deals"], 2)

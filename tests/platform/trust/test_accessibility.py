@@ -1,6 +1,6 @@
 """The pages of ladders, teams, challenges and tournaments, on a phone."""
 
-from tests.platform.accessibility import check_page
+from tests.platform.accessibility import check_accessibility
 from tests.platform.trust.world import World
 
 PAGES = {
@@ -26,4 +26,4 @@ def test_axe_finds_no_serious_violation_and_nothing_overflows(
         page.context.add_cookies([cookie])
         for path in paths:
             assert page.goto(live_server.url + path.format_map(vars(world.ids))).status == 200
-            check_page(page)
+            check_accessibility(page)

@@ -6,28 +6,33 @@ from types import SimpleNamespace
 import msgspec
 from knox.models import AuthToken
 
-from hotel_platform.accounts import services as accounts
-from hotel_platform.accounts.passwords import draft_link
+from hotel_platform.accounts.services.invitations import create_invitations
+from hotel_platform.accounts.services.passwords import build_password_link
+from hotel_platform.accounts.services.users import create_api_token, get_or_create_user
 from hotel_platform.bots.models import Version
-from hotel_platform.bots.services import bench
-from hotel_platform.bots.uploads import submit_version
-from hotel_platform.challenges.comparisons import compare
-from hotel_platform.classes import services as classes
+from hotel_platform.bots.services.uploads import submit_version
+from hotel_platform.bots.services.versions import bench
+from hotel_platform.challenges.services import start_comparison
+from hotel_platform.classes.services.membership import add_organiser, create_class, join_class
 from hotel_platform.guide import kit
 from hotel_platform.jobs.models import Job, WorkerToken
-from hotel_platform.ladders import editing, places, rulings
-from hotel_platform.ladders.models import MAIN, Bench, Ladder
+from hotel_platform.ladders.models import MAIN_SLUG, Bench, Ladder
 from hotel_platform.ladders.periodic import refit_ratings
+from hotel_platform.ladders.services.ladders import create_ladder, edit_ladder
+from hotel_platform.ladders.services.moderation import create_ruling
+from hotel_platform.ladders.services.places import activate_bot
 from hotel_platform.matches.services import create_match
 from hotel_platform.practice.services import start_game
 from hotel_platform.teams import services as teams
-from hotel_platform.tournaments import life_cycle, registration, setting_up
 from hotel_platform.tournaments.periodic import run_rounds
-from tests.platform.accounts.people import PASSWORD
-from tests.platform.arena import Arena, bot_file, new_worker
-from tests.platform.classes.teaching import Course
-from tests.platform.playing import build_report
-from tests.platform.tournaments.cups import QUICK
+from hotel_platform.tournaments.services.configuration import create_tournament, resolve_ruleset
+from hotel_platform.tournaments.services.lifecycle import apply_action
+from hotel_platform.tournaments.services.registration import enter_bots, invite
+from tests.platform.accounts.helpers import PASSWORD
+from tests.platform.arena import Arena, make_bot_file, make_worker
+from tests.platform.classes.driver import ClassDriver
+from tests.platform.fake_worker import make_build_report
+from tests.platform.tournaments.driver import FAST_SETTINGS
 
 # `owner` and `teammate` share a bot, which plays in the events of `organiser`. `author` is that organiser's
 # student. `rival` organises other events, and has added the owner and the team to each without asking.
@@ -58,8 +63,8 @@ class World:
         self._rivals_events()
         self._jobs()
         self._practice()
-        self.ids.kit = kit.kit_name()
-        self.ids.kit_file = min(kit.kit_files())
+        self.ids.kit = kit.get_wheel_name()
+        self.ids.kit_file = min(kit.list_kit_files())
 
     def _plant(self, what, text, readers=frozenset()):
         self.canaries.append(Canary(what, text, readers))
@@ -73,22 +78,22 @@ class World:
             user.set_password(PASSWORD)
             user.save()
         self.sessions = {name: self.arena.browser(name).cookies["hotel_session"].value for name in USERS}
-        self.tokens = {name: accounts.make_token(user) for name, user in self.users.items()}
+        self.tokens = {name: create_api_token(user) for name, user in self.users.items()}
         for token in [*self.tokens.values(), self.arena.worker.token]:
             self._plant("a token", token)
-        editing.edit_ladder(
-            Ladder.objects.get(slug=MAIN), {"run_by_all_organisers": False}, by=self.users["operator"]
+        edit_ladder(
+            Ladder.objects.get(slug=MAIN_SLUG), {"run_by_all_organisers": False}, by=self.users["operator"]
         )
-        link = draft_link(self.arena.user("forgetful"))
+        link = build_password_link(self.arena.user("forgetful"))
         link.link.save()
-        [invitation] = accounts.invite(1, organiser=False, by=self.users["organiser"])
+        [invitation] = create_invitations(1, organiser=False, by=self.users["organiser"])
         self.ids.key, self.ids.invitation = link.url.split("/")[-2], invitation.split("/")[-2]
         self.ids.token = AuthToken.objects.get(user=self.users["owner"]).token_key
         self.ids.rival = self.users["rival"].pk
 
     def _built(self, by, name, readers, team=""):
         source = self._plant("source", f"source-of-{name}", readers)
-        version = submit_version(name, bot_file(source), team=team, by=self.users[by]).version
+        version = submit_version(name, make_bot_file(source), team=team, by=self.users[by]).version
         self.arena.worker.run(version.job_id, tail=self._plant("a trial's log", f"trial-of-{name}", readers))
         return Version.objects.get(pk=version.pk)
 
@@ -111,7 +116,7 @@ class World:
         bench(self.homework.pk, "It stalls its matches.")
         unrated = self._played(self.shared, self.solo)
         ids.match, ids.game = unrated.pk, unrated.games.first().pk
-        comparison = compare(self.solo.pk, self.shared.pk, by=owner)
+        comparison = start_comparison(self.solo.pk, self.shared.pk, by=owner)
         ids.comparison, ids.compared = comparison.pk, comparison.contest.matches.first().pk
         self.house = self.arena.house("random", "builder", "search")
         ids.house = self.house[0].pk
@@ -124,29 +129,29 @@ class World:
     def _ladder(self):
         organiser, ids = self.users["organiser"], self.ids
         guest = self.arena.user(self._plant("a ladder's guest list", "invited-canary", STAFF))
-        club = editing.create_ladder("club", {"seats": 2, "invited": [guest.username]}, by=organiser)
-        places.activate(club, self.shared.bot, by=self.users["teammate"])
+        club = create_ladder("club", {"seats": 2, "invited": [guest.username]}, by=organiser)
+        activate_bot(club, self.shared.bot, by=self.users["teammate"])
         contest = club.latest_season().contest
         void, rated = (self._played(self.shared, self.house[0], contest=contest) for _ in range(2))
         ids.rated, ids.ruling = (
             rated.pk,
-            rulings.make_ruling(club, reason="No.", match=void.pk, by=organiser).pk,
+            create_ruling(club, reason="No.", match=void.pk, by=organiser).pk,
         )
         refit_ratings()
         ids.benched = Bench.objects.create(ladder=club, version=self.house[1], reason="Faults.").version_id
 
     def _tournament(self, slug, *steps, house=1, by="organiser", **settings):
-        organiser, given = self.users[by], dict(QUICK)
-        given["ruleset"] = setting_up.chosen_ruleset(None, given.pop("ruleset_toml").encode())
+        organiser, given = self.users[by], dict(FAST_SETTINGS)
+        given["ruleset"] = resolve_ruleset(None, given.pop("ruleset_toml").encode())
         given |= {"slug": slug, "name": slug, "format": "knock_out", "seeding": "hand", "tie_cap": 0}
-        made = setting_up.create_tournament(given | settings, by=organiser)
-        registration.invite(made, ["owner"], by=organiser)
+        made = create_tournament(given | settings, by=organiser)
+        invite(made, ["owner"], by=organiser)
         if steps:
-            life_cycle.act(made, "open", by=organiser)
-            registration.enter(made, [self.shared.bot], by=self.users["owner" if by == "organiser" else by])
-            registration.enter(made, [version.bot for version in self.house[:house]], by=organiser)
+            apply_action(made, "open", by=organiser)
+            enter_bots(made, [self.shared.bot], by=self.users["owner" if by == "organiser" else by])
+            enter_bots(made, [version.bot for version in self.house[:house]], by=organiser)
         for step in steps[1:]:
-            life_cycle.act(made, step, by=organiser)
+            apply_action(made, step, by=organiser)
         run_rounds()
         return made
 
@@ -186,26 +191,26 @@ class World:
         ids.stuck, ids.stuck_job, ids.seat = stuck.pk, stuck.job_id, cup.entries.get(bot=ids.bot).pk
 
     def _class(self):
-        course, ids = Course(self.arena, "organiser"), self.ids
+        course, ids = ClassDriver(self.arena, "organiser"), self.ids
         name = self._plant("a student's real name", "Real Canary", {"organiser"})
-        member = classes.join(course.room, self.users["author"], name=name, allows_reset=True)
-        colleague = accounts.ensure_user("colleague", organiser=True)
-        classes.add_organiser(course.room, colleague)
+        member = join_class(course.room, self.users["author"], name=name, allows_reset=True)
+        colleague = get_or_create_user("colleague", organiser=True)
+        add_organiser(course.room, colleague)
         ids.room, ids.member, ids.colleague, ids.code = course.pk, member.pk, colleague.pk, course.room.code
         course.enrol("name\nAlan Turing")
         ids.plan = course.preview("name\nAda Lovelace").context["signed"]
-        other = classes.create_class("Unjoined", by=self.users["organiser"])
+        other = create_class("Unjoined", by=self.users["organiser"])
         ids.other_room = other.pk
         self._plant("a join code", other.code, {"organiser"})
 
     def _rivals_events(self):
         rival, ids = self.users["rival"], self.ids
-        editing.create_ladder("open-to-all", {}, by=rival)
-        editing.create_ladder("by-invitation", {"by_invitation": True, "invited": sorted(TEAM)}, by=rival)
+        create_ladder("open-to-all", {}, by=rival)
+        create_ladder("by-invitation", {"by_invitation": True, "invited": sorted(TEAM)}, by=rival)
         made = self._tournament("rivals", "open", by="rival")
-        registration.enter(made, [self.solo.bot], by=rival)
-        life_cycle.act(made, "close", by=rival)
-        course = Course(self.arena, "rival")
+        enter_bots(made, [self.solo.bot], by=rival)
+        apply_action(made, "close", by=rival)
+        course = ClassDriver(self.arena, "rival")
         course.enrol("username\nowner\nteammate")
         ids.rivals_room, ids.rivals_member = course.pk, course.member("owner").pk
         teams.invite(teams.create_team("Rivals", by=rival), "owner", by=rival)
@@ -215,7 +220,7 @@ class World:
         queued, running = (arena.match(self.solo, self.house[0], deals=1) for _ in range(2))
         self._plant("a queued match's seed", queued.secret_seeds[0], {"worker"})
         self._plant("a running match's seed", running.secret_seeds[0])
-        new_worker("another").claim(running.job_id)
+        make_worker("another").claim(running.job_id)
         ids.queued, ids.queued_job, ids.running, ids.others_job = (
             queued.pk,
             queued.job_id,
@@ -224,9 +229,9 @@ class World:
         )
         ids.worker_token, ids.solo_digest = WorkerToken.objects.get(name="another").pk, self.solo.package_id
         source = self._plant("the source in a worker's job", "source-of-new", {"owner", "worker"})
-        new = submit_version("new", bot_file(source), by=self.users["owner"]).version
+        new = submit_version("new", make_bot_file(source), by=self.users["owner"]).version
         ids.new, ids.job, ids.digest = new.pk, new.job_id, new.package_id
-        self.report = msgspec.json.encode(build_report(arena.worker.claim(new.job_id)))
+        self.report = msgspec.json.encode(make_build_report(arena.worker.claim(new.job_id)))
         with new.package.file.open("rb") as file:
             self.program = file.read()
 

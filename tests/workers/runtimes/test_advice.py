@@ -3,7 +3,7 @@
 import pytest
 
 from hotel_contracts.packages import pack
-from hotel_workers.trial import try_out
+from hotel_workers.trial import build_and_test
 from tests.example_bot import EAGER
 from tests.workers.runtimes.helpers import GENEROUS_LIMITS, get_sandbox, write_files
 
@@ -12,7 +12,7 @@ FORGETS_TO_RETURN = "const { Bot, run } = require('hotel-bot');\nrun(class exten
 
 def get_trial_failure(files, tmp_path):
     package = pack(write_files(tmp_path / "bot", files), tmp_path / "upload.zip", GENEROUS_LIMITS)
-    (fault,) = try_out(package, tmp_path / "program.zip", GENEROUS_LIMITS, get_sandbox()).trial.faults
+    (fault,) = build_and_test(package, tmp_path / "program.zip", GENEROUS_LIMITS, get_sandbox()).trial.faults
     return fault.detail
 
 

@@ -117,7 +117,7 @@ class Harness:
         with self.as_worker():
             self.sandbox = Sandbox.open(hidden=hidden) if self.cgroups else Sandbox(hidden, (), "a test")
         if self.cgroups:
-            assert [guard.mend for guard in self.sandbox.guards if not guard.enforced] == []
+            assert [guard.fix for guard in self.sandbox.guards if not guard.enforced] == []
 
     def write(self, name, text="canary"):
         """Write a world-readable file, which only the private folder around it protects."""

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from hotel_workers.sandbox import cgroups, remove_stale_cgroups
-from hotel_workers.sandbox.hierarchies import WORKERS_LEAF, claim_hierarchies, own_hierarchies
+from hotel_workers.sandbox.hierarchies import WORKERS_LEAF, claim_hierarchies, find_hierarchies
 from tests.workers.sandbox.harness import IS_ROOT, ORDINARY_USER, is_alive, wait_until
 
 # This bot clears the parent-death signal, leaves its session, ignores signals and forks a child.
@@ -41,7 +41,7 @@ def list_sandbox_cgroups(folders, creator="*"):
 @pytest.fixture
 def own_cgroups():
     """Cgroups for this test alone, out of reach of another test's `remove_stale_cgroups`."""
-    folders = [tree.folder / f"test-{os.urandom(8).hex()}" for tree in claim_hierarchies(own_hierarchies())]
+    folders = [tree.folder / f"test-{os.urandom(8).hex()}" for tree in claim_hierarchies(find_hierarchies())]
     for folder in folders:
         (folder / WORKERS_LEAF).mkdir(parents=True)
     yield folders
@@ -87,7 +87,7 @@ def test_closing_releases_every_process_file_and_cgroup(host):
     files = {path.name for path in Path("/proc/self/fd").iterdir()}
     bot = host.start_ready(command)
     descendants = set(me.children(recursive=True)) - before
-    folders = [tree.folder for tree in own_hierarchies()]
+    folders = [tree.folder for tree in find_hierarchies()]
     assert len(descendants) >= 3
     assert bool(list_sandbox_cgroups(folders, me.pid)) == host.cgroups
 
@@ -128,7 +128,7 @@ def test_removing_stale_cgroups_spares_a_living_workers_bots(cgroup_host):
     bot = cgroup_host.start_ready(cgroup_host.command(HARD_TO_KILL))
     remove_stale_cgroups()
     assert bot.exit_status() is None
-    assert list_sandbox_cgroups([tree.folder for tree in own_hierarchies()], os.getpid())
+    assert list_sandbox_cgroups([tree.folder for tree in find_hierarchies()], os.getpid())
 
 
 def test_an_unprivileged_worker_uses_cgroups_that_are_delegated_to_it(fallback_host, own_cgroups):

@@ -16,7 +16,7 @@ from hotel_workers.sandbox.hierarchies import (
     Hierarchy,
     NoCgroupsError,
     claim_hierarchies,
-    own_hierarchies,
+    find_hierarchies,
 )
 
 
@@ -39,7 +39,7 @@ def test_v1_trees_are_found_when_a_container_mounts_only_its_own_part(tmp_path):
         "2 0 0:2 /docker/a /sys/memory rw shared:4 - cgroup cgroup rw,memory\n"
         "3 0 0:3 /docker/a /sys/pids rw - cgroup cgroup rw,pids\n",
     }
-    assert own_hierarchies(write_tree(tmp_path, files)) == [
+    assert find_hierarchies(write_tree(tmp_path, files)) == [
         Hierarchy(1, Path("/sys/cpu time"), frozenset({"cpu", "cpuacct"})),
         Hierarchy(1, Path("/sys/memory/b"), frozenset({"memory"})),
     ]
@@ -48,7 +48,7 @@ def test_v1_trees_are_found_when_a_container_mounts_only_its_own_part(tmp_path):
 @pytest.mark.parametrize("own", ["/hotel.service", f"/hotel.service/{WORKERS_LEAF}"])
 def test_a_worker_that_has_moved_to_the_leaf_finds_the_same_v2_cgroup(tmp_path, own):
     files = {"cgroup": f"0::{own}\n", "mountinfo": "1 0 0:1 / /sys/fs/cgroup rw - cgroup2 cgroup2 rw\n"}
-    assert [tree.folder for tree in own_hierarchies(write_tree(tmp_path, files))] == [
+    assert [tree.folder for tree in find_hierarchies(write_tree(tmp_path, files))] == [
         Path("/sys/fs/cgroup/hotel.service")
     ]
 
@@ -87,7 +87,7 @@ def test_a_cgroup_that_refuses_children_means_the_fallback(tmp_path, monkeypatch
     monkeypatch.setattr(launcher, "claim_hierarchies", lambda trees: (gone,))
     weak = [guard for guard in Sandbox.open().guards if not guard.enforced]
     assert [guard.name for guard in weak] == ["memory", "tasks", "CPU share"]
-    assert all("gone" in guard.mend and "Delegate=yes" in guard.mend for guard in weak)
+    assert all("gone" in guard.fix and "Delegate=yes" in guard.fix for guard in weak)
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from hotel_workers.worker.attempts import Outcome, run_attempt
 from hotel_workers.worker.platform_client import PlatformConfig
 from tests.contracts.packages.uploads import BOT
 from tests.platform.waiting import wait_until
-from tests.viewer.games import SEED, played
+from tests.viewer.games import SEED, play_game
 
 LEASE = {"attempt": 1, "lease_seconds": 0.4, "limits": Limits()}
 
@@ -54,7 +54,7 @@ def test_a_job_that_another_worker_has_is_left_alone(platform, attempt):
 
 
 def test_a_review_is_computed_and_its_report_sent_again_after_a_503(platform, attempt):
-    replay = played(replace(load_ruleset(), max_turns=1), "ab")
+    replay = play_game(replace(load_ruleset(), max_turns=1), "ab")
     platform.responses["report"] = [(503, b""), (204, b"")]
     assert attempt(ReviewSpec(replay_to_dict(replay), **LEASE)) is Outcome.REPORTED
     first, second = platform.bodies("report")

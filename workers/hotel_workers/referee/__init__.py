@@ -11,9 +11,7 @@ os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
 os.environ.setdefault("GRPC_VERBOSITY", "NONE")
 
 from hotel_workers.referee.entrants import Entrant, InProcess, ManuallyStarted, Program
-from hotel_workers.referee.entrants import ManuallyStarted as ByHand  # FORWARD
 from hotel_workers.referee.local import LocalLauncher
 from hotel_workers.referee.sittings import PlayedGame, Referee
 
 __all__ = ["Entrant", "InProcess", "LocalLauncher", "ManuallyStarted", "PlayedGame", "Program", "Referee"]
-__all__ += ["ByHand"]  # FORWARD

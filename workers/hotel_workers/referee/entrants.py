@@ -8,7 +8,7 @@ from hotel_bot import Bot
 from hotel_bot.house import house_bot
 from hotel_contracts.packages import Package, unpack
 from hotel_workers.launching import Command
-from hotel_workers.runtimes import run_command
+from hotel_workers.runtimes import make_run_command
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,6 @@ def packaged_entrant(name: str, program: Package, *, sandboxed: bool) -> Program
 
     def install(folder: Path) -> Command:
         unpack(program, folder / "bot")
-        return run_command(program.manifest, folder / "bot", sandboxed=sandboxed)
+        return make_run_command(program.manifest, folder / "bot", sandboxed=sandboxed)
 
     return Program(name, install)

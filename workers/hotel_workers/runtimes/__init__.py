@@ -19,11 +19,3 @@ __all__ = [
     "require_runtime",
     "warm_up",
 ]
-
-
-from hotel_contracts.runtimes import Runtime as Runtime  # FORWARD
-from hotel_contracts.runtimes import known_runtimes as known_runtimes  # FORWARD
-
-lack_of = describe_missing  # FORWARD
-environment_for = get_sdk_env  # FORWARD
-run_command = make_run_command  # FORWARD

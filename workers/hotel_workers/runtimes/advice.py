@@ -100,8 +100,3 @@ def _find_shadowing_file(program: Package, tail: str) -> str:
             if f"'{module.name}'" in tail or re.search(rf'[/\\]{module.name}\.py", line \d+, in <mod', tail):
                 return str(path)
     return ""
-
-
-EXCUSED = CRASH_BETWEEN_GAMES_NOTE  # FORWARD
-advice_on = get_advice  # FORWARD
-excused_crash = find_crash_between_games  # FORWARD

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Final
 
-from hotel_workers.sandbox.hierarchies import Hierarchy, own_hierarchies
+from hotel_workers.sandbox.hierarchies import Hierarchy, find_hierarchies
 
 _NAME_PATTERN: Final = re.compile(r"hotel-(?P<namespace>\d+)-(?P<pid>\d+)-(?P<started>\d+)-[0-9a-f]{8}")
 _REMOVAL_SECONDS: Final = 5.0
@@ -86,7 +86,7 @@ def remove_stale_cgroups() -> int:
     if sys.platform != "linux":
         return 0
     removed = set()
-    for hierarchy in own_hierarchies():
+    for hierarchy in find_hierarchies():
         if os.access(hierarchy.folder, os.W_OK):
             for folder in hierarchy.folder.glob("hotel-*"):
                 if _is_stale(folder.name) and _remove_cgroup(folder):

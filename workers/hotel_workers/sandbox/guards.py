@@ -20,7 +20,7 @@ class Guard:
     enforced: bool
     """False if a weaker fallback is used instead, which `detail` then describes."""
     detail: str
-    mend: str = ""
+    fix: str = ""
     """How to enable the guard. Empty if it is enforced."""
 
 

@@ -32,7 +32,7 @@ class Hierarchy:
     """Whether it is the highest cgroup that this process can see, as in a container."""
 
 
-def own_hierarchies(proc: Path = Path("/proc/self")) -> list[Hierarchy]:
+def find_hierarchies(proc: Path = Path("/proc/self")) -> list[Hierarchy]:
     """Return the hierarchies that could hold a bot's cgroups, whether or not they are writable."""
     try:
         memberships = [line.split(":", 2) for line in (proc / "cgroup").read_text().splitlines()]

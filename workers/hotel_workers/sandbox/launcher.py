@@ -16,7 +16,7 @@ from hotel_workers.sandbox import bubblewrap
 from hotel_workers.sandbox.cgroups import Cgroup
 from hotel_workers.sandbox.guards import describe_guards, suggest_fix
 from hotel_workers.sandbox.handshake import Handshake, SetupError, open_pipe
-from hotel_workers.sandbox.hierarchies import Hierarchy, NoCgroupsError, claim_hierarchies, own_hierarchies
+from hotel_workers.sandbox.hierarchies import Hierarchy, NoCgroupsError, claim_hierarchies, find_hierarchies
 from hotel_workers.sandbox.meters import Meter, ProcessMeter, ProcessTreeMeter
 from hotel_workers.sandbox.mounts import BOT_FOLDER, REFEREE_SOCKET, MountTable
 from hotel_workers.sandbox.process import SandboxedProcess
@@ -51,7 +51,7 @@ class Sandbox:
         if sys.platform != "linux":
             raise LaunchError("The sandbox needs Linux. Use WSL2 on Windows, or a virtual machine on macOS.")
         try:
-            return cls(hidden, claim_hierarchies(own_hierarchies()))._self_test()
+            return cls(hidden, claim_hierarchies(find_hierarchies()))._self_test()
         except (NoCgroupsError, _CgroupSetupError) as error:
             return cls(hidden, (), str(error))._self_test()
 

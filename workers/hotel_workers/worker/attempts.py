@@ -138,7 +138,7 @@ class _Attempt:
         with (
             errors.open("wb") as stderr,
             subprocess.Popen(
-                [sys.executable, "-P", "-m", "hotel_workers.worker.refereeing"],
+                [sys.executable, "-P", "-m", "hotel_workers.worker.referee_process"],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=stderr,

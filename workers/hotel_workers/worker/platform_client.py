@@ -121,6 +121,3 @@ class PlatformClient:
             raise PlatformError(f"{url} refuses HOTEL_WORKER_TOKEN. Make one: hotel admin worker-token NAME")
         temporary = response.is_server_error or response.status_code == httpx.codes.TOO_MANY_REQUESTS
         raise (UnreachableError if temporary else PlatformError)(f"The platform at {url} answered {summary}")
-
-
-Platform = PlatformConfig  # FORWARD

@@ -41,7 +41,7 @@ def request_reset(name_or_email: str) -> None:
     users = User.objects.filter(Q(username__iexact=text) | Q(email__iexact=text), is_active=True)
     for user in users.exclude(email="").order_by("pk")[:5]:
         with suppress(QuotaError):
-            _MAIL_LIMIT.spend(f"user {user.pk}")
+            _MAIL_LIMIT.hit(f"user {user.pk}")
             ResetRequest.objects.get_or_create(user=user, defaults={"due_at": timezone.now()})
 
 

@@ -1,1 +1,0 @@
-from hotel_platform.arena.services.setup import bootstrap as bootstrap  # noqa  # FORWARD

@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 from hotel_platform.accounts.models import User
 from hotel_platform.bots.models import Bot, BuildRecord, StoredPackage, Version
 from hotel_platform.matches.models import Entrant, Match, SeatRecord
-from hotel_platform.tournaments.models import BEFORE_START, UNDER_WAY, Entry
+from hotel_platform.tournaments.models import BEFORE_START, IN_PROGRESS, Entry
 from hotel_scoring.seatings import seating
 
 
@@ -18,7 +18,7 @@ def get_orphaned_bots(user: User | None = None) -> QuerySet[Bot]:
     A team's bot is left out while the team has members or the bot is in an unfinished tournament.
     """
     bots = Bot.objects.filter(owner=user) if user else Bot.objects.filter(owner__is_active=False)
-    in_tournaments = Entry.objects.filter(tournament__state__in=[*BEFORE_START, *UNDER_WAY]).values("bot")
+    in_tournaments = Entry.objects.filter(tournament__state__in=[*BEFORE_START, *IN_PROGRESS]).values("bot")
     return bots.filter(Q(team=None) | (Q(team__memberships=None) & ~Q(pk__in=in_tournaments)))
 
 

@@ -2,7 +2,8 @@
 
 from hotel_platform.bots.services.versions import sync_house_bots
 from hotel_platform.ladders.models import Season
-from hotel_platform.ladders.services import ensure_main_ladder, update_entries
+from hotel_platform.ladders.services.ladders import ensure_main_ladder
+from hotel_platform.ladders.services.places import update_entries
 
 
 def bootstrap() -> None:

@@ -1,9 +1,0 @@
-from hotel_platform.bots.services.versions import update_current_version as choose_current  # noqa  # FORWARD
-from hotel_platform.bots.services.versions import sync_house_bots as enter_house_bots  # noqa  # FORWARD
-from hotel_platform.bots.services.versions import bench as bench  # noqa  # FORWARD
-from hotel_platform.bots.services.versions import release as release  # noqa  # FORWARD
-from hotel_platform.bots.permissions import is_owner as owns  # noqa  # FORWARD
-from hotel_platform.bots.permissions import require_owner as require_owner  # noqa  # FORWARD
-from hotel_platform.bots.permissions import may_manage as may_manage  # noqa  # FORWARD
-from hotel_platform.bots.permissions import may_inspect as may_inspect  # noqa  # FORWARD
-from hotel_platform.bots.selectors import get_author_message as message_for_author  # noqa  # FORWARD

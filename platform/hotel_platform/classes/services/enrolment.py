@@ -12,7 +12,7 @@ from django.core.validators import validate_email
 from django.db import IntegrityError, transaction
 
 from hotel_platform.accounts.models import User
-from hotel_platform.accounts.services import check_spelling
+from hotel_platform.accounts.services.users import validate_username
 from hotel_platform.classes.models import MAX_ID_LENGTH, MAX_NAME_LENGTH, Classroom, Member
 from hotel_platform.classes.roster.columns import fold_text
 from hotel_platform.classes.roster.parser import Student
@@ -161,7 +161,7 @@ def _validate(student: Student) -> None:
     if _SCIENTIFIC_NOTATION.fullmatch(student.student_id):
         raise ValidationError("The spreadsheet has rounded this id. Format the column as text.")
     if student.username:
-        check_spelling(User.normalize_username(student.username))
+        validate_username(User.normalize_username(student.username))
     if len(student.email) > 254:
         raise ValidationError("An email address has 254 characters at most.")
     if student.email:
@@ -176,7 +176,7 @@ def _generate_usernames(student: Student) -> Iterator[str]:
     stem = f"{plain[0][:20]}.{plain[-1][0]}" if len(plain) > 1 else "".join(plain)[:20]
     stem = User.normalize_username(stem)
     try:
-        check_spelling(stem)
+        validate_username(stem)
     except ValidationError:
         stem = "student"
     yield stem

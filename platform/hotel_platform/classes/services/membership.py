@@ -7,11 +7,11 @@ from datetime import datetime
 from django.db import transaction
 from django.db.models import QuerySet
 
-from hotel_platform.accounts.codes import new_code
 from hotel_platform.accounts.models import PasswordLink, User
-from hotel_platform.accounts.passwords import draft_link
+from hotel_platform.accounts.services.passwords import build_password_link
 from hotel_platform.classes.models import MAX_MEMBERS, Classroom, Member
 from hotel_platform.core.errors import ConflictError, ForbiddenError, RefusedError
+from hotel_platform.core.tokens import generate_code
 
 _CODE_LENGTH = 8
 
@@ -30,7 +30,7 @@ class IssuedLink:
 def create_class(name: str, *, by: User) -> Classroom:
     if not by.is_organiser:
         raise ForbiddenError("Only an organiser can create a class. The arena's operator can make you one.")
-    classroom = Classroom.objects.create(name=name, code=new_code(_CODE_LENGTH))
+    classroom = Classroom.objects.create(name=name, code=generate_code(_CODE_LENGTH))
     classroom.organisers.add(by)
     return classroom
 
@@ -49,7 +49,7 @@ def lock_class(classroom: Classroom) -> None:
 
 def reset_join_code(classroom: Classroom, *, is_open: bool) -> None:
     """Replace the join code, or turn joining off. In both cases the old code stops working."""
-    classroom.code = new_code(_CODE_LENGTH) if is_open else None
+    classroom.code = generate_code(_CODE_LENGTH) if is_open else None
     classroom.save(update_fields=["code"])
 
 
@@ -116,7 +116,7 @@ def issue_links(classroom: Classroom, members: Sequence[Member], *, by: User) ->
             "class, and must not be an organiser. The operator can run `hotel admin password-link NAME`."
         )
     PasswordLink.objects.filter(member__in=rows).delete()
-    drafts = [draft_link(member.user, by=by) for member in members]
+    drafts = [build_password_link(member.user, by=by) for member in members]
     PasswordLink.objects.bulk_create(each.link for each in drafts)
     for member, each in zip(members, drafts, strict=True):
         member.link = each.link

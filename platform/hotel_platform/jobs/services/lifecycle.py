@@ -17,7 +17,7 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
-from hotel_contracts.jobs import GiveUp, JobSpec, Report, queue_for
+from hotel_contracts.jobs import GiveUp, JobSpec, Report, get_queue_name
 from hotel_platform import hooks
 from hotel_platform.core.errors import ConflictError
 from hotel_platform.core.scheduler import idle_timeout_as_outage, set_idle_timeout
@@ -85,7 +85,7 @@ def _short_transaction() -> Iterator[None]:
 
 def enqueue(kind: Literal["build", "match", "review"], runtimes: Iterable[str]) -> Job:
     """Call this in the transaction that creates the job's subject. Workers are notified after the commit."""
-    job = Job.objects.create(kind=kind, queue=queue_for(kind, runtimes))
+    job = Job.objects.create(kind=kind, queue=get_queue_name(kind, runtimes))
     transaction.on_commit(partial(publish_job, job))
     return job
 

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from hotel_contracts.jobs import queue_for
+from hotel_contracts.jobs import get_queue_name
 from hotel_platform.jobs.models import UNFINISHED, Job, JobState, Worker
 from hotel_platform.ladders.models import Entry, Season, SeasonPhase
 from hotel_platform.ladders.selectors.ladders import get_queued_jobs, lock_ladder
@@ -17,7 +17,7 @@ from hotel_platform.ladders.selectors.results import count_final_matches
 from hotel_platform.ladders.services.places import cancel_queued_jobs
 from hotel_platform.matches.models import Entrant
 from hotel_platform.matches.services import create_match
-from hotel_scoring.matchmaking import Candidate, choose_tables, pace
+from hotel_scoring.matchmaking import Candidate, choose_tables, get_pause_seconds
 
 # The tables are created in one transaction, so this keeps the lock short even with many workers.
 _MAX_TABLES_PER_TICK = 50
@@ -81,7 +81,7 @@ def _cancel_unplayable(season: Season, workers: Sequence[Worker]) -> None:
     """Cancel matches that need a runtime which no live worker has. They would fill the queue forever."""
     if not workers:
         return
-    offered = [set(queue_for("match", worker.runtimes).split(".")) for worker in workers]
+    offered = [set(get_queue_name("match", worker.runtimes).split(".")) for worker in workers]
     jobs = get_queued_jobs(season)
     stuck = [job.pk for job in jobs if not any(set(job.queue.split(".")) <= parts for parts in offered)]
     cancel_queued_jobs(Job.objects.filter(pk__in=stuck))
@@ -109,7 +109,7 @@ def _choose_regular_tables(
         if known := standings.get(entry.version_id):
             candidate = replace(candidate, rating=known.rating, margin=known.margin, matches=known.matches)
         candidates.append(candidate)
-    if pause := pace(candidates):
+    if pause := get_pause_seconds(candidates):
         due = season.matched_at is None or (now - season.matched_at).total_seconds() >= pause
         count = 1 if due else 0
     return choose_tables(candidates, season.ladder.seats, count, rng)

@@ -11,14 +11,14 @@ from django.utils import timezone
 
 from hotel_platform.accounts.models import User
 from hotel_platform.bots.models import Bot, Version
-from hotel_platform.bots.services import require_owner
+from hotel_platform.bots.permissions import require_owner
 from hotel_platform.core.errors import ConflictError, ForbiddenError, RefusedError
 from hotel_platform.jobs.models import Job, JobQuerySet, JobState
-from hotel_platform.jobs.services import cancel
+from hotel_platform.jobs.services.lifecycle import cancel
 from hotel_platform.ladders.models import Entry, Ladder, Place, Ruling, Season, SeasonPhase
 from hotel_platform.ladders.selectors.ladders import get_admitted_bots, lock_ladder
 from hotel_platform.matches.models import Entrant
-from hotel_platform.matches.services import mark_changed
+from hotel_platform.matches.services import mark_standings_stale
 from hotel_platform.teams.models import Membership
 
 
@@ -92,7 +92,7 @@ def cancel_queued_jobs(jobs: JobQuerySet) -> None:
 
 def mark_season_changed(season: Season) -> None:
     for contest_id in season.contest_ids:
-        mark_changed(contest_id)
+        mark_standings_stale(contest_id)
 
 
 def _get_active_places(ladder: Ladder) -> list[ActivePlace]:

@@ -21,7 +21,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
 
 from hotel_engine import HotelError
-from hotel_platform.data_folder import replace_secret
+from hotel_platform.data_folder import replace_secret_key
 from hotel_platform.operations.backups import layout
 from hotel_platform.operations.backups.layout import Manifest, Table
 
@@ -39,7 +39,7 @@ def restore_backup(path: Path) -> Manifest:
             if archive.testzip():
                 raise BadZipFile("a checksum is wrong")
             _restore_files(archive)
-            replace_secret(settings.HOTEL_DATA, archive.read(layout.SECRET).decode())
+            replace_secret_key(settings.HOTEL_DATA, archive.read(layout.SECRET).decode())
             _drop_tables(existing_tables)
             _migrate_to(manifest.migrations, tables)
             with transaction.atomic():

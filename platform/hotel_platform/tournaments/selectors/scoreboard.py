@@ -24,7 +24,7 @@ class CachedResults:
         return self.history.groups()
 
     @cached_property
-    def standings(self) -> tuple[rules.Standing, ...]:
+    def standings(self) -> tuple[rules.Placing, ...]:
         return self.history.standings(self.groups)
 
     @cached_property

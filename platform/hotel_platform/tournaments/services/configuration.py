@@ -12,8 +12,8 @@ from django.utils.text import slugify
 from hotel_engine import RulesetError, load_ruleset
 from hotel_platform.accounts.models import Visitor
 from hotel_platform.core.errors import ConflictError, RefusedError
-from hotel_platform.ladders.models import MAIN, Ladder
-from hotel_platform.ladders.rulesets import parse_own_ruleset
+from hotel_platform.ladders.models import MAIN_SLUG, Ladder
+from hotel_platform.ladders.rulesets import parse_custom_ruleset
 from hotel_platform.matches.models import Contest, StoredRuleset
 from hotel_platform.matches.services import store_ruleset
 from hotel_platform.tournaments.models import BEFORE_START, Admission, Seeding, State, Tournament
@@ -41,7 +41,7 @@ def resolve_ruleset(built_in: str | None, toml: bytes | None) -> StoredRuleset |
     """Store and return the ruleset in `toml` if it is given, and otherwise the named built-in one."""
     try:
         if toml is not None:
-            return store_ruleset(parse_own_ruleset(toml))
+            return store_ruleset(parse_custom_ruleset(toml))
     except RulesetError as error:
         raise RefusedError(f"The ruleset cannot be used. {error}") from None
     return store_ruleset(load_ruleset(built_in)) if built_in else None
@@ -102,7 +102,7 @@ def _normalize_and_validate(tournament: Tournament, changes: Mapping[str, Any]) 
     if tournament.is_private:
         tournament.admission = Admission.INVITED
     if tournament.seeding == Seeding.LADDER and tournament.ladder is None:
-        tournament.ladder = Ladder.objects.get(slug=MAIN)
+        tournament.ladder = Ladder.objects.get(slug=MAIN_SLUG)
     with refuse_rule_errors():
         tournament.plan.check_size(2)
     now = timezone.now()

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from hotel_platform.accounts.models import Visitor
 from hotel_platform.bots.models import Bot
 from hotel_platform.core.errors import ConflictError, ForbiddenError, RefusedError
-from hotel_platform.jobs import services as jobs
 from hotel_platform.jobs.models import JobState
+from hotel_platform.jobs.services import lifecycle as jobs
 from hotel_platform.tournaments.models import BEFORE_START, IN_PROGRESS, Entry, State, Tournament
 from hotel_platform.tournaments.permissions import require_organiser, require_state
 from hotel_platform.tournaments.selectors.history import load_with_new_results

@@ -6,7 +6,7 @@ from collections.abc import Container
 import msgspec
 
 from hotel_platform.jobs.models import UNFINISHED, Job, JobState
-from hotel_platform.jobs.services import cancel
+from hotel_platform.jobs.services.lifecycle import cancel
 from hotel_platform.matches.services import create_match
 from hotel_platform.tournaments.models import IN_PROGRESS, Fixture, Round, State, Tournament
 from hotel_platform.tournaments.selectors.estimates import count_worker_slots

@@ -77,7 +77,9 @@ def seed_entrants(tournament: Tournament) -> None:
 def _get_ranks(tournament: Tournament, entries: Sequence[Entry]) -> dict[int, int | None]:
     """Maps each bot's id to its rank on the ladder, or to the seed that was set by hand."""
     if tournament.seeding == Seeding.LADDER and tournament.ladder:
-        return dict(tournament.ladder.latest_season().standings.board().values_list("version__bot", "rank"))
+        return dict(
+            tournament.ladder.latest_season().standings.leaderboard().values_list("version__bot", "rank")
+        )
     return {entry.bot_id: entry.seed for entry in entries}
 
 

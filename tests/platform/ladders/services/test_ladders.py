@@ -5,7 +5,7 @@ from django.core.management import call_command
 
 from hotel_engine import load_ruleset, parse_ruleset
 from hotel_platform.accounts.models import User
-from hotel_platform.accounts.services import ensure_user
+from hotel_platform.accounts.services.users import get_or_create_user
 from hotel_platform.ladders.models import Ladder
 from hotel_platform.ladders.periodic import make_matches
 from hotel_platform.matches.models import Match
@@ -146,7 +146,7 @@ def test_the_forms_create_and_edit_a_ladder(arena):
 
 
 def test_only_its_organisers_and_operators_run_a_ladder(arena):
-    ensure_user("other", organiser=True)
+    get_or_create_user("other", organiser=True)
     User.objects.create_superuser("operator")
     assert [create(arena, by=who).status_code for who in (None, "ann", "organiser")] == [401, 403, 201]
     for who in ("ann", "other"):

@@ -1,9 +1,9 @@
 from dataclasses import replace
 
 from hotel_bot.house import HOUSE_BOTS
-from hotel_platform.arena.services import bootstrap
+from hotel_platform.arena.services.setup import bootstrap
 from hotel_platform.bots.models import Version
-from hotel_platform.bots.services import bench
+from hotel_platform.bots.services.versions import bench
 from hotel_platform.jobs.models import Job
 from hotel_platform.ladders.models import Ladder, Season, Standing
 from hotel_platform.ladders.periodic import make_matches, refit_ratings

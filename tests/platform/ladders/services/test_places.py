@@ -2,12 +2,12 @@
 
 from hotel_contracts.jobs import FaultReport
 from hotel_engine import FaultKind
-from hotel_platform.accounts.services import delete_account
+from hotel_platform.accounts.services.users import delete_account
 from hotel_platform.bots.models import Bot
-from hotel_platform.bots.uploads import submit_version
+from hotel_platform.bots.services.uploads import submit_version
 from hotel_platform.ladders.models import Standing
 from hotel_platform.ladders.periodic import refit_ratings
-from tests.platform.arena import bot_file
+from tests.platform.arena import make_bot_file
 from tests.platform.ladders.helpers import (
     call_api,
     get_active_versions,
@@ -81,7 +81,7 @@ def test_the_same_content_under_another_name_is_the_same_version_with_its_result
     first = arena.ready(name="first")
     run_ladders(2)
     games = Standing.objects.get(version=first).games
-    again = submit_version("fresh start", bot_file("ann first "), by=arena.user("ann"))
+    again = submit_version("fresh start", make_bot_file("ann first "), by=arena.user("ann"))
     assert (again.version, again.is_new, Bot.objects.filter(house="").count()) == (first, False, 1)
     assert [row["games"] for row in get_standings(arena) if row["owner"] == "ann"] == [games]
 

@@ -14,8 +14,8 @@ from hotel_platform.ladders.services.places import update_entries
 from hotel_platform.ladders.services.ratings import refit_season
 from hotel_platform.matches.models import Entrant, Match
 from hotel_scoring.ratings import MatchResult, fit_ratings
+from tests.platform.fake_worker import make_match_report
 from tests.platform.ladders.helpers import call_api, fake_result, get_standings, run_ladders
-from tests.platform.playing import match_report
 
 
 def prepare_reports(arena):
@@ -24,7 +24,7 @@ def prepare_reports(arena):
     pairs = [("random", "builder"), ("builder", "miser"), ("miser", "tycoon"), ("tycoon", "random")]
     jobs = [arena.match(version, *arena.house(*pair), deals=1, rated=True).job_id for pair in pairs]
     specs = [arena.worker.claim(job) for job in jobs]
-    return [(job, spec, match_report(spec)) for job, spec in zip(jobs, specs, strict=True)]
+    return [(job, spec, make_match_report(spec)) for job, spec in zip(jobs, specs, strict=True)]
 
 
 def get_standings_after(arena, reports):

@@ -6,7 +6,7 @@ from hotel_platform.ladders.periodic import make_matches, refit_ratings
 from hotel_platform.ladders.services.matchmaking import schedule_matches
 from hotel_platform.ladders.services.ratings import fit_contest, refit_season
 from hotel_platform.matches.models import Entrant, Match
-from hotel_platform.matches.services import create_match, mark_changed
+from hotel_platform.matches.services import create_match, mark_standings_stale
 from tests.platform.ladders.helpers import (
     call_api,
     fake_result,
@@ -83,7 +83,7 @@ def test_the_final_run_alone_gives_standings_that_never_change(arena, settings):
     ruling = call_api(arena, "organiser", "post", "ladders/main/rulings", version=bob.pk, reason="Too late.")
     assert ruling.status_code == 409
     call_api(arena, "bob", "delete", f"ladders/main/places/{bob.bot_id}")
-    mark_changed(season.contest_id)
+    mark_standings_stale(season.contest_id)
     refit_season(season)
     run_ladders()
     assert get_standings(arena) == final

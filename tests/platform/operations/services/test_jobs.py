@@ -9,7 +9,7 @@ from hotel_contracts.jobs import Heartbeat, Hello
 from hotel_platform.accounts.models import User
 from hotel_platform.bots.models import Version
 from hotel_platform.jobs.models import Job, WorkerToken
-from hotel_platform.jobs.services import MAX_FAILURES
+from hotel_platform.jobs.services.lifecycle import MAX_FAILURES
 from hotel_platform.ladders.models import Season
 from hotel_platform.matches.models import Contest, Match
 from hotel_platform.tournaments.models import Tournament

@@ -87,6 +87,3 @@ def _find_libraries() -> dict[str, Path]:
     for module, pattern in _SHARED_LIBRARIES.items():
         found |= {path.name: path for path in sorted(found[module].parent.glob(pattern))}
     return {name: path.resolve() for name, path in found.items()}
-
-
-has_module = is_importable  # FORWARD

@@ -6,7 +6,7 @@ from django.conf import settings
 from django.core.management import BaseCommand
 
 from hotel_platform import environment
-from hotel_platform.data_folder import stored_secret
+from hotel_platform.data_folder import read_secret_key
 from hotel_platform.operations.backups.restorer import restore_backup
 
 
@@ -20,7 +20,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
         manifest = restore_backup(file)
         self.stdout.write(f"Restored {manifest.summary} of {manifest.made_at}, release {manifest.release}.")
-        if environment.text("HOTEL_SECRET_KEY") not in ("", stored_secret(settings.HOTEL_DATA)):
+        if environment.get_str("HOTEL_SECRET_KEY") not in ("", read_secret_key(settings.HOTEL_DATA)):
             self.stdout.write(
                 "HOTEL_SECRET_KEY is not the backup's key, so everyone must log in again. "
                 f"The backup's key is in {settings.HOTEL_DATA / 'secret-key'}."

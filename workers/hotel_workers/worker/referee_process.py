@@ -24,8 +24,8 @@ from hotel_contracts.jobs import (
 from hotel_contracts.packages import open_package
 from hotel_engine import HotelError, replay_from_dict, ruleset_from_dict
 from hotel_workers.referee import Entrant, PlayedGame, Referee
+from hotel_workers.referee.entrants import house_entrant, packaged_entrant
 from hotel_workers.sandbox import Sandbox
-from hotel_workers.seats import house_entrant, packaged_entrant
 from hotel_workers.worker.assignment import GAME_DONE, Assignment
 
 
@@ -37,10 +37,10 @@ def run_job(assignment: Assignment) -> Report:
         return ReviewReport(analyse(replay_from_dict(spec.replay)))
     sandbox = Sandbox.open(hidden=[Path(folder) for folder in assignment.hidden])
     if isinstance(spec, BuildSpec):
-        from hotel_workers.trial import try_out
+        from hotel_workers.trial import build_and_test
 
         package = open_package(assignment.package(spec.digest), spec.limits)
-        return try_out(package, assignment.program, spec.limits, sandbox)
+        return build_and_test(package, assignment.program, spec.limits, sandbox)
     return _play_match(spec, assignment, sandbox)
 
 

@@ -1,1 +1,0 @@
-from benchmarks.referee.sittings import INSTANT_BOT as INSTANT  # noqa  # FORWARD

@@ -1,9 +1,0 @@
-from hotel_platform.accounts.services.passwords import FIRST_LOGIN_LIFETIME as FIRST_LOGIN_LIFE  # noqa  # FORWARD
-from hotel_platform.accounts.services.passwords import RESET_LIFETIME as RESET_LIFE  # noqa  # FORWARD
-from hotel_platform.accounts.services.passwords import IssuedLink as IssuedLink  # noqa  # FORWARD
-from hotel_platform.accounts.services.passwords import build_password_link as draft_link  # noqa  # FORWARD
-from hotel_platform.accounts.services.passwords import get_password_link as find_link  # noqa  # FORWARD
-from hotel_platform.accounts.permissions import is_privileged as holds_office  # noqa  # FORWARD
-from hotel_platform.accounts.services.passwords import use_password_link as use_link  # noqa  # FORWARD
-from hotel_platform.accounts.services.passwords import change_password as change_password  # noqa  # FORWARD
-from hotel_platform.accounts.services.passwords import change_email as change_email  # noqa  # FORWARD

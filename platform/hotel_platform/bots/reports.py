@@ -1,1 +1,0 @@
-from hotel_platform.bots.handlers import verify_replay as verify_replay  # noqa  # FORWARD

@@ -1,1 +1,0 @@
-from hotel_platform.bots.services.uploads import store_package as store_package  # noqa  # FORWARD

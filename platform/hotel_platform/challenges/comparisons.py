@@ -1,1 +1,0 @@
-from hotel_platform.challenges.services import start_comparison as compare  # noqa  # FORWARD

@@ -1,1 +1,0 @@
-from hotel_platform.launch import ArenaCommand as ArenaCommand  # noqa  # FORWARD

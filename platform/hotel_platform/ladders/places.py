@@ -1,1 +1,0 @@
-from hotel_platform.ladders.services.places import activate_bot as activate  # noqa  # FORWARD

@@ -1,1 +1,0 @@
-from hotel_platform.ladders.services.moderation import create_ruling as make_ruling  # noqa  # FORWARD

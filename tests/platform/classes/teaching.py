@@ -1,1 +1,0 @@
-from tests.platform.classes.driver import ClassDriver as Course  # noqa  # FORWARD

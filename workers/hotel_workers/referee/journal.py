@@ -1,1 +1,0 @@
-from hotel_workers.referee.logs import LogRecorder as Journal  # noqa  # FORWARD
