@@ -17,7 +17,7 @@ from hotel_platform.jobs.models import Job, JobState, Worker
 from hotel_platform.ladders import periodic
 from hotel_platform.ladders.models import Season
 from hotel_platform.ladders.services.places import cancel_queued_jobs
-from hotel_platform.ladders.services.ratings import refit_season as refit
+from hotel_platform.ladders.services.ratings import refit_season
 from hotel_platform.matches.compression import decompress_seat_log
 from hotel_platform.matches.models import Entrant, Match, SeatRecord
 from tests.platform.waiting import wait_until
@@ -109,7 +109,7 @@ def measure_scheduler(arena: MeteredArena, versions: Sequence[Version], season_s
     Season.objects.update(is_paused=False)
     scheduling = _measure_usage(arena, schedule_one, _BOOKINGS) / _BOOKINGS
     _lengthen_season(versions, season_size)
-    fit = _measure_usage(arena, lambda: refit(Season.objects.get()), 2) / 2
+    fit = _measure_usage(arena, lambda: refit_season(Season.objects.get()), 2) / 2
     print(f"\nThe scheduler\n  each second, idle   {idle}\n  scheduling a match     {scheduling}")
     print(f"  refitting {Match.objects.done().count():,} matches   {fit}")
     return SchedulerCost(idle, scheduling, fit / Match.objects.done().count())
