@@ -9,8 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from hotel_platform.accounts.permissions import require_organiser as organiser_of
-from hotel_platform.accounts.permissions import require_user
+from hotel_platform.accounts import permissions as accounts
 from hotel_platform.bots.models import Bot
 from hotel_platform.core.errors import RefusedError
 from hotel_platform.core.ids import MAX_ID
@@ -23,7 +22,7 @@ from hotel_platform.tournaments.selectors.lookups import get_own_tournament, get
 from hotel_platform.tournaments.selectors.scoreboard import Scoreboard
 from hotel_platform.tournaments.services import configuration, interventions, lifecycle, registration
 from hotel_platform.tournaments.services.seeding import get_pending_builds
-from hotel_platform.tournaments.views import paginate, render_tab
+from hotel_platform.tournaments.views import paginate_by_number, render_tab
 from hotel_scoring.tournaments.plan import MAX_ENTRANTS
 
 _MAX_NAMES_LENGTH = 100_000
@@ -34,7 +33,7 @@ def edit(request: HttpRequest, slug: str | None = None) -> HttpResponse:
     """Without a slug, it creates a tournament."""
     tournament = get_own_tournament(request, slug) if slug else None
     if tournament is None:
-        organiser_of(request)
+        accounts.require_organiser(request)
     data, files = (request.POST, request.FILES) if request.method == "POST" else (None, None)
     form = forms.SettingsForm(data, files, tournament)
     if form.is_valid():
@@ -54,7 +53,7 @@ def edit(request: HttpRequest, slug: str | None = None) -> HttpResponse:
 def manage(request: HttpRequest, slug: str) -> HttpResponse:
     tournament = get_own_tournament(request, slug)
     context: dict[str, Any] = {
-        "page": paginate(request, tournament.entries.for_display().in_seed_order()),
+        "page": paginate_by_number(request, tournament.entries.for_display().in_seed_order()),
         "invitations": tournament.invitations.select_related("user").order_by("user__username"),
     }
     if tournament.state in BEFORE_START:
@@ -109,7 +108,7 @@ def enter(request: HttpRequest, tournament: Tournament) -> str:
         bots += [bot for name in names for bot in forms.find_bots(name)]
     if not bots:
         raise RefusedError("Choose a bot to enter.")
-    registration.enter_bots(tournament, bots, by=require_user(request))
+    registration.enter_bots(tournament, bots, by=accounts.require_user(request))
     return f"{bots[0]} is entered." if len(bots) == 1 else f"{len(set(bots))} bots are entered."
 
 

@@ -8,7 +8,7 @@ from django.shortcuts import render
 
 from hotel_platform.accounts.models import User
 from hotel_platform.bots.models import Bot
-from hotel_platform.core.pagination import paginate as page_of
+from hotel_platform.core.pagination import paginate
 from hotel_platform.matches.models import Match
 from hotel_platform.tournaments import exports
 from hotel_platform.tournaments.forms import get_number
@@ -28,7 +28,7 @@ _PAGE_SIZE: Final = 100
 _GRID_SIZE: Final = 32
 
 
-def paginate(request: HttpRequest, rows: Any, size: int = _PAGE_SIZE) -> "Page[Any]":
+def paginate_by_number(request: HttpRequest, rows: Any, size: int = _PAGE_SIZE) -> "Page[Any]":
     return Paginator(rows, size).get_page(request.GET.get("page"))
 
 
@@ -47,7 +47,7 @@ def render_tab(
 
 
 def tournament_list(request: HttpRequest) -> HttpResponse:
-    page = page_of(Tournament.objects.visible_to(request.user).for_listing(), request, size=24)
+    page = paginate(Tournament.objects.visible_to(request.user).for_listing(), request, size=24)
     return render(request, "tournaments/list.html", {"page": page})
 
 
@@ -67,7 +67,7 @@ def entrants(request: HttpRequest, slug: str) -> HttpResponse:
 def _render_entrants(request: HttpRequest, tournament: Tournament) -> HttpResponse:
     board = lookups.build_scoreboard(request, tournament) if tournament.has_started else None
     entries = tournament.entries.for_display().in_seed_order()
-    context: dict[str, Any] = {"page": paginate(request, entries)}
+    context: dict[str, Any] = {"page": paginate_by_number(request, entries)}
     if tournament.state in BEFORE_START:
         context["estimate"] = build_estimate(tournament)
     if isinstance(request.user, User):
@@ -97,9 +97,9 @@ def standings(request: HttpRequest, slug: str) -> HttpResponse:
 
 def _render_standings(request: HttpRequest, board: Scoreboard) -> HttpResponse:
     if board.has_groups and (request.GET.get("groups") or not board.results.bracket):
-        page = paginate(request, board.groups, max(1, _PAGE_SIZE // len(board.results.groups[0])))
+        page = paginate_by_number(request, board.groups, max(1, _PAGE_SIZE // len(board.results.groups[0])))
         return render_tab(request, "standings", board, page=page, by_group=True)
-    return render_tab(request, "standings", board, page=paginate(request, board.standings))
+    return render_tab(request, "standings", board, page=paginate_by_number(request, board.standings))
 
 
 def cross_table(request: HttpRequest, slug: str) -> HttpResponse:
@@ -107,12 +107,12 @@ def cross_table(request: HttpRequest, slug: str) -> HttpResponse:
     if not (groups := board.groups):
         raise Http404
     if board.history.plan.format is Format.SWISS:
-        page = paginate(request, groups[0], _PAGE_SIZE // 2)
+        page = paginate_by_number(request, groups[0], _PAGE_SIZE // 2)
         return render_tab(request, "cross_table", board, page=page, grids=[build_round_grid(board, page)])
     # A large group is split into square blocks. A page shows one full block, or several small ones.
     splits = [[group[at : at + _GRID_SIZE] for at in range(0, len(group), _GRID_SIZE)] for group in groups]
     blocks = [(rows, columns) for split in splits for rows in split for columns in split]
-    page = paginate(request, blocks, min(24, (_GRID_SIZE // len(splits[0][0])) ** 2))
+    page = paginate_by_number(request, blocks, min(24, (_GRID_SIZE // len(splits[0][0])) ** 2))
     grids = build_opponent_grids(board, page)
     side_by_side = len(groups) > 1 and max(map(len, groups)) <= 4
     return render_tab(request, "cross_table", board, page=page, grids=grids, side_by_side=side_by_side)
@@ -124,7 +124,7 @@ def round_detail(request: HttpRequest, slug: str, number: int | None = None) -> 
     if number is None and not numbers:
         return render_tab(request, "round", board)
     number = numbers[-1] if number is None else number
-    page = paginate(request, get_tables(board, number))
+    page = paginate_by_number(request, get_tables(board, number))
     nearby = [each for each in numbers if abs(each - number) < 12 or each in (1, numbers[-1])]
     return render_tab(request, "round", board, number=number, page=page, byes=board.byes(number), near=nearby)
 
