@@ -14,7 +14,7 @@ from typing import Final
 
 import numpy as np
 
-from hotel_scoring.ratings.fit import Fit, fit_strengths
+from hotel_scoring.ratings.fit import Fit, fit_one_strength, fit_strengths, get_prior_mean
 from hotel_scoring.ratings.tally import tally_matches
 
 __all__ = [
@@ -30,6 +30,7 @@ __all__ = [
     "Standing",
     "fit_ratings",
     "rank",
+    "rate_against_field",
 ]
 
 _ELO_SCALE: Final = 400 / math.log(10)
@@ -73,6 +74,11 @@ class Rating:
         return (self.high - self.low) / 2
 
 
+def _make_rating(rating: float, margin: float, matches: int) -> Rating:
+    provisional = margin > SETTLED_MARGIN or matches < PLACEMENT_MATCHES
+    return Rating(rating, rating - margin, rating + margin, provisional, matches)
+
+
 @dataclass(frozen=True, slots=True)
 class Difference:
     """One rating minus another, and the half-width of its 95% interval."""
@@ -96,13 +102,7 @@ class Ratings(Mapping[int, Rating]):
         points = REFERENCE_RATING + _ELO_SCALE * (fit.strengths - fit.strengths[self._index[reference]])
         margins = _Z95 * _ELO_SCALE * np.sqrt(np.maximum(fit.covariance.diagonal(), 0))
         self._ratings = [
-            Rating(
-                rating=rating,
-                low=rating - margin,
-                high=rating + margin,
-                provisional=margin > SETTLED_MARGIN or played < PLACEMENT_MATCHES,
-                matches=played,
-            )
+            _make_rating(rating, margin, played)
             for rating, margin, played in zip(points.tolist(), margins.tolist(), matches, strict=True)
         ]
 
@@ -145,6 +145,36 @@ def fit_ratings(matches: Iterable[MatchResult], reference: int, players: Iterabl
     tables = tally_matches(((match.entrants, match.deals) for match in matches), [reference, *players])
     fit = fit_strengths(tables, tables.players.index(reference), _PRIOR_DEVIATION / _ELO_SCALE)
     return Ratings(tables.players, tables.matches, fit, reference)
+
+
+def rate_against_field(matches: Iterable[MatchResult], player: int, field: Mapping[int, Rating]) -> Rating:
+    """Rate a late entrant from its matches against a `field` whose ratings stay as they are.
+
+    The model and the prior are those of `fit_ratings`, and the interval includes the uncertainty of the
+    opponents' ratings. Matches without `player` are ignored, and so is a rating that it has in `field`.
+    Raises `ValueError` for a malformed match, an empty field, or an opponent that is not in the field.
+    """
+    others = {other: rating for other, rating in field.items() if other != player}
+    if not others:
+        raise ValueError(f"Player {player} cannot be rated against an empty field.")
+    own_matches = ((match.entrants, match.deals) for match in matches if player in match.entrants)
+    tables = tally_matches(own_matches, [player, *others])
+    if unknown := [other for other in tables.players if other != player and other not in others]:
+        raise ValueError(f"Player {player} has opponents that are not in the field: {unknown}.")
+    index = tables.players.index(player)
+    sealed = [others[other] for other in sorted(others)]
+    points = np.array([rating.rating for rating in sealed])
+    middle = get_prior_mean(points, is_reference=points == REFERENCE_RATING)
+    deviations = np.array([rating.margin for rating in sealed]) / (_Z95 * _ELO_SCALE)
+    strength, variance = fit_one_strength(
+        tables,
+        index,
+        known=np.insert((points - middle) / _ELO_SCALE, index, 0),
+        variances=np.insert(deviations**2, index, 0),
+        prior_deviation=_PRIOR_DEVIATION / _ELO_SCALE,
+    )
+    margin = _Z95 * _ELO_SCALE * math.sqrt(variance)
+    return _make_rating(middle + _ELO_SCALE * strength, margin, tables.matches[index])
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from typing import Final
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import brentq
 from scipy.sparse.csgraph import connected_components
 
 from hotel_scoring.ratings.tally import Floats, Totals
@@ -44,6 +46,39 @@ def fit_strengths(tables: Totals, reference: int, prior_deviation: float) -> Fit
     field = _field_weights(information, reference)
     bread -= field @ bread
     return Fit(strengths, bread @ (observed + prior) @ bread.T, field)
+
+
+def get_prior_mean(strengths: Floats, is_reference: NDArray[np.bool_]) -> float:
+    """Recover the middle of the field from fitted strengths, around which the prior's pulls cancel out."""
+    return float(np.average(strengths, weights=np.where(is_reference, _REFERENCE_PRIOR_SCALE**-2, 1.0)))
+
+
+def fit_one_strength(
+    tables: Totals, player: int, known: Floats, variances: Floats, prior_deviation: float
+) -> tuple[float, float]:
+    """Return one player's strength and its variance, given the others', measured from the prior's mean."""
+    precision = prior_deviation**-2
+    own = tables.seats == player
+    totals = tables.points.sum(axis=1, keepdims=True)
+
+    def get_chances(strength: float) -> Floats:
+        return _win_chances(tables, np.where(np.arange(len(known)) == player, strength, known))
+
+    def slope(strength: float) -> float:
+        return float((tables.points - totals * get_chances(strength))[own].sum()) - precision * strength
+
+    # The results cannot pull harder than all their points together, so the root lies within this reach.
+    reach = (float(totals.sum()) + 1) / precision
+    strength = float(brentq(slope, -reach, reach))
+    chances = get_chances(strength)
+    expected = _expected_covariance(tables, chances)
+    information = _sum_blocks(tables, expected)[player]
+    own_information = np.full(len(known), information[player])
+    observed = _sum_blocks(tables, _observed_covariance(tables, chances, expected, own_information))
+    # An error in an opponent's strength carries over in proportion to the information from their games.
+    inherited = np.delete(information**2 * variances, player).sum()
+    variance = (observed[player, player] + precision + inherited) / (information[player] + precision) ** 2
+    return strength, float(variance)
 
 
 def _maximise_posterior(tables: Totals, precision: Floats) -> Floats:
