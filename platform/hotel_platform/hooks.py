@@ -3,7 +3,7 @@
 An app registers its receivers in `AppConfig.ready`, so they are called in the order of `INSTALLED_APPS`.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 from typing import TYPE_CHECKING, Generic, ParamSpec, TypeVar
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from hotel_platform.accounts.models import User
     from hotel_platform.bots.models import Version
     from hotel_platform.jobs.handlers import JobHandler
+    from hotel_platform.ladders.models import Season
     from hotel_platform.matches.models import Game, Match
 
 P = ParamSpec("P")
@@ -52,6 +53,20 @@ slow work here, and returns a function that is run in the transaction that store
 
 on_user_deleted: "Hook[[User], None]" = Hook()
 """Called in the transaction that deletes an account. A receiver raises `ConflictError` to prevent that."""
+
+before_author_action: "Hook[[], None]" = Hook()
+"""Called first in the transaction of an act that a deadline's record must not include if the deadline has
+passed, such as joining a team. A receiver seals overdue deadlines, in case the scheduler is late."""
+
+on_season_sealed: "Hook[[Season, Collection[int] | None], None]" = Hook()
+"""Called in the transaction that stores a season's sealed entries: with None at its deadline, and with the
+ids of the users whom an extension covers when that ends."""
+
+on_season_reopened: "Hook[[Season], None]" = Hook()
+"""Called in the transaction that deletes a season's sealed entries, when an organiser reopens submissions."""
+
+retained_versions: "Hook[[], Q]" = Hook()
+"""A filter for the versions that must not be erased yet, although their owner's account is deleted."""
 
 managed_versions: "Hook[[User], Q]" = Hook()
 """A filter for the versions that this organiser may inspect and manage."""
@@ -109,6 +124,9 @@ class Slot(StrEnum):
     VERSION = "version"
     VERSION_BOTTOM = "version-bottom"
     MATCH = "match"
+    MANAGE_LADDER = "manage-ladder"
+    MANAGE_TOURNAMENT = "manage-tournament"
+    MANAGE_CLASS = "manage-class"
 
 
 slot_templates: dict[Slot, list[str]] = {slot: [] for slot in Slot}

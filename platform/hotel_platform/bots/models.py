@@ -171,6 +171,16 @@ class Version(models.Model):
         return getattr(self, "build", None) or BuildRecord()
 
 
+class Upload(models.Model):
+    """The receipt for one upload. Sending the same content again adds one, and changes no earlier one."""
+
+    version = models.ForeignKey(Version, models.CASCADE, related_name="uploads")
+    uploaded_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"{self.version}, uploaded at {self.uploaded_at:%Y-%m-%d %H:%M:%S} UTC"
+
+
 class BuildRecord(models.Model):
     """The output of a build and its trial game. It has its own table, so that lists do not load it."""
 

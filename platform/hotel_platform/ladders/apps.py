@@ -9,7 +9,9 @@ class LaddersConfig(AppConfig):
 
     def ready(self) -> None:
         from hotel_platform.ladders import periodic, receivers
+        from hotel_platform.ladders.services.seasons import seal_overdue_deadlines
 
+        hooks.before_author_action.register(seal_overdue_deadlines)
         hooks.on_build_finished.register(receivers.place_built_bot)
         hooks.version_notices.register(receivers.explain_inactive_version)
         hooks.on_match_finished.register(receivers.record_ladder_match)

@@ -8,7 +8,7 @@ from hotel_engine import BUILT_IN_RULESETS
 from hotel_platform.accounts.models import User
 from hotel_platform.core.ids import MAX_ID
 from hotel_platform.ladders.models import Ladder
-from hotel_platform.ladders.selectors.ladders import has_been_played
+from hotel_platform.ladders.selectors.ladders import may_change_game
 from hotel_platform.ladders.services.ladders import MAX_BOTS_PER_OWNER, MAX_DEALS, MIN_LIMITS, LadderChanges
 from hotel_platform.ladders.services.seasons import MAX_FINAL_MATCHES, SeasonStep
 
@@ -59,7 +59,7 @@ class LadderForm(forms.Form):
     organisers = UsernamesField(help_text="The user names of the organisers who run it.")
     run_by_all_organisers = forms.BooleanField(label="Every organiser of the arena runs it", required=False)
     paused = forms.BooleanField(
-        label="Start paused", required=False, help_text="The first match freezes the ruleset and the seats."
+        label="Start paused", required=False, help_text="No match is played until you resume it."
     )
 
     def __init__(self, *args: Any, user: User, ladder: Ladder | None = None, **options: Any) -> None:
@@ -77,11 +77,11 @@ class LadderForm(forms.Form):
         self.initial["ruleset"] = ladder.ruleset.name
         for name in ("invited", "organisers"):
             self.initial[name] = ", ".join(sorted(getattr(ladder, name).values_list("username", flat=True)))
-        if has_been_played(ladder):
+        if not may_change_game(ladder.latest_season()):
             del self.fields["ruleset_file"]
             for name in ("ruleset", "seats"):
                 self.fields[name].disabled = True
-                self.fields[name].help_text = "This cannot change, because matches have started."
+                self.fields[name].help_text = "This can change again once the season has closed."
 
     @property
     def changes(self) -> LadderChanges:

@@ -8,7 +8,7 @@ from hotel_engine import Replay
 from hotel_platform.accounts.models import User
 from hotel_platform.bots.models import Version
 from hotel_platform.hooks import BuildOutcome
-from hotel_platform.ladders.models import Entry, Ladder, MatchPayments, Place, Standing
+from hotel_platform.ladders.models import Entry, Ladder, MatchPayments, Place, SealedEntry, Standing
 from hotel_platform.ladders.selectors.participation import get_participations
 from hotel_platform.ladders.services.moderation import bench_faulty_versions
 from hotel_platform.ladders.services.places import place_new_bots
@@ -20,7 +20,9 @@ def place_built_bot(version: Version, outcome: BuildOutcome) -> None:
     """Give the bot its places immediately, so that whoever waits for the build learns whether it plays."""
     if outcome is not BuildOutcome.READY:
         return
-    ladders = Ladder.objects.filter(enters_authors=True).exclude(places__bot=version.bot_id)
+    ladders = Ladder.objects.filter(enters_authors=True, is_archived=False).exclude(
+        places__bot=version.bot_id
+    )
     for ladder in ladders.order_by("pk"):
         place_new_bots(ladder)
 
@@ -52,7 +54,7 @@ def managed_versions_filter(organiser: User) -> Q:
     places = Place.objects.filter(ladder__in=ladders)
     active = places.filter(is_active=True)
     is_first_upload = Q(bot__current=None) & ~Q(bot__owner__in=places.values("bot__owner"))
-    entering = ladders.filter(enters_authors=True)
+    entering = ladders.filter(enters_authors=True, is_archived=False)
     is_admitted = Q(Exists(entering.filter(by_invitation=False))) | Q(
         bot__owner__in=User.objects.filter(ladders_invited_to__in=entering)
     )
@@ -62,6 +64,11 @@ def managed_versions_filter(organiser: User) -> Q:
         | Q(pk__in=active.exclude(version=None).values("version"))
         | Q(pk__in=Entry.objects.filter(season__ladder__in=ladders).values("version"))
         | Q(pk__in=Standing.objects.filter(season__ladder__in=ladders).values("version"))
+        | Q(
+            pk__in=SealedEntry.objects.filter(season__ladder__in=ladders)
+            .exclude(version=None)
+            .values("version")
+        )
         | (is_first_upload & is_admitted)
     )
 

@@ -8,6 +8,7 @@ from typing import Final
 from django.db import IntegrityError, transaction
 from django.db.models import ProtectedError
 
+from hotel_platform import hooks
 from hotel_platform.accounts.models import User, Visitor
 from hotel_platform.core.errors import ConflictError, ForbiddenError, QuotaError, RefusedError
 from hotel_platform.teams import conf
@@ -64,6 +65,7 @@ def invite(team: Team, username: str, *, by: User) -> TeamInvitation:
 def accept(invitation: TeamInvitation, *, by: User) -> None:
     if invitation.user_id != by.pk:
         raise ForbiddenError("Only the person who is invited can accept.")
+    hooks.before_author_action.call()
     _lock(invitation.team)
     if not TeamInvitation.objects.filter(pk=invitation.pk).delete()[0]:
         raise ConflictError("This invitation has just been withdrawn.")
@@ -80,6 +82,7 @@ def delete_invitation(invitation: TeamInvitation, *, by: User) -> None:
 @transaction.atomic
 def leave(team: Team, *, by: User) -> None:
     """The bots stay with the team. An empty team's bots stop playing; one without bots is deleted."""
+    hooks.before_author_action.call()
     _lock(team)
     _require_member(team, by)
     team.memberships.filter(user=by).delete()

@@ -82,6 +82,7 @@ def set_organiser(user: User, is_organiser: bool, *, by: User) -> None:
 @transaction.atomic
 def delete_account(user: User) -> None:
     """Results refer to the user's row, so it is kept, without any personal data or credentials."""
+    hooks.before_author_action.call()
     user = User.objects.select_for_update().get(pk=user.pk)  # Waits for any upload by this user.
     hooks.on_user_deleted.call(user)
     AuthToken.objects.filter(user=user).delete()

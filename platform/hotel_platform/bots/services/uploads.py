@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from hotel_contracts.limits import MIB
 from hotel_contracts.packages import Package, PackageError, pack
+from hotel_platform import hooks
 from hotel_platform.accounts.models import User
 from hotel_platform.bots.models import Bot, StoredPackage, Version
 from hotel_platform.bots.services.versions import update_current_version
@@ -51,6 +52,7 @@ def submit_version(name: str, upload: "UploadedFile[bytes]", *, team: str = "", 
             _check_quota(by)  # Before the file is stored, or refused uploads could fill the disk.
         stored = store_package(package)
     with transaction.atomic():
+        hooks.before_author_action.call()
         # One upload at a time for each person and each team.
         User.objects.select_for_update(no_key=True).get(pk=by.pk)
         if for_team:
@@ -66,6 +68,7 @@ def submit_version(name: str, upload: "UploadedFile[bytes]", *, team: str = "", 
             language=package.manifest.language,
             job=enqueue("build", [package.manifest.language]),
         )
+        version.uploads.create(uploaded_at=version.submitted_at)
     return Submission(version, is_new=True)
 
 
@@ -106,7 +109,8 @@ def _check_quota(user: User) -> None:
 
 def _resubmit(version: Version) -> Version:
     row = Version.objects.filter(pk=version.pk)
-    row.update(submitted_at=timezone.now())
+    upload = version.uploads.create(uploaded_at=timezone.now())
+    row.update(submitted_at=upload.uploaded_at)
     if version.job and retry(version.job):
         row.update(failure="")
     update_current_version(version.bot_id)

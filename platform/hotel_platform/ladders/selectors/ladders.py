@@ -8,8 +8,8 @@ from hotel_platform.accounts.models import Visitor
 from hotel_platform.bots.models import Bot, BotQuerySet
 from hotel_platform.core.errors import RefusedError
 from hotel_platform.jobs.models import Job, JobQuerySet, JobState
-from hotel_platform.ladders.models import Ladder, Season
-from hotel_platform.matches.models import Match
+from hotel_platform.ladders.models import MAIN_SLUG, Ladder, Season
+from hotel_platform.matches.models import Contest, Entrant
 from hotel_platform.teams.models import Membership
 
 
@@ -19,12 +19,16 @@ def get_ladder(slug: str) -> Ladder:
 
 def get_season(request: HttpRequest, slug: str) -> Season:
     """Return the season that the `season` query parameter names, or else the latest."""
-    ladder, number = get_ladder(slug), request.GET.get("season")
-    if not number:
-        return ladder.latest_season()
-    if not (number.isdecimal() and len(number) < 10):
-        raise RefusedError("season must be a season's number, such as 1.")
-    return get_object_or_404(ladder.seasons, number=int(number))
+    ladder, number = get_ladder(slug), get_query_number(request, "season")
+    return ladder.latest_season() if number is None else get_object_or_404(ladder.seasons, number=number)
+
+
+def get_query_number(request: HttpRequest, name: str) -> int | None:
+    if not (text := request.GET.get(name)):
+        return None
+    if not (text.isdecimal() and len(text) < 10):
+        raise RefusedError(f"{name} must be a {name}'s number, such as 1.")
+    return int(text)
 
 
 def lock_ladder(ladder_id: int) -> Season:
@@ -32,9 +36,21 @@ def lock_ladder(ladder_id: int) -> Season:
     return Ladder.objects.select_for_update(no_key=True).get(pk=ladder_id).latest_season()
 
 
-def has_been_played(ladder: Ladder) -> bool:
-    started = Match.objects.filter(job__state__in=[JobState.RUNNING, JobState.DONE])
-    return started.filter(contest__kind="ladder", contest__slug=ladder.slug).exists()
+def have_authors_played(contests: Q) -> bool:
+    """Return whether an author's bot has started a match in the contests that the filter selects."""
+    started = Entrant.objects.filter(
+        match__job__state__in=[JobState.RUNNING, JobState.DONE], version__bot__house=""
+    )
+    return started.filter(match__contest__in=Contest.objects.filter(contests)).exists()
+
+
+def may_change_game(season: Season) -> bool:
+    """The ruleset and the seats can change between seasons, and while only house bots have played in one."""
+    return season.is_closed or not (season.is_sealed or have_authors_played(Q(pk=season.contest_id)))
+
+
+def may_delete(ladder: Ladder) -> bool:
+    return ladder.slug != MAIN_SLUG and not have_authors_played(Q(kind="ladder", slug=ladder.slug))
 
 
 def get_queued_jobs(season: Season) -> JobQuerySet:

@@ -1,13 +1,13 @@
 """Creating a ladder and changing its settings."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Final, TypedDict
 
 from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 from django.db import IntegrityError, transaction
-from django.db.models import Q
+from django.db.models import ProtectedError, Q
 from django.db.models.functions import Lower
 
 from hotel_engine import BUILT_IN_RULESETS, RulesetError, load_ruleset
@@ -15,14 +15,15 @@ from hotel_engine.ruleset import MAX_SEATS, MIN_SEATS
 from hotel_engine.ruleset_files import MAX_RULESET_BYTES
 from hotel_engine.text import decode_text
 from hotel_platform.accounts.models import User
+from hotel_platform.core import audit
 from hotel_platform.core.errors import ConflictError, ForbiddenError, RefusedError
-from hotel_platform.ladders.models import MAIN_SLUG, Ladder
-from hotel_platform.ladders.permissions import require_ladder_creator, require_organiser
+from hotel_platform.ladders.models import MAIN_SLUG, FeederReport, Ladder, Ruling, Season
+from hotel_platform.ladders.permissions import require_ladder_creator, require_not_archived
 from hotel_platform.ladders.rulesets import parse_custom_ruleset
-from hotel_platform.ladders.selectors.ladders import get_queued_jobs, has_been_played, lock_ladder
+from hotel_platform.ladders.selectors.ladders import get_queued_jobs, may_change_game, may_delete
 from hotel_platform.ladders.services.places import cancel_queued_jobs, update_entries
-from hotel_platform.ladders.services.seasons import start_season
-from hotel_platform.matches.models import Contest
+from hotel_platform.ladders.services.seasons import lock_for_organiser, start_season
+from hotel_platform.matches.models import Contest, Match
 from hotel_platform.matches.services import store_ruleset
 
 MAX_DEALS: Final = 100
@@ -77,6 +78,7 @@ def create_ladder(slug: str, changes: LadderChanges, *, paused: bool = False, by
             _apply_changes(ladder, changes, by)
             ladder.organisers.add(by)
             season = start_season(ladder, 1, paused=paused)
+            audit.record(by, "ladder.create", f"Created the ladder, with {_describe(ladder)}.", event=ladder)
     except IntegrityError:
         raise ConflictError(f"There is already a ladder with the slug {slug}. Choose another.") from None
     update_entries(season)
@@ -85,9 +87,10 @@ def create_ladder(slug: str, changes: LadderChanges, *, paused: bool = False, by
 
 @transaction.atomic
 def edit_ladder(ladder: Ladder, changes: LadderChanges, *, by: User) -> Ladder:
-    require_organiser(ladder, by)
-    season = lock_ladder(ladder.pk)
+    season = lock_for_organiser(ladder, by)
     ladder = season.ladder
+    require_not_archived(ladder)
+    before, people = _get_settings(ladder), _get_people(ladder)
     game, match, staff = (ladder.ruleset_id, ladder.seats), (ladder.deals, ladder.limits), _get_staff(ladder)
     _apply_changes(ladder, changes, by)
     if _get_staff(ladder) != staff:
@@ -97,15 +100,109 @@ def edit_ladder(ladder: Ladder, changes: LadderChanges, *, by: User) -> Ladder:
             raise ForbiddenError(f"Only an operator or a named organiser can change who runs {ladder}.")
         if not (by.is_superuser or any(_get_staff(ladder))):
             raise RefusedError("A ladder needs an organiser. Name another before you leave.")
-    if (game, match) != ((ladder.ruleset_id, ladder.seats), (ladder.deals, ladder.limits)):
+    if (game, match) != (
+        (ladder.ruleset_id, ladder.seats),
+        (ladder.deals, ladder.limits),
+    ) and not season.final_contest:
         cancel_queued_jobs(get_queued_jobs(season))
-    if game != (ladder.ruleset_id, ladder.seats) and has_been_played(ladder):
-        raise ConflictError(
-            f"{ladder} has been played, so its ruleset and seats are frozen. Create a new ladder instead."
-        )
+    if game != (ladder.ruleset_id, ladder.seats):
+        if not may_change_game(season):
+            raise ConflictError(
+                f"Authors have played in season {season.number}, or it is frozen, so its ruleset and seats "
+                "are fixed. They can change once it has closed, before you open the next."
+            )
+        if not season.is_closed:
+            _discard_results(season)
     Contest.objects.filter(season__ladder=ladder).update(title=ladder.name)
     update_entries(season)
+    if changed := _describe(ladder, unless=before):
+        audit.record(by, "ladder.settings", f"Set {changed}.", event=ladder)
+    for role, user in sorted(_get_people(ladder) ^ people, key=lambda pair: (pair[0], pair[1].pk)):
+        verb = "Removed" if (role, user) in people else "Added"
+        audit.record(by, f"ladder.{role}", f"{verb} this user as an {role}.", event=ladder, user=user)
     return ladder
+
+
+@transaction.atomic
+def delete_ladder(ladder: Ladder, *, by: User) -> None:
+    """Its house bots' matches stay, and count towards nothing."""
+    season = lock_for_organiser(ladder, by)
+    cancel_queued_jobs(get_queued_jobs(season))
+    if not may_delete(ladder):
+        reason = "is the arena's default ladder" if ladder.slug == MAIN_SLUG else "has authors' results"
+        raise ConflictError(f"{ladder} {reason}, so it cannot be deleted. Archive it instead.")
+    audit.record(by, "ladder.delete", "Deleted the ladder.", event=ladder)
+    contests = Contest.objects.filter(kind="ladder", slug=ladder.slug)
+    Match.objects.filter(contest__in=contests).update(contest=None)
+    Ruling.objects.filter(season__ladder=ladder).delete()
+    try:
+        ladder.seasons.all().delete()
+        contests.delete()
+        ladder.delete()
+    except ProtectedError as error:
+        raise ConflictError(
+            f"{ladder} is used by {next(iter(error.protected_objects))}. Archive it instead."
+        ) from None
+
+
+@transaction.atomic
+def set_archived(ladder: Ladder, is_archived: bool, *, by: User) -> Ladder:
+    """An archived ladder plays no matches and takes no entries. Its results stay readable."""
+    season = lock_for_organiser(ladder, by)
+    ladder = season.ladder
+    if ladder.is_archived == is_archived:
+        return ladder
+    if season.deadline and not season.is_closed:
+        raise ConflictError(
+            f"Season {season.number} has a deadline. Let it close, or remove the deadline first."
+        )
+    ladder.is_archived = is_archived
+    ladder.save(update_fields=["is_archived"])
+    cancel_queued_jobs(get_queued_jobs(season))
+    verb = "archive" if is_archived else "restore"
+    audit.record(by, f"ladder.{verb}", f"{verb.capitalize()}d the ladder.", event=ladder)
+    return ladder
+
+
+def _discard_results(season: Season) -> None:
+    """The house bots' results under the old rules say nothing about the new ones."""
+    season.contest = Contest.objects.create(kind="ladder", slug=season.ladder.slug, title=season.ladder.name)
+    season.fitted_revision, season.scale_margin, season.matched_at = 0, None, None
+    season.save(update_fields=["contest", "fitted_revision", "scale_margin", "matched_at"])
+    season.standings.all().delete()
+    season.snapshots.all().delete()
+    FeederReport.objects.filter(season=season).delete()
+
+
+def _get_settings(ladder: Ladder) -> dict[str, object]:
+    names = (
+        "name",
+        "seats",
+        "deals",
+        "bots_per_owner",
+        "by_invitation",
+        "run_by_all_organisers",
+        "enters_authors",
+    )
+    ruleset = f"{ladder.ruleset.name} ({ladder.ruleset.digest[:8]})"
+    return {name: getattr(ladder, name) for name in names} | {
+        "ruleset": ruleset,
+        "limits": dict(ladder.limits),
+    }
+
+
+def _describe(ladder: Ladder, unless: Mapping[str, object] | None = None) -> str:
+    """List the settings, except those that have the same value in `unless`."""
+    changed = {
+        name: value for name, value in _get_settings(ladder).items() if (unless or {}).get(name) != value
+    }
+    return ", ".join(f"{name} = {value}" for name, value in changed.items())
+
+
+def _get_people(ladder: Ladder) -> set[tuple[str, User]]:
+    return {("organiser", user) for user in ladder.organisers.all()} | {
+        ("invitee", user) for user in ladder.invited.all()
+    }
 
 
 def _get_staff(ladder: Ladder) -> tuple[bool, set[int]]:

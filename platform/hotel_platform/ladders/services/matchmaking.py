@@ -13,6 +13,7 @@ from hotel_contracts.jobs import get_queue_name
 from hotel_platform.jobs.models import UNFINISHED, Job, JobState, Worker
 from hotel_platform.ladders.models import Entry, Season, SeasonPhase
 from hotel_platform.ladders.selectors.ladders import get_queued_jobs, lock_ladder
+from hotel_platform.ladders.selectors.record import get_final_delays
 from hotel_platform.ladders.selectors.results import count_final_matches
 from hotel_platform.ladders.services.places import cancel_queued_jobs
 from hotel_platform.matches.models import Entrant
@@ -25,7 +26,7 @@ _MAX_TABLES_PER_TICK = 50
 
 def fill_queue(season: Season, rng: Random) -> None:
     capacity = _get_queue_capacity(season)
-    if capacity <= 0:
+    if capacity <= 0 or (season.phase == SeasonPhase.FINAL and get_final_delays(season)):
         return
     entries = _get_playable_entries(season, rng)
     choose = _choose_final_tables if season.phase == SeasonPhase.FINAL else _choose_regular_tables
@@ -41,17 +42,20 @@ def schedule_matches(season: Season, tables: Sequence[Sequence[int]], entries: S
         current = lock_ladder(season.ladder_id)
         if _get_scheduling_state(current) != _get_scheduling_state(season):
             return
-        ladder = current.ladder
+        if current.phase == SeasonPhase.FINAL and get_final_delays(current):
+            return
+        seated, game = {each for table in tables for each in table}, current.game
+        if current.entries.filter(version__in=seated).count() < len(seated):
+            return
         for table in tables:
             create_match(
                 [versions[version_id] for version_id in table],
-                ruleset=ladder.ruleset,
-                deals=ladder.deals,
+                ruleset=game.ruleset,
+                deals=game.deals,
                 contest=current.playing_contest,
-                limits=ladder.match_limits,
+                limits=game.limits,
             )
         season.matched_at = timezone.now()
-        seated = {each for table in tables for each in table}
         season.entries.filter(version__in=seated).update(waiting_since=season.matched_at)
         season.save(update_fields=["matched_at"])
 
@@ -122,7 +126,8 @@ def _choose_final_tables(
 
     A match that is void, cancelled or abandoned does not count, so it is replaced.
     """
-    people = {entry.version_id: entry.version.bot.people for entry in entries}
+    sealed = season.sealed_entries.on_time().people_by_version()
+    people = {entry.version_id: sealed[entry.version_id] for entry in entries}
     match_counts, tables = count_final_matches(season, JobState.DONE, *UNFINISHED), list[list[int]]()
     while len(tables) < count:
         order = sorted(people, key=lambda version: (match_counts[version], rng.random()))

@@ -3,16 +3,17 @@
 from typing import Final
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, Q
 from django.utils import timezone
 
 from hotel_platform.accounts.models import User
 from hotel_platform.bots.models import Version
+from hotel_platform.core import audit
 from hotel_platform.core.errors import ConflictError, RefusedError
 from hotel_platform.ladders.models import Bench, Ladder, Ruling, Season
-from hotel_platform.ladders.permissions import require_organiser
-from hotel_platform.ladders.selectors.ladders import lock_ladder
 from hotel_platform.ladders.services.places import mark_season_changed, update_entries
+from hotel_platform.ladders.services.revisions import revise_standings
+from hotel_platform.ladders.services.seasons import lock_for_organiser
 from hotel_platform.matches.models import Entrant, Match
 
 MAX_REASON_LENGTH: Final = 500
@@ -21,39 +22,79 @@ FAULTY_MATCHES_TO_BENCH: Final = 3
 
 @transaction.atomic
 def create_ruling(
-    ladder: Ladder, *, reason: str, match: int | None = None, version: int | None = None, by: User
+    ladder: Ladder,
+    *,
+    reason: str,
+    match: int | None = None,
+    version: int | None = None,
+    season: int | None = None,
+    by: User,
 ) -> Ruling:
-    """Void the match with this id, or disqualify the version with this id."""
-    season = _lock_running_season(ladder, by)
+    """Void the match or disqualify the version with this id, in this season or else the latest."""
+    latest = lock_for_organiser(ladder, by)
+    target = latest if season is None else ladder.seasons.filter(number=season).first()
+    if target is None:
+        raise RefusedError(f"{ladder} has no season {season}.")
     reason = " ".join(reason.split())
     if not 1 <= len(reason) <= MAX_REASON_LENGTH:
         raise RefusedError(f"Give a reason of up to {MAX_REASON_LENGTH} characters. Everyone can read it.")
-    if match is not None and version is None:
-        if not Match.objects.done().filter(pk=match, contest__in=season.contest_ids).exists():
-            raise RefusedError(f"Match {match} is not a finished match of the current season ({season}).")
-    elif version is not None and match is None:
-        if not Version.objects.filter(pk=version, bot__places__ladder=ladder).exists():
-            raise RefusedError(f"Version {version} does not belong to an author's bot on {ladder}.")
-    else:
+    if (match is None) == (version is None):
         raise RefusedError("Name either a match to void or a version to disqualify.")
-    if existing := Ruling.objects.in_force(season).filter(match=match, version=version).first():
+    rulings = Ruling.objects.in_force(target) | target.rulings.filter(lifted_at=None)
+    if existing := rulings.filter(match=match, version=version).first():
         raise ConflictError(f"{existing} already.")
-    ruling = Ruling.objects.create(season=season, match_id=match, version_id=version, reason=reason, by=by)
-    update_entries(season)
-    mark_season_changed(season)
+    if match is not None:
+        _validate_match(target, match)
+    elif version is not None:
+        _validate_version(target, version)
+    ruling = Ruling.objects.create(season=target, match_id=match, version_id=version, reason=reason, by=by)
+    _apply(ruling, "ruling.create", f"{ruling}: {reason}", by)
     return ruling
 
 
 @transaction.atomic
 def lift_ruling(ruling: Ruling, *, by: User) -> None:
     """Undo a ruling. It stays in the public list, marked as lifted."""
-    season = _lock_running_season(ruling.season.ladder, by)
-    if ruling.match_id and ruling.season != season:
-        raise ConflictError(f"Season {ruling.season.number} is closed, so its standings cannot change.")
-    Ruling.objects.filter(pk=ruling.pk, lifted_at=None).update(lifted_at=timezone.now())
+    lock_for_organiser(ruling.season.ladder, by)
     ruling.refresh_from_db()
-    update_entries(season)
-    mark_season_changed(season)
+    ruling.season.refresh_from_db()
+    if ruling.match_id and ruling.season.is_closed:
+        raise ConflictError(f"Season {ruling.season.number} is closed, so its ratings cannot change.")
+    if ruling.lifted_at is None:
+        ruling.lifted_at = timezone.now()
+        ruling.save(update_fields=["lifted_at"])
+        _apply(ruling, "ruling.lift", f'The ruling "{ruling}" is lifted.', by)
+
+
+def _validate_match(season: Season, match_id: int) -> None:
+    if season.is_closed:
+        raise ConflictError(
+            f"Season {season.number} is closed, so its ratings cannot change. "
+            "You can still disqualify a version."
+        )
+    if not Match.objects.done().filter(pk=match_id, contest__in=season.contest_ids).exists():
+        raise RefusedError(f"Match {match_id} is not a finished match of the current season ({season}).")
+
+
+def _validate_version(season: Season, version_id: int) -> None:
+    if season.is_closed:
+        if not season.sealed_entries.filter(version=version_id).exists():
+            raise RefusedError(f"Version {version_id} was not entered at the deadline of {season}.")
+    elif not Version.objects.filter(
+        Q(bot__places__ladder=season.ladder_id) | Q(bot__sealed_entries__season=season), pk=version_id
+    ).exists():
+        raise RefusedError(f"Version {version_id} does not belong to an author's bot on {season.ladder}.")
+
+
+def _apply(ruling: Ruling, action: str, summary: str, by: User) -> None:
+    season = ruling.season
+    audit.record(by, action, f"Season {season.number}: {summary}", event=season.ladder)
+    if Ruling.objects.after_close().filter(pk=ruling.pk).exists():
+        revise_standings(season, summary, by=by)
+    # A disqualification lasts into later seasons.
+    if not (latest := season.ladder.latest_season()).is_closed:
+        update_entries(latest)
+        mark_season_changed(latest)
 
 
 def bench_faulty_versions(match: Match) -> None:
@@ -69,19 +110,11 @@ def bench_faulty_versions(match: Match) -> None:
 
 @transaction.atomic
 def release_version(ladder: Ladder, version_id: int, *, by: User) -> None:
-    require_organiser(ladder, by)
-    season = lock_ladder(ladder.pk)
+    season = lock_for_organiser(ladder, by)
     if not ladder.benches.filter(version=version_id, released_at=None).update(released_at=timezone.now()):
         raise RefusedError(f"Version {version_id} is not benched on {ladder}.")
+    audit.record(by, "bench.release", f"Released {Version.objects.get(pk=version_id)}.", event=ladder)
     update_entries(season)
-
-
-def _lock_running_season(ladder: Ladder, by: User) -> Season:
-    require_organiser(ladder, by)
-    season = lock_ladder(ladder.pk)
-    if season.is_closed:
-        raise ConflictError(f"Season {season.number} is closed, so its standings cannot change.")
-    return season
 
 
 def _bench_if_faulty(season: Season, version_id: int) -> None:

@@ -1,35 +1,28 @@
 """Which bots hold a place on a ladder, and which of their versions are entered in its season."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-
 from django.db import transaction
-from django.db.models import Exists, OuterRef
-from django.db.models.functions import Coalesce
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
+from hotel_platform import hooks
 from hotel_platform.accounts.models import User
 from hotel_platform.bots.models import Bot, Version
 from hotel_platform.bots.permissions import require_owner
 from hotel_platform.core.errors import ConflictError, ForbiddenError, RefusedError
 from hotel_platform.jobs.models import Job, JobQuerySet, JobState
 from hotel_platform.jobs.services.lifecycle import cancel
-from hotel_platform.ladders.models import Entry, Ladder, Place, Ruling, Season, SeasonPhase
+from hotel_platform.ladders.models import Entry, Ladder, Place, Ruling, Season
+from hotel_platform.ladders.permissions import require_not_archived
 from hotel_platform.ladders.selectors.ladders import get_admitted_bots, lock_ladder
+from hotel_platform.ladders.selectors.places import (
+    ActivePlace,
+    find_surplus_bots,
+    get_active_places,
+    get_unplaced_bots,
+)
+from hotel_platform.ladders.selectors.record import get_running_extension
 from hotel_platform.matches.models import Entrant
 from hotel_platform.matches.services import mark_standings_stale
-from hotel_platform.teams.models import Membership
-
-
-@dataclass(frozen=True)
-class ActivePlace:
-    """A light copy of an active `Place`. All of them are read at every tick, so models would be too slow."""
-
-    bot_id: int
-    version_id: int | None
-    people: frozenset[int]
-    is_team: bool
 
 
 def activate_bot(ladder: Ladder, bot: Bot, version_id: int | None = None, *, by: User) -> Place:
@@ -39,16 +32,18 @@ def activate_bot(ladder: Ladder, bot: Bot, version_id: int | None = None, *, by:
     if version is None:
         raise RefusedError(f"Choose a version of {bot} that has passed its trial game.")
     with transaction.atomic():
+        hooks.before_author_action.call()
         season = lock_ladder(ladder.pk)
+        require_not_archived(season.ladder)
         if not get_admitted_bots(season.ladder).filter(pk=bot.pk).exists():
             raise ForbiddenError(f"{ladder} is by invitation only. Ask its organisers to invite you.")
-        if season.is_frozen:
+        if season.is_frozen and not get_running_extension(season, bot):
             raise ConflictError(f"Submissions to {ladder} are frozen. Try again when they reopen.")
         if Ruling.objects.in_force(season).filter(version=version).exists():
             raise ConflictError(f"{version} is disqualified from {ladder}. Choose another version.")
         choice = {"is_active": True, "version_id": version_id, "decided_at": timezone.now()}
         place, _ = Place.objects.update_or_create(ladder=ladder, bot=bot, defaults=choice)
-        surplus = _find_surplus_bots(season.ladder, _get_active_places(ladder))
+        surplus = find_surplus_bots(season.ladder, get_active_places(ladder))
         ladder.places.filter(bot__in=surplus).update(is_active=False)
         update_entries(season)
     Bot.objects.filter(pk=bot.pk).update(on_ladder=True)
@@ -56,9 +51,13 @@ def activate_bot(ladder: Ladder, bot: Bot, version_id: int | None = None, *, by:
 
 
 def withdraw_bot(ladder: Ladder, bot: Bot, *, by: User) -> None:
-    """Its results still count. Once it is active on no ladder, new ladders do not enter it either."""
+    """Its results still count, its queued matches are played, and a sealed entry stays in its season.
+
+    Once it is active on no ladder, new ladders do not enter it either.
+    """
     require_owner(bot, by)
     with transaction.atomic():
+        hooks.before_author_action.call()
         season = lock_ladder(ladder.pk)
         place_new_bots(season.ladder)  # Otherwise another of the author's bots could take the free place.
         choice = {"is_active": False, "version": None, "decided_at": timezone.now()}
@@ -68,19 +67,19 @@ def withdraw_bot(ladder: Ladder, bot: Bot, *, by: User) -> None:
 
 
 def update_entries(season: Season) -> None:
-    """Enter the versions that should play. Remove all others, and cancel their queued matches."""
+    """Enter the versions that should play. Remove all others."""
     place_new_bots(season.ladder)
     eligible = _get_eligible_versions(season)
-    if eligible.keys() == _get_entered_versions(season) and not _find_invalid_jobs(season, eligible):
+    if eligible == _get_entered_versions(season) and not _get_invalid_jobs(season).exists():
         return
     with transaction.atomic():
         season = lock_ladder(season.ladder_id)
         if season.is_closed:
             return
         eligible, entered = _get_eligible_versions(season), _get_entered_versions(season)
-        cancel_queued_jobs(Job.objects.filter(pk__in=_find_invalid_jobs(season, eligible)))
-        season.entries.filter(version__in=entered - eligible.keys()).delete()
-        Entry.objects.bulk_create(Entry(season=season, version_id=new) for new in eligible.keys() - entered)
+        cancel_queued_jobs(_get_invalid_jobs(season))
+        season.entries.filter(version__in=entered - eligible).delete()
+        Entry.objects.bulk_create(Entry(season=season, version_id=new) for new in eligible - entered)
         mark_season_changed(season)
 
 
@@ -95,40 +94,9 @@ def mark_season_changed(season: Season) -> None:
         mark_standings_stale(contest_id)
 
 
-def _get_active_places(ladder: Ladder) -> list[ActivePlace]:
-    """Return the places of admitted bots, the most recently chosen first."""
-    active = ladder.places.filter(is_active=True, bot__in=get_admitted_bots(ladder))
-    members = defaultdict(list)
-    memberships = Membership.objects.filter(team__in=active.values("bot__team"))
-    for team, user in memberships.values_list("team", "user"):
-        members[team].append(user)
-    rows = active.order_by("-decided_at", "-pk").values_list(
-        "bot", Coalesce("version", "bot__current"), "bot__owner", "bot__team"
-    )
-    return [
-        ActivePlace(bot, version, frozenset(members[team] if team else [owner]), team is not None)
-        for bot, version, owner, team in rows
-    ]
-
-
-def _find_surplus_bots(ladder: Ladder, places: Iterable[ActivePlace]) -> set[int]:
-    """Return the bots that have no author, or an author whose places are used up by earlier bots."""
-    held: Counter[int] = Counter()
-    surplus = set()
-    for place in places:
-        if place.people and all(held[person] < ladder.bots_per_owner for person in place.people):
-            held.update(place.people)
-        else:
-            surplus.add(place.bot_id)
-    return surplus
-
-
 def place_new_bots(ladder: Ladder) -> None:
     """Create a place for each ready bot that has none. It is active if its authors have a place free."""
-    if not ladder.enters_authors:
-        return  # A place lets the organisers read the bot's source, so its author must ask for one.
-    new_bots = get_admitted_bots(ladder).filter(on_ladder=True, current__isnull=False)
-    new_bots = new_bots.exclude(pk__in=ladder.places.values("bot"))
+    new_bots = get_unplaced_bots(ladder).filter(current__isnull=False)
     if not new_bots.exists():
         return
     with transaction.atomic():
@@ -137,7 +105,7 @@ def place_new_bots(ladder: Ladder) -> None:
         in_use = Exists(Place.objects.filter(bot=OuterRef("pk"), is_active=True))
         bots = list(new_bots.with_people().order_by(in_use.desc(), "pk"))
         arriving = [ActivePlace(bot.pk, bot.current_id, bot.people, bot.team is not None) for bot in bots]
-        surplus = _find_surplus_bots(ladder, [*_get_active_places(ladder), *arriving])
+        surplus = find_surplus_bots(ladder, [*get_active_places(ladder), *arriving])
         places = [Place(ladder=ladder, bot=bot, is_active=bot.pk not in surplus) for bot in bots]
         Place.objects.bulk_create(places)
 
@@ -146,48 +114,42 @@ def enforce_place_limit(ladder: Ladder) -> list[ActivePlace]:
     """Deactivate places over the limit and return the rest. If an author joins a team, its bot is kept."""
 
     def find_surplus(places: list[ActivePlace]) -> set[int]:
-        return _find_surplus_bots(ladder, sorted(places, key=lambda place: not place.is_team))
+        return find_surplus_bots(ladder, sorted(places, key=lambda place: not place.is_team))
 
-    if not find_surplus(current := _get_active_places(ladder)):
+    if not find_surplus(current := get_active_places(ladder)):
         return current
     with transaction.atomic():
         ladder = lock_ladder(ladder.pk).ladder
-        ladder.places.filter(bot__in=find_surplus(_get_active_places(ladder))).update(is_active=False)
-        return _get_active_places(ladder)
+        ladder.places.filter(bot__in=find_surplus(get_active_places(ladder))).update(is_active=False)
+        return get_active_places(ladder)
 
 
-def _get_eligible_versions(season: Season) -> dict[int, frozenset[int]]:
-    """Map the id of each version that should be active to the ids of its authors."""
+def _get_eligible_versions(season: Season) -> set[int]:
     ladder = season.ladder
-    placed = enforce_place_limit(ladder)
-    if season.phase == SeasonPhase.OPEN:
-        versions = {place.bot_id: place.version_id for place in placed}
-    else:
-        versions = dict(season.frozen_versions.values_list("bot", "pk"))
-    eligible = {version: place.people for place in placed if (version := versions.get(place.bot_id))}
+    placed = [place.version_id for place in enforce_place_limit(ladder)]
+    sealed = season.sealed_entries.on_time().values_list("version", flat=True)
     house = Version.objects.playing().filter(bot__on_ladder=True).exclude(bot__house="")
-    eligible |= dict.fromkeys(house.values_list("pk", flat=True), frozenset())
+    eligible = {*filter(None, sealed if season.is_sealed else placed), *house.values_list("pk", flat=True)}
     banned = {
         *Version.objects.filter(benched_at__isnull=False).values_list("pk", flat=True),
         *ladder.benches.filter(released_at=None).values_list("version", flat=True),
         *Ruling.objects.in_force(season).values_list("version", flat=True),
     }
-    return {version: people for version, people in eligible.items() if version not in banned}
+    return eligible - banned
 
 
 def _get_entered_versions(season: Season) -> set[int]:
     return set(season.entries.values_list("version", flat=True))
 
 
-def _find_invalid_jobs(season: Season, eligible: Mapping[int, frozenset[int]]) -> list[int]:
-    """Find queued matches with a version that has left, or with two whose authors are now teammates."""
-    waiting = Entrant.objects.filter(match__contest__in=season.contest_ids, match__job__state=JobState.QUEUED)
-    tables = defaultdict(list)
-    for job, version in waiting.values_list("match__job", "version"):
-        tables[job].append(version)
+def _get_invalid_jobs(season: Season) -> JobQuerySet:
+    """Return the queued matches of a disqualified or unsafe version, or of a house bot's old revision.
 
-    def is_valid(table: list[int]) -> bool:
-        people = [person for version in table for person in eligible.get(version, ())]
-        return eligible.keys() >= set(table) and len(people) == len(set(people))
-
-    return [job for job, table in tables.items() if not is_valid(table)]
+    Nothing that an author does cancels a match, or they could look at the queue and dodge strong opponents.
+    """
+    disqualified = Ruling.objects.in_force(season).exclude(version=None).values("version")
+    outdated = ~Q(version__bot__house="") & Q(version__current_of=None)
+    invalid = Entrant.objects.filter(
+        match__contest__in=season.contest_ids, match__job__state=JobState.QUEUED
+    ).filter(Q(version__in=disqualified) | Q(version__benched_at__isnull=False) | outdated)
+    return Job.objects.filter(pk__in=invalid.values("match__job"))

@@ -4,7 +4,7 @@ import math
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import datetime
 from itertools import chain
 from typing import Final
@@ -16,15 +16,18 @@ from hotel_platform.bots.models import Version
 from hotel_platform.ladders.models import Season, SeasonPhase, Snapshot, Standing
 from hotel_platform.ladders.selectors.history import snapshot_key
 from hotel_platform.ladders.selectors.ladders import lock_ladder
+from hotel_platform.ladders.selectors.record import get_final_delays
 from hotel_platform.ladders.selectors.results import (
     Exclusions,
+    Score,
     get_final_progress,
     get_matches,
     iter_batches,
     to_match_result,
 )
+from hotel_platform.ladders.services.revisions import store_first_revision
 from hotel_platform.matches.models import Contest
-from hotel_scoring.ratings import MatchResult, Ratings, fit_ratings, rank
+from hotel_scoring.ratings import MatchResult, Rating, Ratings, fit_ratings, rank
 
 REFERENCE_BOT: Final = "random"
 _NO_COOLDOWN_BELOW_SECONDS: Final = 0.5
@@ -40,11 +43,30 @@ class Fit:
 
 
 @dataclass
-class _Totals:
+class Totals:
     games: int = 0
     points: float = 0.0
     places: float = 0.0
     faults: int = 0
+
+    def add(self, score: Score) -> None:
+        self.games += score.games
+        self.points += score.points
+        self.places += score.mean_place * score.games
+        self.faults += score.faults
+
+    def to_standing(self, season: Season, version_id: int, rating: Rating) -> Standing:
+        """Return an unranked standing."""
+        return Standing(
+            season=season,
+            version_id=version_id,
+            tied_with_next=False,
+            **asdict(rating),
+            games=self.games,
+            win_rate=self.points / self.games,
+            mean_place=self.places / self.games,
+            fault_rate=self.faults / self.games,
+        )
 
 
 def cooldown_elapsed(last_run: datetime | None, seconds: float, factor: float) -> bool:
@@ -62,7 +84,7 @@ def refit_season(season: Season) -> None:
     fit = fit_contest(season, season.contest_id)
     ratings = _build_snapshot(season, fit.standings)
     with transaction.atomic():
-        older = Season.objects.running().filter(pk=season.pk, fitted_revision__lt=revision)
+        older = Season.objects.running().filter(contest=season.contest_id, fitted_revision__lt=revision)
         if older.update(
             fitted_revision=revision,
             fitted_at=timezone.now(),
@@ -77,7 +99,7 @@ def refit_season(season: Season) -> None:
 def close_season_if_finished(season: Season) -> None:
     """Once the final run is complete, close the season with standings from the final run alone."""
     contest = Contest.objects.get(final_of=season)
-    if contest.matches.unfinished().exists():
+    if contest.matches.unfinished().exists() or get_final_delays(season):
         return
     played, total = get_final_progress(season)
     if played < total:
@@ -86,7 +108,8 @@ def close_season_if_finished(season: Season) -> None:
     with transaction.atomic():
         current = lock_ladder(season.ladder_id)
         is_stale = not Contest.objects.filter(pk=contest.pk, revision=contest.revision).exists()
-        if current != season or current.is_closed or is_stale or contest.matches.unfinished().exists():
+        is_waiting = contest.matches.unfinished().exists() or get_final_delays(season)
+        if current != season or current.is_closed or is_stale or is_waiting:
             return
         Season.objects.filter(pk=season.pk).update(
             phase=SeasonPhase.CLOSED, closed_at=timezone.now(), is_paused=False, scale_margin=fit.scale_margin
@@ -95,10 +118,11 @@ def close_season_if_finished(season: Season) -> None:
         season.standings.update(rank=None, tied_with_next=False)
         season.standings.filter(version__in=[row.version_id for row in fit.standings]).delete()
         Standing.objects.bulk_create(fit.standings, batch_size=500)
+        store_first_revision(season, fit.standings)
 
 
 def fit_contest(season: Season, contest_id: int) -> Fit:
-    totals: dict[int, _Totals] = defaultdict(_Totals)
+    totals: dict[int, Totals] = defaultdict(Totals)
     exclusions, played = Exclusions(season), 0
 
     def iter_results() -> Iterator[MatchResult]:
@@ -108,11 +132,7 @@ def fit_contest(season: Season, contest_id: int) -> Fit:
             if not exclusions.allow(table):
                 continue
             for score in table:
-                total = totals[score.version_id]
-                total.games += score.games
-                total.points += score.points
-                total.places += score.mean_place * score.games
-                total.faults += score.faults
+                totals[score.version_id].add(score)
             yield to_match_result(table)
 
     ratings = fit_ratings(iter_results(), reference=Version.objects.get(current_of__house=REFERENCE_BOT).pk)
@@ -121,28 +141,15 @@ def fit_contest(season: Season, contest_id: int) -> Fit:
 
 
 def _build_standings(
-    season: Season, ratings: Ratings, totals: dict[int, _Totals], *, final: bool
+    season: Season, ratings: Ratings, totals: dict[int, Totals], *, final: bool
 ) -> list[Standing]:
     active = [version for version in season.entries.values_list("version", flat=True) if version in totals]
-    board = {row.player: row for row in rank(ratings, active, final=final)}
-    return [
-        Standing(
-            season=season,
-            version_id=version,
-            rank=board[version].rank if version in board else None,
-            tied_with_next=version in board and board[version].tied_with_next,
-            rating=ratings[version].rating,
-            low=ratings[version].low,
-            high=ratings[version].high,
-            provisional=ratings[version].provisional,
-            matches=ratings[version].matches,
-            games=total.games,
-            win_rate=total.points / total.games,
-            mean_place=total.places / total.games,
-            fault_rate=total.faults / total.games,
-        )
-        for version, total in totals.items()
-    ]
+    standings = {
+        version: total.to_standing(season, version, ratings[version]) for version, total in totals.items()
+    }
+    for row in rank(ratings, active, final=final):
+        standings[row.player].rank, standings[row.player].tied_with_next = row.rank, row.tied_with_next
+    return list(standings.values())
 
 
 def _build_snapshot(season: Season, standings: Iterable[Standing]) -> dict[str, list[float]]:

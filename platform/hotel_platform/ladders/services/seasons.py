@@ -1,25 +1,29 @@
 """A season goes from open to frozen to its final run to closed. It can be paused until it is closed."""
 
-from typing import Final
+from datetime import datetime, timedelta
+from typing import Final, TypedDict
 
 from django.db import models, transaction
+from django.utils import timezone
 
 from hotel_platform.accounts.models import User
+from hotel_platform.core import audit
 from hotel_platform.core.errors import ConflictError, RefusedError
-from hotel_platform.ladders.models import Ladder, Season, SeasonPhase
-from hotel_platform.ladders.permissions import require_organiser
+from hotel_platform.ladders.models import Extension, Ladder, SealedEntry, Season, SeasonPhase
+from hotel_platform.ladders.permissions import require_not_archived, require_organiser
 from hotel_platform.ladders.selectors.ladders import get_queued_jobs, lock_ladder
 from hotel_platform.ladders.services.places import (
     cancel_queued_jobs,
-    enforce_place_limit,
-    place_new_bots,
     update_entries,
 )
+from hotel_platform.ladders.services.sealing import end_extension, reopen_season, seal_season, settle_entry
 from hotel_platform.matches.models import Contest
 from hotel_scoring.ratings import PLACEMENT_MATCHES
 
 DEFAULT_FINAL_MATCHES: Final = 30
 MAX_FINAL_MATCHES: Final = 1000
+_SCHEDULE_FIELDS: Final = ("deadline", "final_starts_at", "final_matches")
+_LOCK_AHEAD: Final = timedelta(seconds=5)
 
 
 class SeasonStep(models.TextChoices):
@@ -46,14 +50,19 @@ def get_possible_steps(season: Season) -> list[SeasonStep]:
     return steps
 
 
+def lock_for_organiser(ladder: Ladder, user: User) -> Season:
+    """Lock the ladder, keep any deadline that has passed, and return the latest season."""
+    require_organiser(ladder, user)
+    return apply_schedule(ladder.pk)
+
+
 @transaction.atomic
-def apply_season_step(
-    ladder: Ladder, step: str, final_matches: int = DEFAULT_FINAL_MATCHES, *, by: User
-) -> Season:
-    require_organiser(ladder, by)
-    season = lock_ladder(ladder.pk)
+def apply_season_step(ladder: Ladder, step: str, final_matches: int | None = None, *, by: User) -> Season:
+    season = lock_for_organiser(ladder, by)
+    require_not_archived(season.ladder)
     if step not in (possible := get_possible_steps(season)):
         raise ConflictError(f"Season {season.number} cannot do that now. It can: {', '.join(possible)}.")
+    summary = f"Season {season.number}: {SeasonStep(step).label.lower()}."
     match step:
         case SeasonStep.OPEN:
             season = start_season(season.ladder, season.number + 1)
@@ -63,31 +72,116 @@ def apply_season_step(
         case SeasonStep.RESUME:
             season.is_paused = False
         case SeasonStep.FREEZE:
-            _freeze(season)
+            seal_season(season, timezone.now())
         case SeasonStep.UNFREEZE:
-            season.phase = SeasonPhase.OPEN
+            summary += f" The record of the deadline at {audit.format_time(season.deadline)} is discarded."
+            reopen_season(season)
         case SeasonStep.CLOSE:
-            _start_final(season, final_matches)
-    season.save(update_fields=["phase", "is_paused", "final_contest", "final_matches"])
+            _set_final_matches(season, final_matches)
+            season.is_paused = False
+            _start_final(season)
+    season.save(update_fields=["phase", "is_paused", "is_reconstructed", *_SCHEDULE_FIELDS])
+    audit.record(by, f"season.{step}", summary, event=season.ladder)
     update_entries(season)
     return season
 
 
-def _freeze(season: Season) -> None:
-    """Freeze the active versions, including benched ones so that they can still be released."""
-    place_new_bots(season.ladder)
-    season.frozen_versions.set(
-        filter(None, (holder.version_id for holder in enforce_place_limit(season.ladder)))
-    )
-    season.phase = SeasonPhase.FROZEN
+class Schedule(TypedDict, total=False):
+    """A setting that is left out keeps its value. A time of None means that an organiser takes the step."""
+
+    deadline: datetime | None
+    final_starts_at: datetime | None
+    final_matches: int | None
 
 
-def _start_final(season: Season, matches: int) -> None:
-    if not PLACEMENT_MATCHES <= matches <= MAX_FINAL_MATCHES:
+@transaction.atomic
+def set_schedule(season: Season, schedule: Schedule, *, by: User) -> Season:
+    latest = lock_for_organiser(season.ladder, by)
+    require_not_archived(latest.ladder)
+    if season != latest or latest.phase in (SeasonPhase.FINAL, SeasonPhase.CLOSED):
+        raise ConflictError(f"The final run of season {season.number} has started, so its schedule is fixed.")
+    season, before = latest, _describe_schedule(latest)
+    deadline = schedule.get("deadline", season.deadline)
+    start = schedule.get("final_starts_at", season.final_starts_at)
+    if season.is_sealed and deadline != season.deadline:
+        raise ConflictError("The deadline has passed. Give an extension, or reopen submissions first.")
+    for name, new, old in (
+        ("deadline", deadline, season.deadline),
+        ("final run", start, season.final_starts_at),
+    ):
+        if new and new != old and new <= timezone.now():
+            raise RefusedError(f"The time of the {name}, {audit.format_time(new)}, is in the past.")
+    if start and not (deadline and deadline <= start):
+        raise RefusedError("The final run needs a deadline, and cannot start before it.")
+    season.deadline, season.final_starts_at = deadline, start
+    _set_final_matches(season, schedule.get("final_matches"))
+    season.save(update_fields=_SCHEDULE_FIELDS)
+    if (after := _describe_schedule(season)) != before:
+        audit.record(by, "season.schedule", f"Season {season.number}: {after}.", event=season.ladder)
+    return season
+
+
+def seal_overdue_deadlines() -> None:
+    """Locking the ladders whose deadline is imminent too makes each act come wholly before it or after it."""
+    soon = timezone.now() + _LOCK_AHEAD
+    seasons = Season.objects.filter(phase=SeasonPhase.OPEN, deadline__lte=soon).values_list("ladder")
+    extensions = Extension.objects.filter(has_ended=False, deadline__lte=soon).values_list("season__ladder")
+    for (ladder_id,) in sorted(seasons.union(extensions)):
+        apply_schedule(ladder_id)
+
+
+def keep_schedules() -> None:
+    seal_overdue_deadlines()
+    due = Season.objects.filter(phase=SeasonPhase.FROZEN, final_starts_at__lte=timezone.now())
+    pending = SealedEntry.objects.filter(is_pending=True)
+    for (ladder_id,) in due.values_list("ladder").union(pending.values_list("season__ladder")):
+        apply_schedule(ladder_id)
+
+
+@transaction.atomic
+def apply_schedule(ladder_id: int) -> Season:
+    """Lock the ladder, take every step whose time has come, and return its latest season."""
+    season, now = lock_ladder(ladder_id), timezone.now()
+    if not season.is_sealed and season.deadline and season.deadline <= now:
+        seal_season(season, season.deadline)
+        audit.record(
+            None, "season.freeze", f"Season {season.number}: the deadline passed.", event=season.ladder
+        )
+    ended = Extension.objects.filter(season__ladder=ladder_id, has_ended=False, deadline__lte=now)
+    for extension in ended.exclude(season__phase=SeasonPhase.OPEN).order_by("deadline", "pk"):
+        end_extension(extension)
+    for entry in SealedEntry.objects.filter(season__ladder=ladder_id, is_pending=True).order_by("pk"):
+        settle_entry(entry)
+    if season.phase == SeasonPhase.FROZEN and season.final_starts_at and season.final_starts_at <= now:
+        _start_final(season)
+        audit.record(
+            None, "season.close", f"Season {season.number}: the final run is due.", event=season.ladder
+        )
+    if season.is_frozen:
+        update_entries(season)
+    return season
+
+
+def _describe_schedule(season: Season) -> str:
+    deadline, start = audit.format_time(season.deadline), audit.format_time(season.final_starts_at)
+    return f"deadline {deadline}, final run {start}, {season.final_matches} matches for each version"
+
+
+def _set_final_matches(season: Season, matches: int | None) -> None:
+    if matches is not None and not PLACEMENT_MATCHES <= matches <= MAX_FINAL_MATCHES:
         raise RefusedError(f"final_matches must be from {PLACEMENT_MATCHES} to {MAX_FINAL_MATCHES}.")
-    if season.phase == SeasonPhase.OPEN:
-        _freeze(season)
+    season.final_matches = matches or season.final_matches or DEFAULT_FINAL_MATCHES
+
+
+def _start_final(season: Season) -> None:
+    """Its first match still waits for extensions, and for the builds of uploads that came in time."""
+    now = timezone.now()
+    if not season.is_sealed:
+        seal_season(season, now)
     cancel_queued_jobs(get_queued_jobs(season))
     title = f"{season}: final run"
     season.final_contest = Contest.objects.create(kind="ladder", slug=season.ladder.slug, title=title)
-    season.phase, season.final_matches, season.is_paused = SeasonPhase.FINAL, matches, False
+    season.final_ruleset, season.final_seats, season.final_deals, season.final_limits = season.game
+    season.phase, season.final_starts_at = SeasonPhase.FINAL, min(season.final_starts_at or now, now)
+    game = ["final_ruleset", "final_seats", "final_deals", "final_limits"]
+    season.save(update_fields=["phase", "final_contest", *game, *_SCHEDULE_FIELDS])

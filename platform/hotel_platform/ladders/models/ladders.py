@@ -1,4 +1,6 @@
-from typing import Self
+"""Ladders, their seasons, and the bots and versions that play in them."""
+
+from typing import NamedTuple, Self
 
 from django.conf import settings
 from django.db import models
@@ -7,7 +9,7 @@ from django.utils import timezone
 
 from hotel_platform.accounts.models import User, Visitor
 from hotel_platform.bots.models import Bot, Version
-from hotel_platform.matches.models import Contest, Match, StoredRuleset
+from hotel_platform.matches.models import Contest, StoredRuleset
 
 MAIN_SLUG = "main"
 
@@ -37,6 +39,7 @@ class Ladder(models.Model):
     run_by_all_organisers = models.BooleanField(default=False)
     enters_authors = models.BooleanField(default=False, help_text="Without asking. The operator's to set.")
     created_at = models.DateTimeField(auto_now_add=True)
+    is_archived = models.BooleanField(default=False)
 
     objects = LadderQuerySet.as_manager()
 
@@ -91,6 +94,13 @@ class Bench(models.Model):
         return f"{self.version}, benched on {self.ladder}"
 
 
+class GameSettings(NamedTuple):
+    ruleset: StoredRuleset
+    seats: int
+    deals: int
+    limits: dict[str, float]
+
+
 class SeasonPhase(models.TextChoices):
     OPEN = "open"
     FROZEN = "frozen"
@@ -100,7 +110,7 @@ class SeasonPhase(models.TextChoices):
 
 class SeasonQuerySet(models.QuerySet["Season"]):
     def running(self) -> Self:
-        return self.exclude(phase=SeasonPhase.CLOSED)
+        return self.exclude(phase=SeasonPhase.CLOSED).filter(ladder__is_archived=False)
 
     def latest_per_ladder(self) -> Self:
         return self.exclude(ladder__seasons__number__gt=models.F("number"))
@@ -118,7 +128,16 @@ class Season(models.Model):
     contest = models.OneToOneField(Contest, models.PROTECT, related_name="season")
     phase = models.CharField(max_length=10, choices=SeasonPhase, default=SeasonPhase.OPEN)
     is_paused = models.BooleanField(default=False)
-    frozen_versions = models.ManyToManyField(Version, related_name="+")
+    deadline = models.DateTimeField(null=True, help_text="When submissions freeze, or froze.")
+    final_starts_at = models.DateTimeField(null=True)
+    is_reconstructed = models.BooleanField(
+        default=False,
+        help_text="It froze before deadlines were recorded, so its sealed entries are inferred.",
+    )
+    final_ruleset = models.ForeignKey(StoredRuleset, models.PROTECT, null=True, related_name="+")
+    final_seats = models.PositiveSmallIntegerField(null=True)
+    final_deals = models.PositiveSmallIntegerField(null=True)
+    final_limits = models.JSONField(default=dict)
     final_contest = models.OneToOneField(Contest, models.PROTECT, null=True, related_name="final_of")
     final_matches = models.PositiveIntegerField(null=True, help_text="For each version in the final run.")
     opened_at = models.DateTimeField(auto_now_add=True)
@@ -143,6 +162,19 @@ class Season(models.Model):
 
     def get_absolute_url(self) -> str:
         return f"{self.ladder.get_absolute_url()}?season={self.number}"
+
+    @property
+    def game(self) -> GameSettings:
+        """How its matches are played. The final run fixes this, whatever becomes of the ladder's settings."""
+        if self.final_ruleset and self.final_seats and self.final_deals:
+            return GameSettings(self.final_ruleset, self.final_seats, self.final_deals, self.final_limits)
+        return GameSettings(
+            self.ladder.ruleset, self.ladder.seats, self.ladder.deals, self.ladder.match_limits
+        )
+
+    @property
+    def is_sealed(self) -> bool:
+        return self.phase != SeasonPhase.OPEN
 
     @property
     def is_frozen(self) -> bool:
@@ -176,120 +208,3 @@ class Entry(models.Model):
 
     def __str__(self) -> str:
         return str(self.version)
-
-
-class StandingQuerySet(models.QuerySet["Standing"]):
-    def leaderboard(self) -> Self:
-        ranked = self.filter(rank__isnull=False).order_by("rank")
-        return ranked.select_related("version__bot__owner", "version__bot__team")
-
-
-class Standing(models.Model):
-    """The rating and statistics of a version that has played in the season, as of the last refit."""
-
-    season = models.ForeignKey(Season, models.CASCADE, related_name="standings")
-    version = models.ForeignKey(Version, models.PROTECT, related_name="standings")
-    rank = models.PositiveIntegerField(null=True, help_text="Null once the version is no longer active.")
-    rating = models.FloatField()
-    low = models.FloatField()
-    high = models.FloatField()
-    provisional = models.BooleanField()
-    tied_with_next = models.BooleanField(help_text="It cannot be told apart from the next in rank.")
-    matches = models.PositiveIntegerField()
-    games = models.PositiveIntegerField()
-    win_rate = models.FloatField()
-    mean_place = models.FloatField()
-    fault_rate = models.FloatField()
-
-    objects = StandingQuerySet.as_manager()
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["season", "version"], name="one_standing_per_version")]
-
-    def __str__(self) -> str:
-        return f"{self.version}: {self.rating:.0f}"
-
-    @property
-    def margin(self) -> float:
-        return (self.high - self.low) / 2
-
-
-class Snapshot(models.Model):
-    """The leaderboard's ratings at one moment, stored for the history charts."""
-
-    season = models.ForeignKey(Season, models.CASCADE, related_name="snapshots", db_index=False)
-    matches = models.PositiveIntegerField(help_text="Played in the season by then.")
-    taken_at = models.DateTimeField(auto_now=True)
-    ratings = models.JSONField(help_text='"b<bot id>": [version id, rating, margin]')
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["season", "matches"], name="one_snapshot_per_moment")]
-
-    def __str__(self) -> str:
-        return f"{self.season} after {self.matches} matches"
-
-
-class RulingQuerySet(models.QuerySet["Ruling"]):
-    def in_force(self, season: Season) -> Self:
-        """Disqualifications carry into later seasons. A closed season keeps the rulings it closed with."""
-        made = self.filter(season__ladder=season.ladder_id, season__number__lte=season.number)
-        if season.closed_at:
-            return made.filter(models.Q(lifted_at=None) | models.Q(lifted_at__gt=season.closed_at))
-        return made.filter(lifted_at=None)
-
-    def for_display(self) -> Self:
-        return self.select_related("season", "by", "version__bot__owner", "version__bot__team")
-
-
-class Ruling(models.Model):
-    """An organiser's public decision to void a match or to disqualify a version."""
-
-    season = models.ForeignKey(Season, models.PROTECT, related_name="rulings")
-    match = models.ForeignKey(Match, models.PROTECT, null=True, related_name="ladder_rulings")
-    version = models.ForeignKey(Version, models.PROTECT, null=True, related_name="ladder_rulings")
-    reason = models.TextField()
-    by = models.ForeignKey(User, models.PROTECT, related_name="+")
-    created_at = models.DateTimeField(auto_now_add=True)
-    lifted_at = models.DateTimeField(null=True)
-
-    objects = RulingQuerySet.as_manager()
-
-    def __str__(self) -> str:
-        return f"Match {self.match_id} is void" if self.match_id else f"{self.version} is disqualified"
-
-
-class MatchPayments(models.Model):
-    """What a match's entrants paid each other at auction, stored for the feeder report."""
-
-    match = models.OneToOneField(Match, models.CASCADE, primary_key=True, related_name="+")
-    rows = models.JSONField(help_text="Each has the fields of hotel_scoring.collusion.Payments, in order.")
-
-    def __str__(self) -> str:
-        return f"payments in match {self.pk}"
-
-
-class FeederReport(models.Model):
-    season = models.OneToOneField(Season, models.CASCADE, primary_key=True, related_name="feeder_report")
-    revision = models.PositiveBigIntegerField(help_text="The sum of its contests' revisions.")
-    matches = models.PositiveIntegerField()
-    made_at = models.DateTimeField()
-    seconds = models.FloatField(help_text="The CPU time that it took.")
-
-    def __str__(self) -> str:
-        return f"feeder report of {self.season}"
-
-
-class Suspicion(models.Model):
-    """A stored `hotel_scoring.collusion.Suspicion`."""
-
-    report = models.ForeignKey(FeederReport, models.CASCADE, related_name="suspicions")
-    feeder = models.ForeignKey(Version, models.PROTECT, related_name="+")
-    partner = models.ForeignKey(Version, models.PROTECT, related_name="+")
-    evidence = models.CharField(max_length=20, help_text="payments or results")
-    matches = models.PositiveIntegerField()
-    observed = models.FloatField()
-    expected = models.FloatField()
-    p_value = models.FloatField()
-
-    def __str__(self) -> str:
-        return f"{self.feeder} may feed {self.partner}"

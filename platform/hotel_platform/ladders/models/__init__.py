@@ -1,0 +1,39 @@
+from hotel_platform.ladders.models.ladders import (
+    MAIN_SLUG,
+    Bench,
+    Entry,
+    GameSettings,
+    Ladder,
+    Place,
+    Season,
+    SeasonPhase,
+)
+from hotel_platform.ladders.models.record import Extension, Revision, SealedEntry
+from hotel_platform.ladders.models.results import (
+    FeederReport,
+    MatchPayments,
+    Ruling,
+    Snapshot,
+    Standing,
+    Suspicion,
+)
+
+__all__ = [
+    "MAIN_SLUG",
+    "Bench",
+    "Entry",
+    "Extension",
+    "FeederReport",
+    "GameSettings",
+    "Ladder",
+    "MatchPayments",
+    "Place",
+    "Revision",
+    "Ruling",
+    "SealedEntry",
+    "Season",
+    "SeasonPhase",
+    "Snapshot",
+    "Standing",
+    "Suspicion",
+]

@@ -1,0 +1,132 @@
+"""Standings, and what organisers rule and are told about results."""
+
+from typing import Self
+
+from django.db import models
+
+from hotel_platform.accounts.models import User
+from hotel_platform.bots.models import Version
+from hotel_platform.ladders.models.ladders import Season
+from hotel_platform.matches.models import Match
+
+
+class StandingQuerySet(models.QuerySet["Standing"]):
+    def leaderboard(self) -> Self:
+        ranked = self.filter(rank__isnull=False).order_by("rank")
+        return ranked.select_related("version__bot__owner", "version__bot__team")
+
+
+class Standing(models.Model):
+    """The rating and statistics of a version that has played in the season, as of the last refit."""
+
+    season = models.ForeignKey(Season, models.CASCADE, related_name="standings")
+    version = models.ForeignKey(Version, models.PROTECT, related_name="standings")
+    rank = models.PositiveIntegerField(null=True, help_text="Null once the version is no longer active.")
+    rating = models.FloatField()
+    low = models.FloatField()
+    high = models.FloatField()
+    provisional = models.BooleanField()
+    tied_with_next = models.BooleanField(help_text="It cannot be told apart from the next in rank.")
+    matches = models.PositiveIntegerField()
+    games = models.PositiveIntegerField()
+    win_rate = models.FloatField()
+    mean_place = models.FloatField()
+    fault_rate = models.FloatField()
+
+    objects = StandingQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["season", "version"], name="one_standing_per_version")]
+
+    def __str__(self) -> str:
+        return f"{self.version}: {self.rating:.0f}"
+
+    @property
+    def margin(self) -> float:
+        return (self.high - self.low) / 2
+
+
+class Snapshot(models.Model):
+    """The leaderboard's ratings at one moment, stored for the history charts."""
+
+    season = models.ForeignKey(Season, models.CASCADE, related_name="snapshots", db_index=False)
+    matches = models.PositiveIntegerField(help_text="Played in the season by then.")
+    taken_at = models.DateTimeField(auto_now=True)
+    ratings = models.JSONField(help_text='"b<bot id>": [version id, rating, margin]')
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["season", "matches"], name="one_snapshot_per_moment")]
+
+    def __str__(self) -> str:
+        return f"{self.season} after {self.matches} matches"
+
+
+class RulingQuerySet(models.QuerySet["Ruling"]):
+    def in_force(self, season: Season) -> Self:
+        """Disqualifications carry into later seasons. A closed season keeps the rulings it closed with."""
+        made = self.filter(season__ladder=season.ladder_id, season__number__lte=season.number)
+        if season.closed_at:
+            made = made.filter(created_at__lte=season.closed_at)
+            return made.filter(models.Q(lifted_at=None) | models.Q(lifted_at__gt=season.closed_at))
+        return made.filter(lifted_at=None)
+
+    def after_close(self) -> Self:
+        """Return the disqualifications that revised a closed season. They change only its ranks."""
+        return self.filter(created_at__gt=models.F("season__closed_at"))
+
+    def for_display(self) -> Self:
+        return self.select_related("season", "by", "version__bot__owner", "version__bot__team")
+
+
+class Ruling(models.Model):
+    """An organiser's public decision to void a match or to disqualify a version."""
+
+    season = models.ForeignKey(Season, models.PROTECT, related_name="rulings")
+    match = models.ForeignKey(Match, models.PROTECT, null=True, related_name="ladder_rulings")
+    version = models.ForeignKey(Version, models.PROTECT, null=True, related_name="ladder_rulings")
+    reason = models.TextField()
+    by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+    lifted_at = models.DateTimeField(null=True)
+
+    objects = RulingQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return f"Match {self.match_id} is void" if self.match_id else f"{self.version} is disqualified"
+
+
+class MatchPayments(models.Model):
+    """What a match's entrants paid each other at auction, stored for the feeder report."""
+
+    match = models.OneToOneField(Match, models.CASCADE, primary_key=True, related_name="+")
+    rows = models.JSONField(help_text="Each has the fields of hotel_scoring.collusion.Payments, in order.")
+
+    def __str__(self) -> str:
+        return f"payments in match {self.pk}"
+
+
+class FeederReport(models.Model):
+    season = models.OneToOneField(Season, models.CASCADE, primary_key=True, related_name="feeder_report")
+    revision = models.PositiveBigIntegerField(help_text="The sum of its contests' revisions.")
+    matches = models.PositiveIntegerField()
+    made_at = models.DateTimeField()
+    seconds = models.FloatField(help_text="The CPU time that it took.")
+
+    def __str__(self) -> str:
+        return f"feeder report of {self.season}"
+
+
+class Suspicion(models.Model):
+    """A stored `hotel_scoring.collusion.Suspicion`."""
+
+    report = models.ForeignKey(FeederReport, models.CASCADE, related_name="suspicions")
+    feeder = models.ForeignKey(Version, models.PROTECT, related_name="+")
+    partner = models.ForeignKey(Version, models.PROTECT, related_name="+")
+    evidence = models.CharField(max_length=20, help_text="payments or results")
+    matches = models.PositiveIntegerField()
+    observed = models.FloatField()
+    expected = models.FloatField()
+    p_value = models.FloatField()
+
+    def __str__(self) -> str:
+        return f"{self.feeder} may feed {self.partner}"

@@ -1,0 +1,113 @@
+"""Reading what a season's deadline decided, or what it would decide now."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import Q
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+
+from hotel_platform.accounts.models import User
+from hotel_platform.bots.deadlines import VersionChoice, choose_versions
+from hotel_platform.bots.models import Bot, BotQuerySet, Version
+from hotel_platform.ladders.models import Extension, Revision, Ruling, SealedEntry, Season
+from hotel_platform.ladders.selectors.ladders import get_admitted_bots, get_query_number
+from hotel_platform.ladders.selectors.places import get_unplaced_bots
+
+
+def get_revision(request: HttpRequest, season: Season) -> Revision | None:
+    """Return the revision that the `revision` query parameter names, or else the latest, if it has closed."""
+    if (number := get_query_number(request, "revision")) is not None:
+        return get_object_or_404(season.revisions, number=number)
+    return season.revisions.order_by("number").last()
+
+
+def get_running_extension(season: Season, bot: Bot) -> Extension | None:
+    holder = Q(team=bot.team_id) if bot.team_id else Q(user=bot.owner_id, team=None)
+    return season.extensions.filter(holder, has_ended=False).first()
+
+
+def choose_season_versions(
+    season: Season, kept: dict[int, int | None], deadline: datetime
+) -> dict[int, VersionChoice]:
+    """Disqualifying a version stops the wait for its build, which may need a runtime that no worker has."""
+    disqualified = set(Ruling.objects.in_force(season).values_list("version", flat=True))
+    return choose_versions(kept, deadline, not_awaited=disqualified)
+
+
+def draft_entries(season: Season, bots: BotQuerySet, deadline: datetime) -> list[SealedEntry]:
+    """Return, unsaved, the entries that this deadline makes of these bots."""
+    ladder = season.ladder
+    places = ladder.places.filter(is_active=True, bot__in=get_admitted_bots(ladder) & bots)
+    kept: dict[int, int | None] = dict(places.values_list("bot", "version"))
+    unplaced = dict.fromkeys((get_unplaced_bots(ladder) & bots).values_list("pk", flat=True))
+    choices = choose_season_versions(season, kept | unplaced, deadline)
+    return [
+        SealedEntry(
+            season=season,
+            bot=bot,
+            deadline=deadline,
+            version=choice.version,
+            uploaded_at=choice.uploaded_at,
+            is_kept=choice.version is not None and choice.version.pk == kept.get(bot.pk),
+            is_pending=bool(choice.building),
+            needs_place=bot.pk in unplaced,
+        )
+        for bot in Bot.objects.with_people().filter(pk__in=list(choices)).order_by("pk")
+        if (choice := choices[bot.pk]).version or choice.building
+    ]
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """An entry as its authors and the organisers see it."""
+
+    entry: SealedEntry
+    people: list[User]
+    building: tuple[Version, ...]
+    """Newer uploads, which take the version's place if they pass their trial game."""
+
+    @property
+    def state(self) -> str:
+        if self.entry.pk is None:
+            return "expected"
+        if self.entry.last_revision:
+            return "replaced"
+        return "sealed" if self.entry.first_revision else "late"
+
+
+def get_receipts(season: Season, user: User | None = None) -> list[Receipt]:
+    """Return one user's entries, or everyone's. Before their deadline, they are what it would take now."""
+    bots = Bot.objects.owned_by(user) if user else Bot.objects.all()
+    sealed = season.sealed_entries.filter(people=user) if user else season.sealed_entries.all()
+    entries, now = list(sealed.for_display().order_by("pk")), timezone.now()
+    if not season.is_sealed:
+        entries += draft_entries(season, bots, season.deadline or now)
+    for extension in season.extensions.filter(has_ended=False).order_by("pk"):
+        covered = draft_entries(season, bots.filter(extension.bots), extension.deadline)
+        replaced = {entry.bot_id for entry in covered}
+        entries = [entry for entry in entries if entry.pk or entry.bot_id not in replaced] + covered
+    authors = User.objects.in_bulk({pk for entry in entries if not entry.pk for pk in entry.bot.people})
+    return [
+        Receipt(
+            entry,
+            list(entry.people.all()) if entry.pk else [authors[pk] for pk in sorted(entry.bot.people)],
+            _get_building(entry),
+        )
+        for entry in entries
+    ]
+
+
+def _get_building(entry: SealedEntry) -> tuple[Version, ...]:
+    if not entry.is_pending:
+        return ()
+    return choose_season_versions(entry.season, {entry.bot_id: None}, entry.deadline)[entry.bot_id].building
+
+
+def get_final_delays(season: Season) -> list[str]:
+    """Return what the final run waits for before its first match."""
+    extensions = season.extensions.filter(has_ended=False, is_late=False).count()
+    builds = season.sealed_entries.on_time().filter(is_pending=True).count()
+    counts = {"extension": extensions, "unfinished build": builds}
+    return [f"{count} {what}{'s' * (count > 1)}" for what, count in counts.items() if count]

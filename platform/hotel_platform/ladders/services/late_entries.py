@@ -1,0 +1,113 @@
+"""Rating an entry whose extension was granted after the final run began, against the sealed field."""
+
+from itertools import chain
+from random import Random
+
+from django.db import transaction
+
+from hotel_platform.bots.models import Bot, Version
+from hotel_platform.core import audit
+from hotel_platform.jobs.models import UNFINISHED, JobState
+from hotel_platform.ladders.models import Ruling, SealedEntry, Standing
+from hotel_platform.ladders.selectors.ladders import lock_ladder
+from hotel_platform.ladders.selectors.results import get_matches, iter_batches, to_match_result
+from hotel_platform.ladders.services.ratings import Totals
+from hotel_platform.ladders.services.revisions import revise_standings
+from hotel_platform.matches.models import Contest
+from hotel_platform.matches.services import create_match
+from hotel_scoring.ratings import Rating, rate_against_field
+
+# Enough to keep a few workers busy, and few enough not to hold up the ladders.
+_MAX_UNFINISHED_MATCHES = 8
+
+
+@transaction.atomic
+def advance_late_entry(entry: SealedEntry, rng: Random) -> None:
+    """Queue the entry's next matches. Once it has played as many as the final run's, revise the standings."""
+    season = entry.season
+    lock_ladder(season.ladder_id)
+    waiting = season.sealed_entries.awaiting_rating().filter(is_pending=False)
+    # One at a time, oldest first, so that the latest of an author's extensions is the one that counts.
+    if waiting.order_by("pk").first() != entry:
+        return
+    entry.refresh_from_db()
+    version, rows = entry.version, season.revisions.latest("number").rows
+    if version is None or version.benched_at or Ruling.objects.in_force(season).filter(version=version):
+        entry.delete()
+    elif season.sealed_entries.counting().filter(version=version) and _has_row(rows, version):
+        entry.delete()  # Its author uploaded nothing new that works.
+    elif _has_row(rows, version):
+        _count(entry, None)
+    elif _play(entry, version, rng):
+        _count(entry, _rate(entry, version))
+
+
+def _has_row(rows: list[dict[str, object]], version: Version) -> bool:
+    return any(row["version_id"] == version.pk for row in rows)
+
+
+def _play(entry: SealedEntry, version: Version, rng: Random) -> bool:
+    """Return whether it has played enough. An abandoned or cancelled match is replaced."""
+    season, game = entry.season, entry.season.game
+    if entry.contest is None:
+        title = f"{season}: late entry"
+        entry.contest = Contest.objects.create(kind="ladder", slug=season.ladder.slug, title=title)
+        entry.save(update_fields=["contest"])
+    matches = entry.contest.matches
+    missing = (season.final_matches or 0) - matches.filter(job__state=JobState.DONE).count()
+    unfinished = matches.filter(job__state__in=UNFINISHED).count()
+    for _ in range(min(missing, _MAX_UNFINISHED_MATCHES) - unfinished):
+        if table := _draw_table(entry, version, rng):
+            create_match(
+                table, ruleset=game.ruleset, deals=game.deals, contest=entry.contest, limits=game.limits
+            )
+    return missing <= 0
+
+
+def _draw_table(entry: SealedEntry, version: Version, rng: Random) -> list[Version] | None:
+    """Draw opponents as the final run did. Erased, outdated and disqualified versions cannot play."""
+    season = entry.season
+    field = {row["version_id"] for row in season.revisions.get(number=1).rows}
+    field &= set(season.standings.leaderboard().values_list("version", flat=True))
+    playable = Version.objects.filter(pk__in=field, benched_at=None).select_related("bot").order_by("pk")
+    opponents = [each for each in playable if (each.is_current if each.bot.house else each.program_id)]
+    people = season.sealed_entries.on_time().people_by_version()
+    table, seated = [version], set(entry.people.values_list("pk", flat=True))
+    for opponent in rng.sample(opponents, len(opponents)):
+        if len(table) < season.game.seats and seated.isdisjoint(people[opponent.pk]):
+            table.append(opponent)
+            seated |= people[opponent.pk]
+    return table if len(table) == season.game.seats else None
+
+
+def _rate(entry: SealedEntry, version: Version) -> Standing:
+    assert entry.contest_id is not None
+    tables = list(chain.from_iterable(iter_batches(get_matches(entry.contest_id))))
+    field = {
+        row["version_id"]: Rating(row["rating"], row["low"], row["high"], row["provisional"], row["matches"])
+        for row in entry.season.revisions.get(number=1).rows
+    }
+    totals = Totals()
+    for score in chain.from_iterable(tables):
+        if score.version_id == version.pk:
+            totals.add(score)
+    rating = rate_against_field(map(to_match_result, tables), version.pk, field)
+    return totals.to_standing(entry.season, version.pk, rating)
+
+
+def _count(entry: SealedEntry, standing: Standing | None) -> None:
+    """Let the entry count from the next revision on, in place of its holder's earlier ones."""
+    season, extension = entry.season, entry.extension
+    assert extension is not None
+    last = season.revisions.latest("number").number
+    earlier = season.sealed_entries.counting().filter(bot__in=Bot.objects.filter(extension.bots))
+    if season.ladder.bots_per_owner > 1:
+        earlier = earlier.filter(bot=entry.bot_id)
+    earlier.update(last_revision=last)
+    entry.first_revision = last + 1
+    entry.save(update_fields=["first_revision"])
+    reason = f"{entry.version} was entered under an extension, and rated against the final run's field."
+    revise_standings(season, reason, added=[standing] if standing else [])
+    audit.record(
+        None, "season.revise", f"Season {season.number}, revision {last + 1}: {reason}", event=season.ladder
+    )

@@ -1,0 +1,79 @@
+"""Storing what a deadline decides. Every function here needs the ladder's lock."""
+
+from collections.abc import Collection
+from datetime import datetime
+
+from hotel_platform import hooks
+from hotel_platform.bots.models import Bot
+from hotel_platform.ladders.models import Extension, SealedEntry, Season, SeasonPhase
+from hotel_platform.ladders.selectors.record import choose_season_versions, draft_entries
+from hotel_platform.ladders.services.places import enforce_place_limit, place_new_bots
+
+
+def seal_season(season: Season, deadline: datetime) -> None:
+    """Benched versions are sealed too, so that they can still be released."""
+    _update_places(season)
+    season.phase, season.deadline = SeasonPhase.FROZEN, deadline
+    season.save(update_fields=["phase", "deadline"])
+    for entry in draft_entries(season, Bot.objects.all(), deadline):
+        _store(entry, entry.bot.people)
+    season.extensions.filter(deadline__lte=deadline).delete()
+    for extension in season.extensions.select_related("team"):
+        if extension.team:
+            extension.people.set(extension.team.members.all())
+    hooks.on_season_sealed.call(season, None)
+
+
+def reopen_season(season: Season) -> None:
+    season.sealed_entries.all().delete()
+    season.extensions.filter(has_ended=True).delete()
+    season.phase, season.deadline, season.final_starts_at = SeasonPhase.OPEN, None, None
+    season.is_reconstructed = False
+    hooks.on_season_reopened.call(season)
+
+
+def end_extension(extension: Extension) -> None:
+    """Take its holder's entries again. If they have none by now, those from the season's deadline stay."""
+    season, people = extension.season, set(extension.people.values_list("pk", flat=True))
+    _update_places(season)
+    bots = Bot.objects.filter(extension.bots)
+    held = season.sealed_entries.counting().filter(people__in=people)
+    others = held.exclude(bot__in=bots).exclude(version=None).distinct().count()
+    entries = draft_entries(season, bots, extension.deadline) if others < season.ladder.bots_per_owner else []
+    if entries and not extension.is_late:
+        season.sealed_entries.filter(bot__in=bots).delete()
+    for entry in entries:
+        entry.extension, entry.first_revision = extension, None if extension.is_late else 1
+        _store(entry, people)
+    extension.has_ended = True
+    extension.save(update_fields=["has_ended"])
+    hooks.on_season_sealed.call(season, people)
+
+
+def settle_entry(entry: SealedEntry) -> None:
+    """Follow the builds of the uploads that came in time. The version is final once all have finished."""
+    choice = choose_season_versions(entry.season, {entry.bot_id: None}, entry.deadline)[entry.bot_id]
+    entry.version, entry.uploaded_at = choice.version, choice.uploaded_at
+    entry.is_pending = bool(choice.building)
+    if entry.needs_place and entry.version and not _has_room(entry):
+        entry.delete()
+    else:
+        entry.needs_place &= entry.version is None
+        entry.save()
+
+
+def _has_room(entry: SealedEntry) -> bool:
+    rivals = entry.season.sealed_entries.filter(first_revision=entry.first_revision, needs_place=False)
+    limit = entry.season.ladder.bots_per_owner
+    return all(rivals.filter(people=person).count() < limit for person in entry.people.all())
+
+
+def _update_places(season: Season) -> None:
+    place_new_bots(season.ladder)
+    enforce_place_limit(season.ladder)
+
+
+def _store(entry: SealedEntry, people: Collection[int]) -> None:
+    if people:
+        entry.save()
+        entry.people.set(people)
