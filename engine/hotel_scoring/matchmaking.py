@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from random import Random
 from typing import Final
@@ -19,6 +19,10 @@ MAX_PAUSE_SECONDS: Final = 3600.0
 _MIN_PAUSE_SECONDS: Final = 10.0
 # A version that always wins or always loses never gets a narrow interval. This many matches settle it.
 _MATCHES_TO_SETTLE: Final = 30
+# A claim to first place is played until it has this many matches, unless its lead is clear before that.
+_MATCHES_TO_PROVE: Final = 120
+# The share of tables that are built around an unproven claim, while there is one.
+_CLAIM_SHARE: Final = 0.8
 # The share of tables with a seat for the version that has waited longest, whatever its rating.
 _LONGEST_WAITING_SHARE: Final = 0.2
 # An opponent this many points away is about a third as likely as an equal.
@@ -46,6 +50,8 @@ class Candidate:
     """Seconds since its last match was made or, without one, since it was entered."""
     people: frozenset[int] = frozenset()
     """The users behind it: its author or its team's members. Versions that share one never meet."""
+    rank: int | None = None
+    """Its rank on the leaderboard, if it has one. Claims to first place get more matches."""
 
 
 def choose_tables(
@@ -53,11 +59,11 @@ def choose_tables(
 ) -> list[tuple[int, ...]]:
     """Return `count` tables of `seats` different ids, the most urgent first, or none if none can be filled.
 
-    New versions come first, then those whose order is in doubt, against their neighbours. Some seats go
-    to whoever has waited longest, which also keeps the field connected. An owner's versions share one
-    owner's priority and never meet. House bots play like anyone else, and may meet each other, so they
-    fill the seats that owners cannot. The order within a table is random. Raises `ValueError` for a
-    repeated id or an impossible number of seats.
+    New versions come first, then unproven claims to first place and those whose order is in doubt, against
+    their neighbours. Some seats go to whoever has waited longest, which also keeps the field connected. An
+    owner's versions share one owner's priority and never meet. House bots play like anyone else, and may
+    meet each other, so they fill the seats that owners cannot. The order within a table is random. Raises
+    `ValueError` for a repeated id or an impossible number of seats.
     """
     if not MIN_SEATS <= seats <= MAX_SEATS:
         raise ValueError(f"A table has {MIN_SEATS} to {MAX_SEATS} seats, not {seats}.")
@@ -82,11 +88,14 @@ def choose_tables(
 
 
 def get_pause_seconds(candidates: Iterable[Candidate]) -> float:
-    """Return the time to wait between matches, which is 0 while any version is unsettled.
+    """Return the time to wait between matches, which is 0 while any version is unsettled or unproven.
 
     After that it grows with the progress of the least settled version, up to `MAX_PAUSE_SECONDS`.
     """
-    progress = min(map(_get_progress, candidates), default=math.inf)
+    field = list(candidates)
+    if _find_unproven_claims(field):
+        return 0.0
+    progress = min(map(_get_progress, field), default=math.inf)
     return 0.0 if progress < 1 else min(MAX_PAUSE_SECONDS, _MIN_PAUSE_SECONDS * min(progress, 100) ** 4)
 
 
@@ -99,6 +108,28 @@ def _get_progress(candidate: Candidate) -> float:
     if candidate.matches < PLACEMENT_MATCHES:
         return by_count
     return max(by_count, (SETTLED_MARGIN / max(candidate.margin, 1)) ** 2)
+
+
+def _find_unproven_claims(candidates: Sequence[Candidate]) -> set[int]:
+    """Return the ids of the leader and of those rated above it, unless they have proved their ratings.
+
+    A lucky start fades only with more matches, and without this rule the ladder would soon stop giving any.
+    """
+    ranked = [each for each in candidates if each.rank is not None and each.matches >= PLACEMENT_MATCHES]
+    if not ranked:
+        return set()
+    leader = min(ranked, key=lambda each: each.rank or 0)
+    is_clear = all(
+        leader.rating - leader.margin > each.rating + each.margin for each in ranked if each is not leader
+    )
+    return {
+        each.id
+        for each in ranked
+        if not is_clear
+        and each.owner is not None
+        and each.rating >= leader.rating
+        and each.matches + each.pending < _MATCHES_TO_PROVE
+    }
 
 
 class _Pool:
@@ -124,6 +155,8 @@ class _Pool:
         self._total_matches = np.array([candidate.matches + candidate.pending for candidate in candidates])
         self._waited = np.array([candidate.waited for candidate in candidates], dtype=np.float64)
         self._unsettled = np.array([_get_progress(candidate) < 1 for candidate in candidates])
+        claims = _find_unproven_claims(candidates)
+        self._claiming = np.array([candidate.id in claims for candidate in candidates])
         self._uncertainty = self._estimate_rank_uncertainty()
 
     def _estimate_rank_uncertainty(self) -> _Floats:
@@ -146,6 +179,9 @@ class _Pool:
         """Choose the version that the next table is built around."""
         new = allowed & (self._total_matches < PLACEMENT_MATCHES)
         if not new.any():
+            claiming = allowed & self._claiming & (self._total_matches < _MATCHES_TO_PROVE)
+            if claiming.any() and self._rng.random() < _CLAIM_SHARE:
+                allowed = claiming
             return self._draw(self._match_value() * allowed)
         queued_by_owner = np.bincount(self._owner, self._pending)[self._owner]
         order = np.lexsort((-self._waited * self._share, self._total_matches, queued_by_owner))

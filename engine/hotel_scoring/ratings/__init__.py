@@ -8,13 +8,15 @@ A lead of 400 points means ten times as many wins at a shared table. docs/rating
 """
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Final
 
 import numpy as np
 
 from hotel_scoring.ratings.fit import Fit, fit_one_strength, fit_strengths, get_prior_mean
+from hotel_scoring.ratings.luck import discount_luck
 from hotel_scoring.ratings.tally import tally_matches
 
 __all__ = [
@@ -186,36 +188,76 @@ class LeaderboardRow:
     rating: Rating
     tied_with_next: bool
     """Whether this player and the one in the next row cannot be told apart."""
+    discounted: bool = False
+    """Whether it is placed lower because it may only be the luckiest of its people's versions."""
 
 
 Standing = LeaderboardRow  # Its name in release 0.1.0.
 
 
 def rank(
-    ratings: Ratings, players: Iterable[int] | None = None, *, final: bool = False
+    ratings: Ratings,
+    players: Iterable[int] | None = None,
+    *,
+    final: bool = False,
+    people: Mapping[int, Collection[int]] | None = None,
 ) -> list[LeaderboardRow]:
     """Return the leaderboard of these players (by default all), best first. Each must be in `ratings`.
 
     A settled player is placed by its rating and a provisional one by the low end of its interval. Those
     with fewer than `PLACEMENT_MATCHES` come after all others, and those with none come last.
 
-    With `final`, all are placed by rating. They have played equally often, and a stronger player has a wider
-    interval, so ranking by the low end could cost the champion the title for winning too often.
+    `people` has the users behind each version that has played, whether or not it is still on the board. With
+    it, a version is placed lower while its lead over its people's other versions could be luck.
+
+    With `final`, all are placed by rating, and `people` is ignored. They have played equally often, and a
+    stronger player has a wider interval, so ranking by the low end could cost the champion the title for
+    winning too often.
     """
+    listed = set(ratings if players is None else players)
+    discounted = {} if final or people is None else _discount_luck(ratings, listed, people)
 
     def sort_key(player: int) -> tuple[bool, bool, float, int]:
         rating = ratings[player]
-        score = rating.low if rating.provisional and not final else rating.rating
+        score = rating.rating if final else discounted.get(player, _get_open_score(rating))
         # Rounded, so that players with the same results are ordered by id and not by rounding error.
         return rating.matches == 0, rating.matches < PLACEMENT_MATCHES, -round(score, 6), player
 
-    order = sorted(set(ratings if players is None else players), key=sort_key)
+    order = sorted(listed, key=sort_key)
     return [
         LeaderboardRow(
             rank=row,
             player=player,
             rating=ratings[player],
             tied_with_next=row < len(order) and not ratings.difference(player, order[row]).is_clear,
+            discounted=player in discounted,
         )
         for row, player in enumerate(order, start=1)
     ]
+
+
+def _get_open_score(rating: Rating) -> float:
+    return rating.low if rating.provisional else rating.rating
+
+
+def _discount_luck(
+    ratings: Ratings, players: Iterable[int], people: Mapping[int, Collection[int]]
+) -> dict[int, float]:
+    """Return the score of each player that its people's other versions place lower than its own results."""
+    versions: defaultdict[int, set[int]] = defaultdict(set)
+    for version, rating in ratings.items():
+        for person in people.get(version, ()) if rating.matches else ():
+            versions[person].add(version)
+
+    def estimate(version: int) -> tuple[float, float]:
+        return ratings[version].rating, ratings[version].margin / _Z95
+
+    scores = {}
+    for player in players:
+        others = {version for person in people.get(player, ()) for version in versions[person]} - {player}
+        if not others:
+            continue
+        score = discount_luck(*estimate(player), [estimate(other) for other in sorted(others)])
+        if round(_get_open_score(ratings[player]) - score, 6) > 0:
+            scores[player] = score
+    return scores

@@ -8,7 +8,6 @@ from typing import Final
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import brentq
 from scipy.sparse.csgraph import connected_components
 
 from hotel_scoring.ratings.tally import Floats, Totals
@@ -67,9 +66,11 @@ def fit_one_strength(
     def slope(strength: float) -> float:
         return float((tables.points - totals * get_chances(strength))[own].sum()) - precision * strength
 
-    # The results cannot pull harder than all their points together, so the root lies within this reach.
-    reach = (float(totals.sum()) + 1) / precision
-    strength = float(brentq(slope, -reach, reach))
+    # Bisection, because importing scipy.optimize would slow the start of every process that rates. The
+    # results cannot pull harder than all their points together, so the root is within the first step.
+    strength, step = 0.0, float(totals.sum()) / precision
+    while (step := step / 2) > _CONVERGED:
+        strength += step * float(np.sign(slope(strength)))
     chances = get_chances(strength)
     expected = _expected_covariance(tables, chances)
     information = _sum_blocks(tables, expected)[player]
