@@ -25,14 +25,20 @@ class Page(Generic[Row]):
 
 
 def paginate(
-    rows: QuerySet[Row], request: HttpRequest, order: str = "-id", size: int = PAGE_SIZE
+    rows: QuerySet[Row] | list[Row], request: HttpRequest, order: str = "-id", size: int = PAGE_SIZE
 ) -> Page[Row]:
-    """Return the page chosen by the parameters `after` and `limit`. `order` names a unique integer field."""
+    """Return the page chosen by the parameters `after` and `limit`. `order` names a unique integer field.
+
+    A list must already be in that order, ascending.
+    """
     key = order.removeprefix("-")
     size = _get_int_parameter(request, "limit", MAX_PAGE_SIZE) or size
-    if after := _get_int_parameter(request, "after", MAX_ID):
-        rows = rows.filter(**{f"{key}__{'gt' if key == order else 'lt'}": after})
-    found = list(rows.order_by(order)[: size + 1])
+    after = _get_int_parameter(request, "after", MAX_ID)
+    if isinstance(rows, list):
+        found = [row for row in rows if getattr(row, key) > (after or 0)]
+    else:
+        rows = rows.filter(**{f"{key}__{'gt' if key == order else 'lt'}": after}) if after else rows
+        found = list(rows.order_by(order)[: size + 1])
     if len(found) <= size:
         return Page(found, None)
     query = request.GET.copy()

@@ -8,7 +8,7 @@ from django.template import Context
 from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import mark_safe
-from django.utils.timesince import timesince
+from django.utils.timesince import timesince, timeuntil
 
 from hotel_platform.hooks import Slot, slot_templates
 
@@ -31,6 +31,15 @@ def when(moment: datetime) -> str:
     return format_html(
         '<time datetime="{}" data-local>{}</time>', utc.isoformat(), f"{utc.day} {utc:%b %Y, %H:%M} UTC"
     )
+
+
+@register.filter
+def countdown(moment: datetime) -> str:
+    """Format a date and time, followed by how long is left if it is in the future."""
+    seconds = (moment - timezone.now()).total_seconds()
+    if seconds <= 0:
+        return when(moment)
+    return format_html('{} <span data-countdown="{}">(in {})</span>', when(moment), int(seconds), timeuntil(moment))
 
 
 @register.filter

@@ -36,8 +36,8 @@ def _reject_unknown_fields(data: Mapping[str, Any], fields: list[str], current: 
         raise RefusedError(f"{name[:40]!r} cannot be set here. The fields are: {', '.join(fields)}.")
 
 
-def validate_form_data(form_class: type[forms.Form], request: HttpRequest) -> dict[str, Any]:
-    form = form_class(request.POST)
+def validate_form_data(form_class: type[forms.Form], request: HttpRequest, **options: Any) -> dict[str, Any]:
+    form = form_class(request.POST, **options)
     if not form.is_valid():
         problems = (f"{field}: {problem}" for field, errors in form.errors.items() for problem in errors)
         raise RefusedError(" ".join(problems))

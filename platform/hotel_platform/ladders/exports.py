@@ -10,7 +10,7 @@ from django.utils.http import content_disposition_header
 
 from hotel_platform.bots.models import Version
 from hotel_platform.core.csv_export import csv_response
-from hotel_platform.ladders.models import Season
+from hotel_platform.ladders.models import Season, Standing
 from hotel_platform.ladders.selectors.results import Exclusions, get_matches, iter_batches
 from hotel_platform.ladders.serializers import StandingSerializer
 from hotel_platform.matches.models import Match
@@ -21,12 +21,12 @@ _RESULT_COLUMNS: Final = (
 )
 
 
-def export_response(season: Season, table: str, file_format: str) -> StreamingHttpResponse:
+def export_response(season: Season, leaderboard: Iterable[Standing], table: str, file_format: str) -> StreamingHttpResponse:
     """`table` is "standings" or "results". The JSON is a list of objects with the CSV's columns as keys."""
     columns: Sequence[str]
     rows: Iterable[Iterable[object]]
     if table == "standings":
-        standings = StandingSerializer(season.standings.leaderboard(), many=True).data
+        standings = StandingSerializer(list(leaderboard), many=True).data
         columns, rows = StandingSerializer.Meta.fields, (row.values() for row in standings)
     else:
         columns, rows = _RESULT_COLUMNS, _iter_results(season)

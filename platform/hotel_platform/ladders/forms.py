@@ -1,3 +1,6 @@
+from hotel_platform.ladders.models import Season
+from hotel_platform.ladders.services.seasons import DEFAULT_FINAL_MATCHES
+from hotel_scoring.ratings import PLACEMENT_MATCHES
 import re
 from typing import Any, cast
 
@@ -94,10 +97,34 @@ class SeasonForm(forms.Form):
     final_matches = forms.IntegerField(required=False, min_value=1, max_value=MAX_FINAL_MATCHES)
 
 
+_TIME_INPUT = forms.DateTimeInput({"type": "datetime-local"}, "%Y-%m-%dT%H:%M")
+
+
+class ScheduleForm(forms.Form):
+    deadline = forms.DateTimeField(required=False, widget=_TIME_INPUT)
+    final_starts_at = forms.DateTimeField(label="Start of the final run", required=False, widget=_TIME_INPUT)
+    final_matches = forms.IntegerField(
+        label="Matches for each version in the final run", required=False, min_value=PLACEMENT_MATCHES, max_value=MAX_FINAL_MATCHES
+    )
+
+    def __init__(self, *args: Any, season: Season) -> None:
+        initial = {name: getattr(season, name) for name in self.base_fields}
+        super().__init__(*args, initial=initial | {"final_matches": season.final_matches or DEFAULT_FINAL_MATCHES})
+        if season.is_sealed:
+            del self.fields["deadline"]
+
+
+class ExtensionForm(forms.Form):
+    user = forms.CharField(label="User name", required=False)
+    team = forms.CharField(label="Or a team's name", required=False)
+    deadline = forms.DateTimeField(label="Until", widget=_TIME_INPUT)
+
+
 class VersionForm(forms.Form):
     version = forms.IntegerField(required=False, min_value=1, max_value=MAX_ID)
 
 
 class RulingForm(VersionForm):
     match = forms.IntegerField(required=False, min_value=1, max_value=MAX_ID)
+    season = forms.IntegerField(required=False, min_value=1, max_value=MAX_ID)
     reason = forms.CharField()

@@ -1,5 +1,15 @@
 """The pages for a ladder's organisers."""
 
+from typing import cast
+from django.urls import reverse
+from hotel_platform.ladders.forms import ExtensionForm, ScheduleForm
+from hotel_platform.ladders.models import Extension, Season
+from hotel_platform.ladders.selectors.ladders import may_delete
+from hotel_platform.ladders.selectors.record import get_receipts
+from hotel_platform.ladders.services.extensions import grant_extension, revoke_extension
+from hotel_platform.ladders.services.ladders import delete_ladder, set_archived
+from hotel_platform.ladders.services.seasons import Schedule, set_schedule
+from hotel_platform.ladders.views import get_season_context
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
@@ -62,16 +72,23 @@ def manage(request: HttpRequest, slug: str) -> HttpResponse:
     ladder = season.ladder
     require_organiser(ladder, request.user)
     authors = "version__bot__owner", "version__bot__team"
-    entered = Version.objects.for_display().filter(pk__in=season.entries.values("version"), bot__house="")
+    entered = season.standings.leaderboard() if season.is_closed else season.entries.all()
+    versions = {*entered.values_list("version", flat=True)}
+    if season.is_frozen:
+        versions |= {version.pk for receipt in get_receipts(season) for version in receipt.building}
+    is_current = season == ladder.latest_season() and not ladder.is_archived
     context = {
-        "ladder": ladder,
-        "season": season,
-        "steps": get_possible_steps(season) if season == ladder.latest_season() else [],
-        "final_matches": DEFAULT_FINAL_MATCHES,
+        **get_season_context(season),
+        "steps": get_possible_steps(season) if is_current else [],
+        "final_matches": season.final_matches or DEFAULT_FINAL_MATCHES,
+        "schedule_form": ScheduleForm(season=season) if is_current and not season.final_contest_id else None,
+        "extension_form": ExtensionForm(auto_id="extension_%s"),
+        "extensions": season.extensions.select_related("user", "team").order_by("pk"),
+        "may_delete": may_delete(ladder),
         "benches": ladder.benches.filter(released_at=None).select_related(*authors).order_by("-pk")[:100],
         "report": FeederReport.objects.filter(season=season).first(),
         "suspicions": get_suspicions(season),
-        "versions": entered.order_by("bot__name"),
+        "versions": Version.objects.for_display().filter(pk__in=versions, bot__house="").order_by("bot__name"),
     }
     return render(request, "ladders/manage.html", context)
 
@@ -80,9 +97,58 @@ def manage(request: HttpRequest, slug: str) -> HttpResponse:
 @login_required
 def change_season(request: HttpRequest, slug: str) -> HttpResponse:
     data = validate_form_data(SeasonForm, request)
-    matches = data["final_matches"] or DEFAULT_FINAL_MATCHES
-    apply_season_step(get_ladder(slug), data["step"], matches, by=require_user(request))
+    return _redirect_to_manage(apply_season_step(get_ladder(slug), **data, by=require_user(request)))
+
+
+@require_POST
+@login_required
+def schedule(request: HttpRequest, slug: str) -> HttpResponse:
+    season = get_season(request, slug)
+    data = validate_form_data(ScheduleForm, request, season=season)
+    set_schedule(season, cast(Schedule, data), by=require_user(request))
+    messages.success(request, "The schedule is saved.")
+    return _redirect_to_manage(season)
+
+
+@require_POST
+@login_required
+def extend(request: HttpRequest, slug: str) -> HttpResponse:
+    season = get_season(request, slug)
+    extension = grant_extension(season, **validate_form_data(ExtensionForm, request), by=require_user(request))
+    messages.success(request, f"The extension for {extension} is recorded.")
+    return _redirect_to_manage(season)
+
+
+@require_POST
+@login_required
+def revoke(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
+    ladder = get_ladder(slug)
+    require_organiser(ladder, request.user)
+    extension = Extension.objects.filter(pk=pk, season__ladder=ladder).first()
+    if extension:  # The form may have been sent twice.
+        revoke_extension(extension, by=require_user(request))
+    messages.success(request, "The extension is revoked.")
+    return _redirect_to_manage(extension.season if extension else ladder.latest_season())
+
+
+@require_POST
+@login_required
+def change_archived(request: HttpRequest, slug: str) -> HttpResponse:
+    set_archived(get_ladder(slug), request.POST.get("archived") == "true", by=require_user(request))
     return redirect("ladder-manage", slug)
+
+
+@require_POST
+@login_required
+def delete(request: HttpRequest, slug: str) -> HttpResponse:
+    ladder = get_ladder(slug)
+    delete_ladder(ladder, by=require_user(request))
+    messages.success(request, f"{ladder} is deleted.")
+    return redirect("ladders")
+
+
+def _redirect_to_manage(season: Season) -> HttpResponse:
+    return redirect(reverse("ladder-manage", args=[season.ladder.slug], query={"season": season.number}))
 
 
 @require_POST
@@ -91,7 +157,7 @@ def add_ruling(request: HttpRequest, slug: str) -> HttpResponse:
     ruling = create_ruling(
         get_ladder(slug), **validate_form_data(RulingForm, request), by=require_user(request)
     )
-    messages.success(request, f"{ruling}. The standings will be updated shortly.")
+    messages.success(request, f"{ruling}. The standings {'have a new revision' if ruling.season.is_closed else 'will be updated shortly'}.")
     return redirect("ladder-rulings", slug)
 
 
@@ -99,7 +165,7 @@ def add_ruling(request: HttpRequest, slug: str) -> HttpResponse:
 @login_required
 def lift(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     lift_ruling(get_object_or_404(Ruling, pk=pk, season__ladder__slug=slug), by=require_user(request))
-    messages.success(request, "The ruling is lifted. The standings will be updated shortly.")
+    messages.success(request, "The ruling is lifted.")
     return redirect("ladder-rulings", slug)
 
 

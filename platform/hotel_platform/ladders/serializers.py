@@ -1,3 +1,5 @@
+from hotel_platform.ladders.models import Extension, Revision
+from hotel_platform.ladders.selectors.record import ReceiptState
 from typing import Any
 
 from rest_framework import serializers
@@ -32,6 +34,7 @@ class LadderLimitsSerializer(serializers.Serializer[Any]):
 class LadderSerializer(serializers.ModelSerializer[Ladder]):
     ruleset = serializers.CharField(source="ruleset.name")
     limits = LadderLimitsSerializer(source="match_limits")
+    archived = serializers.BooleanField(source="is_archived")
     organisers = serializers.SlugRelatedField[Any]("username", many=True, read_only=True)
     url = PageUrlField()
 
@@ -39,7 +42,7 @@ class LadderSerializer(serializers.ModelSerializer[Ladder]):
         model = Ladder
         fields = [
             *("slug", "name", "ruleset", "seats", "deals", "limits", "bots_per_owner", "by_invitation"),
-            *("organisers", "run_by_all_organisers", "enters_authors", "url"),
+            *("organisers", "run_by_all_organisers", "enters_authors", "archived", "url"),
         ]
 
 
@@ -69,6 +72,10 @@ class LadderChangesSerializer(serializers.Serializer[Any]):
     enters_authors = serializers.BooleanField(required=False, help_text="Only an operator can set this.")
 
 
+class LadderUpdateSerializer(LadderChangesSerializer):
+    archived = serializers.BooleanField(required=False)
+
+
 class NewLadderSerializer(LadderChangesSerializer):
     slug = serializers.CharField()
     paused = serializers.BooleanField(default=False)
@@ -76,21 +83,85 @@ class NewLadderSerializer(LadderChangesSerializer):
 
 class SeasonSerializer(serializers.ModelSerializer[Season]):
     paused = serializers.BooleanField(source="is_paused")
+    ruleset = serializers.CharField(source="game.ruleset.name")
+    seats = serializers.IntegerField(source="game.seats")
     url = PageUrlField()
 
     class Meta:
         model = Season
         fields = [
             *("number", "phase", "paused", "final_matches", "scale_margin"),
-            *("opened_at", "closed_at", "url"),
+            *("opened_at", "deadline", "final_starts_at", "closed_at", "ruleset", "seats", "url"),
         ]
 
 
 class SeasonStepSerializer(serializers.Serializer[Any]):
     step = serializers.ChoiceField(SeasonStep.choices)
     final_matches = serializers.IntegerField(
-        default=DEFAULT_FINAL_MATCHES, help_text="Matches per version, for `close`."
+        required=False, help_text=f"Matches per version, for `close`: as scheduled, or {DEFAULT_FINAL_MATCHES}."
     )
+
+
+class ScheduleSerializer(serializers.Serializer[Any]):
+    """A time without an offset is in UTC. With null, an organiser takes that step by hand."""
+
+    deadline = serializers.DateTimeField(required=False, allow_null=True)
+    final_starts_at = serializers.DateTimeField(required=False, allow_null=True)
+    final_matches = serializers.IntegerField(required=False, allow_null=True)
+
+
+class NewExtensionSerializer(serializers.Serializer[Any]):
+    user = serializers.CharField(required=False, help_text="A user name. Give this or `team`.")
+    team = serializers.CharField(required=False, help_text="A team's name.")
+    deadline = serializers.DateTimeField()
+
+
+class ExtensionSerializer(serializers.ModelSerializer[Extension]):
+    user = serializers.CharField(source="user.username", allow_null=True)
+    team = serializers.CharField(source="team.name", allow_null=True)
+    late = serializers.BooleanField(source="is_late")
+    ended = serializers.BooleanField(source="has_ended")
+
+    class Meta:
+        model = Extension
+        ref_name = "LadderExtension"
+        fields = ["id", "user", "team", "deadline", "late", "ended", "created_at"]
+
+
+class ReceiptSerializer(serializers.Serializer[Any]):
+    state = serializers.CharField(help_text=", ".join(ReceiptState.values))
+    bot = serializers.IntegerField(source="entry.bot_id")
+    name = serializers.CharField(source="entry.bot.name")
+    team = serializers.CharField(source="entry.bot.team", allow_null=True)
+    people = serializers.ListField(child=serializers.CharField())
+    version = serializers.IntegerField(source="entry.version_id", allow_null=True)
+    number = serializers.IntegerField(source="entry.version.number", allow_null=True)
+    digest = serializers.CharField(source="entry.version.package_id", allow_null=True)
+    uploaded_at = serializers.DateTimeField(source="entry.uploaded_at", allow_null=True)
+    kept = serializers.BooleanField(source="entry.is_kept")
+    deadline = serializers.DateTimeField(allow_null=True)
+    building = serializers.PrimaryKeyRelatedField[Version](many=True, read_only=True)
+    problem = serializers.CharField(allow_blank=True)
+
+    class Meta:
+        ref_name = "LadderEntry"
+
+
+class ReceiptListSerializer(serializers.Serializer[Any]):
+    next = serializers.URLField(allow_null=True, help_text="Always null, since this list has one page.")
+    results = ReceiptSerializer(many=True)
+
+    class Meta:
+        ref_name = "LadderEntryList"
+
+
+class RevisionSerializer(serializers.ModelSerializer[Revision]):
+    by = serializers.CharField(source="by.username", allow_null=True)
+    url = PageUrlField()
+
+    class Meta:
+        model = Revision
+        fields = ["number", "reason", "by", "created_at", "url"]
 
 
 class StandingSerializer(serializers.ModelSerializer[Standing]):
@@ -132,6 +203,7 @@ class RulingSerializer(serializers.ModelSerializer[Ruling]):
 class NewLadderRulingSerializer(serializers.Serializer[Any]):
     match = id_field(required=False, allow_null=True, help_text="The match to void.")
     version = id_field(required=False, allow_null=True, help_text="The version to disqualify.")
+    season = id_field(required=False, allow_null=True, help_text="The season's number. The default is the latest.")
     reason = serializers.CharField()
 
 

@@ -1,5 +1,7 @@
 """The public pages, and the actions with which authors activate and withdraw bots."""
 
+from hotel_platform.ladders.models import Ladder
+from hotel_platform.ladders.selectors.record import get_final_delays, get_leaderboard, get_receipts, get_revision, get_visible_receipts
 import msgspec
 from django.conf import settings
 from django.contrib import messages
@@ -25,30 +27,55 @@ _CHART_LINES = 6
 
 def ladder_list(request: HttpRequest) -> HttpResponse:
     seasons = (
-        Season.objects.latest_per_ladder().select_related("ladder__ruleset").annotate(bots=Count("entries"))
+        Season.objects.latest_per_ladder().select_related("ladder__ruleset", "final_ruleset").annotate(bots=Count("entries"))
     )
-    return render(request, "ladders/ladder_list.html", {"page": paginate(seasons, request, "ladder_id")})
+    show_archived = "archived" in request.GET
+    context = {
+        "page": paginate(seasons.filter(ladder__is_archived=show_archived), request, "ladder_id"),
+        "show_archived": show_archived,
+        "has_archived": Ladder.objects.filter(is_archived=True).exists(),
+    }
+    return render(request, "ladders/ladder_list.html", context)
+
+
+def get_season_context(season: Season) -> dict[str, object]:
+    """Return what the season's tabs and notice need."""
+    is_final = season.phase == SeasonPhase.FINAL
+    return {
+        "ladder": season.ladder,
+        "season": season,
+        "seasons": season.ladder.seasons.order_by("number"),
+        "progress": get_final_progress(season) if is_final else None,
+        "delays": get_final_delays(season) if is_final else [],
+    }
 
 
 def ladder_detail(request: HttpRequest, slug: str) -> HttpResponse:
     season = get_season(request, slug)
     ranked = season.standings.leaderboard()
-    page = paginate(ranked, request, "rank", size=100)
+    page = paginate(get_leaderboard(request, season), request, "rank", size=100)
     unranked = season.entries.exclude(version__in=ranked.values("version")).select_related("version__bot")
     context = {
-        "ladder": season.ladder,
-        "season": season,
-        "seasons": season.ladder.seasons.order_by("number"),
+        **get_season_context(season),
+        "revision": get_revision(request, season),
+        "revisions": season.revisions.select_related("by").defer("rows").order_by("-number"),
+        "receipts": get_receipts(season, request.user) if season.deadline and request.user.is_authenticated else [],
         "may_manage": season.ladder.is_run_by(request.user),
         "joinable": get_joinable_bots(season.ladder, request.user),
-        "limits": msgspec.structs.asdict(settings.HOTEL_LIMITS) | season.ladder.match_limits,
+        "limits": msgspec.structs.asdict(settings.HOTEL_LIMITS) | season.game.limits,
         "page": page,
         "chart": build_chart(season, [row.version.bot for row in page.rows[:_CHART_LINES]]),
         "unranked": unranked.order_by("pk")[:50],
-        "progress": get_final_progress(season) if season.phase == SeasonPhase.FINAL else None,
         "rulings": Ruling.objects.filter(season__ladder=season.ladder_id).count(),
     }
     return render(request, "ladders/ladder_detail.html", context)
+
+
+@login_required
+def entry_list(request: HttpRequest, slug: str) -> HttpResponse:
+    season, user = get_season(request, slug), require_user(request)
+    context = {"receipts": get_visible_receipts(season, user), "may_manage": season.ladder.is_run_by(user)}
+    return render(request, "ladders/entry_list.html", get_season_context(season) | context)
 
 
 def ruling_list(request: HttpRequest, slug: str) -> HttpResponse:
@@ -90,5 +117,10 @@ def activate(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
 def withdraw(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     ladder, bot = get_ladder(slug), get_object_or_404(Bot, pk=pk)
     withdraw_bot(ladder, bot, by=require_user(request))
-    messages.success(request, f"{bot} is withdrawn from {ladder}. Its results are kept.")
+    season = ladder.latest_season()
+    if season.is_frozen and season.sealed_entries.filter(bot=bot).exists():
+        outcome = f"The version sealed at the deadline still plays in season {season.number}."
+    else:
+        outcome = "Its results are kept, and its queued matches will be played."
+    messages.success(request, f"{bot} is withdrawn from {ladder}. {outcome}")
     return redirect(bot)

@@ -1,5 +1,8 @@
 """A version's status on each ladder, as shown to its author."""
 
+from django.db.models import F
+from hotel_platform.ladders.models import Extension
+from hotel_platform.ladders.selectors.record import get_running_extension
 from dataclasses import dataclass
 
 from django.conf import settings
@@ -22,6 +25,12 @@ class Participation:
     is_entered: bool
     ban_reason: str
     """Why the version is benched or disqualified, if it is."""
+    extension: Extension | None
+    """The bot's extension, until that ends."""
+
+    @property
+    def is_locked(self) -> bool:
+        return self.season.is_frozen and not self.extension
 
     @property
     def ladder(self) -> Ladder:
@@ -41,7 +50,7 @@ class Participation:
 
     @property
     def is_active(self) -> bool:
-        if self.season.is_frozen or self.season.is_closed:
+        if self.is_locked or self.season.is_closed:
             return self.is_entered and not self.season.is_closed
         is_playing = self.pinned_version == self.version if self.pinned_version else self.version.is_current
         return self.has_place and is_playing and not self.ban_reason and not self.version.benched_at
@@ -54,8 +63,8 @@ class Participation:
             return f"{self.ban_reason} Upload a fixed version, or choose an earlier one."
         if self.is_active or self.needs_joining or (self.version.is_ready and not self.version.is_current):
             return ""
-        if self.season.is_frozen:
-            return "submissions are frozen, so it waits until they reopen."
+        if self.is_locked:
+            return "" if self._came_in_time() else "submissions are frozen, so it does not count in this season."
         if self.pinned_version and self.pinned_version != self.version:
             return f'you have chosen v{self.pinned_version.number}. To switch, press "Make active" at {page}'
         if not self.has_place and len(self.other_active_bots) >= self.ladder.bots_per_owner:
@@ -65,6 +74,10 @@ class Participation:
             return f'{bot} is withdrawn. To enter it, press "Make active" at {page}'
         return ""
 
+    def _came_in_time(self) -> bool:
+        pending = self.season.sealed_entries.filter(bot=self.version.bot_id, is_pending=True)
+        return pending.filter(bot__versions=self.version, bot__versions__uploads__uploaded_at__lte=F("deadline")).exists()
+
 
 def get_participations(version: Version, *, prefer_pinned: bool = False) -> list[Participation]:
     """Cover each ladder open to the bot. With `prefer_pinned`, describe the version pinned there, if any."""
@@ -73,7 +86,7 @@ def get_participations(version: Version, *, prefer_pinned: bool = False) -> list
     # A place remains after its invitation is removed, and the author must still be able to withdraw.
     placed = bot.places.filter(is_active=True).values("ladder")
     admitting = Ladder.objects.filter(Q(by_invitation=False) | Q(invited__in=people) | Q(pk__in=placed))
-    latest = Season.objects.filter(ladder__in=admitting).latest_per_ladder()
+    latest = Season.objects.filter(ladder__in=admitting, ladder__is_archived=False).latest_per_ladder()
     teams = Membership.objects.filter(user__in=people).values("team")
     related = Place.objects.filter(Q(bot__team=None, bot__owner__in=people) | Q(bot__team__in=teams))
     places = list(related.select_related("bot", "version__bot").order_by("pk"))
@@ -95,5 +108,7 @@ def get_participations(version: Version, *, prefer_pinned: bool = False) -> list
         shown = own.version if prefer_pinned and own and own.is_active and own.version else version
         others = [place.bot for place in here if place.is_active and place != own]
         ban_reason = bans.get((season.ladder_id, shown.pk), "")
-        found.append(Participation(season, shown, own, others, (season.pk, shown.pk) in entered, ban_reason))
+        is_entered = (season.pk, shown.pk) in entered
+        extension = get_running_extension(season, bot) if season.is_frozen else None
+        found.append(Participation(season, shown, own, others, is_entered, ban_reason, extension))
     return found

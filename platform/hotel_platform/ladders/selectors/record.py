@@ -1,5 +1,7 @@
 """Reading what a season's deadline decided, or what it would decide now."""
 
+from django.db.models import QuerySet, TextChoices
+from hotel_platform.ladders.models import Bench, Standing
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -21,6 +23,11 @@ def get_revision(request: HttpRequest, season: Season) -> Revision | None:
     if (number := get_query_number(request, "revision")) is not None:
         return get_object_or_404(season.revisions, number=number)
     return season.revisions.order_by("number").last()
+
+
+def get_leaderboard(request: HttpRequest, season: Season) -> QuerySet[Standing] | list[Standing]:
+    revision = get_revision(request, season) if request.GET.get("revision") else None
+    return revision.leaderboard() if revision else season.standings.leaderboard()
 
 
 def get_running_extension(season: Season, bot: Bot) -> Extension | None:
@@ -59,6 +66,13 @@ def draft_entries(season: Season, bots: BotQuerySet, deadline: datetime) -> list
     ]
 
 
+class ReceiptState(TextChoices):
+    EXPECTED = "expected", "will be entered"
+    SEALED = "sealed", "entered"
+    LATE = "late", "waiting to be rated"
+    REPLACED = "replaced", "replaced by a late entry"
+
+
 @dataclass(frozen=True)
 class Receipt:
     """An entry as its authors and the organisers see it."""
@@ -68,13 +82,28 @@ class Receipt:
     building: tuple[Version, ...]
     """Newer uploads, which take the version's place if they pass their trial game."""
 
+    problem: str
+    """Why the version does not play, if it is benched or disqualified."""
+
     @property
-    def state(self) -> str:
+    def state(self) -> ReceiptState:
         if self.entry.pk is None:
-            return "expected"
+            return ReceiptState.EXPECTED
         if self.entry.last_revision:
-            return "replaced"
-        return "sealed" if self.entry.first_revision else "late"
+            return ReceiptState.REPLACED
+        return ReceiptState.SEALED if self.entry.first_revision else ReceiptState.LATE
+
+    @property
+    def deadline(self) -> datetime | None:
+        return self.entry.deadline if self.entry.season.deadline else None
+
+    @property
+    def label(self) -> str:
+        return str(self.state.label)
+
+
+def get_visible_receipts(season: Season, reader: User) -> list[Receipt]:
+    return get_receipts(season, None if season.ladder.is_run_by(reader) else reader)
 
 
 def get_receipts(season: Season, user: User | None = None) -> list[Receipt]:
@@ -86,17 +115,31 @@ def get_receipts(season: Season, user: User | None = None) -> list[Receipt]:
         entries += draft_entries(season, bots, season.deadline or now)
     for extension in season.extensions.filter(has_ended=False).order_by("pk"):
         covered = draft_entries(season, bots.filter(extension.bots), extension.deadline)
+        for entry in covered:
+            entry.extension = extension
         replaced = {entry.bot_id for entry in covered}
         entries = [entry for entry in entries if entry.pk or entry.bot_id not in replaced] + covered
+    problems = _get_problems(season)
     authors = User.objects.in_bulk({pk for entry in entries if not entry.pk for pk in entry.bot.people})
     return [
         Receipt(
             entry,
             list(entry.people.all()) if entry.pk else [authors[pk] for pk in sorted(entry.bot.people)],
             _get_building(entry),
+            problems.get(entry.version_id or 0, ""),
         )
         for entry in entries
     ]
+
+
+def _get_problems(season: Season) -> dict[int, str]:
+    benches = season.ladder.benches.filter(released_at=None) if not season.is_closed else Bench.objects.none()
+    rulings = (Ruling.objects.in_force(season) | season.rulings.filter(lifted_at=None)).exclude(version=None)
+    return {
+        version: f"It is {what}. {reason}"
+        for what, rows in (("benched, and does not play", benches), ("disqualified", rulings))
+        for version, reason in rows.values_list("version", "reason")
+    }
 
 
 def _get_building(entry: SealedEntry) -> tuple[Version, ...]:

@@ -1,5 +1,8 @@
 """Tags that show standings, places and rulings, in this app's pages and in other apps' slots."""
 
+from hotel_platform.accounts.models import User
+from hotel_platform.ladders.models import Extension
+from hotel_platform.ladders.selectors.record import Receipt, get_receipts
 from collections.abc import Iterable
 
 from django import template
@@ -52,8 +55,16 @@ def participations_for(subject: Bot | Version) -> list[Participation]:
 
 @register.simple_tag
 def active_entries(user: Visitor) -> Iterable[Entry]:
-    own = Entry.objects.filter(version__bot__in=Bot.objects.owned_by(user), season__closed_at=None)
+    own = Entry.objects.filter(version__bot__in=Bot.objects.owned_by(user), season__in=Season.objects.running())
     return own.select_related("season__ladder", "version__bot").order_by("season__ladder", "pk")
+
+
+@register.simple_tag
+def deadline_receipts(user: User) -> list[Receipt]:
+    """Return the user's entries in each season that has a deadline and is not over for them."""
+    extended = Extension.objects.filter(people=user, has_ended=False).values("season")
+    seasons = Season.objects.running().exclude(deadline=None) | Season.objects.filter(pk__in=extended)
+    return [receipt for season in seasons.order_by("deadline") for receipt in get_receipts(season, user)]
 
 
 @register.simple_tag
@@ -65,7 +76,7 @@ def current_benches(user: Visitor) -> Iterable[Bench]:
 
 @register.simple_tag
 def ladders_that_enter_authors() -> Iterable[Ladder]:
-    return Ladder.objects.filter(enters_authors=True).prefetch_related("organisers").order_by("pk")
+    return Ladder.objects.filter(enters_authors=True, is_archived=False).prefetch_related("organisers").order_by("pk")
 
 
 @register.simple_tag
@@ -79,7 +90,9 @@ def match_rulings(context: template.Context, match: Match) -> dict[str, object]:
     if match.contest is None or match.contest.kind != "ladder" or not match.is_done:
         return {}
     seasons = Season.objects.select_related("ladder")
-    season = seasons.get(Q(contest=match.contest) | Q(final_contest=match.contest))
+    season = seasons.filter(Q(contest=match.contest) | Q(final_contest=match.contest)).first()
+    if season is None:  # A late entry's match, or one from before the rules changed.
+        return {}
     about = Q(match=match) | Q(version__in=match.entrants.values("version"))
     return {
         "match": match,

@@ -1,14 +1,16 @@
 // Optional enhancements. Every page works without JavaScript.
 
+import { localiseTimes } from "./times.js";
+
 /** Keep a region marked data-live="SECONDS" up to date, until the server stops marking it. */
 async function keepUpdated(region) {
-  let shown = htmlWithoutCsrfTokens(region); // As it was sent: `enhance` has not run yet.
+  let shown = getStableHtml(region); // As it was sent: `enhance` has not run yet.
   while (region.dataset.live) {
     await new Promise((resolve) => setTimeout(resolve, 1000 * region.dataset.live));
     if (document.hidden) continue;
     const fresh = await fetchRegion(region.id);
-    if (!fresh || htmlWithoutCsrfTokens(fresh) === shown || isInUse(region)) continue;
-    shown = htmlWithoutCsrfTokens(fresh);
+    if (!fresh || getStableHtml(fresh) === shown || isInUse(region)) continue;
+    shown = getStableHtml(fresh);
     region.replaceWith(fresh);
     enhance(fresh);
     region = fresh;
@@ -24,9 +26,9 @@ async function fetchRegion(id) {
   }
 }
 
-/** CSRF tokens differ in every response, so they do not count as a change. */
-function htmlWithoutCsrfTokens(region) {
-  return region.outerHTML.replace(/name="csrfmiddlewaretoken" value="\w+"/g, "");
+/** CSRF tokens and countdowns differ in every response, so they do not count as a change. */
+function getStableHtml(region) {
+  return region.outerHTML.replace(/name="csrfmiddlewaretoken" value="\w+"|data-countdown=[^<]*/g, "");
 }
 
 /** Replacing the region would lose the user's focus, selection or scroll position. */
@@ -46,15 +48,6 @@ function validateFileSize(input) {
     input.setCustomValidity(fits ? "" : `This file is over ${maxBytes / 2 ** 20} MiB. Leave out what the bot does not need.`);
     input.reportValidity();
   });
-}
-
-const LOCAL_TIME = new Intl.DateTimeFormat(undefined, {
-  year: "numeric", month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", timeZoneName: "short",
-});
-
-function showLocalTime(time) {
-  time.title = time.textContent;
-  time.textContent = LOCAL_TIME.format(new Date(time.dateTime));
 }
 
 function addCopyButton(source) {
@@ -78,7 +71,7 @@ function makeFocusableIfScrollable(sheet) {
 }
 
 function enhance(region) {
-  region.querySelectorAll("time[data-local]").forEach(showLocalTime);
+  localiseTimes(region);
   region.querySelectorAll("[data-copy]").forEach(addCopyButton);
   region.querySelectorAll(".sheet, pre").forEach(makeFocusableIfScrollable);
 }
@@ -92,7 +85,7 @@ document.querySelectorAll("[data-live]").forEach(keepUpdated);
 enhance(document);
 markCurrentSection();
 document.addEventListener("submit", (event) => {
-  const question = event.target.dataset.confirm;
+  const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
 });
 document.querySelector("button[data-print]")?.addEventListener("click", () => print());

@@ -1,3 +1,6 @@
+from django.db import transaction
+from hotel_platform.ladders.selectors.record import get_leaderboard
+from hotel_platform.ladders.services.ladders import delete_ladder, set_archived
 from typing import Any
 
 from django.db.models import QuerySet
@@ -27,7 +30,8 @@ from hotel_platform.ladders.services.moderation import create_ruling, lift_rulin
 from hotel_platform.ladders.services.places import activate_bot, withdraw_bot
 from hotel_platform.ladders.services.seasons import apply_season_step
 
-_SEASON = OpenApiParameter("season", int, description="The season's number. The default is the latest.")
+SEASON_PARAMETER = OpenApiParameter("season", int, description="The season's number. The default is the latest.")
+_REVISION = OpenApiParameter("revision", int, description="Of a closed season. The default is the latest.")
 
 
 class LadderList(generics.ListAPIView[Ladder]):
@@ -56,15 +60,28 @@ class LadderDetail(APIView):
             return Response(serializers.OwnLadderSerializer(ladder).data)
         return Response(serializers.LadderSerializer(ladder).data)
 
-    @extend_schema(request=serializers.LadderChangesSerializer, responses=serializers.OwnLadderSerializer)
+    @extend_schema(request=serializers.LadderUpdateSerializer, responses=serializers.OwnLadderSerializer)
     def patch(self, request: Request, slug: str) -> Response:
         """Change the settings that the request names. The ladder's organisers only."""
         ladder = get_ladder(slug)
         require_organiser(ladder, request.user)
         current = serializers.LadderSerializer(ladder).data
-        data = validate_api_data(serializers.LadderChangesSerializer, request, changing=current)
-        ladder = edit_ladder(ladder, data, by=require_user(request))
+        data = validate_api_data(serializers.LadderUpdateSerializer, request, changing=current)
+        user, archived = require_user(request), data.pop("archived", ladder.is_archived)
+        with transaction.atomic():
+            if not archived:
+                ladder = set_archived(ladder, False, by=user)
+            if data:
+                ladder = edit_ladder(ladder, data, by=user)
+            if archived:
+                ladder = set_archived(ladder, True, by=user)
         return Response(serializers.OwnLadderSerializer(ladder).data)
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, slug: str) -> Response:
+        """Delete a ladder on which no author has played. The ladder's organisers only."""
+        delete_ladder(get_ladder(slug), by=require_user(request))
+        return Response(status=204)
 
 
 class DownloadView(APIView):
@@ -74,17 +91,21 @@ class DownloadView(APIView):
 
 
 class LadderRuleset(DownloadView):
-    @extend_schema(responses={(200, "application/toml"): OpenApiTypes.STR})
+    @extend_schema(parameters=[SEASON_PARAMETER], responses={(200, "application/toml"): OpenApiTypes.STR})
     def get(self, request: Request, slug: str) -> HttpResponse:
         """Download the ruleset as a file for `hotel play --ruleset`."""
-        ladder = get_ladder(slug)
-        return ruleset_response(slug, ladder.ruleset_source or format_ruleset(ladder.ruleset.rules))
+        season = get_season(request, slug)
+        ladder = season.ladder
+        ruleset = season.game.ruleset if request.GET.get("season") else ladder.ruleset
+        source = ladder.ruleset_source if ruleset == ladder.ruleset else ""
+        return ruleset_response(slug, source or format_ruleset(ruleset.rules))
 
 
 class SeasonExport(DownloadView):
     @extend_schema(
         parameters=[
-            _SEASON,
+            SEASON_PARAMETER,
+            _REVISION,
             OpenApiParameter("table", str, "path", enum=["standings", "results"]),
             OpenApiParameter("form", str, "path", enum=["csv", "json"]),
         ],
@@ -97,10 +118,11 @@ class SeasonExport(DownloadView):
         """Download all of a season's standings or results as one file."""
         if table not in ("standings", "results") or form not in ("csv", "json"):
             raise Http404
-        return export_response(get_season(request, slug), table, form)
+        season = get_season(request, slug)
+        return export_response(season, get_leaderboard(request, season), table, form)
 
 
-@extend_schema(parameters=[_SEASON])
+@extend_schema(parameters=[SEASON_PARAMETER, _REVISION])
 class StandingList(generics.ListAPIView[Standing]):
     """The active versions that have played, best first. `low` to `high` is a 95% interval."""
 
@@ -108,8 +130,8 @@ class StandingList(generics.ListAPIView[Standing]):
     serializer_class = serializers.StandingSerializer
     page_order = "rank"
 
-    def get_queryset(self) -> QuerySet[Standing]:
-        return get_season(self.request, self.kwargs["slug"]).standings.leaderboard()
+    def get_queryset(self) -> Any:
+        return get_leaderboard(self.request, get_season(self.request, self.kwargs["slug"]))
 
 
 class SeasonList(generics.ListAPIView[Season]):
@@ -117,7 +139,7 @@ class SeasonList(generics.ListAPIView[Season]):
     serializer_class = serializers.SeasonSerializer
 
     def get_queryset(self) -> QuerySet[Season]:
-        return get_ladder(self.kwargs["slug"]).seasons.all()
+        return get_ladder(self.kwargs["slug"]).seasons.select_related("ladder__ruleset", "final_ruleset")
 
     @extend_schema(request=serializers.SeasonStepSerializer, responses=serializers.SeasonSerializer)
     def post(self, request: Request, slug: str) -> Response:
@@ -200,7 +222,7 @@ class BenchDetail(APIView):
 
 
 class RatingHistory(APIView):
-    @extend_schema(parameters=[_SEASON], responses=serializers.RatingHistorySerializer)
+    @extend_schema(parameters=[SEASON_PARAMETER], responses=serializers.RatingHistorySerializer)
     def get(self, request: Request, slug: str, bot: int) -> Response:
         """Get the rating of the bot's active version over a season, as up to 100 points, oldest first."""
         [points] = get_rating_history(get_season(request, slug), [get_object_or_404(Bot, pk=bot).pk])
@@ -208,14 +230,14 @@ class RatingHistory(APIView):
 
 
 class HeadToHead(APIView):
-    @extend_schema(parameters=[_SEASON], responses=serializers.HeadToHeadSerializer)
+    @extend_schema(parameters=[SEASON_PARAMETER], responses=serializers.HeadToHeadSerializer)
     def get(self, request: Request, slug: str, version: int) -> Response:
         """Get a version's record against each opponent."""
         records = get_head_to_head(get_season(request, slug), get_object_or_404(Version, pk=version).pk)
         return Response(serializers.HeadToHeadSerializer({"records": records}).data)
 
 
-@extend_schema(parameters=[_SEASON])
+@extend_schema(parameters=[SEASON_PARAMETER])
 class SuspicionList(generics.ListAPIView[Suspicion]):
     """Pairs of versions whose payments or results suggest collusion. The ladder's organisers only."""
 
