@@ -39,7 +39,9 @@ def countdown(moment: datetime) -> str:
     seconds = (moment - timezone.now()).total_seconds()
     if seconds <= 0:
         return when(moment)
-    return format_html('{} <span data-countdown="{}">(in {})</span>', when(moment), int(seconds), timeuntil(moment))
+    return format_html(
+        '{} <span data-countdown="{}">(in {})</span>', when(moment), int(seconds), timeuntil(moment)
+    )
 
 
 @register.filter

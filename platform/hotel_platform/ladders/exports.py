@@ -21,7 +21,9 @@ _RESULT_COLUMNS: Final = (
 )
 
 
-def export_response(season: Season, leaderboard: Iterable[Standing], table: str, file_format: str) -> StreamingHttpResponse:
+def export_response(
+    season: Season, leaderboard: Iterable[Standing], table: str, file_format: str
+) -> StreamingHttpResponse:
     """`table` is "standings" or "results". The JSON is a list of objects with the CSV's columns as keys."""
     columns: Sequence[str]
     rows: Iterable[Iterable[object]]

@@ -1,6 +1,3 @@
-from hotel_platform.ladders.models import Season
-from hotel_platform.ladders.services.seasons import DEFAULT_FINAL_MATCHES
-from hotel_scoring.ratings import PLACEMENT_MATCHES
 import re
 from typing import Any, cast
 
@@ -10,10 +7,11 @@ from django.conf import settings
 from hotel_engine import BUILT_IN_RULESETS
 from hotel_platform.accounts.models import User
 from hotel_platform.core.ids import MAX_ID
-from hotel_platform.ladders.models import Ladder
+from hotel_platform.ladders.models import Ladder, Season
 from hotel_platform.ladders.selectors.ladders import may_change_game
 from hotel_platform.ladders.services.ladders import MAX_BOTS_PER_OWNER, MAX_DEALS, MIN_LIMITS, LadderChanges
-from hotel_platform.ladders.services.seasons import MAX_FINAL_MATCHES, SeasonStep
+from hotel_platform.ladders.services.seasons import DEFAULT_FINAL_MATCHES, MAX_FINAL_MATCHES, SeasonStep
+from hotel_scoring.ratings import PLACEMENT_MATCHES
 
 
 class UsernamesField(forms.CharField):
@@ -104,12 +102,17 @@ class ScheduleForm(forms.Form):
     deadline = forms.DateTimeField(required=False, widget=_TIME_INPUT)
     final_starts_at = forms.DateTimeField(label="Start of the final run", required=False, widget=_TIME_INPUT)
     final_matches = forms.IntegerField(
-        label="Matches for each version in the final run", required=False, min_value=PLACEMENT_MATCHES, max_value=MAX_FINAL_MATCHES
+        label="Matches for each version in the final run",
+        required=False,
+        min_value=PLACEMENT_MATCHES,
+        max_value=MAX_FINAL_MATCHES,
     )
 
     def __init__(self, *args: Any, season: Season) -> None:
         initial = {name: getattr(season, name) for name in self.base_fields}
-        super().__init__(*args, initial=initial | {"final_matches": season.final_matches or DEFAULT_FINAL_MATCHES})
+        super().__init__(
+            *args, initial=initial | {"final_matches": season.final_matches or DEFAULT_FINAL_MATCHES}
+        )
         if season.is_sealed:
             del self.fields["deadline"]
 

@@ -1,37 +1,35 @@
 """The pages for a ladder's organisers."""
 
 from typing import cast
-from django.urls import reverse
-from hotel_platform.ladders.forms import ExtensionForm, ScheduleForm
-from hotel_platform.ladders.models import Extension, Season
-from hotel_platform.ladders.selectors.ladders import may_delete
-from hotel_platform.ladders.selectors.record import get_receipts
-from hotel_platform.ladders.services.extensions import grant_extension, revoke_extension
-from hotel_platform.ladders.services.ladders import delete_ladder, set_archived
-from hotel_platform.ladders.services.seasons import Schedule, set_schedule
-from hotel_platform.ladders.views import get_season_context
+
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from hotel_platform.accounts.permissions import require_user
 from hotel_platform.bots.models import Version
 from hotel_platform.core.errors import RefusedError
 from hotel_platform.core.validation import validate_form_data
-from hotel_platform.ladders.forms import LadderForm, RulingForm, SeasonForm
-from hotel_platform.ladders.models import FeederReport, Ruling
+from hotel_platform.ladders.forms import ExtensionForm, LadderForm, RulingForm, ScheduleForm, SeasonForm
+from hotel_platform.ladders.models import Extension, FeederReport, Ruling, Season
 from hotel_platform.ladders.permissions import require_ladder_creator, require_organiser
-from hotel_platform.ladders.selectors.ladders import get_ladder, get_season
+from hotel_platform.ladders.selectors.ladders import get_ladder, get_season, may_delete
+from hotel_platform.ladders.selectors.record import get_receipts
 from hotel_platform.ladders.selectors.results import get_suspicions
-from hotel_platform.ladders.services.ladders import create_ladder, edit_ladder
+from hotel_platform.ladders.services.extensions import grant_extension, revoke_extension
+from hotel_platform.ladders.services.ladders import create_ladder, delete_ladder, edit_ladder, set_archived
 from hotel_platform.ladders.services.moderation import create_ruling, lift_ruling, release_version
 from hotel_platform.ladders.services.seasons import (
     DEFAULT_FINAL_MATCHES,
+    Schedule,
     apply_season_step,
     get_possible_steps,
+    set_schedule,
 )
+from hotel_platform.ladders.views import get_season_context
 
 
 @login_required
@@ -88,7 +86,9 @@ def manage(request: HttpRequest, slug: str) -> HttpResponse:
         "benches": ladder.benches.filter(released_at=None).select_related(*authors).order_by("-pk")[:100],
         "report": FeederReport.objects.filter(season=season).first(),
         "suspicions": get_suspicions(season),
-        "versions": Version.objects.for_display().filter(pk__in=versions, bot__house="").order_by("bot__name"),
+        "versions": Version.objects.for_display()
+        .filter(pk__in=versions, bot__house="")
+        .order_by("bot__name"),
     }
     return render(request, "ladders/manage.html", context)
 
@@ -114,7 +114,9 @@ def schedule(request: HttpRequest, slug: str) -> HttpResponse:
 @login_required
 def extend(request: HttpRequest, slug: str) -> HttpResponse:
     season = get_season(request, slug)
-    extension = grant_extension(season, **validate_form_data(ExtensionForm, request), by=require_user(request))
+    extension = grant_extension(
+        season, **validate_form_data(ExtensionForm, request), by=require_user(request)
+    )
     messages.success(request, f"The extension for {extension} is recorded.")
     return _redirect_to_manage(season)
 
@@ -157,7 +159,8 @@ def add_ruling(request: HttpRequest, slug: str) -> HttpResponse:
     ruling = create_ruling(
         get_ladder(slug), **validate_form_data(RulingForm, request), by=require_user(request)
     )
-    messages.success(request, f"{ruling}. The standings {'have a new revision' if ruling.season.is_closed else 'will be updated shortly'}.")
+    outcome = "have a new revision" if ruling.season.is_closed else "will be updated shortly"
+    messages.success(request, f"{ruling}. The standings {outcome}.")
     return redirect("ladder-rulings", slug)
 
 

@@ -1,5 +1,3 @@
-from hotel_platform.ladders.models import Extension, Revision
-from hotel_platform.ladders.selectors.record import ReceiptState
 from typing import Any
 
 from rest_framework import serializers
@@ -7,7 +5,18 @@ from rest_framework import serializers
 from hotel_platform.bots.models import Version
 from hotel_platform.core.ids import MAX_ID
 from hotel_platform.core.serializers import PageUrlField
-from hotel_platform.ladders.models import Bench, Ladder, Place, Ruling, Season, Standing, Suspicion
+from hotel_platform.ladders.models import (
+    Bench,
+    Extension,
+    Ladder,
+    Place,
+    Revision,
+    Ruling,
+    Season,
+    Standing,
+    Suspicion,
+)
+from hotel_platform.ladders.selectors.record import ReceiptState
 from hotel_platform.ladders.services.ladders import MAX_USERNAMES
 from hotel_platform.ladders.services.seasons import DEFAULT_FINAL_MATCHES, SeasonStep
 
@@ -98,7 +107,8 @@ class SeasonSerializer(serializers.ModelSerializer[Season]):
 class SeasonStepSerializer(serializers.Serializer[Any]):
     step = serializers.ChoiceField(SeasonStep.choices)
     final_matches = serializers.IntegerField(
-        required=False, help_text=f"Matches per version, for `close`: as scheduled, or {DEFAULT_FINAL_MATCHES}."
+        required=False,
+        help_text=f"Matches per version, for `close`: as scheduled, or {DEFAULT_FINAL_MATCHES}.",
     )
 
 
@@ -203,7 +213,9 @@ class RulingSerializer(serializers.ModelSerializer[Ruling]):
 class NewLadderRulingSerializer(serializers.Serializer[Any]):
     match = id_field(required=False, allow_null=True, help_text="The match to void.")
     version = id_field(required=False, allow_null=True, help_text="The version to disqualify.")
-    season = id_field(required=False, allow_null=True, help_text="The season's number. The default is the latest.")
+    season = id_field(
+        required=False, allow_null=True, help_text="The season's number. The default is the latest."
+    )
     reason = serializers.CharField()
 
 

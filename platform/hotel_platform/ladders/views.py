@@ -1,7 +1,5 @@
 """The public pages, and the actions with which authors activate and withdraw bots."""
 
-from hotel_platform.ladders.models import Ladder
-from hotel_platform.ladders.selectors.record import get_final_delays, get_leaderboard, get_receipts, get_revision, get_visible_receipts
 import msgspec
 from django.conf import settings
 from django.contrib import messages
@@ -16,9 +14,16 @@ from hotel_platform.bots.models import Bot, Version
 from hotel_platform.core.pagination import paginate
 from hotel_platform.core.validation import validate_form_data
 from hotel_platform.ladders.forms import VersionForm
-from hotel_platform.ladders.models import Ruling, Season, SeasonPhase
+from hotel_platform.ladders.models import Ladder, Ruling, Season, SeasonPhase
 from hotel_platform.ladders.selectors.history import build_chart
 from hotel_platform.ladders.selectors.ladders import get_joinable_bots, get_ladder, get_season
+from hotel_platform.ladders.selectors.record import (
+    get_final_delays,
+    get_leaderboard,
+    get_receipts,
+    get_revision,
+    get_visible_receipts,
+)
 from hotel_platform.ladders.selectors.results import get_final_progress, get_head_to_head
 from hotel_platform.ladders.services.places import activate_bot, withdraw_bot
 
@@ -27,7 +32,9 @@ _CHART_LINES = 6
 
 def ladder_list(request: HttpRequest) -> HttpResponse:
     seasons = (
-        Season.objects.latest_per_ladder().select_related("ladder__ruleset", "final_ruleset").annotate(bots=Count("entries"))
+        Season.objects.latest_per_ladder()
+        .select_related("ladder__ruleset", "final_ruleset")
+        .annotate(bots=Count("entries"))
     )
     show_archived = "archived" in request.GET
     context = {
@@ -59,7 +66,9 @@ def ladder_detail(request: HttpRequest, slug: str) -> HttpResponse:
         **get_season_context(season),
         "revision": get_revision(request, season),
         "revisions": season.revisions.select_related("by").defer("rows").order_by("-number"),
-        "receipts": get_receipts(season, request.user) if season.deadline and request.user.is_authenticated else [],
+        "receipts": get_receipts(season, request.user)
+        if season.deadline and request.user.is_authenticated
+        else [],
         "may_manage": season.ladder.is_run_by(request.user),
         "joinable": get_joinable_bots(season.ladder, request.user),
         "limits": msgspec.structs.asdict(settings.HOTEL_LIMITS) | season.game.limits,

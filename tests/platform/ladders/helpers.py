@@ -3,7 +3,7 @@
 from random import Random
 
 from hotel_platform.jobs.models import Job, JobState
-from hotel_platform.ladders.periodic import make_matches, refit_ratings
+from hotel_platform.ladders.periodic import make_matches, rate_late_entries, refit_ratings
 from hotel_platform.matches.models import Entrant, Match
 from hotel_platform.matches.services import mark_standings_stale
 
@@ -68,6 +68,7 @@ def run_ladders(rounds=1, strength=lambda version: 1):
         for match in Match.objects.unfinished():
             fake_result(match, strength)
         refit_ratings()
+        rate_late_entries()
 
 
 def post_ruling(arena, **data):
@@ -76,3 +77,13 @@ def post_ruling(arena, **data):
     )
     refit_ratings()
     return response
+
+
+def play_until_closed(arena, strength=lambda version: 1):
+    for _ in range(30):
+        run_ladders(1, strength)
+        if arena.season.is_closed:
+            return
+    raise AssertionError("The season does not close.")
+
+

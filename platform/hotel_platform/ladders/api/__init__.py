@@ -1,0 +1,1 @@
+from hotel_platform.core.downloads import DownloadView as DownloadView  # FORWARD

@@ -1,8 +1,7 @@
-from django.db import transaction
-from hotel_platform.ladders.selectors.record import get_leaderboard
-from hotel_platform.ladders.services.ladders import delete_ladder, set_archived
+from hotel_platform.core.downloads import DownloadView
 from typing import Any
 
+from django.db import transaction
 from django.db.models import QuerySet
 from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
@@ -24,13 +23,16 @@ from hotel_platform.ladders.permissions import require_organiser
 from hotel_platform.ladders.rulesets import format_ruleset, ruleset_response
 from hotel_platform.ladders.selectors.history import get_rating_history
 from hotel_platform.ladders.selectors.ladders import get_ladder, get_season
+from hotel_platform.ladders.selectors.record import get_leaderboard
 from hotel_platform.ladders.selectors.results import get_head_to_head, get_suspicions
-from hotel_platform.ladders.services.ladders import create_ladder, edit_ladder
+from hotel_platform.ladders.services.ladders import create_ladder, delete_ladder, edit_ladder, set_archived
 from hotel_platform.ladders.services.moderation import create_ruling, lift_ruling, release_version
 from hotel_platform.ladders.services.places import activate_bot, withdraw_bot
 from hotel_platform.ladders.services.seasons import apply_season_step
 
-SEASON_PARAMETER = OpenApiParameter("season", int, description="The season's number. The default is the latest.")
+SEASON_PARAMETER = OpenApiParameter(
+    "season", int, description="The season's number. The default is the latest."
+)
 _REVISION = OpenApiParameter("revision", int, description="Of a closed season. The default is the latest.")
 
 
@@ -82,12 +84,6 @@ class LadderDetail(APIView):
         """Delete a ladder on which no author has played. The ladder's organisers only."""
         delete_ladder(get_ladder(slug), by=require_user(request))
         return Response(status=204)
-
-
-class DownloadView(APIView):
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        """Ignore the Accept header, because the URL determines the format."""
-        return super().perform_content_negotiation(request, force=True)
 
 
 class LadderRuleset(DownloadView):

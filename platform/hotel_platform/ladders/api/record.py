@@ -1,5 +1,6 @@
 """The routes for a season's schedule, extensions, sealed entries, revisions and archive."""
 
+from hotel_platform.core.downloads import DownloadView
 from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 from django.shortcuts import get_object_or_404
@@ -14,7 +15,7 @@ from rest_framework.views import APIView
 from hotel_platform.accounts.permissions import require_user
 from hotel_platform.core.validation import validate_api_data
 from hotel_platform.ladders import serializers
-from hotel_platform.ladders.api.ladders import SEASON_PARAMETER, DownloadView
+from hotel_platform.ladders.api.ladders import SEASON_PARAMETER
 from hotel_platform.ladders.archive import archive_response
 from hotel_platform.ladders.models import Extension, Revision, Season
 from hotel_platform.ladders.permissions import require_organiser
@@ -64,7 +65,9 @@ class ExtensionList(generics.ListAPIView[Extension]):
         extensions = season.extensions.select_related("user", "team")
         return extensions if season.ladder.is_run_by(user) else extensions.filter(people=user)
 
-    @extend_schema(request=serializers.NewExtensionSerializer, responses={201: serializers.ExtensionSerializer})
+    @extend_schema(
+        request=serializers.NewExtensionSerializer, responses={201: serializers.ExtensionSerializer}
+    )
     def post(self, request: Request, slug: str) -> Response:
         """Give one user or team a later deadline. The ladder's organisers only."""
         data = validate_api_data(serializers.NewExtensionSerializer, request)

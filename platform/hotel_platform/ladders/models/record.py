@@ -59,7 +59,9 @@ class SealedEntryQuerySet(models.QuerySet["SealedEntry"]):
         return people
 
     def for_display(self) -> Self:
-        return self.select_related("season__ladder", "bot__owner", "bot__team", "version__bot").prefetch_related("people")
+        return self.select_related(
+            "season__ladder", "bot__owner", "bot__team", "version__bot"
+        ).prefetch_related("people")
 
 
 class SealedEntry(models.Model):

@@ -1,15 +1,13 @@
 """A version's status on each ladder, as shown to its author."""
 
-from django.db.models import F
-from hotel_platform.ladders.models import Extension
-from hotel_platform.ladders.selectors.record import get_running_extension
 from dataclasses import dataclass
 
 from django.conf import settings
-from django.db.models import Q
+from django.db.models import F, Q
 
 from hotel_platform.bots.models import Bot, Version
-from hotel_platform.ladders.models import Bench, Entry, Ladder, Place, Ruling, Season
+from hotel_platform.ladders.models import Bench, Entry, Extension, Ladder, Place, Ruling, Season
+from hotel_platform.ladders.selectors.record import get_running_extension
 from hotel_platform.teams.models import Membership
 
 
@@ -64,7 +62,9 @@ class Participation:
         if self.is_active or self.needs_joining or (self.version.is_ready and not self.version.is_current):
             return ""
         if self.is_locked:
-            return "" if self._came_in_time() else "submissions are frozen, so it does not count in this season."
+            return (
+                "" if self._came_in_time() else "submissions are frozen, so it does not count in this season."
+            )
         if self.pinned_version and self.pinned_version != self.version:
             return f'you have chosen v{self.pinned_version.number}. To switch, press "Make active" at {page}'
         if not self.has_place and len(self.other_active_bots) >= self.ladder.bots_per_owner:
@@ -76,7 +76,9 @@ class Participation:
 
     def _came_in_time(self) -> bool:
         pending = self.season.sealed_entries.filter(bot=self.version.bot_id, is_pending=True)
-        return pending.filter(bot__versions=self.version, bot__versions__uploads__uploaded_at__lte=F("deadline")).exists()
+        return pending.filter(
+            bot__versions=self.version, bot__versions__uploads__uploaded_at__lte=F("deadline")
+        ).exists()
 
 
 def get_participations(version: Version, *, prefer_pinned: bool = False) -> list[Participation]:

@@ -1,11 +1,9 @@
 """Reading what a season's deadline decided, or what it would decide now."""
 
-from django.db.models import QuerySet, TextChoices
-from hotel_platform.ladders.models import Bench, Standing
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet, TextChoices
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
@@ -13,7 +11,7 @@ from django.utils import timezone
 from hotel_platform.accounts.models import User
 from hotel_platform.bots.deadlines import VersionChoice, choose_versions
 from hotel_platform.bots.models import Bot, BotQuerySet, Version
-from hotel_platform.ladders.models import Extension, Revision, Ruling, SealedEntry, Season
+from hotel_platform.ladders.models import Bench, Extension, Revision, Ruling, SealedEntry, Season, Standing
 from hotel_platform.ladders.selectors.ladders import get_admitted_bots, get_query_number
 from hotel_platform.ladders.selectors.places import get_unplaced_bots
 

@@ -1,18 +1,16 @@
 """Tags that show standings, places and rulings, in this app's pages and in other apps' slots."""
 
-from hotel_platform.accounts.models import User
-from hotel_platform.ladders.models import Extension
-from hotel_platform.ladders.selectors.record import Receipt, get_receipts
 from collections.abc import Iterable
 
 from django import template
 from django.db.models import F, Q
 
-from hotel_platform.accounts.models import Visitor
+from hotel_platform.accounts.models import User, Visitor
 from hotel_platform.bots.models import Bot, Version
-from hotel_platform.ladders.models import Bench, Entry, Ladder, Ruling, Season, Standing
+from hotel_platform.ladders.models import Bench, Entry, Extension, Ladder, Ruling, Season, Standing
 from hotel_platform.ladders.selectors.history import build_chart
 from hotel_platform.ladders.selectors.participation import Participation, get_participations
+from hotel_platform.ladders.selectors.record import Receipt, get_receipts
 from hotel_platform.matches.models import Match
 
 register = template.Library()
@@ -55,7 +53,9 @@ def participations_for(subject: Bot | Version) -> list[Participation]:
 
 @register.simple_tag
 def active_entries(user: Visitor) -> Iterable[Entry]:
-    own = Entry.objects.filter(version__bot__in=Bot.objects.owned_by(user), season__in=Season.objects.running())
+    own = Entry.objects.filter(
+        version__bot__in=Bot.objects.owned_by(user), season__in=Season.objects.running()
+    )
     return own.select_related("season__ladder", "version__bot").order_by("season__ladder", "pk")
 
 
@@ -76,7 +76,11 @@ def current_benches(user: Visitor) -> Iterable[Bench]:
 
 @register.simple_tag
 def ladders_that_enter_authors() -> Iterable[Ladder]:
-    return Ladder.objects.filter(enters_authors=True, is_archived=False).prefetch_related("organisers").order_by("pk")
+    return (
+        Ladder.objects.filter(enters_authors=True, is_archived=False)
+        .prefetch_related("organisers")
+        .order_by("pk")
+    )
 
 
 @register.simple_tag

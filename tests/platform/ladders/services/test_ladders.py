@@ -1,3 +1,6 @@
+from hotel_platform.matches.models import Match
+from hotel_platform.ladders.periodic import make_matches
+from tests.platform.ladders.helpers import call_api, get_list, get_standings, play_until_closed, run_ladders, season_step
 import msgspec
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -192,3 +195,54 @@ def test_an_invitation_only_ladder_admits_the_invited_and_its_organisers_manage_
     )
     entries = Ladder.objects.get(slug="club").latest_season().entries
     assert [entry.version for entry in entries.filter(version__bot__house="")] == [bob]
+
+
+def test_seats_change_while_only_house_bots_have_played_and_their_results_start_afresh(arena):
+    run_ladders(2)
+    old = Match.objects.done().first()
+    arena.ready()
+    make_matches()  # The author's match is queued, but has not started.
+    assert call_api(arena, "organiser", "patch", "ladders/main", seats=2).status_code == 200
+    assert get_standings(arena) == []
+    assert arena.browser("organiser").get(old.get_absolute_url()).status_code == 200
+    run_ladders()
+    assert set(arena.season.contest.matches.values_list("seats", flat=True)) == {2}
+    assert sum(row["matches"] for row in get_standings(arena)) == 2 * arena.season.contest.matches.count()
+    assert call_api(arena, "organiser", "patch", "ladders/main", seats=3).status_code == 409
+
+
+def test_seats_change_between_seasons_and_the_closed_season_keeps_its_own(arena):
+    arena.ready()
+    season_step(arena, "close", final_matches=3)
+    assert call_api(arena, "organiser", "patch", "ladders/main", seats=2).status_code == 409
+    play_until_closed(arena)
+    assert call_api(arena, "organiser", "patch", "ladders/main", seats=2, ruleset="le-grand").status_code == 200
+    season_step(arena, "open")
+    seasons = get_list(arena, "ladders/main/seasons")
+    assert [(each["seats"], each["ruleset"]) for each in seasons] == [(2, "le-grand"), (4, "short")]
+    assert 'name = "short"' in arena.api().get("/api/v1/ladders/main/ruleset/?season=1").text
+
+
+def test_a_ladder_is_deleted_until_an_author_has_played_and_archived_after_that(arena):
+    version = arena.ready()
+    for slug in ("unused", "used"):
+        call_api(arena, "organiser", "post", "ladders", slug=slug, seats=2)
+    run_ladders()
+    call_api(arena, "ann", "put", f"ladders/used/places/{version.bot_id}")
+    run_ladders(2)
+    house_match = Match.objects.done().filter(contest__slug="unused").first()
+    make_matches()
+    statuses = [call_api(arena, "organiser", "delete", f"ladders/{slug}").status_code for slug in ("unused", "used", "main")]
+    assert statuses == [204, 409, 409]
+    assert arena.browser().get(house_match.get_absolute_url()).status_code == 200
+    assert call_api(arena, "organiser", "post", "ladders", slug="unused").status_code == 201
+
+    standings = get_standings(arena, "used")
+    assert call_api(arena, "organiser", "patch", "ladders/used", archived=True).json()["archived"]
+    run_ladders()
+    assert get_standings(arena, "used") == standings
+    assert call_api(arena, "ann", "put", f"ladders/used/places/{version.bot_id}").status_code == 409
+    assert ["/ladders/used/" in arena.browser().get(f"/ladders/{query}").text for query in ("", "?archived")] == [False, True]
+    arena.browser("organiser").post("/ladders/used/archived/", {"archived": "false"})
+    make_matches()
+    assert Match.objects.unfinished().filter(contest__slug="used").exists()

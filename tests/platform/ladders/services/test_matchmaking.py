@@ -1,3 +1,5 @@
+import pytest
+from tests.platform.ladders.helpers import call_api, create_team
 from dataclasses import replace
 
 from hotel_bot.house import HOUSE_BOTS
@@ -107,3 +109,23 @@ def test_a_settled_ladder_slows_down(arena):
     Season.objects.update(matched_at="2000-01-01T00:00Z")
     make_matches()
     assert Job.objects.queued().count() == 1
+
+
+@pytest.mark.parametrize("dodge", ["withdraw and rejoin", "upload", "switch bots", "join the opponent's team"])
+def test_a_match_that_is_made_is_played_whatever_its_author_does(arena, dodge):
+    own, rival, spare = arena.ready(), arena.ready("bob"), arena.ready(name="spare")
+    make_matches()
+    match, place = arena.match(own, rival, rated=True), "ladders/main/places/{}"
+    if dodge == "withdraw and rejoin":
+        call_api(arena, "ann", "delete", place.format(own.bot_id))
+        call_api(arena, "ann", "put", place.format(own.bot_id))
+    elif dodge == "upload":
+        arena.ready(mark="2")
+    elif dodge == "switch bots":
+        call_api(arena, "ann", "put", place.format(spare.bot_id))
+    else:
+        create_team(arena, "Owls", "ann", "bob")
+    make_matches()
+    arena.worker.run(match.job_id)
+    refit_ratings()
+    assert arena.season.standings.get(version=own).matches == 1

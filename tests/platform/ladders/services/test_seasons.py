@@ -1,3 +1,4 @@
+from tests.platform.ladders.helpers import play_until_closed
 from collections import Counter
 
 from hotel_platform.jobs.models import Job
@@ -17,14 +18,6 @@ from tests.platform.ladders.helpers import (
     run_ladders,
     season_step,
 )
-
-
-def play_until_closed(arena, strength=lambda version: 1):
-    for _ in range(30):
-        run_ladders(1, strength)
-        if arena.season.is_closed:
-            return
-    raise AssertionError("The season does not close.")
 
 
 def test_a_paused_season_starts_no_match(arena):
@@ -57,7 +50,7 @@ def test_frozen_versions_play_on_and_new_uploads_wait(arena):
     assert get_active_versions(arena) == {late, newcomer}
 
 
-def test_the_final_run_alone_gives_standings_that_never_change(arena, settings):
+def test_the_final_run_alone_gives_standings_that_no_later_result_changes(arena, settings):
     settings.HOTEL_LADDER_QUEUE = 6
     ann, bob = arena.ready("ann"), arena.ready("bob")
     run_ladders(3, lambda version: 30 if version == ann else 1)
@@ -80,7 +73,7 @@ def test_the_final_run_alone_gives_standings_that_never_change(arena, settings):
     assert len(set(seeds)) == len(seeds) > len(spec.seeds)
 
     fake_result(straggler)
-    ruling = call_api(arena, "organiser", "post", "ladders/main/rulings", version=bob.pk, reason="Too late.")
+    ruling = call_api(arena, "organiser", "post", "ladders/main/rulings", match=straggler.pk, reason="Too late.")
     assert ruling.status_code == 409
     call_api(arena, "bob", "delete", f"ladders/main/places/{bob.bot_id}")
     mark_standings_stale(season.contest_id)
