@@ -8,5 +8,3 @@ class DownloadView(APIView):
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
         """Ignore the Accept header, because the URL determines the format."""
         return super().perform_content_negotiation(request, force=True)
-
-

@@ -39,7 +39,9 @@ def get_active_versions(arena):
 def create_team(arena, name, founder, *others):
     team = call_api(arena, founder, "post", "teams", name=name).json()["id"]
     for other in others:
-        invitation = call_api(arena, founder, "post", f"teams/{team}/invite", username=other).json()
+        invitation = call_api(
+            arena, founder, "post", f"teams/{team}/invite", username=arena.user(other).username
+        ).json()
         assert (
             call_api(arena, other, "post", f"team-invitations/{invitation['id']}/accept").status_code == 204
         )
@@ -85,5 +87,3 @@ def play_until_closed(arena, strength=lambda version: 1):
         if arena.season.is_closed:
             return
     raise AssertionError("The season does not close.")
-
-

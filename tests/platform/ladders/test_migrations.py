@@ -6,7 +6,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from hotel_platform.ladders.models import Season
 
-RELEASED = [("ladders", "0002_seasons_and_places"), ("bots", "0002_teams"), ("matches", "0002_hidden_matches")]
+RELEASED = [("ladders", "0002_seasons_and_places"), ("bots", "0002_teams")]
 
 
 def day(number):
@@ -17,9 +17,9 @@ def day(number):
 def released(transactional_db):
     """Create rows as release 0.1.0 stored them. Times that Django would set by itself can be given too."""
     executor = MigrationExecutor(connection)
-    executor.migrate(RELEASED[:2])
+    executor.migrate(RELEASED)
     executor.loader.build_graph()
-    apps = executor.loader.project_state([key for key in executor.loader.applied_migrations]).apps
+    apps = executor.loader.project_state(list(executor.loader.applied_migrations)).apps
 
     def create(model, /, **fields):
         rows = apps.get_model(model).objects
@@ -41,23 +41,53 @@ def test_a_season_that_closed_under_the_first_release_gets_the_best_record_that_
     ladder = create("ladders.Ladder", slug="main", ruleset=rules, seats=2, deals=8)
     regular, final = (create("matches.Contest", kind="ladder", slug="main") for _ in range(2))
     season = create(
-        "ladders.Season", ladder=ladder, number=1, phase="closed", contest=regular, final_contest=final, closed_at=day(11)
+        "ladders.Season",
+        ladder=ladder,
+        number=1,
+        phase="closed",
+        contest=regular,
+        final_contest=final,
+        closed_at=day(11),
     )
     job = create("jobs.Job", kind="match")
-    create("matches.Match", job=job, contest=final, ruleset=rules, seats=2, secret_seeds=["0"], created_at=day(10))
+    create(
+        "matches.Match",
+        job=job,
+        contest=final,
+        ruleset=rules,
+        seats=2,
+        secret_seeds=["0"],
+        created_at=day(10),
+    )
     ann, bob, latecomer, quitter = (create("accounts.User", username=name) for name in "abcd")
     team = create("teams.Team", name="Owls")
     for user, joined in ((ann, 1), (bob, 2), (latecomer, 12)):
         create("teams.Membership", team=team, user=user, joined_at=day(joined))
     sent_again, withdrawn = (
-        create("bots.Version", bot=create("bots.Bot", name="b", **owner), number=1, created_at=day(3), submitted_at=day(12))
+        create(
+            "bots.Version",
+            bot=create("bots.Bot", name="b", **owner),
+            number=1,
+            created_at=day(3),
+            submitted_at=day(12),
+        )
         for owner in ({"owner": ann, "team": team}, {"owner": quitter})
     )
     season.frozen_versions.set([sent_again, withdrawn])
     create("ladders.Entry", season=season, version=sent_again)
-    figures = dict.fromkeys(["rating", "low", "high", "matches", "games", "win_rate", "mean_place", "fault_rate"], 1)
+    figures = dict.fromkeys(
+        ["rating", "low", "high", "matches", "games", "win_rate", "mean_place", "fault_rate"], 1
+    )
     for version, rank in ((sent_again, 1), (withdrawn, None)):
-        create("ladders.Standing", season=season, version=version, rank=rank, provisional=False, tied_with_next=False, **figures)
+        create(
+            "ladders.Standing",
+            season=season,
+            version=version,
+            rank=rank,
+            provisional=False,
+            tied_with_next=False,
+            **figures,
+        )
 
     migrate()
 
@@ -66,4 +96,6 @@ def test_a_season_that_closed_under_the_first_release_gets_the_best_record_that_
     assert (season.deadline, season.is_reconstructed, season.game.deals) == (day(10), True, 1)
     assert (entry.version_id, entry.uploaded_at) == (sent_again.pk, day(3))
     assert sorted(map(str, entry.people.all())) == ["a", "b"]
-    assert [(row.version_id, row.rank) for row in season.revisions.get().leaderboard()] == [(sent_again.pk, 1)]
+    assert [(row.version_id, row.rank) for row in season.revisions.get().leaderboard()] == [
+        (sent_again.pk, 1)
+    ]

@@ -105,5 +105,7 @@ def test_an_organiser_makes_a_ladder_and_drops_a_second_bot_and_switches_to_it(
     page.get_by_role("link", name="Manage").click()
     page.get_by_role("button", name="Freeze submissions").click()
     expect(page.locator("main")).to_contain_text("Submissions are frozen")
-    assert [entry.version for entry in Ladder.objects.get(slug="duel").latest_season().sealed_entries.all()] == [second]
+    assert [
+        entry.version for entry in Ladder.objects.get(slug="duel").latest_season().sealed_entries.all()
+    ] == [second]
     assert page.evaluate("document.documentElement.scrollWidth") <= 360

@@ -1,6 +1,7 @@
 """An arena with one of everything, and a secret planted wherever there can be one."""
 
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from types import SimpleNamespace
 
 import msgspec
@@ -18,9 +19,11 @@ from hotel_platform.guide import kit
 from hotel_platform.jobs.models import Job, WorkerToken
 from hotel_platform.ladders.models import MAIN_SLUG, Bench, Ladder
 from hotel_platform.ladders.periodic import refit_ratings
+from hotel_platform.ladders.services.extensions import grant_extension
 from hotel_platform.ladders.services.ladders import create_ladder, edit_ladder
 from hotel_platform.ladders.services.moderation import create_ruling
 from hotel_platform.ladders.services.places import activate_bot
+from hotel_platform.ladders.services.seasons import set_schedule
 from hotel_platform.matches.services import create_match
 from hotel_platform.practice.services import start_game
 from hotel_platform.teams import services as teams
@@ -139,6 +142,13 @@ class World:
         )
         refit_ratings()
         ids.benched = Bench.objects.create(ladder=club, version=self.house[1], reason="Faults.").version_id
+        season = set_schedule(
+            club.latest_season(), {"deadline": datetime(2090, 1, 1, tzinfo=UTC)}, by=organiser
+        )
+        ids.extension = grant_extension(
+            season, datetime(2091, 1, 1, tzinfo=UTC), user=guest.username, by=organiser
+        ).pk
+        create_ladder("spare", {}, paused=True, by=organiser)
 
     def _tournament(self, slug, *steps, house=1, by="organiser", **settings):
         organiser, given = self.users[by], dict(FAST_SETTINGS)

@@ -1,4 +1,3 @@
-from hotel_platform.core.downloads import DownloadView
 from typing import Any
 
 from django.db import transaction
@@ -15,6 +14,7 @@ from rest_framework.views import APIView
 
 from hotel_platform.accounts.permissions import require_user
 from hotel_platform.bots.models import Bot, Version
+from hotel_platform.core.downloads import DownloadView
 from hotel_platform.core.validation import validate_api_data
 from hotel_platform.ladders import serializers
 from hotel_platform.ladders.exports import export_response

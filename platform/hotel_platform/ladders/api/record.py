@@ -1,6 +1,5 @@
 """The routes for a season's schedule, extensions, sealed entries, revisions and archive."""
 
-from hotel_platform.core.downloads import DownloadView
 from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 from django.shortcuts import get_object_or_404
@@ -13,6 +12,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from hotel_platform.accounts.permissions import require_user
+from hotel_platform.core.downloads import DownloadView
 from hotel_platform.core.validation import validate_api_data
 from hotel_platform.ladders import serializers
 from hotel_platform.ladders.api.ladders import SEASON_PARAMETER

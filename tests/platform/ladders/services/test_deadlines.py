@@ -1,4 +1,3 @@
-from tests.platform.ladders.helpers import run_ladders
 from datetime import timedelta
 
 import pytest
@@ -22,6 +21,7 @@ from tests.platform.ladders.helpers import (
     get_standings,
     play_until_closed,
     post_ruling,
+    run_ladders,
     season_step,
 )
 
@@ -63,7 +63,9 @@ def fail_build(version):
 
 
 def upload_for_team(arena, member, team, mark=""):
-    version = submit_version("shared", make_bot_file(f"{team}{mark}"), team=team, by=arena.user(member)).version
+    version = submit_version(
+        "shared", make_bot_file(f"{team}{mark}"), team=team, by=arena.user(member)
+    ).version
     arena.worker.run(version.job_id)
     return version
 
@@ -73,7 +75,9 @@ def arena(arena, settings):
     """The deadline is in an hour, and the final run starts an hour later."""
     settings.HOTEL_LADDER_QUEUE = 10
     Ladder.objects.update(seats=2)
-    assert schedule(arena, deadline=in_hours(1), final_starts_at=in_hours(2), final_matches=3).status_code == 200
+    assert (
+        schedule(arena, deadline=in_hours(1), final_starts_at=in_hours(2), final_matches=3).status_code == 200
+    )
     return arena
 
 
@@ -112,9 +116,13 @@ def test_an_author_sees_beforehand_the_receipt_that_the_deadline_seals(arena):
     good, building = arena.ready(), arena.upload(mark="2")
     arena.ready("bob")
     [expected] = get_entries(arena, "ann")
-    assert (expected["state"], expected["version"], expected["building"]) == ("expected", good.pk, [building.pk])
+    assert (expected["state"], expected["version"], expected["building"]) == (
+        "expected",
+        good.pk,
+        [building.pk],
+    )
     assert expected["digest"] == good.package_id
-    for page in ("/ladders/main/", "/ladders/main/entries/", "/bots/"):
+    for page in ("/ladders/main/", "/ladders/main/entries/", "/bots/mine/"):
         text = arena.browser("ann").get(page).text
         assert (good.package_id in text, "eager v2 came in time" in text) == (True, True), page
     season_step(arena, "freeze")
@@ -207,7 +215,10 @@ def test_the_final_waits_for_an_extension_which_admits_only_its_holder(arena):
     assert call_api(arena, "ann", "put", f"ladders/main/places/{other.bot_id}").status_code == 200
     assert call_api(arena, "ann", "put", f"ladders/main/places/{newer.bot_id}").status_code == 200
     assert get_entries(arena, "ann")[-1]["version"] == newer.pk
-    assert (get_list(arena, "ladders/main/extensions", "bob"), get_entries(arena, "bob")[0]["version"]) == ([], bob.pk)
+    assert (get_list(arena, "ladders/main/extensions", "bob"), get_entries(arena, "bob")[0]["version"]) == (
+        [],
+        bob.pk,
+    )
     make_matches()
     assert not arena.season.final_contest.matches.exists()
     wait(2)
@@ -264,7 +275,9 @@ def test_reopening_discards_the_record_and_the_deadline(arena):
 def close_with(arena, *versions):
     """The first version is the strongest."""
     wait(3)
-    play_until_closed(arena, lambda version: 4 ** (len(versions) - versions.index(version)) if version in versions else 1)
+    play_until_closed(
+        arena, lambda version: 4 ** (len(versions) - versions.index(version)) if version in versions else 1
+    )
     return get_standings(arena)
 
 
@@ -281,7 +294,9 @@ def test_a_disqualification_after_the_close_is_a_revision_and_the_earlier_one_st
     assert post_ruling(arena, version=copier.pk, season=1).status_code == 409
 
     second = get_standings(arena, season=1)
-    assert [row["version"] for row in second] == [row["version"] for row in first if row["version"] != copier.pk]
+    assert [row["version"] for row in second] == [
+        row["version"] for row in first if row["version"] != copier.pk
+    ]
     assert [row["rank"] for row in second] == list(range(1, len(first)))
     assert without_rank(second).items() <= without_rank(first).items()
     assert get_standings(arena, season=1, revision=1) == first
@@ -295,7 +310,11 @@ def test_a_disqualification_after_the_close_is_a_revision_and_the_earlier_one_st
         call_api(arena, "organiser", "post", f"ladders/main/rulings/{ruling['id']}/lift")
     assert (get_standings(arena, season=1), get_standings(arena, season=1, revision=2)) == (first, second)
     revisions = get_list(arena, "ladders/main/revisions", season=1)
-    assert [(each["number"], each["by"]) for each in revisions] == [(3, "organiser"), (2, "organiser"), (1, None)]
+    assert [(each["number"], each["by"]) for each in revisions] == [
+        (3, "organiser"),
+        (2, "organiser"),
+        (1, None),
+    ]
 
 
 def test_a_late_extension_is_rated_against_the_sealed_field_under_that_seasons_rules(arena):
@@ -319,7 +338,10 @@ def test_a_late_extension_is_rated_against_the_sealed_field_under_that_seasons_r
     played = Entrant.objects.filter(version=new).values_list("match__seats", "match__ruleset__name")
     assert set(played) == {(2, "short")}
     entries = get_list(arena, "ladders/main/entries", "ann", season=1)
-    assert [(entry["version"], entry["state"]) for entry in entries] == [(old.pk, "replaced"), (new.pk, "sealed")]
+    assert [(entry["version"], entry["state"]) for entry in entries] == [
+        (old.pk, "replaced"),
+        (new.pk, "sealed"),
+    ]
 
 
 def test_an_extension_during_the_final_run_does_not_hold_it_up(arena):

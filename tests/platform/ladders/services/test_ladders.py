@@ -1,6 +1,3 @@
-from hotel_platform.matches.models import Match
-from hotel_platform.ladders.periodic import make_matches
-from tests.platform.ladders.helpers import call_api, get_list, get_standings, play_until_closed, run_ladders, season_step
 import msgspec
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -12,7 +9,14 @@ from hotel_platform.accounts.services.users import get_or_create_user
 from hotel_platform.ladders.models import Ladder
 from hotel_platform.ladders.periodic import make_matches
 from hotel_platform.matches.models import Match
-from tests.platform.ladders.helpers import call_api, get_list, run_ladders
+from tests.platform.ladders.helpers import (
+    call_api,
+    get_list,
+    get_standings,
+    play_until_closed,
+    run_ladders,
+    season_step,
+)
 
 RULES = 'extends = "classic"\nname = "Café"\nmax_turns = 30\n'
 FORM = {"name": "Club", "slug": "club", "ruleset": "classic", "seats": 3, "deals": 2, "bots_per_owner": 1}
@@ -120,11 +124,13 @@ def test_a_ladders_limit_is_capped_when_the_arenas_is_lowered(arena, settings):
     assert get_queued_matches().first().limits == {"memory_mib": 128}
 
 
-def test_the_ruleset_and_seats_are_frozen_once_played(arena):
+def test_the_ruleset_and_seats_are_fixed_once_an_author_has_played(arena):
     create(arena)
     assert get_queued_matches().exists()
     assert edit(arena, ruleset="le-grand", seats=2).status_code == 200
     assert {(match.ruleset.name, match.seats) for match in get_queued_matches()} == {("le-grand", 2)}
+    call_api(arena, "ann", "put", f"ladders/club/places/{arena.ready().bot_id}")
+    run_ladders()
     run_ladders()
     assert [edit(arena, **data).status_code for data in ({"ruleset": "classic"}, {"seats": 3})] == [
         409,
@@ -138,6 +144,7 @@ def test_the_forms_create_and_edit_a_ladder(arena):
     browser = arena.browser("organiser")
     arena.user("ann"), arena.user("bob")
     assert browser.post("/ladders/new/", FORM | {"game_seconds": 0.25}).url == "/ladders/club/"
+    call_api(arena, "ann", "put", f"ladders/club/places/{arena.ready().bot_id}")
     run_ladders()
     shown = browser.get("/ladders/club/edit/").context["form"].initial
     unchanged = {name: value for name, value in shown.items() if value and name not in ("ruleset", "seats")}
@@ -216,7 +223,9 @@ def test_seats_change_between_seasons_and_the_closed_season_keeps_its_own(arena)
     season_step(arena, "close", final_matches=3)
     assert call_api(arena, "organiser", "patch", "ladders/main", seats=2).status_code == 409
     play_until_closed(arena)
-    assert call_api(arena, "organiser", "patch", "ladders/main", seats=2, ruleset="le-grand").status_code == 200
+    assert (
+        call_api(arena, "organiser", "patch", "ladders/main", seats=2, ruleset="le-grand").status_code == 200
+    )
     season_step(arena, "open")
     seasons = get_list(arena, "ladders/main/seasons")
     assert [(each["seats"], each["ruleset"]) for each in seasons] == [(2, "le-grand"), (4, "short")]
@@ -232,7 +241,10 @@ def test_a_ladder_is_deleted_until_an_author_has_played_and_archived_after_that(
     run_ladders(2)
     house_match = Match.objects.done().filter(contest__slug="unused").first()
     make_matches()
-    statuses = [call_api(arena, "organiser", "delete", f"ladders/{slug}").status_code for slug in ("unused", "used", "main")]
+    statuses = [
+        call_api(arena, "organiser", "delete", f"ladders/{slug}").status_code
+        for slug in ("unused", "used", "main")
+    ]
     assert statuses == [204, 409, 409]
     assert arena.browser().get(house_match.get_absolute_url()).status_code == 200
     assert call_api(arena, "organiser", "post", "ladders", slug="unused").status_code == 201
@@ -242,7 +254,9 @@ def test_a_ladder_is_deleted_until_an_author_has_played_and_archived_after_that(
     run_ladders()
     assert get_standings(arena, "used") == standings
     assert call_api(arena, "ann", "put", f"ladders/used/places/{version.bot_id}").status_code == 409
-    assert ["/ladders/used/" in arena.browser().get(f"/ladders/{query}").text for query in ("", "?archived")] == [False, True]
+    assert [
+        "/ladders/used/" in arena.browser().get(f"/ladders/{query}").text for query in ("", "?archived")
+    ] == [False, True]
     arena.browser("organiser").post("/ladders/used/archived/", {"archived": "false"})
     make_matches()
     assert Match.objects.unfinished().filter(contest__slug="used").exists()

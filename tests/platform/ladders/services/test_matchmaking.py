@@ -1,6 +1,6 @@
-import pytest
-from tests.platform.ladders.helpers import call_api, create_team
 from dataclasses import replace
+
+import pytest
 
 from hotel_bot.house import HOUSE_BOTS
 from hotel_platform.arena.services.setup import bootstrap
@@ -10,7 +10,7 @@ from hotel_platform.jobs.models import Job
 from hotel_platform.ladders.models import Ladder, Season, Standing
 from hotel_platform.ladders.periodic import make_matches, refit_ratings
 from hotel_platform.matches.models import Match
-from tests.platform.ladders.helpers import get_standings
+from tests.platform.ladders.helpers import call_api, create_team, get_standings
 
 
 def get_queued_versions():
@@ -56,13 +56,13 @@ def test_two_bots_of_one_owner_never_share_a_table(arena, settings):
     assert all(match.entrants.filter(version__in=bots).count() <= 1 for match in Match.objects.all())
 
 
-def test_a_new_version_takes_the_old_ones_place_and_its_queued_matches_are_cancelled(arena):
+def test_a_new_version_takes_the_old_ones_place_and_its_queued_matches_are_still_played(arena):
     old = arena.ready(mark="old")
     arena.play_ladder()
     arena.match(old, *arena.house("random"), rated=True)
     new = arena.ready(mark="new")
     make_matches()
-    assert get_queued_versions() & {old, new} == {new}
+    assert get_queued_versions() & {old, new} == {old, new}
     arena.play_ladder()
     assert [row["version"] for row in get_standings(arena) if row["name"] == "eager"] == [new.pk]
     assert Standing.objects.get(version=old).games > 0
@@ -111,7 +111,9 @@ def test_a_settled_ladder_slows_down(arena):
     assert Job.objects.queued().count() == 1
 
 
-@pytest.mark.parametrize("dodge", ["withdraw and rejoin", "upload", "switch bots", "join the opponent's team"])
+@pytest.mark.parametrize(
+    "dodge", ["withdraw and rejoin", "upload", "switch bots", "join the opponent's team"]
+)
 def test_a_match_that_is_made_is_played_whatever_its_author_does(arena, dodge):
     own, rival, spare = arena.ready(), arena.ready("bob"), arena.ready(name="spare")
     make_matches()

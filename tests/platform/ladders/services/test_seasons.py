@@ -1,4 +1,3 @@
-from tests.platform.ladders.helpers import play_until_closed
 from collections import Counter
 
 from hotel_platform.jobs.models import Job
@@ -15,6 +14,7 @@ from tests.platform.ladders.helpers import (
     get_list,
     get_message,
     get_standings,
+    play_until_closed,
     run_ladders,
     season_step,
 )
@@ -73,7 +73,9 @@ def test_the_final_run_alone_gives_standings_that_no_later_result_changes(arena,
     assert len(set(seeds)) == len(seeds) > len(spec.seeds)
 
     fake_result(straggler)
-    ruling = call_api(arena, "organiser", "post", "ladders/main/rulings", match=straggler.pk, reason="Too late.")
+    ruling = call_api(
+        arena, "organiser", "post", "ladders/main/rulings", match=straggler.pk, reason="Too late."
+    )
     assert ruling.status_code == 409
     call_api(arena, "bob", "delete", f"ladders/main/places/{bob.bot_id}")
     mark_standings_stale(season.contest_id)
