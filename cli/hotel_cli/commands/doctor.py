@@ -3,6 +3,7 @@
 import os
 import shutil
 from dataclasses import asdict, dataclass
+from itertools import groupby
 
 import typer
 
@@ -79,20 +80,15 @@ def _check_broker(url: str) -> Finding:
 def _check_runtimes() -> list[Finding]:
     from hotel_workers.runtimes import known_runtimes, lack_of
 
+    findings = []
     try:
-        problems = [(runtime, lack_of(runtime)) for runtime in known_runtimes().values()]
+        for runtime in known_runtimes().values():
+            problem = lack_of(runtime)
+            detail = f"{runtime.title} is not available" if problem else runtime.title
+            findings.append(Finding("runtimes", runtime.name, not problem, detail, problem))
     except HotelError as error:
         return [Finding("runtimes", "declarations", False, "they cannot be read", str(error))]
-    return [
-        Finding(
-            "runtimes",
-            runtime.name,
-            not problem,
-            runtime.title + (" is not available" if problem else ""),
-            problem,
-        )
-        for runtime, problem in problems
-    ]
+    return findings
 
 
 def _check_engine() -> Finding:
@@ -106,13 +102,11 @@ def _check_engine() -> Finding:
 
 def _show_findings(findings: list[Finding]) -> None:
     width = max(len(finding.name) for finding in findings)
-    section = None
-    for finding in findings:
-        if finding.section != section:
-            section = finding.section
-            echo(section.capitalize(), "bold")
-        mark, style = ("yes", "") if finding.ok else ("no ", "yellow")
-        echo(f"  {mark}  {finding.name:{width}}  {finding.detail}", style)
+    for section, group in groupby(findings, lambda finding: finding.section):
+        echo(section.capitalize(), "bold")
+        for finding in group:
+            mark, style = ("yes", "") if finding.ok else ("no ", "yellow")
+            echo(f"  {mark}  {finding.name:{width}}  {finding.detail}", style)
     if fixes := dict.fromkeys(finding.mend for finding in findings if finding.mend):
         echo("\nTo fix", "bold")
         for fix in fixes:

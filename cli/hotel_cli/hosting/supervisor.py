@@ -1,4 +1,4 @@
-"""ChildProcess processes that are restarted if they die, and that never outlive their supervisor."""
+"""Child processes that are restarted if they die, and that never outlive their supervisor."""
 
 import ctypes
 import os

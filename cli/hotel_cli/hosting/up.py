@@ -54,14 +54,13 @@ def run_arena(data: Path, host: str, port: int, url: str | None, workers: int) -
             broker, redis = _make_private_redis(data, lock, stack)
             children.append(redis)
         hosts = [os.environ.get("HOTEL_ALLOWED_HOSTS", ""), urlsplit(internal_url).netloc.rpartition(":")[0]]
+        hosts += [*list_local_addresses(), socket.gethostname()]
         env = {
             "HOTEL_LOG_LEVEL": "WARNING",
             **os.environ,
             "HOTEL_DATA": str(data),
             "HOTEL_URL": url,
-            "HOTEL_ALLOWED_HOSTS": ",".join(
-                filter(None, [*hosts, *list_local_addresses(), socket.gethostname()])
-            ),
+            "HOTEL_ALLOWED_HOSTS": ",".join(filter(None, hosts)),
             "HOTEL_BROKER_URL": broker,
         }
         for child in children:
@@ -79,11 +78,8 @@ def run_arena(data: Path, host: str, port: int, url: str | None, workers: int) -
         if workers:
             worker_env = {name: value for name, value in env.items() if name not in _PLATFORM_SECRETS}
             worker_env |= {"HOTEL_URL": internal_url, "HOTEL_WORKER_TOKEN": token}
-            services.append(
-                ChildProcess(
-                    "worker", [*_HOTEL, "worker", "--slots", str(workers)], worker_env, [lock], quiet=True
-                )
-            )
+            argv = [*_HOTEL, "worker", "--slots", str(workers)]
+            services.append(ChildProcess("worker", argv, worker_env, [lock], quiet=True))
         # They stop in reverse order, so a worker can still return its match to the web server.
         for child in services:
             _start(child, stack)
@@ -123,9 +119,8 @@ def _make_private_redis(data: Path, lock: int, stack: ExitStack) -> tuple[str, C
         "loglevel": "warning",
     }
     argv = [program, *(word for name, value in options.items() for word in (f"--{name}", value))]
-    return f"redis+socket://{quote(str(path))}", ChildProcess(
-        "Redis server", argv, os.environ, [lock], quiet=True
-    )
+    redis = ChildProcess("Redis server", argv, os.environ, [lock], quiet=True)
+    return f"redis+socket://{quote(str(path))}", redis
 
 
 def _run_setup(env: Mapping[str, str], lock: int, stop: StopSignals) -> tuple[str, str | None]:
@@ -163,7 +158,7 @@ def _wait_until_healthy(url: str, children: list[ChildProcess], stop: StopSignal
                 f"The {dead[0]} did not start: the cause is above, or in the data folder's redis.log."
             )
         if time.monotonic() > deadline:
-            raise HotelError(f"The web server did not result in {_START_TIMEOUT_SECONDS} s.")
+            raise HotelError(f"The web server did not answer within {_START_TIMEOUT_SECONDS} s.")
         time.sleep(0.1)
 
 

@@ -103,7 +103,7 @@ def play_in_pool(spec: PoolSpec, jobs: int) -> Iterator[Iterator[list[DealResult
 
 @contextmanager
 def _child_environment() -> Iterator[None]:
-    """Processes child in this block get a Python bot's environment, and ignore Ctrl-C while they start."""
+    """Processes started in this block get a Python bot's environment, and ignore Ctrl-C while they start."""
     before = os.environ.copy()
     os.environ.update(known_runtimes()["python"].env)
     handler = signal.signal(signal.SIGINT, signal.SIG_IGN)

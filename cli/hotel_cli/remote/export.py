@@ -97,7 +97,7 @@ def _truncate_to_line(file: BinaryIO, length: int) -> None:
 
 
 def _check_same_arena(client: ArenaClient, game_id: int, seed: str, path: Path) -> None:
-    """Every arena numbers its games from 1, so ids from another arena would make us skip games."""
+    """Every arena numbers its games from 1, so the ids of another arena would hide missing games."""
     try:
         if get_replay_data(client, game_id).get("seed") == seed:
             return

@@ -107,3 +107,20 @@ def test_two_arenas_are_not_mixed_in_one_export(hotel):
     hotel([page(game(1)), REPLAY], "export", "all.jsonl")
     result = hotel([REPLAY | {"seed": "f" * 32}], "export", "all.jsonl")
     assert (result.status, "Name another file" in result.err) == (2, True)
+
+
+def test_standings_mark_a_provisional_rating_and_say_when_there_are_none(hotel):
+    row = {"rank": 1, "name": "x", "owner": "ada", "rating": 900, "low": 0, "high": 1800, "provisional": True}
+    row |= {"games": 2, "win_rate": 0.5}
+    output = hotel([page({"slug": "main"}), page(row)], "standings").out
+    assert ("900?" in output, "? marks a rating" in output) == (True, True)
+    as_json = hotel([page({"slug": "main"}), page(row)], "standings", "--json").out
+    assert json.loads(as_json) == {"ladder": "main", "standings": [row]}
+    assert "Nobody has finished" in hotel([page({"slug": "main"}), page()], "standings").out
+
+
+def test_a_bot_that_is_unknown_or_ambiguous_is_an_error(hotel):
+    assert "has no bot x owned by bob" in hotel([page()], "download", "x", "--owner", "bob").err
+    bots = page({"id": 6, "name": "x", "owner": "bob"}, {"id": 5, "name": "x", "owner": "eve"})
+    assert "bob, eve. Choose one with --owner" in hotel([bots, {"username": "ada"}], "download", "x").err
+    assert "with --bot" in hotel([], "export", "all.jsonl", "--owner", "bob").err
