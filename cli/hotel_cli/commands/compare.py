@@ -11,7 +11,6 @@ from hotel_cli.commands.options import (
     SandboxFlag,
     SeedOption,
     complete_bot,
-    parse_seed,
 )
 from hotel_engine import HotelError, load_ruleset
 from hotel_engine.ruleset import MAX_SEATS
@@ -47,6 +46,7 @@ def compare(
     if len(others) >= MAX_SEATS:
         raise HotelError(f"A table has {MAX_SEATS} seats, so give --field {MAX_SEATS - 1} times at most.")
 
+    from hotel_bot.tuning import parse_seed
     from hotel_cli.local.bots import RunMode
     from hotel_cli.local.compare import ComparisonRun, show_verdict
     from hotel_scoring.sequential import SequentialTest, Verdict

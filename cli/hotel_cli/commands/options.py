@@ -1,8 +1,6 @@
 """Arguments and options that several commands share, with their parsing and shell completion."""
 
 import os
-import re
-import secrets
 from pathlib import Path
 from typing import Annotated
 
@@ -39,15 +37,6 @@ InProcessFlag = Annotated[
     typer.Option("--in-process", help="Play Python bots at the engine's speed, with no clock or limits."),
 ]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
-
-
-def parse_seed(seed: str | None) -> str:
-    """Return the seed in lower case, or a random one if none was given."""
-    if seed is None:
-        return secrets.token_hex(16)
-    if not re.fullmatch(r"[0-9a-fA-F]{1,64}", seed):
-        raise HotelError(f"A seed is 1 to 64 hex digits, such as 5eed, not {seed[:70]!r}.")
-    return seed.lower()
 
 
 def is_url(source: str) -> bool:

@@ -13,7 +13,6 @@ from hotel_cli.commands.options import (
     SeedOption,
     complete_bot,
     open_replay,
-    parse_seed,
 )
 from hotel_engine import HotelError, load_ruleset
 from hotel_engine.ruleset import MAX_SEATS, MIN_SEATS
@@ -61,11 +60,12 @@ def play(
         raise HotelError(
             "--from takes the dice and rules of its replay: leave out --deals, --seed and --ruleset."
         )
-    seed = parse_seed(seed)
 
+    from hotel_bot.tuning import parse_seed
     from hotel_cli.local.bots import RunMode
     from hotel_cli.local.play import LocalMatch, play_locally
 
+    seed = parse_seed(seed)
     mode = RunMode.from_flags(sandbox=sandbox, in_process=in_process)
     if resume is None:
         match = LocalMatch(

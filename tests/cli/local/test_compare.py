@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from hotel_cli.tuning import win_rates
+from hotel_bot.tuning import win_rates
 from tests.cli.runner import run_hotel, run_on_terminal
 from tests.example_bot import EAGER
 

@@ -74,7 +74,7 @@ def test_what_a_bot_draws_from_random_moves_neither_the_dice_nor_a_house_bot(pla
         ("return state", "raise SystemExit; state", ["SystemExit"]),
         ("run(Eager)", "pass", ["without calling hotel_bot.run"]),
         ("run(Eager)", "run(Eager())", ["the class, not an instance: run(Eager)"]),
-        ("Eager(Bot)", "Eager", ["a subclass of Bot, and Eager is none"]),
+        ("Eager(Bot)", "Eager", ["a subclass of Bot, and Eager is not one"]),
         ("    def decide", "    def __init__(self): 1 / 0\n    def decide", ["ZeroDivisionError"]),
         ("class Eager", "klass Eager", ["SyntaxError"]),
     ],

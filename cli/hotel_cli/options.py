@@ -1,3 +1,0 @@
-from hotel_cli.commands.options import parse_seed as checked_seed  # noqa  # FORWARD
-
-__all__ = ["checked_seed"]  # TEMPORARY
