@@ -1,6 +1,7 @@
 """Keeps what a release makes, for all later ones to open: python -m tests.releases.record
 
-It writes the folder tests/releases/VERSION once. Nothing in that folder is edited afterwards.
+It writes the folder tests/releases/VERSION and the list surfaces/VERSION.txt once. They are never edited
+after the release.
 """
 
 import json
@@ -14,6 +15,7 @@ from pathlib import Path
 import httpx
 
 from tests.e2e.arena import Arena, until
+from tests.releases.surface import list_surface
 
 
 def fill(arena, author, organiser):
@@ -76,3 +78,4 @@ if __name__ == "__main__":
     if folder.exists():
         sys.exit(f"{folder} is already recorded.")
     record(folder)
+    (folder.parent / "surfaces" / f"{folder.name}.txt").write_text(list_surface())

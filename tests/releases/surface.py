@@ -7,6 +7,8 @@ import hashlib
 import inspect
 import os
 import re
+import subprocess
+import sys
 import tempfile
 from enum import Enum
 from importlib import import_module
@@ -182,6 +184,12 @@ def other_names():
     yield from (f"ruleset {name}" for name in BUILT_IN_RULESETS)
     embedded = ("viewer.css", "viewer.js", "board.js", "seats.js", "narrator.js", "deeds.js", "lens.js")
     yield from (f"static hotel_viewer/{n}" for n in embedded if (STATIC_DIR / "hotel_viewer" / n).is_file())
+
+
+def list_surface():
+    # In a new process with the engine from source, since a compiled function has no signature to inspect.
+    command, root = [sys.executable, "-m", "tests.releases.surface"], Path(__file__).parents[2]
+    return subprocess.check_output(command, cwd=root, env=os.environ | {"HOTEL_ENGINE": "source"}, text=True)
 
 
 def main():
