@@ -28,7 +28,6 @@ api = [
     *tournaments.api_urlpatterns,
     *classes.api_urlpatterns,
     *operations.api_urlpatterns,
-    *arena.api_urlpatterns,
 ]
 urlpatterns = [
     path("api/v1/", include((api, "api"))),
