@@ -1,12 +1,17 @@
 """A Python bot's end of the protocol."""
 
+import asyncio
 import math
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from queue import SimpleQueue
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from random import Random
 from typing import Final
+
+# gRPC's fork handlers cannot run while a stream is open, and would say so in the log of a bot that forks.
+os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
 
 import grpc
 
@@ -31,24 +36,72 @@ def play(make_bot: Callable[[], Bot]) -> None:
     address = os.environ.get(ADDRESS_VARIABLE)
     if not address:
         sys.exit(f"A bot is started by a referee. Try: hotel play {sys.argv[0]} house:builder")
-    bot = create_bot(make_bot)
     if tuple(map(int, grpc.__version__.split(".")[:2])) <= _LAST_GRPC_WITH_SWITCH:
         # With this switch, the thread that waits for a message reads the socket itself.
         os.environ.setdefault("GRPC_EXPERIMENTS", "-event_engine_client")
-    outbox: SimpleQueue[pb.BotMessage | None] = SimpleQueue()
-    outbox.put(pb.BotMessage(hello=pb.Hello(protocol=PROTOCOL, secret=os.environ.get(SECRET_VARIABLE, ""))))
-    # The blocking API is as fast as grpc.aio here, and leaves the bot free to run an event loop of its own.
-    channel = grpc.insecure_channel(address, _CHANNEL_OPTIONS)
-    call = channel.stream_stream(
-        f"/{SERVICE}/{METHOD}", pb.BotMessage.SerializeToString, pb.RefereeMessage.FromString
-    )
-    # If the bot raises, the stream stays open until the exit, so the referee gets the whole traceback.
+    if _has_running_loop():
+        # This happens in a notebook. A thread can run only one event loop.
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(play, make_bot).result()
+        return
+    bot = create_bot(make_bot)
+    with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
+        stream = _Stream(runner.get_loop(), address)
+        for answer in _answer_decisions(bot, iter(stream.receive, None)):
+            stream.unsent = pb.BotMessage(answer=answer)
+
+
+def _has_running_loop() -> bool:
     try:
-        for answer in _answer_decisions(bot, call(iter(outbox.get, None))):
-            outbox.put(pb.BotMessage(answer=answer))
-    except grpc.RpcError as error:
-        sys.exit(f"The referee at {address} is not listening: {error.details()}")
-    outbox.put(None)
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return False
+    return True
+
+
+class _Stream:
+    """A blocking stream over grpc.aio, which wakes fewer threads for a message than gRPC's blocking API.
+
+    The event loop is stopped while the bot's code runs, so the bot is free to run a loop of its own.
+    """
+
+    def __init__(self, loop: asyncio.AbstractEventLoop, address: str) -> None:
+        hello = pb.Hello(protocol=PROTOCOL, secret=os.environ.get(SECRET_VARIABLE, ""))
+        self.unsent: pb.BotMessage | None = pb.BotMessage(hello=hello)
+        self._loop = loop
+        self._address = address
+        self._received: pb.RefereeMessage | None = None
+        self._task = loop.create_task(self._exchange_messages())
+        self._task.add_done_callback(lambda task: None if task.cancelled() else loop.stop())
+
+    def receive(self) -> pb.RefereeMessage | None:
+        """Send `unsent`, if it is set, and wait for the next message. Return None if the stream ends."""
+        self._loop.run_forever()
+        if not self._task.done():
+            return self._received
+        if error := self._task.result():
+            sys.exit(f"The referee at {self._address} is not listening: {error}")
+        return None
+
+    async def _exchange_messages(self) -> str:
+        """Return gRPC's error message, or an empty string if the stream ends normally."""
+        async with grpc.aio.insecure_channel(self._address, _CHANNEL_OPTIONS) as channel:
+            call = channel.stream_stream(
+                f"/{SERVICE}/{METHOD}", pb.BotMessage.SerializeToString, pb.RefereeMessage.FromString
+            )()
+            # A write to a stream that has ended raises InvalidStateError.
+            with suppress(grpc.aio.AioRpcError, asyncio.InvalidStateError):
+                while True:
+                    if message := self.unsent:
+                        self.unsent = None
+                        await call.write(message)
+                    if not isinstance(received := await call.read(), pb.RefereeMessage):
+                        break
+                    self._received = received
+                    self._loop.stop()
+                    await asyncio.sleep(0)  # The loop stops here, and the next `receive` resumes it.
+            code = await call.code()
+            return "" if code is grpc.StatusCode.OK else await call.details() or code.name
 
 
 def _answer_decisions(bot: Bot, messages: Iterable[pb.RefereeMessage]) -> Iterator[pb.Answer]:

@@ -39,6 +39,28 @@ def test_a_bot_decides_in_the_main_thread_and_can_run_an_event_loop():
     assert game.logs[0].thoughts[0].note == "('MainThread', 'slept')"
 
 
+def test_a_bot_can_be_run_from_inside_an_event_loop_as_in_a_notebook():
+    start = "import asyncio\nasync def cell(): run(Probe)\nasyncio.run(cell())"
+    assert fault_kinds(play(program(sdk_source().replace("run(Probe)", start)))) == [[]]
+
+
+def test_a_crash_logs_only_the_bots_own_traceback():
+    (game,) = play(program(sdk_source("raise KeyError('oops')")))
+    assert game.logs[0].output.count("Traceback") == 1
+    assert game.logs[0].output.endswith("KeyError: 'oops'\n")
+
+
+def test_a_bot_that_forks_gets_no_noise_in_its_log():
+    top = "import multiprocessing; del os.environ['GRPC_VERBOSITY'], os.environ['GRPC_ENABLE_FORK_SUPPORT']"
+    decide = """
+        if self.asked == 2:
+            with multiprocessing.get_context("fork").Pool(1) as pool:
+                print(pool.map(abs, [-1]))
+    """
+    (game,) = play(program(sdk_source(decide, top=top)))
+    assert (game.faults, game.logs[0].output) == ([], "[1]\n")
+
+
 def test_a_bot_imports_only_what_a_sandbox_provides():
     decide = "self.note(sorted({name.split('.')[0] for name in sys.modules if name.startswith('hotel')}))"
     (game,) = play(program(sdk_source(decide, top="import hotel_bot.house, hotel_bot.rl")))

@@ -12,7 +12,7 @@ from hotel_engine import load_ruleset
 from hotel_workers.builds import build
 from hotel_workers.referee import LocalLauncher, PlayedGame, Referee
 from hotel_workers.referee.entrants import house_entrant, packaged_entrant
-from hotel_workers.runtimes import run_command
+from hotel_workers.runtimes import make_run_command
 from hotel_workers.runtimes.advice import advice_on
 from hotel_workers.sandbox import Sandbox
 
@@ -29,7 +29,7 @@ def build_and_test(
     entrants = packaged_entrant("trial", built.program, sandboxed=sandboxed), house_entrant(TRIAL_OPPONENT)
     referee = Referee(sandbox or LocalLauncher(), limits, load_ruleset("classic"), games.append)
     referee.play_sitting(entrants, [TRIAL_SEED])
-    first, *rest = run_command(built.program.manifest, destination.parent, sandboxed=sandboxed).argv
+    first, *rest = make_run_command(built.program.manifest, destination.parent, sandboxed=sandboxed).argv
     # The author is not shown where the worker keeps its interpreter.
     command = shlex.join([Path(first).name if Path(first).is_absolute() else first, *rest])
     trial = games[0].report()

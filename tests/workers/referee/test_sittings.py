@@ -10,12 +10,9 @@ from types import SimpleNamespace
 import pytest
 
 from hotel_bot.house import HOUSE_BOTS
-from hotel_contracts.packages import pack
 from hotel_engine import Roll, load_ruleset
 from hotel_workers.launching import Command, LaunchError
 from hotel_workers.referee import InProcess, LocalLauncher, Program, Referee
-from hotel_workers.referee.entrants import packaged_entrant
-from hotel_workers.sandbox import Sandbox
 from tests.workers.referee.helpers import (
     BUILDER,
     GENEROUS_LIMITS,
@@ -69,33 +66,6 @@ def test_a_bot_remembers_nothing_of_the_last_sitting():
     top = "print('marked' if os.path.exists('mark') else 'fresh'); open('mark', 'w').close()"
     games = match([program(sdk_source(top=top)), BUILDER], deals=2)
     assert [game.logs[game.sitting].output for game in games] == ["fresh\n", "", "fresh\n", ""]
-
-
-def test_no_bot_of_a_sitting_starts_before_the_sandboxes_of_the_previous_one_are_gone(tmp_path):
-    """Two sittings that overlapped could pass on the dice."""
-    sandbox, events = Sandbox.open(), []
-
-    def start(*arguments):
-        events.append("start")
-        process = sandbox.start(*arguments)
-        close = process.close
-
-        def close_slowly():
-            time.sleep(0.2)
-            close()
-            events.append("gone")
-
-        process.close = close_slowly
-        return process
-
-    # The bot's thread keeps it alive after its last game, until it is killed.
-    top = "import threading; threading.Thread(target=time.sleep, args=[600]).start()"
-    (tmp_path / "bot.py").write_text(sdk_source(top=top))
-    package = pack(tmp_path / "bot.py", tmp_path / "bot.zip", GENEROUS_LIMITS)
-    launcher = SimpleNamespace(sandboxed=True, start=start)
-    referee = Referee(launcher, GENEROUS_LIMITS, load_ruleset("classic"), lambda game: None)
-    referee.play_match([packaged_entrant("bot", package, sandboxed=True)] * 2, SEEDS[:1])
-    assert events == ["start", "start", "gone", "gone"] * 2
 
 
 def test_a_bot_whose_start_is_interrupted_is_not_left_running():

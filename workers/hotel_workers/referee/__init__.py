@@ -2,6 +2,7 @@
 
 `sittings` runs the games. Each seat has a player: `players` for a bot in this process, and `remote` for one
 in its own. A remote player has one `session` at a time, which is a process and its gRPC `connection`.
+`standby` starts the next sitting's Python sandboxes early.
 """
 
 import os

@@ -8,7 +8,7 @@ from hotel_bot import Bot
 from hotel_bot.house import house_bot
 from hotel_contracts.packages import Package, unpack
 from hotel_workers.launching import Command
-from hotel_workers.runtimes import run_command
+from hotel_workers.runtimes import make_run_command, require_runtime
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,8 @@ class Program:
     name: str
     install: Callable[[Path], Command]
     """Copies the bot into an empty folder, and returns the command that runs it there."""
+    can_preload: bool = False
+    """Whether that command is `python SCRIPT` in a sandbox that has the SDK. See `standby`."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,8 @@ def packaged_entrant(name: str, program: Package, *, sandboxed: bool) -> Program
 
     def install(folder: Path) -> Command:
         unpack(program, folder / "bot")
-        return run_command(program.manifest, folder / "bot", sandboxed=sandboxed)
+        return make_run_command(program.manifest, folder / "bot", sandboxed=sandboxed)
 
-    return Program(name, install)
+    runtime = require_runtime(program.manifest.language)
+    is_plain_python = runtime.libraries == "python" and runtime.run == ("{python}", "{entry}")
+    return Program(name, install, can_preload=sandboxed and is_plain_python)

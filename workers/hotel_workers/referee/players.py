@@ -2,6 +2,8 @@
 
 import asyncio
 import time
+from collections.abc import Callable
+from functools import cached_property
 from typing import Final, Protocol
 
 from hotel_bot import Bot
@@ -28,9 +30,14 @@ class Player(Protocol):
 
 
 class InProcessPlayer:
-    def __init__(self, bot: Bot, seat: int) -> None:
-        self._bot = bot
+    def __init__(self, make_bot: Callable[[], Bot], seat: int) -> None:
+        self._make_bot = make_bot
         self._seat = seat
+
+    @cached_property
+    def _bot(self) -> Bot:
+        """The bot is created at its first game, because a player may be prepared one sitting early."""
+        return self._make_bot()
 
     async def start_game(self, table: Table) -> None:
         self._table = table

@@ -52,6 +52,15 @@ class RemotePlayer:
         self._steps_sent = 0
         self._cpu_at_last_answer = 0.0
 
+    async def launch(self, starter: Starter) -> BotSession:
+        """Start a new session. The first game does this itself, unless it has been done ahead of time."""
+        await self.close()
+        session = self._session = BotSession(
+            Connection(self._socket), self._limits, self._stopwatch, self._log
+        )
+        await session.launch(starter)
+        return session
+
     async def start_game(self, table: Table) -> None:
         self._table, self._fault, self._has_answered = table, None, False
         if len(self._earlier_faults) >= MAX_FAULTS:
@@ -64,10 +73,9 @@ class RemotePlayer:
         """Send GameStart, first starting the bot unless it is still running."""
         session = self._session
         if session is None or session.failure:
-            await self.close()
-            session = BotSession(Connection(self._socket), self._limits, self._stopwatch, self._log)
-            self._session = session
-            await session.start(self._starter)
+            session = await self.launch(self._starter)
+        if session.clock is None:
+            await session.wait_for_hello()
         self._steps_sent, self._cpu_at_last_answer = 0, session.cpu_seconds()
         ruleset, seats = encode_ruleset(table.state.ruleset), table.state.seats
         start = pb.GameStart(ruleset=ruleset, seat=self._seat, seats=seats)

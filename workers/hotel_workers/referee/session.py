@@ -52,14 +52,15 @@ class BotSession:
         # thread, the removal follows the creation even if the sitting is interrupted in between.
         self._thread = ThreadPoolExecutor(1)
 
-    async def start(self, starter: Starter) -> None:
-        """Start the bot, and wait until it says hello or fails."""
-
+    async def launch(self, starter: Starter) -> None:
         def start_process() -> None:
             self.process = starter(self.connection)
 
         await self.connection.open()
         await asyncio.wrap_future(self._thread.submit(start_process))
+
+    async def wait_for_hello(self) -> None:
+        """The start-up time counts from here. This returns early if the bot fails."""
         self._started_at = self._stopwatch.now()
         data = await self.connection.receive_hello()
         if data is None:

@@ -2,10 +2,12 @@
 
 import asyncio
 import tempfile
-from collections.abc import Awaitable, Callable, Iterable, Sequence
-from contextlib import AsyncExitStack
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AsyncExitStack, closing
 from dataclasses import dataclass
 from functools import partial
+from itertools import zip_longest
 from pathlib import Path
 from typing import Final, TypeVar
 
@@ -19,6 +21,7 @@ from hotel_workers.referee.clock import Stopwatch
 from hotel_workers.referee.entrants import Entrant, InProcess, ManuallyStarted
 from hotel_workers.referee.local import is_portable
 from hotel_workers.referee.players import InProcessPlayer, Player
+from hotel_workers.referee.standby import Standby
 
 _T = TypeVar("_T")
 _POLL_SECONDS: Final = 0.01
@@ -52,8 +55,7 @@ class Referee:
 
     def play_match(self, entrants: Sequence[Entrant], seeds: Sequence[str]) -> None:
         """Play every deal in every rotation of the seats."""
-        for sitting in range(len(entrants)):
-            self.play_sitting(entrants, seeds, sitting)
+        _run(self._play_sittings(entrants, seeds, range(len(entrants)), ()))
 
     def play_sitting(
         self,
@@ -63,53 +65,103 @@ class Referee:
         opening: Sequence[Step] = (),
     ) -> None:
         """Play the deals in turn with one seating. Each game begins with the steps of `opening`."""
-        try:
-            asyncio.run(self._play_sitting(entrants, seeds, sitting, opening))
-        except ExceptionGroup as group:
-            raise group.exceptions[0] from group.exceptions[0].__cause__
+        _run(self._play_sittings(entrants, seeds, [sitting], opening))
 
-    async def _play_sitting(
-        self, entrants: Sequence[Entrant], seeds: Sequence[str], sitting: int, opening: Sequence[Step]
+    async def _play_sittings(
+        self,
+        entrants: Sequence[Entrant],
+        seeds: Sequence[str],
+        numbers: Sequence[int],
+        opening: Sequence[Step],
     ) -> None:
-        # Each sitting has new processes and new copies of the bots, and all are gone before the next starts.
-        # A bot that remembered the previous sitting, or could talk to it, would know the dice.
-        seated = [entrants[entrant] for entrant in seating(len(entrants), sitting)]
-        names, stopwatch = tuple(entrant.name for entrant in seated), Stopwatch()
-        async with AsyncExitStack() as stack, asyncio.TaskGroup() as tasks:
-            players = [self._create_player(each, seat, stopwatch, stack) for seat, each in enumerate(seated)]
-            polling = tasks.create_task(_poll_forever(players, stopwatch))
+        # Each sitting has new processes and new copies of the bots, and no bot's code runs until the previous
+        # sitting is gone. A bot that remembered that sitting, or could talk to it, would know the dice.
+        async with AsyncExitStack() as stack:
+            sittings = [_Sitting(self, entrants, number) for number in numbers]
+            for sitting in sittings:
+                stack.push_async_callback(sitting.close)
+            await sittings[0].prepare(is_early=False)
+            for sitting, following in zip_longest(sittings, sittings[1:]):
+                await sitting.play(seeds, opening, following)
+                await sitting.close()
+
+
+class _Sitting:
+    def __init__(self, referee: Referee, entrants: Sequence[Entrant], number: int) -> None:
+        self._referee = referee
+        self._number = number
+        self._entrants = [entrants[entrant] for entrant in seating(len(entrants), number)]
+        self._stopwatch = Stopwatch()
+        self._players: list[Player] = []
+        self._standbys: list[Standby] = []
+        self._stack = AsyncExitStack()
+
+    async def prepare(self, *, is_early: bool) -> None:
+        """Create the players, without running any bot's code."""
+        for seat, entrant in enumerate(self._entrants):
+            self._players.append(await self._create_player(entrant, seat, is_early))
+
+    async def play(self, seeds: Sequence[str], opening: Sequence[Step], following: "_Sitting | None") -> None:
+        players, names = self._players, tuple(entrant.name for entrant in self._entrants)
+        for standby in self._standbys:
+            standby.release()
+        async with asyncio.TaskGroup() as tasks:
+            polling = tasks.create_task(_poll_forever(players, self._stopwatch))
             for deal, seed in enumerate(seeds):
-                table = Table(self.ruleset, len(players), seed)
+                table = Table(self._referee.ruleset, len(players), seed)
                 await _play_game(table, players, opening)
+                if following and deal == 0:  # Any sooner, and it would slow this sitting's own start.
+                    tasks.create_task(following.prepare(is_early=True))
                 ends = await _await_all(player.end_game(deal == len(seeds) - 1) for player in players)
                 faults = [fault for fault, _ in ends if fault]
                 replay = _build_replay(table, names, faults)
-                self.on_game(PlayedGame(sitting, deal, replay, faults, [log for _, log in ends]))
+                self._referee.on_game(
+                    PlayedGame(self._number, deal, replay, faults, [log for _, log in ends])
+                )
             polling.cancel()
 
-    def _create_player(
-        self, entrant: Entrant, seat: int, stopwatch: Stopwatch, stack: AsyncExitStack
-    ) -> Player:
+    async def close(self) -> None:
+        self._players.clear()
+        await self._stack.aclose()
+
+    async def _create_player(self, entrant: Entrant, seat: int, is_early: bool) -> Player:
         if isinstance(entrant, InProcess):
-            return InProcessPlayer(entrant.make(), seat)
+            return InProcessPlayer(entrant.make, seat)
         # Imported here because loading gRPC takes longer than a short match of house bots.
         from hotel_workers.referee.remote import RemotePlayer, invite_bot, launch_bot
 
-        socket = None
+        launcher, limits, stack = self._referee.launcher, self._referee.limits, self._stack
+        socket = standby = None
         if isinstance(entrant, ManuallyStarted):
             starter: Callable[..., BotProcess | None] = partial(invite_bot, entrant)
         else:
             try:
-                command = entrant.install(_create_temp_folder(stack))
-                if self.launcher.sandboxed or not is_portable():
+                # A large bot takes seconds to copy, which must not hold up the games in progress.
+                with ThreadPoolExecutor(1) as thread:
+                    command = await asyncio.wrap_future(
+                        thread.submit(entrant.install, _create_temp_folder(stack))
+                    )
+                if launcher.sandboxed or not is_portable():
                     is_short = len(tempfile.gettempdir().encode()) <= _MAX_SOCKET_FOLDER_BYTES
                     socket = _create_temp_folder(stack, None if is_short else "/tmp") / "referee"
+                if socket and is_early and entrant.can_preload:
+                    standby = stack.enter_context(closing(Standby(command, socket.parent)))
             except OSError as error:
                 raise LaunchError(f"Cannot make a copy of {entrant.name} to play: {error}") from error
-            starter = partial(launch_bot, self.launcher, command, self.limits)
-        player = RemotePlayer(starter, socket, seat, self.limits, stopwatch)
+            starter = partial(launch_bot, launcher, command, limits)
+        player = RemotePlayer(starter, socket, seat, limits, self._stopwatch)
         stack.push_async_callback(player.close)
+        if standby:
+            self._standbys.append(standby)
+            await player.launch(partial(launch_bot, launcher, standby.command, limits))
         return player
+
+
+def _run(coroutine: Coroutine[None, None, None]) -> None:
+    try:
+        asyncio.run(coroutine)
+    except ExceptionGroup as group:
+        raise group.exceptions[0] from group.exceptions[0].__cause__
 
 
 def _create_temp_folder(stack: AsyncExitStack, parent: str | None = None) -> Path:
