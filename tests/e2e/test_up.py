@@ -9,6 +9,8 @@ import pytest
 from tests.e2e.arena import Arena, is_alive, until
 from tests.example_bot import EAGER
 
+pytestmark = pytest.mark.slow
+
 # Passes its trial at once, and then makes each match last some seconds.
 SLOW = "import time\n" + EAGER.replace(
     "return", "time.sleep(0.02 if state.seats == 4 else 0)\n        return"

@@ -13,6 +13,8 @@ from tests.platform.fake_worker import FakeWorker, make_build_report
 from tests.platform.processes import run_admin, run_hotel, run_web_server
 from tests.services.postgres import Postgres
 
+pytestmark = pytest.mark.slow
+
 PROXY = {"Host": "arena.test", "X-Forwarded-Proto": "https", "X-Forwarded-For": "203.0.113.5"}
 
 

@@ -9,6 +9,8 @@ import pytest
 
 from tests.e2e.arena import Arena, until
 
+pytestmark = pytest.mark.slow
+
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/answers.json"))
 # The fixtures age, and retention would in time prune their logs.
 KEEP_ALL = {"HOTEL_KEEP_LOGS_DAYS": "0"}
