@@ -11,7 +11,7 @@ import pytest
 from tests.e2e.arena import Arena, until
 
 CHECKOUT = Path(__file__).parents[2]
-pytestmark = pytest.mark.timeout(900)
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
 
 
 @pytest.fixture(autouse=True)
