@@ -4,9 +4,13 @@ import json
 import os
 import subprocess
 
+import pytest
+
 from hotel_engine import replay_from_dict
 from tests.docs.pages import blocks
 from tests.e2e.arena import HOTEL, QUICK, Arena, until
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_tutorial_leads_to_a_ranked_bot_and_then_a_proven_better_one(tmp_path):

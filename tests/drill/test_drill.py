@@ -9,6 +9,8 @@ import pytest
 
 from tests.drill import audit, faults
 
+pytestmark = pytest.mark.slow
+
 
 def played(evidence):
     return next(m for m in evidence.matches if (m["status"], m["contest"]["kind"]) == ("done", "ladder"))

@@ -6,10 +6,13 @@ import zipfile
 from datetime import UTC, datetime
 
 import httpx
+import pytest
 from playwright.sync_api import expect
 
 from tests.e2e.arena import Arena
 from tests.example_bot import EAGER
+
+pytestmark = pytest.mark.slow
 
 SHORT = 'extends = "classic"\nname = "short"\nmax_turns = 40\n'
 
