@@ -1,7 +1,7 @@
 """`hotel verify`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -9,17 +9,21 @@ from hotel_cli.commands.options import open_replay
 from hotel_cli.terminal import echo, get_console
 from hotel_engine import HotelError
 
+if TYPE_CHECKING:
+    from hotel_scoring.seasons import SeasonVerification
+    from hotel_scoring.tournaments import Verification
+
 
 def verify(
     replays: Annotated[
         list[str],
         typer.Argument(
             metavar="REPLAY...",
-            help="Replay files, folders of them, addresses, or tournaments' proof archives.",
+            help="Replay files, folders of them, addresses, or archives of tournaments and seasons.",
         ),
     ],
 ) -> None:
-    """Check replays or tournaments against their seeds. Exit with 0 if all are valid, and 1 if not."""
+    """Check replays, tournaments or seasons against their seeds. Exit with 0 if all hold, and 1 if not."""
     sources = [source for argument in replays for source in _expand_folder(argument)]
     failed = 0
     for source in sources:
@@ -56,31 +60,67 @@ def _is_archive(source: str) -> bool:
 
 
 def _report_on_archive(source: str) -> bool:
-    from rich.progress import MofNCompleteColumn, Progress
+    from hotel_scoring.tournaments import Verification
 
-    from hotel_scoring.tournaments import verify_archive
-
-    console = get_console(stderr=True)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    progress = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
     try:
-        with Path(source).open("rb") as file, progress:
-            task = progress.add_task("Replaying games", total=None)
-            result = verify_archive(
-                file, lambda done, total: progress.update(task, completed=done, total=total)
-            )
+        result = _verify_archive(source)
     except (HotelError, OSError) as error:
         raise HotelError(f"{source}: {error}") from None
     if not result.holds:
         echo(f"FAILED  {source}: {result.title!r} is altered or incomplete.", "red")
-        for problem in result.problems:
-            echo(f"        {problem}")
-        return False
+        details = list(result.problems)
+    else:
+        summary, *details = (
+            _describe_tournament(result) if isinstance(result, Verification) else _describe_season(result)
+        )
+        echo(f"ok      {source}: {result.title!r}: {result.games:,} games, {summary}")
+    for line in details:
+        echo(f"        {line}")
+    return result.holds
+
+
+def _verify_archive(source: str) -> "Verification | SeasonVerification":
+    from rich.progress import MofNCompleteColumn, Progress
+
+    from hotel_scoring.archives.members import SEASON_MANIFEST, ZipReader
+    from hotel_scoring.tournaments.verification import verify_tournament
+
+    console = get_console(stderr=True)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    progress = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+    with Path(source).open("rb") as file, progress:
+        members, task = ZipReader(file), progress.add_task("Replaying games", total=None)
+
+        def on_game(done: int, total: int) -> None:
+            progress.update(task, completed=done, total=total)
+
+        if members.manifest != SEASON_MANIFEST:
+            return verify_tournament(members, on_game)
+        from hotel_scoring.seasons import verify_season  # It loads SciPy, which is slow to import.
+
+        return verify_season(members, on_game)
+
+
+def _describe_tournament(result: "Verification") -> list[str]:
     tournament = result.tournament
-    echo(f"ok      {source}: {result.title!r}: {result.games:,} games, the pairings and the standings hold")
-    for standing in tournament.podium():
-        echo(f"        {standing.place}. {tournament.entrants[standing.entrant].name!r}")
+    lines = ["the pairings and the standings hold"]
+    lines += [f"{each.place}. {tournament.entrants[each.entrant].name!r}" for each in tournament.podium()]
     rulings = sum(table.settlement is not None for played in tournament.rounds for table in played.tables)
     if rulings or tournament.exits:
-        echo(f"        Taken on trust: rulings ({rulings}) and exits ({len(tournament.exits)}).")
-    return True
+        lines.append(f"Taken on trust: rulings ({rulings}) and exits ({len(tournament.exits)}).")
+    return lines
+
+
+def _describe_season(result: "SeasonVerification") -> list[str]:
+    season = result.season
+    lines = [f"the entries, the ratings and {season.revisions} revision{'s' * (season.revisions > 1)} hold"]
+    lines += [f"{row.rank}. {season.quote(row.version)}: {row.rating:.0f}" for row in result.leaderboard[:3]]
+    if season.rulings or season.extensions:
+        rulings, extensions = len(season.rulings), len(season.extensions)
+        lines.append(f"Taken on trust: rulings ({rulings}) and extensions ({extensions}).")
+    lines += [
+        f"Taken on trust: {season.quote(each)} was benched, so it has no rank." for each in season.benched
+    ]
+    if season.is_reconstructed:
+        lines.append("Its deadline and entries are inferred, because it froze before arenas recorded them.")
+    return lines

@@ -14,13 +14,14 @@ Rounds count from 1. Entrants (by seeding), tables, matches, groups, sittings an
 docs/tournament-formats.md has the rules.
 """
 
-from hotel_scoring.tournaments.archive import MatchProof, archive_chunks, write_archive
+from hotel_scoring.archives.members import ArchiveError
+from hotel_scoring.archives.proofs import MatchProof
+from hotel_scoring.tournaments.archive import archive_chunks, write_archive
 from hotel_scoring.tournaments.audit import audit
 from hotel_scoring.tournaments.brackets import Feed, Node, Side
 from hotel_scoring.tournaments.forecast import Forecast, StageForecast, forecast
 from hotel_scoring.tournaments.history import Exit, ExitKind, MatchResult, Round, Settlement, Table
 from hotel_scoring.tournaments.league import Criterion, LeagueRow, Meeting
-from hotel_scoring.tournaments.members import ArchiveError
 from hotel_scoring.tournaments.outcomes import DecidedBy, Outcome
 from hotel_scoring.tournaments.plan import Entrant, Format, Plan, Stage, TournamentError, draw_lot
 from hotel_scoring.tournaments.tournament import (

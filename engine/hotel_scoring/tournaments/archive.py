@@ -1,33 +1,19 @@
 """The layout of a proof archive (format 1), and the code that writes one."""
 
-import io
-import json
-import zipfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import IO, Any, Final
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import IO, Final
 
 import msgspec
 
-from hotel_engine import Replay, replay_to_dict
-from hotel_scoring.seatings import seating
+from hotel_scoring.archives.members import TOURNAMENT_MANIFEST, zip_chunks
+from hotel_scoring.archives.proofs import MatchProof, iter_proof_members
 from hotel_scoring.tournaments.history import Exit, MatchResult
 from hotel_scoring.tournaments.plan import Entrant, Plan, TournamentError
 from hotel_scoring.tournaments.tournament import Finished, Placing, Tournament
 
 ARCHIVE_FORMAT: Final = 1
-MANIFEST: Final = "tournament.json"
 STANDINGS: Final = "standings.json"
-
-
-@dataclass(frozen=True)
-class MatchProof:
-    commitment: str
-    """As it was published before the match. Do not recompute it from the seeds."""
-    seeds: Sequence[str]
-    """By deal."""
-    games: Iterable[tuple[int, int, Replay]]
-    """Each as its sitting, its deal and its replay, in any order. It is read once, so it may be lazy."""
 
 
 class Manifest(msgspec.Struct, frozen=True):
@@ -38,11 +24,6 @@ class Manifest(msgspec.Struct, frozen=True):
     lot: str | None
     exits: tuple[Exit, ...]
     rounds: int
-
-
-class Seeds(msgspec.Struct, frozen=True):
-    commitment: str
-    seeds: tuple[str, ...]
 
 
 class GroupRow(msgspec.Struct, frozen=True):
@@ -77,16 +58,9 @@ class ArchivedMatch:
     def folder(self) -> str:
         return f"round-{self.round}/table-{self.table + 1}/match-{self.match + 1}"
 
-    @property
-    def seeds_member(self) -> str:
-        return f"{self.folder}/seeds.json"
-
-    def game_member(self, sitting: int, deal: int) -> str:
-        return f"{self.folder}/deal-{deal + 1}-sitting-{sitting + 1}.json"
-
-    def seated(self, sitting: int) -> list[int]:
-        """The entrant at each seat."""
-        return [self.result.order[index] for index in seating(len(self.result.order), sitting)]
+    def names(self, tournament: Tournament) -> list[str]:
+        """In the order round the table."""
+        return [tournament.entrants[entrant].name for entrant in self.result.order]
 
 
 def round_member(number: int) -> str:
@@ -117,42 +91,16 @@ def archive_chunks(tournament: Tournament, title: str, proof_of: ProofSource) ->
     """
     if tournament.due() != Finished():
         raise TournamentError("Only a finished tournament has an archive.")
-    buffer = _StreamBuffer()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, value in _iter_members(tournament, title, proof_of):
-            # The default date is fixed, so the same tournament gives the same bytes.
-            member = zipfile.ZipInfo(name)
-            member.external_attr = 0o644 << 16
-            archive.writestr(member, json.dumps(msgspec.to_builtins(value)) + "\n", zipfile.ZIP_DEFLATED)
-            yield buffer.drain()
-    yield buffer.drain()
+    yield from zip_chunks(_iter_members(tournament, title, proof_of))
 
 
 def _iter_members(tournament: Tournament, title: str, proof_of: ProofSource) -> Iterator[tuple[str, object]]:
     plan, entrants, rounds = tournament.plan, tournament.entrants, tournament.rounds
     manifest = Manifest(ARCHIVE_FORMAT, title, plan, entrants, tournament.lot, tournament.exits, len(rounds))
-    yield MANIFEST, manifest
+    yield TOURNAMENT_MANIFEST, manifest
     yield STANDINGS, ArchivedStandings.from_tournament(tournament)
     for number, played in enumerate(rounds, 1):
         yield round_member(number), played
     for match in iter_matches(tournament):
         proof = proof_of(match.round, match.table, match.match)
-        yield match.seeds_member, Seeds(proof.commitment, tuple(proof.seeds))
-        for sitting, deal, replay in proof.games:
-            players = tuple(entrants[entrant].name for entrant in match.seated(sitting))
-            yield match.game_member(sitting, deal), replay_to_dict(replace(replay, players=players))
-
-
-class _StreamBuffer(io.RawIOBase):
-    """A file that cannot seek, and buffers what is written until it is drained."""
-
-    def __init__(self) -> None:
-        self._written = bytearray()
-
-    def write(self, data: Any) -> int:
-        self._written += data
-        return len(data)
-
-    def drain(self) -> bytes:
-        taken, self._written = bytes(self._written), bytearray()
-        return taken
+        yield from iter_proof_members(match.folder, match.names(tournament), proof)

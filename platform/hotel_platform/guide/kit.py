@@ -30,12 +30,11 @@ EXCLUDED_PREFIXES = (
     "hotel_workers/worker/",
     "hotel_scoring/collusion",
     "hotel_scoring/matchmaking",
-    "hotel_scoring/ratings",
 )
-"""Code that only an arena runs, and that needs libraries which the kit does not install."""
+"""Code that only an arena runs. Some of it needs libraries that the kit does not install."""
 DEPENDENCIES = (
     *("grpcio", "httpx", "msgspec", "mypy-extensions", "numpy", "platformdirs"),
-    *("protobuf", "psutil", "pyseccomp", "rich", "rustworkx", "typer"),
+    *("protobuf", "psutil", "pyseccomp", "rich", "rustworkx", "scipy", "typer"),
 )
 _EXTRA = "rl"
 # An allow-list, so that a stray file in a package's folder, such as a secret, is never published.

@@ -81,6 +81,8 @@ def test_the_command_on_the_site_installs_a_kit_that_plays(
     assert "data-hotel-viewer" in (tmp_path / "game.html").read_text()
     archive = CHECKOUT / "tests/scoring/tournaments/format-1.zip"
     assert "the pairings and the standings hold" in run(programs / "hotel", "verify", archive)
+    season = CHECKOUT / "tests/scoring/seasons/format-1.zip"
+    assert "the ratings and 5 revisions hold" in run(programs / "hotel", "verify", season)
 
 
 def test_the_kit_has_every_file_of_its_packages_but_the_operators():
@@ -99,7 +101,7 @@ def test_every_excluded_prefix_still_matches_source_code(prefix):
 
 def test_nothing_in_the_kit_leads_to_the_platform():
     operators = re.compile(
-        r"^\s*(from|import) (hotel_platform|django|celery|scipy|hotel_cli\.hosting)", re.MULTILINE
+        r"^\s*(from|import) (hotel_platform|django|celery|hotel_cli\.hosting)", re.MULTILINE
     )
     assert [name for name, path in kit.list_kit_files().items() if operators.search(path.read_text())] == []
 

@@ -1,16 +1,20 @@
-"""Reads the JSON members of an untrusted zip file, within fixed size limits."""
+"""Writes a zip of JSON members as a stream, and reads an untrusted one within fixed size limits."""
 
 import io
+import json
 import zipfile
 import zlib
-from typing import IO, Final, TypeVar
+from collections.abc import Iterable, Iterator
+from typing import IO, Any, Final, TypeVar
 
 import msgspec
 
 from hotel_engine import HotelError
 from hotel_engine.replay_format import MAX_REPLAY_BYTES
 from hotel_engine.text import decode_text
-from hotel_scoring.tournaments.archive import MANIFEST
+
+TOURNAMENT_MANIFEST: Final = "tournament.json"
+SEASON_MANIFEST: Final = "season.json"
 
 MAX_MEMBER_BYTES: Final = MAX_REPLAY_BYTES
 MAX_EXPANSION: Final = 100
@@ -25,8 +29,28 @@ class ArchiveError(HotelError):
     """A file cannot be read as a proof archive."""
 
 
+class _FormatHeader(msgspec.Struct):
+    format: int
+
+
+def zip_chunks(members: Iterable[tuple[str, object]]) -> Iterator[bytes]:
+    """Stream a zip of these names and values. Only each member's entry in the directory stays in memory."""
+    buffer = _StreamBuffer()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, value in members:
+            # The default date is fixed, so the same values give the same bytes.
+            member = zipfile.ZipInfo(name)
+            member.external_attr = 0o644 << 16
+            archive.writestr(member, json.dumps(msgspec.to_builtins(value)) + "\n", zipfile.ZIP_DEFLATED)
+            yield buffer.drain()
+    yield buffer.drain()
+
+
 class ZipReader:
     """Names are relative to the manifest, so an archive that was unpacked and packed again still reads."""
+
+    manifest: str
+    """The manifest's name, which says what kind of archive this is."""
 
     def __init__(self, file: IO[bytes]) -> None:
         try:
@@ -36,11 +60,16 @@ class ZipReader:
             raise ArchiveError("Not a zip file, or a damaged one. Download the archive again.") from None
         listed = [member for member in self._zip.infolist() if not member.filename.endswith("/")]
         _reject_zip_bombs(listed, packed)
-        roots = [m.filename.removesuffix(MANIFEST) for m in listed if m.filename.split("/")[-1] == MANIFEST]
-        if len(roots) != 1:
-            raise ArchiveError(f"A proof archive has one {MANIFEST}, and this file has {len(roots)}.")
-        inside = [member for member in listed if member.filename.startswith(roots[0])]
-        self._members = {member.filename.removeprefix(roots[0]): member for member in inside}
+        kinds = (TOURNAMENT_MANIFEST, SEASON_MANIFEST)
+        manifests = [member.filename for member in listed if member.filename.split("/")[-1] in kinds]
+        if len(manifests) != 1:
+            raise ArchiveError(
+                f"A proof archive has one {' or '.join(kinds)}, and this file has {len(manifests)}."
+            )
+        self.manifest = manifests[0].split("/")[-1]
+        root = manifests[0].removesuffix(self.manifest)
+        inside = [member for member in listed if member.filename.startswith(root)]
+        self._members = {member.filename.removeprefix(root): member for member in inside}
         if len(self._members) < len(inside):
             raise ArchiveError("Two members have the same name, so programs would disagree on its content.")
         self._read: set[str] = set()
@@ -63,8 +92,23 @@ class ZipReader:
         except RecursionError:
             raise ArchiveError(f"{name} cannot be read: its values are nested too deeply.") from None
 
-    def unread(self) -> list[str]:
-        return [name for name in self._members if name not in self._read]
+    def read_manifest(self, name: str, kind: type[Value], known_format: int) -> Value:
+        if (stated := self.read(name, _FormatHeader).format) != known_format:
+            raise ArchiveError(
+                f"The archive has format {stated}, and this release reads {known_format}. Upgrade."
+            )
+        return self.read(name, kind)
+
+    def unread(self, *prefixes: str) -> list[str]:
+        """The JSON members with these prefixes that were never read, except an archiver's hidden files."""
+        return [
+            name
+            for name in self._members
+            if name not in self._read
+            and name.startswith(prefixes)
+            and name.endswith(".json")
+            and "/." not in name
+        ]
 
 
 def _reject_zip_bombs(members: list[zipfile.ZipInfo], packed: int) -> None:
@@ -79,3 +123,18 @@ def _reject_zip_bombs(members: list[zipfile.ZipInfo], packed: int) -> None:
         raise ArchiveError(
             f"The file unpacks to over {MAX_EXPANSION} times its size, as no real archive does."
         )
+
+
+class _StreamBuffer(io.RawIOBase):
+    """A file that cannot seek, and buffers what is written until it is drained."""
+
+    def __init__(self) -> None:
+        self._written = bytearray()
+
+    def write(self, data: Any) -> int:
+        self._written += data
+        return len(data)
+
+    def drain(self) -> bytes:
+        taken, self._written = bytes(self._written), bytearray()
+        return taken

@@ -1,0 +1,123 @@
+"""Check a season's archive offline: every entry, game, seed, rating and rank."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from hotel_engine import HotelError, Ruleset, ruleset_from_dict
+from hotel_scoring.archives.members import SEASON_MANIFEST, ArchiveError, ZipReader
+from hotel_scoring.archives.proofs import MAX_PROBLEMS, OnGame, ProofChecker
+from hotel_scoring.ratings import MatchResult
+from hotel_scoring.scores import score_match
+from hotel_scoring.seasons import archive
+from hotel_scoring.seasons.archive import ARCHIVE_FORMAT, Entry, Match, Revision, Row, Season
+from hotel_scoring.seasons.entries import check_record, check_table
+from hotel_scoring.seasons.standings import TOLERANCE, PlayedMatch, StandingsChecker
+from hotel_scoring.seatings import seating
+
+
+@dataclass(frozen=True)
+class SeasonVerification:
+    season: Season
+    """As the archive states it. Whether its rulings, extensions and benches were justified is not checked."""
+    leaderboard: tuple[Row, ...]
+    """The latest revision's. Use it only if `holds`."""
+    games: int
+    """How many games were replayed and verified."""
+    problems: tuple[str, ...]
+    """A sentence for each thing that is wrong or missing. The check stops at `MAX_PROBLEMS`."""
+
+    @property
+    def title(self) -> str:
+        return self.season.title
+
+    @property
+    def holds(self) -> bool:
+        return not self.problems
+
+
+def verify_season(members: ZipReader, on_game: OnGame = lambda done, total: None) -> SeasonVerification:
+    """Check the archive, calling `on_game` after each verified game.
+
+    Raises `ArchiveError` if its manifest cannot be read or is past a limit.
+    """
+    season = members.read_manifest(SEASON_MANIFEST, Season, ARCHIVE_FORMAT)
+    try:
+        ruleset = ruleset_from_dict(season.ruleset, ignore_unknown=True)
+    except HotelError as error:
+        raise ArchiveError(f"{SEASON_MANIFEST}: {error}") from None
+    verifier = _Verifier(members, season, ruleset, on_game)
+    problems = tuple(islice(verifier.problems(), MAX_PROBLEMS))
+    return SeasonVerification(season, verifier.leaderboard, verifier.proofs.games, problems)
+
+
+class _Verifier:
+    def __init__(self, members: ZipReader, season: Season, ruleset: Ruleset, on_game: OnGame) -> None:
+        self._members, self._season = members, season
+        self._late_entries: dict[int, Entry | None] = dict.fromkeys(season.final_run)
+        self._late_entries |= {match: entry for entry in season.entries for match in entry.matches}
+        self._played: dict[int, PlayedMatch] = {}
+        stated_games = len(self._late_entries) * season.deals * season.seats
+        self.proofs = ProofChecker(members, ruleset, "season", stated_games, on_game)
+        self.leaderboard: tuple[Row, ...] = ()
+
+    def problems(self) -> Iterator[str]:
+        is_consistent = True
+        for problem in check_record(self._season):
+            is_consistent = False
+            yield f"{SEASON_MANIFEST}: {problem}"
+        for match_id, late in self._late_entries.items():
+            yield from self._match_problems(match_id, late)
+        # Otherwise every rating could differ, which would only bury the cause.
+        if is_consistent and len(self._played) == len(self._late_entries):
+            yield from self._standings_problems()
+            for name in self._members.unread("matches/", "standings/"):
+                yield f"{name[:200]!r} belongs to no match or revision of the season."
+
+    def _match_problems(self, match_id: int, late: Entry | None) -> Iterator[str]:
+        season, member = self._season, archive.match_member(match_id)
+        try:
+            match = self._read_match(member)
+        except ArchiveError as error:
+            yield str(error)
+            return
+        yield from (f"{member}: {problem}" for problem in check_table(season, match, late))
+        players = [season.versions_by_id[version].player for version in match.versions]
+        games = yield from self.proofs.check(archive.match_folder(match_id), players, len(match.points[0]))
+        if not games:
+            return
+        deals = [[0.0] * season.seats for _ in match.points[0]]
+        for sitting, deal, scores in games:
+            for position, score in zip(seating(season.seats, sitting), scores, strict=True):
+                deals[deal][position] += score.points
+        for position, version in enumerate(match.versions):
+            for deal, stated in enumerate(match.points[position]):
+                if abs(stated - (found := deals[deal][position])) > TOLERANCE:
+                    yield (
+                        f"{member}: {season.quote(version)} is given a score of {stated:g} in deal "
+                        f"{deal + 1}, but the games give {found:g}."
+                    )
+        totals = score_match(season.seats, [(sitting, scores) for sitting, _, scores in games])
+        self._played[match_id] = PlayedMatch(MatchResult(match.versions, deals), totals)
+
+    def _read_match(self, member: str) -> Match:
+        season, match = self._season, self._members.read(member, Match)
+        if not len(match.versions) == len(season.versions_by_id.keys() & match.versions) == season.seats:
+            raise ArchiveError(f"{member}: it must seat {season.seats} different versions of the season.")
+        # Release 0.1.0 let an organiser change the number of deals during the final run.
+        deals = len(match.points[0]) if season.is_reconstructed and match.points else season.deals
+        if not deals or [len(own) for own in match.points] != [deals] * season.seats:
+            raise ArchiveError(f"{member}: it does not have a score for each version and deal.")
+        return match
+
+    def _standings_problems(self) -> Iterator[str]:
+        checker = StandingsChecker(self._season, self._played)
+        for number in range(1, self._season.revisions + 1):
+            member = archive.revision_member(number)
+            try:
+                revision = self._members.read(member, Revision)
+            except ArchiveError as error:
+                yield str(error)
+                return
+            yield from (f"{member}: {problem}" for problem in checker.check(number, revision))
+            self.leaderboard = tuple(revision.leaderboard)
