@@ -109,10 +109,9 @@ class ScheduleForm(forms.Form):
     )
 
     def __init__(self, *args: Any, season: Season) -> None:
-        initial = {name: getattr(season, name) for name in self.base_fields}
-        super().__init__(
-            *args, initial=initial | {"final_matches": season.final_matches or DEFAULT_FINAL_MATCHES}
-        )
+        super().__init__(*args)
+        self.initial = {name: getattr(season, name) for name in self.fields}
+        self.initial["final_matches"] = season.final_matches or DEFAULT_FINAL_MATCHES
         if season.is_sealed:
             del self.fields["deadline"]
 

@@ -184,7 +184,7 @@ class StandingSerializer(serializers.ModelSerializer[Standing]):
         model = Standing
         fields = [
             *("rank", "name", "owner", "team", "bot", "version", "rating", "low", "high", "provisional"),
-            *("tied_with_next", "matches", "games", "win_rate", "mean_place", "fault_rate"),
+            *("tied_with_next", "matches", "games", "win_rate", "mean_place", "fault_rate", "discounted"),
         ]
 
 

@@ -27,6 +27,10 @@ class Standing(models.Model):
     high = models.FloatField()
     provisional = models.BooleanField()
     tied_with_next = models.BooleanField(help_text="It cannot be told apart from the next in rank.")
+    discounted = models.BooleanField(
+        default=False,
+        help_text="It is placed lower, since it may only be the luckiest of its authors' versions.",
+    )
     matches = models.PositiveIntegerField()
     games = models.PositiveIntegerField()
     win_rate = models.FloatField()
@@ -69,6 +73,10 @@ class RulingQuerySet(models.QuerySet["Ruling"]):
             made = made.filter(created_at__lte=season.closed_at)
             return made.filter(models.Q(lifted_at=None) | models.Q(lifted_at__gt=season.closed_at))
         return made.filter(lifted_at=None)
+
+    def affecting(self, season: Season) -> Self:
+        """Return the rulings in force, and those that revised the season after it closed."""
+        return self.in_force(season) | self.filter(season=season, lifted_at=None)
 
     def after_close(self) -> Self:
         """Return the disqualifications that revised a closed season. They change only its ranks."""

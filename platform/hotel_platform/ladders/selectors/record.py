@@ -1,5 +1,6 @@
 """Reading what a season's deadline decided, or what it would decide now."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -37,7 +38,7 @@ def choose_season_versions(
     season: Season, kept: dict[int, int | None], deadline: datetime
 ) -> dict[int, VersionChoice]:
     """Disqualifying a version stops the wait for its build, which may need a runtime that no worker has."""
-    disqualified = set(Ruling.objects.in_force(season).values_list("version", flat=True))
+    disqualified = set(Ruling.objects.affecting(season).values_list("version", flat=True))
     return choose_versions(kept, deadline, not_awaited=disqualified)
 
 
@@ -132,7 +133,7 @@ def get_receipts(season: Season, user: User | None = None) -> list[Receipt]:
 
 def _get_problems(season: Season) -> dict[int, str]:
     benches = season.ladder.benches.filter(released_at=None) if not season.is_closed else Bench.objects.none()
-    rulings = (Ruling.objects.in_force(season) | season.rulings.filter(lifted_at=None)).exclude(version=None)
+    rulings = Ruling.objects.affecting(season).exclude(version=None)
     return {
         version: f"It is {what}. {reason}"
         for what, rows in (("benched, and does not play", benches), ("disqualified", rulings))
@@ -144,6 +145,24 @@ def _get_building(entry: SealedEntry) -> tuple[Version, ...]:
     if not entry.is_pending:
         return ()
     return choose_season_versions(entry.season, {entry.bot_id: None}, entry.deadline)[entry.bot_id].building
+
+
+def get_outdated_entries(entries: QuerySet[SealedEntry]) -> list[tuple[SealedEntry, VersionChoice]]:
+    """Return the pending entries that a finished build has changed, with their new choice.
+
+    This runs at every tick while a crowd's builds are queued, so it takes a few queries for each deadline.
+    """
+    groups = defaultdict(list)
+    for entry in entries.filter(is_pending=True).select_related("season").order_by("pk"):
+        groups[entry.season, entry.deadline].append(entry)
+    outdated = []
+    for (season, deadline), group in groups.items():
+        choices = choose_season_versions(season, {entry.bot_id: None for entry in group}, deadline)
+        for entry in group:
+            choice = choices[entry.bot_id]
+            if not choice.building or entry.version_id != (choice.version and choice.version.pk):
+                outdated.append((entry, choice))
+    return outdated
 
 
 def get_final_delays(season: Season) -> list[str]:

@@ -25,14 +25,16 @@ _MAX_UNFINISHED_MATCHES = 8
 def advance_late_entry(entry: SealedEntry, rng: Random) -> None:
     """Queue the entry's next matches. Once it has played as many as the final run's, revise the standings."""
     season = entry.season
+    assert entry.extension is not None
     lock_ladder(season.ladder_id)
-    waiting = season.sealed_entries.awaiting_rating().filter(is_pending=False)
-    # One at a time, oldest first, so that the latest of an author's extensions is the one that counts.
-    if waiting.order_by("pk").first() != entry:
+    holder = {"extension__user": entry.extension.user, "extension__team": entry.extension.team}
+    # Oldest first, so that the latest of a holder's extensions is the one that counts.
+    if season.sealed_entries.awaiting_rating().filter(**holder).order_by("pk").first() != entry:
         return
     entry.refresh_from_db()
     version, rows = entry.version, season.revisions.latest("number").rows
-    if version is None or version.benched_at or Ruling.objects.in_force(season).filter(version=version):
+    rulings = Ruling.objects.affecting(season)
+    if version is None or version.benched_at or rulings.filter(version=version):
         entry.delete()
     elif season.sealed_entries.counting().filter(version=version) and _has_row(rows, version):
         entry.delete()  # Its author uploaded nothing new that works.

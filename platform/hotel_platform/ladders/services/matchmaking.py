@@ -111,7 +111,9 @@ def _choose_regular_tables(
             waited=(now - entry.waiting_since).total_seconds(),
         )
         if known := standings.get(entry.version_id):
-            candidate = replace(candidate, rating=known.rating, margin=known.margin, matches=known.matches)
+            candidate = replace(
+                candidate, rating=known.rating, margin=known.margin, matches=known.matches, rank=known.rank
+            )
         candidates.append(candidate)
     if pause := get_pause_seconds(candidates):
         due = season.matched_at is None or (now - season.matched_at).total_seconds() >= pause

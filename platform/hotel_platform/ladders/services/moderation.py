@@ -40,7 +40,7 @@ def create_ruling(
         raise RefusedError(f"Give a reason of up to {MAX_REASON_LENGTH} characters. Everyone can read it.")
     if (match is None) == (version is None):
         raise RefusedError("Name either a match to void or a version to disqualify.")
-    rulings = Ruling.objects.in_force(target) | target.rulings.filter(lifted_at=None)
+    rulings = Ruling.objects.affecting(target)
     if existing := rulings.filter(match=match, version=version).first():
         raise ConflictError(f"{existing} already.")
     if match is not None:

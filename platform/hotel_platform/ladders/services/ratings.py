@@ -147,9 +147,23 @@ def _build_standings(
     standings = {
         version: total.to_standing(season, version, ratings[version]) for version, total in totals.items()
     }
-    for row in rank(ratings, active, final=final):
-        standings[row.player].rank, standings[row.player].tied_with_next = row.rank, row.tied_with_next
+    for row in rank(ratings, active, final=final, people=None if final else _get_people(season)):
+        standing = standings[row.player]
+        standing.rank, standing.tied_with_next, standing.discounted = (
+            row.rank,
+            row.tied_with_next,
+            row.discounted,
+        )
     return list(standings.values())
+
+
+def _get_people(season: Season) -> dict[int, set[int]]:
+    """Map each version to its people. A bot's creator counts even after leaving its team."""
+    versions = Version.objects.filter(bot__places__ladder=season.ladder_id)
+    people: dict[int, set[int]] = defaultdict(set)
+    for version, *users in versions.values_list("pk", "bot__owner", "bot__team__memberships__user"):
+        people[version].update(filter(None, users))
+    return dict(people)
 
 
 def _build_snapshot(season: Season, standings: Iterable[Standing]) -> dict[str, list[float]]:

@@ -4,9 +4,10 @@ from collections.abc import Collection
 from datetime import datetime
 
 from hotel_platform import hooks
+from hotel_platform.bots.deadlines import VersionChoice
 from hotel_platform.bots.models import Bot
 from hotel_platform.ladders.models import Extension, SealedEntry, Season, SeasonPhase
-from hotel_platform.ladders.selectors.record import choose_season_versions, draft_entries
+from hotel_platform.ladders.selectors.record import draft_entries
 from hotel_platform.ladders.services.places import enforce_place_limit, place_new_bots
 
 
@@ -17,7 +18,6 @@ def seal_season(season: Season, deadline: datetime) -> None:
     season.save(update_fields=["phase", "deadline"])
     for entry in draft_entries(season, Bot.objects.all(), deadline):
         _store(entry, entry.bot.people)
-    season.extensions.filter(deadline__lte=deadline).delete()
     for extension in season.extensions.select_related("team"):
         if extension.team:
             extension.people.set(extension.team.members.all())
@@ -26,7 +26,7 @@ def seal_season(season: Season, deadline: datetime) -> None:
 
 def reopen_season(season: Season) -> None:
     season.sealed_entries.all().delete()
-    season.extensions.filter(has_ended=True).delete()
+    season.extensions.all().delete()
     season.phase, season.deadline, season.final_starts_at = SeasonPhase.OPEN, None, None
     season.is_reconstructed = False
     hooks.on_season_reopened.call(season)
@@ -50,9 +50,8 @@ def end_extension(extension: Extension) -> None:
     hooks.on_season_sealed.call(season, people)
 
 
-def settle_entry(entry: SealedEntry) -> None:
+def settle_entry(entry: SealedEntry, choice: VersionChoice) -> None:
     """Follow the builds of the uploads that came in time. The version is final once all have finished."""
-    choice = choose_season_versions(entry.season, {entry.bot_id: None}, entry.deadline)[entry.bot_id]
     entry.version, entry.uploaded_at = choice.version, choice.uploaded_at
     entry.is_pending = bool(choice.building)
     if entry.needs_place and entry.version and not _has_room(entry):

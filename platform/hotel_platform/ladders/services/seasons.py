@@ -12,6 +12,7 @@ from hotel_platform.core.errors import ConflictError, RefusedError
 from hotel_platform.ladders.models import Extension, Ladder, SealedEntry, Season, SeasonPhase
 from hotel_platform.ladders.permissions import require_not_archived, require_organiser
 from hotel_platform.ladders.selectors.ladders import get_queued_jobs, lock_ladder
+from hotel_platform.ladders.selectors.record import get_outdated_entries
 from hotel_platform.ladders.services.places import (
     cancel_queued_jobs,
     update_entries,
@@ -116,6 +117,8 @@ def set_schedule(season: Season, schedule: Schedule, *, by: User) -> Season:
     season.deadline, season.final_starts_at = deadline, start
     _set_final_matches(season, schedule.get("final_matches"))
     season.save(update_fields=_SCHEDULE_FIELDS)
+    # An extension that no longer ends after the deadline gives nothing.
+    (season.extensions.filter(deadline__lte=deadline) if deadline else season.extensions.all()).delete()
     if (after := _describe_schedule(season)) != before:
         audit.record(by, "season.schedule", f"Season {season.number}: {after}.", event=season.ladder)
     return season
@@ -133,8 +136,8 @@ def seal_overdue_deadlines() -> None:
 def keep_schedules() -> None:
     seal_overdue_deadlines()
     due = Season.objects.filter(phase=SeasonPhase.FROZEN, final_starts_at__lte=timezone.now())
-    pending = SealedEntry.objects.filter(is_pending=True)
-    for (ladder_id,) in due.values_list("ladder").union(pending.values_list("season__ladder")):
+    built = {entry.season.ladder_id for entry, _ in get_outdated_entries(SealedEntry.objects.all())}
+    for ladder_id in built.union(due.values_list("ladder", flat=True)):
         apply_schedule(ladder_id)
 
 
@@ -148,10 +151,10 @@ def apply_schedule(ladder_id: int) -> Season:
             None, "season.freeze", f"Season {season.number}: the deadline passed.", event=season.ladder
         )
     ended = Extension.objects.filter(season__ladder=ladder_id, has_ended=False, deadline__lte=now)
-    for extension in ended.exclude(season__phase=SeasonPhase.OPEN).order_by("deadline", "pk"):
+    for extension in ended.order_by("deadline", "pk"):
         end_extension(extension)
-    for entry in SealedEntry.objects.filter(season__ladder=ladder_id, is_pending=True).order_by("pk"):
-        settle_entry(entry)
+    for entry, choice in get_outdated_entries(SealedEntry.objects.filter(season__ladder=ladder_id)):
+        settle_entry(entry, choice)
     if season.phase == SeasonPhase.FROZEN and season.final_starts_at and season.final_starts_at <= now:
         _start_final(season)
         audit.record(

@@ -379,3 +379,13 @@ def test_a_late_entry_does_not_meet_an_erased_version(arena):
 def play_until_revised(arena, strength=lambda version: 1):
     run_ladders(3, strength)
     assert Season.objects.get(number=1).revisions.count() == 2
+
+
+def test_moving_the_deadline_past_an_extension_does_not_shorten_its_holders_time(arena):
+    arena.ready()
+    extend(arena, 1.2, user="ann")
+    schedule(arena, deadline=in_hours(1.8))
+    wait(1.5)
+    newer = arena.ready(mark="2")
+    wait(1)
+    assert get_active_versions(arena) == {newer}

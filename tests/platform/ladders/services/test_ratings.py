@@ -8,14 +8,16 @@ from django.utils import timezone
 
 from hotel_contracts.jobs import FaultReport
 from hotel_engine import FaultKind
+from hotel_platform.bots.services.uploads import submit_version
 from hotel_platform.ladders.models import Season, Snapshot, Standing
 from hotel_platform.ladders.periodic import refit_ratings
 from hotel_platform.ladders.services.places import update_entries
 from hotel_platform.ladders.services.ratings import refit_season
 from hotel_platform.matches.models import Entrant, Match
 from hotel_scoring.ratings import MatchResult, fit_ratings
+from tests.platform.arena import make_bot_file
 from tests.platform.fake_worker import make_match_report
-from tests.platform.ladders.helpers import call_api, fake_result, get_standings, run_ladders
+from tests.platform.ladders.helpers import call_api, create_team, fake_result, get_standings, run_ladders
 
 
 def prepare_reports(arena):
@@ -126,3 +128,33 @@ def test_an_older_fit_never_replaces_a_newer_one(arena):
     Standing.objects.update(rating=7)
     refit_season(arena.season)
     assert {row["rating"] for row in get_standings(arena)} == {7}
+
+
+@pytest.mark.parametrize("in_teams", [False, True])
+def test_the_luckiest_of_one_authors_copies_is_placed_below_a_rival_with_a_lower_rating(arena, in_teams):
+    [builder] = arena.house("builder")
+
+    def play(version, wins):
+        for _ in range(6):
+            match = fake_result(arena.match(version, builder, deals=8, rated=True))
+            for entrant, total in ((version, wins), (builder, 16 - wins)):
+                points = [min(2, max(0, total - 2 * deal)) for deal in range(8)]
+                match.entrants.filter(version=entrant).update(deal_points=points, points=total)
+
+    rival = arena.ready("bob")
+    play(rival, 9)
+    for number, wins in enumerate([7, 8, 7, 8, 7, 8, 7, 10]):
+        team = create_team(arena, f"Team {number}", "ann") if in_teams else None
+        file, name = make_bot_file(number), f"Team {number}" if in_teams else ""
+        copy = submit_version("copy", file, team=name, by=arena.user("ann")).version
+        arena.worker.run(copy.job_id)
+        copy.refresh_from_db()
+        call_api(arena, "ann", "put", f"ladders/main/places/{copy.bot_id}")
+        play(copy, wins)
+        if in_teams and wins < 10:
+            call_api(arena, "ann", "post", f"teams/{team}/leave")
+    refit_ratings()
+    rows = {row["version"]: row for row in get_standings(arena)}
+    assert rows[copy.pk]["rating"] > rows[rival.pk]["rating"]
+    assert rows[copy.pk]["rank"] > rows[rival.pk]["rank"]
+    assert (rows[copy.pk]["discounted"], rows[rival.pk]["discounted"]) == (True, False)
