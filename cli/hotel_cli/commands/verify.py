@@ -118,8 +118,9 @@ def _describe_season(result: "SeasonVerification") -> list[str]:
     if season.rulings or season.extensions:
         rulings, extensions = len(season.rulings), len(season.extensions)
         lines.append(f"Taken on trust: rulings ({rulings}) and extensions ({extensions}).")
+    cause = "benched or withdrawn" if season.is_reconstructed else "benched"
     lines += [
-        f"Taken on trust: {season.quote(each)} was benched, so it has no rank." for each in season.benched
+        f"Taken on trust: {season.quote(each)} was {cause}, and has no rank." for each in season.benched
     ]
     if season.is_reconstructed:
         lines.append("Its deadline and entries are inferred, because it froze before arenas recorded them.")
