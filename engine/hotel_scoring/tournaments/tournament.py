@@ -114,16 +114,18 @@ class Tournament(History, frozen=True):
             raise TournamentError(f"A settlement needs a reason, and {len(table.entrants)} ranks.")
         return self._with_table(index, replace(table, settlement=settlement))
 
-    def with_exit(self, entrant: int, kind: ExitKind, reason: str = "") -> Self:
+    def with_exit(self, entrant: int, kind: ExitKind, reason: str = "", *, is_held: bool = False) -> Self:
         """The entrant leaves now. Store the last of `exits`, and cancel matches that are no longer due.
 
-        A disqualification is possible even after the end, and moves the others up.
+        A disqualification is possible even after the end, and moves the others up. With `is_held`, the
+        latest round's results are secret, so the entrant leaves as if none of its tables were decided.
         """
         if entrant not in range(len(self.entrants)) or any(exit_.entrant == entrant for exit_ in self.exits):
             raise TournamentError(f"Entrant {entrant} is not in the tournament, or has left already.")
-        if kind == ExitKind.WITHDRAWN and self.due() == Finished():
+        if kind == ExitKind.WITHDRAWN and not is_held and self.due() == Finished():
             raise TournamentError("The tournament is over, so nobody can withdraw.")
-        forfeit = any(entrant in match.entrants for match in self.open_matches())
+        undecided = self.rounds[-1].tables if is_held and self.rounds else self.open_matches()
+        forfeit = any(entrant in each.entrants for each in undecided)
         return replace(self, exits=(*self.exits, Exit(entrant, kind, len(self.rounds), forfeit, reason)))
 
     def _get_open_outcome(self, number: int, index: int) -> Outcome:

@@ -1,5 +1,5 @@
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from django.db.models import QuerySet
@@ -27,9 +27,16 @@ from hotel_platform.tournaments.permissions import require_creator
 from hotel_platform.tournaments.selectors import lookups
 from hotel_platform.tournaments.selectors.estimates import build_estimate
 from hotel_platform.tournaments.selectors.lookups import get_own_tournament, get_scoreboard, get_tournament
+from hotel_platform.tournaments.selectors.receipts import build_receipts
 from hotel_platform.tournaments.selectors.stuck import find_stuck_matches
 from hotel_platform.tournaments.serializers import TournamentSerializer, TournamentSettingsSerializer
-from hotel_platform.tournaments.services import configuration, interventions, lifecycle, registration
+from hotel_platform.tournaments.services import (
+    configuration,
+    extensions,
+    interventions,
+    lifecycle,
+    registration,
+)
 from hotel_scoring.tournaments.plan import MAX_ENTRANTS
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -90,12 +97,12 @@ class TournamentDetail(APIView):
 
 
 class Action(APIView):
-    @_schema(response=TournamentSerializer)
+    @_schema(response=serializers.TournamentStepSerializer)
     def post(self, request: Request, slug: str, action: str) -> Response:
         """Take this step of the life cycle. For the tournament's organiser."""
         tournament = get_tournament(request, slug)
-        lifecycle.apply_action(tournament, action, by=request.user)
-        return Response(TournamentSerializer(tournament).data)
+        warning = lifecycle.apply_action(tournament, action, by=request.user)
+        return Response(serializers.TournamentStepSerializer(tournament, context={"warning": warning}).data)
 
 
 class Reveal(APIView):
@@ -116,23 +123,52 @@ class Forecast(APIView):
         return Response(serializers.TournamentForecastSerializer(estimate).data)
 
 
+def _serialize_entries(request: Request, tournament: Tournament, entries: Sequence[Entry]) -> Any:
+    shown = tournament.entries.for_display().filter(pk__in=[entry.pk for entry in entries])
+    own = shown if tournament.is_run_by(request.user) else shown.authored_by(request.user)
+    receipts = {receipt.entry.pk: receipt for receipt in build_receipts(tournament, own)}
+    return serializers.TournamentEntrySerializer(entries, many=True, context={"receipts": receipts}).data
+
+
 class EntryList(generics.ListAPIView[Entry]):
     queryset = Entry.objects.none()
     serializer_class = serializers.TournamentEntrySerializer
     page_order = "id"
 
-    def get_queryset(self) -> QuerySet[Entry]:
-        return get_tournament(self.request, self.kwargs["slug"]).entries.for_display()
+    def list(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        tournament = get_tournament(request, kwargs["slug"])
+        page = self.paginate_queryset(tournament.entries.for_display()) or []
+        return self.get_paginated_response(_serialize_entries(request, tournament, page))
 
     @_schema(serializers.TournamentBotSerializer, serializer_class, 201)
     def post(self, request: Request, slug: str) -> Response:
-        """Enter one of your own bots. The organiser may enter any bot, including house bots."""
+        """Enter your own bot, or change its kept version. The organiser may enter any bot."""
         tournament = get_tournament(request, slug)
-        pk = validate_api_data(serializers.TournamentBotSerializer, request)["bot"]
-        if (bot := Bot.objects.filter(pk=pk).first()) is None:
-            raise RefusedError(f"There is no bot {pk}.")
-        [entry] = registration.enter_bots(tournament, [bot], by=require_user(request))
-        return Response(self.get_serializer(entry).data, status=201)
+        given, user = validate_api_data(serializers.TournamentBotSerializer, request), require_user(request)
+        if (bot := Bot.objects.filter(pk=given["bot"]).first()) is None:
+            raise RefusedError(f"There is no bot {given['bot']}.")
+        if "version" in given:
+            entry = registration.enter_version(tournament, bot, given["version"], by=user)
+        else:
+            [entry] = registration.enter_bots(tournament, [bot], by=user)
+        return Response(_serialize_entries(request, tournament, [entry])[0], status=201)
+
+
+class Extension(APIView):
+    @_schema(serializers.TournamentExtensionSerializer)
+    def put(self, request: Request, slug: str, pk: int) -> Response:
+        """Give this entry a later deadline, which the start waits for. For the organiser."""
+        entry = generics.get_object_or_404(get_own_tournament(request, slug).entries.all(), pk=pk)
+        deadline = validate_api_data(serializers.TournamentExtensionSerializer, request)["deadline"]
+        extensions.grant_extension(entry, deadline, by=request.user)
+        return Response(status=204)
+
+    @_schema()
+    def delete(self, request: Request, slug: str, pk: int) -> Response:
+        """Revoke an extension that has not ended. For the organiser."""
+        entry = generics.get_object_or_404(get_own_tournament(request, slug).entries.all(), pk=pk)
+        extensions.revoke_extension(entry, by=request.user)
+        return Response(status=204)
 
 
 class Withdraw(APIView):

@@ -9,7 +9,9 @@ class TournamentsConfig(AppConfig):
 
     def ready(self) -> None:
         from hotel_platform.tournaments import periodic, receivers
+        from hotel_platform.tournaments.services.sealing import seal_overdue_deadlines
 
+        hooks.before_author_action.register(seal_overdue_deadlines)
         hooks.on_user_deleted.register(receivers.on_user_deleted)
         hooks.managed_versions.register(receivers.get_managed_versions)
         hooks.visible_matches.register(receivers.get_visible_matches)

@@ -10,6 +10,7 @@ from hotel_engine import BUILT_IN_RULESETS
 from hotel_engine.ruleset_files import MAX_RULESET_BYTES
 from hotel_platform.bots.models import Bot
 from hotel_platform.core.errors import RefusedError
+from hotel_platform.core.ids import MAX_ID
 from hotel_platform.tournaments.models import Tournament
 from hotel_platform.tournaments.services import configuration
 
@@ -71,6 +72,11 @@ class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
         if ruleset := configuration.resolve_ruleset(values.pop("built_in", None), toml):
             values["ruleset"] = ruleset
         return values
+
+
+class ExtensionForm(forms.Form):
+    entry = forms.IntegerField(min_value=1, max_value=MAX_ID)
+    deadline = forms.DateTimeField()
 
 
 def clean_text(data: QueryDict, name: str, maximum: int = MAX_REASON_LENGTH) -> str:

@@ -1,4 +1,5 @@
 import uuid
+from datetime import datetime
 from typing import Any, Self
 
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -69,9 +70,10 @@ class TournamentQuerySet(models.QuerySet["Tournament"]):
         return self.filter(held_from__lte=models.F("paired")).exclude(state=State.CANCELLED)
 
     def joined_by(self, user: User) -> Self:
-        """Tournaments to which the user is invited, or in which they have a bot."""
+        """Tournaments to which the user is invited, or in which they have or had a bot."""
         invited = Invitation.objects.filter(user=user).values("tournament")
-        entered = Entry.objects.filter(bot__in=Bot.objects.owned_by(user)).values("tournament")
+        own = models.Q(bot__in=Bot.objects.owned_by(user)) | models.Q(people=user)
+        entered = Entry.objects.filter(own).values("tournament")
         return self.filter(models.Q(pk__in=invited) | models.Q(pk__in=entered))
 
     def visible_to(self, user: Visitor) -> Self:
@@ -97,12 +99,20 @@ class Tournament(models.Model):
     bots_per_owner = models.PositiveSmallIntegerField(default=1, validators=_in_range(1, MAX_ENTRANTS))
     opens_at = models.DateTimeField("registration opens", null=True, blank=True)
     closes_at = models.DateTimeField(
-        "deadline", null=True, blank=True, help_text="Freezes each entrant's version."
+        "deadline", null=True, blank=True, help_text="Only versions that are uploaded by then can play."
     )
     starts_at = models.DateTimeField("start", null=True, blank=True)
+    discarded_deadline = models.DateTimeField(
+        null=True, help_text="While registration is reopened, the deadline that had passed."
+    )
     seeding = models.CharField(max_length=20, choices=Seeding, default=Seeding.LOT)
     ladder = models.ForeignKey(
-        Ladder, models.PROTECT, null=True, blank=True, related_name="+", help_text="To seed from."
+        Ladder,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="The ladder whose standings give the seeding.",
     )
 
     format = models.CharField(max_length=30, choices=FORMATS)
@@ -145,8 +155,12 @@ class Tournament(models.Model):
     paired = models.PositiveIntegerField(default=0, help_text="The number of rounds so far.")
     state = models.CharField(max_length=20, choices=State, default=State.DRAFT, db_index=True)
     exits = models.JSONField(default=list)
-    has_work = models.BooleanField(default=False, help_text="A round or a match may be due that is not made.")
-    stamp = models.UUIDField(default=uuid.uuid4, help_text="New at every change.")
+    has_work = models.BooleanField(
+        default=False, help_text="The scheduler may have a round to pair or a match to create."
+    )
+    stamp = models.UUIDField(
+        default=uuid.uuid4, help_text="Replaced at every change, to detect concurrent changes."
+    )
 
     objects = TournamentQuerySet.as_manager()
 
@@ -161,6 +175,11 @@ class Tournament(models.Model):
         """The settings for the rules. Raises `TournamentError` if they are inconsistent."""
         settings = {name: getattr(self, name) for name in Plan.__struct_fields__}
         return Plan(**settings | {"ruleset": self.ruleset.data})
+
+    @property
+    def deadline(self) -> datetime | None:
+        """Registration closes at the start if it has not closed before."""
+        return min(filter(None, [self.closes_at, self.starts_at]), default=None)
 
     @property
     def has_started(self) -> bool:
@@ -199,19 +218,42 @@ class EntryQuerySet(models.QuerySet["Entry"]):
     def for_display(self) -> Self:
         return self.select_related("bot__owner", "bot__team", "version")
 
+    def authored_by(self, user: Visitor) -> Self:
+        """The entries of the user's bots. From the deadline on, the teammates of that moment count."""
+        if not isinstance(user, User):
+            return self.none()
+        unsealed = models.Q(sealed_at=None, bot__in=Bot.objects.owned_by(user))
+        sealed = models.Q(sealed_at__isnull=False, pk__in=user.tournament_entries.values("pk"))
+        return self.filter(unsealed | sealed)
+
+    def with_open_extension(self) -> Self:
+        return self.filter(extended_until__gt=models.F("sealed_at"))
+
     def in_seed_order(self) -> Self:
         return self.order_by(models.F("seed").asc(nulls_last=True), "pk")
 
 
 class Entry(models.Model):
+    """The deadline seals it: it stores `people`, `version` and `uploaded_at`, which no author can change."""
+
     tournament = models.ForeignKey(Tournament, models.CASCADE, related_name="entries", db_index=False)
     bot = models.ForeignKey(Bot, models.PROTECT, related_name="tournament_entries")
     by_owner = models.BooleanField(
         help_text="Its owner entered it, and so lets the organiser see its source."
     )
     version = models.ForeignKey(
-        Version, models.PROTECT, null=True, related_name="+", help_text="Frozen at the deadline."
+        Version, models.PROTECT, null=True, related_name="+", help_text="The version that plays."
     )
+    uploaded_at = models.DateTimeField(null=True, help_text="The version's last upload before the deadline.")
+    kept = models.ForeignKey(
+        Version, models.PROTECT, null=True, related_name="+", help_text="Its author's choice over the newest."
+    )
+    people = models.ManyToManyField(
+        User, related_name="tournament_entries", help_text="Its authors at the deadline."
+    )
+    sealed_at = models.DateTimeField(null=True, help_text="The deadline by which its version was chosen.")
+    extended_until = models.DateTimeField(null=True, help_text="A later deadline for this entry alone.")
+    withdrawn_at = models.DateTimeField(null=True, help_text="Unlike the exit, it leaks no held result.")
     building = models.ForeignKey(
         Version, models.PROTECT, null=True, related_name="+", help_text="Uploaded in time, and not yet built."
     )
@@ -226,6 +268,15 @@ class Entry(models.Model):
 
     def __str__(self) -> str:
         return str(self.bot)
+
+    @property
+    def has_open_extension(self) -> bool:
+        return bool(self.sealed_at and self.extended_until and self.extended_until > self.sealed_at)
+
+    @property
+    def is_final(self) -> bool:
+        """Whether its last deadline has passed."""
+        return self.sealed_at is not None and not self.has_open_extension
 
 
 class Round(models.Model):
@@ -250,8 +301,10 @@ class Fixture(models.Model):
     table = models.PositiveIntegerField()
     leg = models.PositiveIntegerField(help_text="0, or more for extra deals after a tie.")
     match = models.OneToOneField(Match, models.PROTECT, related_name="fixture")
-    commitment = models.CharField(max_length=64, help_text="To the seeds, when the match was made.")
-    is_open = models.BooleanField(default=True, help_text="Its table waits for it.")
+    commitment = models.CharField(
+        max_length=64, help_text="The hash of the match's seeds, stored when it was created."
+    )
+    is_open = models.BooleanField(default=True, help_text="Whether its table still waits for its result.")
 
     class Meta:
         constraints = [

@@ -13,15 +13,22 @@ from hotel_platform.accounts import permissions as accounts
 from hotel_platform.bots.models import Bot
 from hotel_platform.core.errors import RefusedError
 from hotel_platform.core.ids import MAX_ID
+from hotel_platform.core.validation import validate_form_data
 from hotel_platform.tournaments import forms
 from hotel_platform.tournaments.forms import clean_text, get_number, parse_number, split_names
 from hotel_platform.tournaments.models import BEFORE_START, Tournament
 from hotel_platform.tournaments.permissions import require_organiser
 from hotel_platform.tournaments.selectors.estimates import build_estimate
 from hotel_platform.tournaments.selectors.lookups import get_own_tournament, get_tournament
+from hotel_platform.tournaments.selectors.receipts import build_receipts, find_late_versions
 from hotel_platform.tournaments.selectors.scoreboard import Scoreboard
-from hotel_platform.tournaments.services import configuration, interventions, lifecycle, registration
-from hotel_platform.tournaments.services.seeding import get_pending_builds
+from hotel_platform.tournaments.services import (
+    configuration,
+    extensions,
+    interventions,
+    lifecycle,
+    registration,
+)
 from hotel_platform.tournaments.views import paginate_by_number, render_tab
 from hotel_scoring.tournaments.plan import MAX_ENTRANTS
 
@@ -52,15 +59,18 @@ def edit(request: HttpRequest, slug: str | None = None) -> HttpResponse:
 @login_required
 def manage(request: HttpRequest, slug: str) -> HttpResponse:
     tournament = get_own_tournament(request, slug)
+    page = paginate_by_number(request, tournament.entries.for_display().in_seed_order())
     context: dict[str, Any] = {
-        "page": paginate_by_number(request, tournament.entries.for_display().in_seed_order()),
+        "page": page,
+        "receipts": build_receipts(tournament, page),
         "invitations": tournament.invitations.select_related("user").order_by("user__username"),
     }
     if tournament.state in BEFORE_START:
         house = Bot.objects.exclude(house="").exclude(current=None)
         context["estimate"] = build_estimate(tournament, get_number(request.GET, "entrants", MAX_ENTRANTS))
         context["house_bots"] = house.exclude(tournament_entries__tournament=tournament).order_by("name")
-        context["builds"] = get_pending_builds(tournament)
+        context["late_versions"] = find_late_versions(tournament)
+        context["extendable"] = tournament.entries.for_display().filter(bot__house="").order_by("bot__name")
     if not tournament.has_started:
         return render_tab(request, "manage", tournament, **context)
     exited = [player.entry.pk for player in Scoreboard(tournament, peek=True).exited_players]
@@ -86,7 +96,8 @@ def _action_view(change: Callable[..., str | None]) -> Callable[..., HttpRespons
 
 @_action_view
 def apply_action(request: HttpRequest, tournament: Tournament, action: str) -> None:
-    lifecycle.apply_action(tournament, action, by=request.user)
+    if warning := lifecycle.apply_action(tournament, action, by=request.user):
+        messages.warning(request, warning)
 
 
 @_action_view
@@ -108,7 +119,14 @@ def enter(request: HttpRequest, tournament: Tournament) -> str:
         bots += [bot for name in names for bot in forms.find_bots(name)]
     if not bots:
         raise RefusedError("Choose a bot to enter.")
-    registration.enter_bots(tournament, bots, by=accounts.require_user(request))
+    user = accounts.require_user(request)
+    if "version" in request.POST and len(bots) == 1:
+        version = get_number(request.POST, "version", MAX_ID)
+        entry = registration.enter_version(tournament, bots[0], version, by=user)
+        return (
+            f"{entry.kept} will play." if entry.kept else f"The newest working version of {entry} will play."
+        )
+    registration.enter_bots(tournament, bots, by=user)
     return f"{bots[0]} is entered." if len(bots) == 1 else f"{len(set(bots))} bots are entered."
 
 
@@ -117,7 +135,7 @@ def withdraw(request: HttpRequest, tournament: Tournament, pk: int) -> str:
     entry, reason = get_object_or_404(tournament.entries, pk=pk), clean_text(request.POST, "reason")
     interventions.withdraw(entry, reason, by=request.user)
     if tournament.has_started and tournament.held_from:
-        return f"{entry} will play no more matches. Others will see this when its round is revealed."
+        return f"{entry} is withdrawn, and gets no place. Others may see this only with the held results."
     return f"{entry} is withdrawn."
 
 
@@ -126,6 +144,22 @@ def disqualify(request: HttpRequest, tournament: Tournament, pk: int) -> str:
     entry, reason = get_object_or_404(tournament.entries, pk=pk), clean_text(request.POST, "reason")
     interventions.disqualify(entry, reason, by=request.user)
     return f"{entry} is disqualified."
+
+
+@_action_view
+def extend(request: HttpRequest, tournament: Tournament) -> str:
+    require_organiser(tournament, request.user)
+    given = validate_form_data(forms.ExtensionForm, request)
+    entry = get_object_or_404(tournament.entries, pk=given["entry"])
+    extensions.grant_extension(entry, given["deadline"], by=request.user)
+    return f"{entry} has an extension."
+
+
+@_action_view
+def revoke_extension(request: HttpRequest, tournament: Tournament, pk: int) -> str:
+    entry = get_object_or_404(tournament.entries, pk=pk)
+    extensions.revoke_extension(entry, by=request.user)
+    return f"{entry} has no extension now."
 
 
 @_action_view

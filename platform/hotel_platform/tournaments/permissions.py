@@ -28,7 +28,7 @@ def require_state(tournament: Tournament, states: Collection[str], action: str) 
 
 def get_admission_error(tournament: Tournament, user: User) -> str:
     """Why the user cannot enter a bot now, or an empty string if they can."""
-    deadline = tournament.closes_at or tournament.starts_at
+    deadline = tournament.deadline
     if tournament.state != State.REGISTRATION or (deadline and deadline <= timezone.now()):
         return "Registration is not open."
     if tournament.admission == Admission.INVITED and not tournament.invitations.filter(user=user).exists():

@@ -12,7 +12,10 @@ from hotel_platform.tournaments.services.lifecycle import cancel_if_unstarted
 def on_user_deleted(user: User) -> None:
     user.tournament_invitations.all().delete()
     entries = Entry.objects.filter(bot__owner=user, bot__team=None)
-    for entry in entries.filter(tournament__state__in=[*BEFORE_START, *IN_PROGRESS]):
+    held = Tournament.objects.holding_back()  # It may have ended in secret.
+    for entry in entries.filter(
+        Q(tournament__state__in=[*BEFORE_START, *IN_PROGRESS]) | Q(tournament__in=held)
+    ):
         with suppress(ConflictError):  # It does not play, or the tournament has just ended.
             remove_entry(entry, "Its owner's account was deleted.")
     for tournament in user.tournaments.filter(state__in=BEFORE_START):

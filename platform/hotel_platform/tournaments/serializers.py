@@ -8,11 +8,13 @@ from rest_framework import serializers
 
 from hotel_engine import BUILT_IN_RULESETS
 from hotel_engine.ruleset import MAX_SEATS, MIN_SEATS
+from hotel_platform.bots.models import Version
 from hotel_platform.core.ids import MAX_ID
 from hotel_platform.core.serializers import PageUrlField
 from hotel_platform.ladders.models import Ladder
 from hotel_platform.tournaments.forms import MAX_REASON_LENGTH
 from hotel_platform.tournaments.models import Entry, Invitation, State, Tournament
+from hotel_platform.tournaments.selectors.receipts import get_wait
 from hotel_platform.tournaments.services import configuration
 from hotel_scoring.tournaments import Criterion, DecidedBy, ExitKind, Side, Stage
 from hotel_scoring.tournaments.plan import MAX_ENTRANTS
@@ -62,20 +64,67 @@ class TournamentSerializer(serializers.ModelSerializer[Tournament]):
     ruleset = serializers.CharField(source="ruleset.name")
     lot = serializers.CharField(allow_blank=True, help_text="The seed of the lot, once it is drawn.")
     problem = serializers.CharField(allow_blank=True, help_text="Why a scheduled start failed.")
+    waiting_for = serializers.SerializerMethodField(
+        help_text="The builds and extensions that delay the start."
+    )
     url = PageUrlField()
 
     class Meta:
         model = Tournament
         fields = ["slug", "state", "organiser", *configuration.SETTINGS, "ruleset", "lot", "problem", "url"]
+        fields += ["waiting_for"]
+
+    def get_waiting_for(self, tournament: Tournament) -> str:
+        return str(get_wait(tournament))
+
+
+class TournamentStepSerializer(TournamentSerializer):
+    warning = serializers.SerializerMethodField(
+        help_text="Late work that this step admits, or what it awaits."
+    )
+
+    class Meta(TournamentSerializer.Meta):
+        fields = [*TournamentSerializer.Meta.fields, "warning"]
+
+    def get_warning(self, tournament: Tournament) -> str:
+        return str(self.context["warning"])
+
+
+class TournamentVersionSerializer(serializers.ModelSerializer[Version]):
+    digest = serializers.CharField(source="package_id", allow_null=True, help_text="The package's SHA-256.")
+
+    class Meta:
+        model = Version
+        fields = ["id", "number", "digest"]
+
+
+class TournamentReceiptSerializer(_Serializer):
+    state = _choice_field("expected", "building", "sealed")
+    version = TournamentVersionSerializer(source="choice.version", allow_null=True)
+    uploaded_at = serializers.DateTimeField(source="choice.uploaded_at", allow_null=True)
+    is_kept = serializers.BooleanField(help_text="Its author chose this version over the newest.")
+    building = TournamentVersionSerializer(
+        source="choice.building", many=True, help_text="Newer uploads in time. The first that works plays."
+    )
+    people = serializers.ListField(child=serializers.CharField())
+    deadline = serializers.DateTimeField(allow_null=True, help_text="The tournament's, or its extension's.")
+    has_extension = serializers.BooleanField()
+    withdrawn_at = serializers.DateTimeField(source="entry.withdrawn_at", allow_null=True)
 
 
 class TournamentEntrySerializer(serializers.ModelSerializer[Entry]):
     name = serializers.CharField(source="bot.name")
     owner = serializers.CharField(source="bot.author", allow_null=True)
+    receipt = serializers.SerializerMethodField(help_text="Null except for its authors and the organiser.")
 
     class Meta:
         model = Entry
-        fields = ["id", "bot", "name", "owner", "version", "seed"]
+        fields = ["id", "bot", "name", "owner", "version", "seed", "receipt"]
+
+    @extend_schema_field(TournamentReceiptSerializer(allow_null=True))
+    def get_receipt(self, entry: Entry) -> dict[str, Any] | None:
+        receipt = self.context["receipts"].get(entry.pk)
+        return dict(TournamentReceiptSerializer(receipt).data) if receipt else None
 
 
 class TournamentInvitationSerializer(serializers.ModelSerializer[Invitation]):
@@ -88,6 +137,13 @@ class TournamentInvitationSerializer(serializers.ModelSerializer[Invitation]):
 
 class TournamentBotSerializer(_Serializer):
     bot = _id_field()
+    version = _id_field(
+        required=False, allow_null=True, help_text="The id of a version to keep. With null, the newest plays."
+    )
+
+
+class TournamentExtensionSerializer(_Serializer):
+    deadline = serializers.DateTimeField()
 
 
 class TournamentInviteesSerializer(_Serializer):

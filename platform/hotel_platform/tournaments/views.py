@@ -20,6 +20,7 @@ from hotel_platform.tournaments.selectors.cross_tables import build_opponent_gri
 from hotel_platform.tournaments.selectors.estimates import build_estimate
 from hotel_platform.tournaments.selectors.history import can_reveal
 from hotel_platform.tournaments.selectors.lookups import get_scoreboard, get_tables, get_tournament
+from hotel_platform.tournaments.selectors.receipts import build_receipts, get_wait
 from hotel_platform.tournaments.selectors.scoreboard import Scoreboard
 from hotel_platform.tournaments.selectors.stuck import find_stuck_matches, get_stuck_match
 from hotel_scoring.tournaments import Format
@@ -39,6 +40,7 @@ def render_tab(
     tournament, board = (source.tournament, source) if isinstance(source, Scoreboard) else (source, None)
     state = board.state if board else tournament.public_state
     context |= {"tournament": tournament, "board": board, "tab": tab, "state": state}
+    context["wait"] = get_wait(tournament)
     context["is_live"] = tab != "manage" and state in (*BEFORE_START, *IN_PROGRESS)
     if tournament.is_run_by(request.user):
         stuck = find_stuck_matches([tournament])
@@ -72,8 +74,9 @@ def _render_entrants(request: HttpRequest, tournament: Tournament) -> HttpRespon
         context["estimate"] = build_estimate(tournament)
     if isinstance(request.user, User):
         bots = Bot.objects.owned_by(request.user)
-        exited = [player.entry.pk for player in board.exited_players] if board else []
-        context["own_entries"] = entries.filter(bot__in=bots).exclude(pk__in=exited)
+        context["exited"] = [player.entry.pk for player in board.exited_players] if board else []
+        context["receipts"] = build_receipts(tournament, entries.authored_by(request.user))
+        context["owned"] = list(bots.values_list("pk", flat=True))
         context["own_bots"] = bots.exclude(tournament_entries__tournament=tournament).order_by("name")
         context["admission_error"] = get_admission_error(tournament, request.user)
     return render_tab(request, "entrants", board or tournament, **context)

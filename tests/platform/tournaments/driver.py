@@ -1,5 +1,7 @@
 """Tournaments for tests, set up through the API and played through the workers' routes."""
 
+from auditlog.models import LogEntry
+
 from hotel_contracts.jobs import FaultReport
 from hotel_engine import FaultKind
 from hotel_platform.bots.models import Bot, StoredPackage, Version
@@ -16,12 +18,13 @@ FAST_SETTINGS = {
 
 
 def create_ready_bot(arena, owner, name, **more):
-    """A bot with a ready version, made without an upload or a trial game."""
+    """A bot with a ready version, made without a file or a trial game."""
     bot = Bot.objects.create(name=name, owner=arena.user(owner), **more)
     package = StoredPackage.objects.create(digest=f"{bot.pk:064x}", size=1)
     bot.current = Version.objects.create(
         bot=bot, number=1, package=package, program=package, language="python", is_ready=True
     )
+    bot.current.uploads.create(uploaded_at=bot.current.submitted_at)
     bot.save()
     return bot
 
@@ -103,6 +106,24 @@ class TournamentDriver:
                 return self
             self.play_round(rank)
         raise AssertionError("The tournament does not end.")
+
+    def receipt(self, name, by="organiser"):
+        return next(row["receipt"] for row in self.get("entries/", by)["results"] if row["name"] == name)
+
+    def playing(self):
+        """The number of each seeded entrant's version, by the bot's name."""
+        return dict(self.tournament.entries.exclude(seed=None).values_list("bot__name", "version__number"))
+
+    def trail(self):
+        """The audit trail, oldest first, as (who, action, summary)."""
+        return [
+            (
+                row.actor and row.actor.username,
+                row.additional_data["action"].partition(".")[2],
+                row.changes_text,
+            )
+            for row in LogEntry.objects.filter(content_type__model="tournament").order_by("pk")
+        ]
 
     def places(self):
         return {row["name"]: row["place"] for row in self.get("standings/")["results"]}

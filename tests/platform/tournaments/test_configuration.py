@@ -266,7 +266,7 @@ def test_nobody_but_its_organiser_can_change_it(arena, stranger):
             response = browser.post(reverse(route.name, kwargs=given), body)
             assert response.status_code == 403 if stranger else "login" in response.url, route.name
             refused += 1
-    assert refused == 37
+    assert refused == 45
     assert Tournament.objects.values().get() == before
     if stranger != "rival":
         assert client.post("/api/v1/tournaments/", FORM, "application/json").status_code in (401, 403)

@@ -1,16 +1,17 @@
 """Creating a tournament, changing its settings, and deleting it before it starts."""
 
 from collections.abc import Mapping
-from datetime import timedelta
+from datetime import datetime, timedelta
 from itertools import count
 from typing import Any, Final
 
 from django.db import IntegrityError, transaction
 from django.utils import timezone
-from django.utils.text import slugify
+from django.utils.text import Truncator, slugify
 
 from hotel_engine import RulesetError, load_ruleset
 from hotel_platform.accounts.models import Visitor
+from hotel_platform.core import audit
 from hotel_platform.core.errors import ConflictError, RefusedError
 from hotel_platform.ladders.models import MAIN_SLUG, Ladder
 from hotel_platform.ladders.rulesets import parse_custom_ruleset
@@ -20,6 +21,7 @@ from hotel_platform.tournaments.models import BEFORE_START, Admission, Seeding, 
 from hotel_platform.tournaments.permissions import require_creator, require_organiser, require_state
 from hotel_platform.tournaments.selectors.history import refuse_rule_errors
 from hotel_platform.tournaments.services.locking import lock_for_update, sync_contest
+from hotel_platform.tournaments.services.sealing import lock_and_catch_up
 
 TIME_FIELDS: Final = ("opens_at", "closes_at", "starts_at")
 DEAL_FIELDS: Final = ("league_deals", "knock_out_deals", "final_deals", "tie_deals", "tie_cap")
@@ -61,6 +63,8 @@ def create_tournament(settings: Mapping[str, Any], *, by: Visitor) -> Tournament
                 kind="tournament", slug=tournament.slug, title=tournament.name, is_private=True
             )
             tournament.save()
+            given = ", ".join(f"{name} {_format(value)}" for name, value in _get_settings(tournament).items())
+            audit.record(by, "tournament.create", f"Created the tournament, with {given}.", event=tournament)
     except IntegrityError:
         raise ConflictError(f"Another tournament has the slug {tournament.slug}. Choose another.") from None
     return tournament
@@ -68,7 +72,8 @@ def create_tournament(settings: Mapping[str, Any], *, by: Visitor) -> Tournament
 
 def update_tournament(tournament: Tournament, settings: Mapping[str, Any], *, by: Visitor) -> None:
     require_organiser(tournament, by)
-    with lock_for_update(tournament):
+    with lock_and_catch_up(tournament):
+        before = _get_settings(tournament)
         changes = {name: value for name, value in settings.items() if getattr(tournament, name) != value}
         if locked := [name for name in changes if name not in get_editable_settings(tournament)]:
             raise ConflictError(f"It is too late to change {', '.join(locked)}.")
@@ -79,6 +84,22 @@ def update_tournament(tournament: Tournament, settings: Mapping[str, Any], *, by
         _normalize_and_validate(tournament, changes)
         tournament.problem = ""
         sync_contest(tournament)
+        if changed := [
+            f"{name} from {_format(before[name])} to {_format(value)}"
+            for name, value in _get_settings(tournament).items()
+            if value != before[name]
+        ]:
+            audit.record(by, "tournament.update", f"Changed {'; '.join(changed)}.", event=tournament)
+
+
+def _get_settings(tournament: Tournament) -> dict[str, object]:
+    return {name: getattr(tournament, name) for name in (*SETTINGS, "ruleset")}
+
+
+def _format(value: object) -> str:
+    if value is None or isinstance(value, datetime):
+        return audit.format_time(value)
+    return str(value).lower() if isinstance(value, int) else f"“{Truncator(value).chars(100)}”"
 
 
 def delete_tournament(tournament: Tournament, *, by: Visitor) -> None:
@@ -86,6 +107,7 @@ def delete_tournament(tournament: Tournament, *, by: Visitor) -> None:
     with transaction.atomic():
         with lock_for_update(tournament):
             require_state(tournament, [State.DRAFT], "delete it (only a draft can be deleted)")
+        audit.record(by, "tournament.delete", "Deleted the draft.", event=tournament)
         tournament.delete()
         tournament.contest.delete()
 

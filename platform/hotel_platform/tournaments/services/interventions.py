@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 
+from django.utils import timezone
+
 from hotel_platform.accounts.models import Visitor
 from hotel_platform.bots.models import Bot
+from hotel_platform.core import audit
 from hotel_platform.core.errors import ConflictError, ForbiddenError, RefusedError
 from hotel_platform.jobs.models import JobState
 from hotel_platform.jobs.services import lifecycle as jobs
@@ -13,28 +16,58 @@ from hotel_platform.tournaments.selectors.history import load_with_new_results
 from hotel_platform.tournaments.selectors.stuck import StuckMatch, get_stuck_match
 from hotel_platform.tournaments.services.locking import lock_for_update
 from hotel_platform.tournaments.services.rounds import save_history
+from hotel_platform.tournaments.services.sealing import lock_and_catch_up, record_for_entry
 from hotel_scoring.tournaments import ExitKind, Finished, Settlement
 
 
 def withdraw(entry: Entry, reason: str, *, by: Visitor) -> None:
     """For the bot's owner or the organiser. Before the start, the entry is deleted."""
-    if not (entry.tournament.is_run_by(by) or Bot.objects.owned_by(by).filter(pk=entry.bot_id).exists()):
-        raise ForbiddenError("Only its owner or the organiser can withdraw a bot.")
-    remove_entry(entry, reason)
+    tournament = entry.tournament
+    with lock_and_catch_up(tournament):
+        if not tournament.is_run_by(by):
+            if not Bot.objects.owned_by(by).filter(pk=entry.bot_id).exists():
+                raise ForbiddenError("Only its owner or the organiser can withdraw a bot.")
+            if not tournament.entries.authored_by(by).filter(pk=entry.pk).exists():
+                raise ForbiddenError(
+                    f"You were not an author of {entry} at the deadline, so you cannot withdraw it."
+                )
+        _remove(entry, reason, by)
 
 
 def remove_entry(entry: Entry, reason: str) -> None:
+    with lock_and_catch_up(entry.tournament):
+        _remove(entry, reason, None)
+
+
+def _remove(entry: Entry, reason: str, by: Visitor | None) -> None:
+    tournament, row = entry.tournament, Entry.objects.filter(pk=entry.pk)
+    if tournament.state in BEFORE_START:
+        is_new = bool(row.delete()[0])
+    elif tournament.public_state in IN_PROGRESS:
+        _record_exit(entry, reason)
+        is_new = bool(row.filter(withdrawn_at=None).update(withdrawn_at=timezone.now()))
+    else:
+        raise ConflictError("The tournament is over, so nobody can withdraw.")
+    # After the deadline an author's withdrawal changes the sealed field, so the trail has it too.
+    if is_new and (
+        tournament.state not in (State.DRAFT, State.REGISTRATION) or (by and tournament.is_run_by(by))
+    ):
+        summary = f"Withdrew {entry}: {reason}" if reason else f"Withdrew {entry}."
+        record_for_entry(by, "tournament.withdraw", summary, entry)
+
+
+def _record_exit(entry: Entry, reason: str) -> None:
     tournament = entry.tournament
-    with lock_for_update(tournament):
-        if tournament.state in BEFORE_START:
-            Entry.objects.filter(pk=entry.pk).delete()
-            return
-        if tournament.public_state not in IN_PROGRESS:
-            raise ConflictError("The tournament is over, so nobody can withdraw.")
-        history, entrant = load_with_new_results(tournament), _get_entrant_index(entry)
-        # If it changes nothing it still succeeds, since an error would leak held results.
-        if entrant not in {each.entrant for each in history.exits} and history.due() != Finished():
-            save_history(tournament, history.with_exit(entrant, ExitKind.WITHDRAWN, reason))
+    history, entrant = load_with_new_results(tournament), _get_entrant_index(entry)
+    if entrant in {each.entrant for each in history.exits}:
+        return  # An error could leak a disqualification in a held round.
+    is_held = tournament.is_round_held(tournament.paired)
+    if not is_held and history.due() == Finished():
+        raise ConflictError("The tournament is over, so nobody can withdraw.")
+    history = history.with_exit(entrant, ExitKind.WITHDRAWN, reason, is_held=is_held)
+    save_history(tournament, history)
+    if tournament.state == State.FINISHED and history.due() != Finished():
+        tournament.state = State.RUNNING  # The forfeit has left the others at its table tied.
 
 
 def disqualify(entry: Entry, reason: str, *, by: Visitor) -> None:
@@ -49,6 +82,7 @@ def disqualify(entry: Entry, reason: str, *, by: Visitor) -> None:
         if entrant in {each.entrant for each in history.exits}:
             raise ConflictError(f"{entry} has left already.")
         save_history(tournament, history.with_exit(entrant, ExitKind.DISQUALIFIED, reason))
+        record_for_entry(by, "tournament.disqualify", f"Disqualified {entry}: {reason}", entry)
 
 
 def _get_entrant_index(entry: Entry) -> int:
@@ -75,6 +109,8 @@ def retry_match(tournament: Tournament, number: int, table: int, *, by: Visitor)
         else:
             stuck.fixture.delete()  # A cancelled job cannot be restarted, so the table gets a new match.
             tournament.has_work = True
+        summary = f"Retried the match of round {number}, table {table + 1}."
+        audit.record(by, "tournament.retry", summary, event=tournament)
 
 
 def settle_table(
@@ -86,3 +122,9 @@ def settle_table(
         _require_stuck(tournament, number, table)
         history = load_with_new_results(tournament)
         save_history(tournament, history.with_settlement(number, table, Settlement(tuple(ranks), reason)))
+        seated = history.rounds[number - 1].tables[table].entrants
+        places = ", ".join(
+            f"{history.entrants[e].name} {rank}" for e, rank in zip(seated, ranks, strict=True)
+        )
+        summary = f"Settled round {number}, table {table + 1}, with the ranks {places}: {reason}"
+        audit.record(by, "tournament.settle", summary, event=tournament)

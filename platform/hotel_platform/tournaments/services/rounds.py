@@ -5,6 +5,7 @@ from collections.abc import Container
 
 import msgspec
 
+from hotel_platform.core import audit
 from hotel_platform.jobs.models import UNFINISHED, Job, JobState
 from hotel_platform.jobs.services.lifecycle import cancel
 from hotel_platform.matches.services import create_match
@@ -42,6 +43,7 @@ def advance(tournament: Tournament) -> None:
         save_history(tournament, history)
         if due == rules.Finished():
             tournament.state, tournament.has_work = State.FINISHED, False
+            audit.record(None, "tournament.finish", "Every match has been played.", event=tournament)
         elif due is not None:
             _create_matches(tournament, history)
 
@@ -60,6 +62,8 @@ def _create_matches(tournament: Tournament, history: rules.Tournament) -> None:
             contest=tournament.contest,
             held=tournament.is_round_held(due.round),
         )
+        # A forfeit in a held round can revive a tie whose extra match was cancelled.
+        tournament.fixtures.filter(round=due.round, table=due.table, leg=due.match).delete()
         tournament.fixtures.create(
             round=due.round, table=due.table, leg=due.match, match=match, commitment=match.commitment
         )

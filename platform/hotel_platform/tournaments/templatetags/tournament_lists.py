@@ -1,7 +1,11 @@
 """Lists of tournaments for the slots in other apps' pages."""
 
+from datetime import timedelta
+from typing import Final
+
 from django import template
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
+from django.utils import timezone
 
 from hotel_platform.accounts.models import Visitor
 from hotel_platform.bots.models import Bot
@@ -9,6 +13,8 @@ from hotel_platform.tournaments.models import BEFORE_START, State, Tournament
 from hotel_platform.tournaments.selectors.stuck import find_stuck_matches
 
 register = template.Library()
+
+_LONG_WAIT: Final = timedelta(minutes=15)
 
 
 @register.simple_tag
@@ -24,7 +30,8 @@ def tournaments_run_by(user: Visitor) -> QuerySet[Tournament]:
 
 @register.simple_tag
 def blocked_tournaments(user: Visitor) -> list[Tournament]:
-    """Tournaments that failed to start or have a stuck match, and so need this organiser."""
+    """Tournaments that failed to start, have long waited for a build, or have a stuck match."""
     own = Tournament.objects.run_by(user)
-    unstarted = own.filter(state__in=BEFORE_START).exclude(problem="")
+    overdue = Q(starts_at__lte=timezone.now() - _LONG_WAIT, entries__building__isnull=False)
+    unstarted = own.filter(~Q(problem="") | overdue, state__in=BEFORE_START)
     return list(dict.fromkeys([*unstarted, *(stuck.fixture.tournament for stuck in find_stuck_matches(own))]))

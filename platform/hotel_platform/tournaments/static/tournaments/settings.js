@@ -1,23 +1,6 @@
-// The settings form shows times in the organiser's time zone, and hides the fields that the format does not use.
+// The settings form hides the fields that the format does not use.
 
 const form = document.getElementById("settings");
-const times = [...form.querySelectorAll("input[type=datetime-local]")];
-
-/** The server renders UTC: without a Z at first, and with one when it returns an invalid form. */
-function showInLocalTime(input) {
-  const given = input.getAttribute("value");
-  if (!given) return;
-  const instant = new Date(given.endsWith("Z") ? given : `${given}Z`);
-  if (Number.isNaN(instant.getTime())) return;
-  input.value = new Date(instant - instant.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
-}
-
-function submitInUtc({ formData }) {
-  for (const input of times) {
-    const instant = new Date(input.value);
-    if (!Number.isNaN(instant.getTime())) formData.set(input.name, instant.toISOString());
-  }
-}
 
 function toggleFields() {
   const { format, seeding } = form.elements;
@@ -41,8 +24,5 @@ function toggleFields() {
   }
 }
 
-times.forEach(showInLocalTime);
-document.getElementById("zone")?.replaceChildren(`your zone, ${Intl.DateTimeFormat().resolvedOptions().timeZone}`);
-form.addEventListener("formdata", submitInUtc);
 form.addEventListener("change", toggleFields);
 toggleFields();
