@@ -1,4 +1,4 @@
-"""Storing what a deadline decides. A function that changes a tournament needs its lock, unless it takes it."""
+"""Storing what a deadline decides. A function here needs the tournament's lock, unless it takes it."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
