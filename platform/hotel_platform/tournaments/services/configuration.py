@@ -99,7 +99,7 @@ def _get_settings(tournament: Tournament) -> dict[str, object]:
 def _format(value: object) -> str:
     if value is None or isinstance(value, datetime):
         return audit.format_time(value)
-    return str(value).lower() if isinstance(value, int) else f"“{Truncator(value).chars(100)}”"
+    return str(value).lower() if isinstance(value, int) else f"“{Truncator(str(value)).chars(100)}”"
 
 
 def delete_tournament(tournament: Tournament, *, by: Visitor) -> None:
