@@ -27,6 +27,7 @@ HOTEL_APPS = [
     "hotel_platform.practice",
     "hotel_platform.guide",
     "hotel_platform.operations",
+    "hotel_platform.audit",
     "hotel_platform.arena",
 ]
 

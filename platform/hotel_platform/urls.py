@@ -4,6 +4,7 @@ from django.urls import include, path
 
 from hotel_platform.accounts import urls as accounts
 from hotel_platform.arena import urls as arena
+from hotel_platform.audit import urls as audit
 from hotel_platform.bots import urls as bots
 from hotel_platform.challenges import urls as challenges
 from hotel_platform.classes import urls as classes
@@ -28,6 +29,7 @@ api = [
     *tournaments.api_urlpatterns,
     *classes.api_urlpatterns,
     *operations.api_urlpatterns,
+    *audit.api_urlpatterns,
 ]
 urlpatterns = [
     path("api/v1/", include((api, "api"))),
@@ -43,6 +45,7 @@ urlpatterns = [
     *practice.urlpatterns,
     *guide.urlpatterns,
     *operations.urlpatterns,
+    *audit.urlpatterns,
     *arena.urlpatterns,
 ]
 

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Iterator, Mapping
+from datetime import datetime
 from pathlib import Path
 from typing import Any, Final, Generic, Self, TypeVar
 
@@ -46,6 +47,8 @@ class Version(msgspec.Struct, frozen=True):
     build_log: str = ""
     run_command: str = ""
     trial_log: str = ""
+    uploaded_at: datetime | None = None
+    """Only in the response to an upload, and never from an arena of release 0.1.0."""
 
     @property
     def is_finished(self) -> bool:

@@ -2,6 +2,7 @@
 
 import tempfile
 import time
+from datetime import UTC
 from pathlib import Path
 
 import msgspec
@@ -24,9 +25,11 @@ def submit_bot(bot: Path, name: str, team: str, *, wait: bool, as_json: bool) ->
             package = pack(bot, Path(scratch) / "bot.zip", Limits.from_environment(), any_language=True)
             version, is_new = client.submit(name, package.path, team)
         if not as_json:
-            echo(f"{_format_receipt(version, is_new=is_new)}: {version.url}")
+            echo(f"{_format_outcome(version, is_new=is_new)}: {version.url}")
+            _show_receipt(version)
         if wait:
-            version = _wait_for_build(client, version)
+            built = _wait_for_build(client, version)
+            version = msgspec.structs.replace(built, uploaded_at=version.uploaded_at)
     if as_json:
         echo_json(msgspec.to_builtins(version))
     else:
@@ -34,11 +37,18 @@ def submit_bot(bot: Path, name: str, team: str, *, wait: bool, as_json: bool) ->
     return version
 
 
-def _format_receipt(version: Version, *, is_new: bool) -> str:
+def _format_outcome(version: Version, *, is_new: bool) -> str:
     label = f"{version.name} version {version.number}"
     if is_new:
         return f"Uploaded {label}"
     return f"The arena has these files already, as {label}, which now counts as that bot's newest upload"
+
+
+def _show_receipt(version: Version) -> None:
+    if version.digest:
+        echo(f"Digest: {version.digest}")
+    if version.uploaded_at:
+        echo(f"Received: {version.uploaded_at.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f} UTC")
 
 
 def _wait_for_build(client: ArenaClient, version: Version) -> Version:

@@ -1,8 +1,10 @@
 from typing import Any, ClassVar
 
 from django.contrib.auth import models as auth
-from django.db import models
+from django.db import models, transaction
 from django.db.models.functions import Lower
+
+from hotel_platform.core import audit
 
 
 class UserManager(auth.UserManager["User"]):
@@ -10,9 +12,12 @@ class UserManager(auth.UserManager["User"]):
         """Ignore case, because phones capitalise the first letter that is typed."""
         return self.get(username__iexact=username)
 
+    @transaction.atomic
     def create_superuser(self, *args: Any, **fields: Any) -> "User":
         fields["is_organiser"] = True
-        return super().create_superuser(*args, **fields)
+        user = super().create_superuser(*args, **fields)
+        audit.record(None, "role.grant", "Created this user as an operator.", user=user)
+        return user
 
     def named(self, name: str) -> "User | None":
         """Find the active account with this name, ignoring case and surrounding spaces."""

@@ -12,7 +12,7 @@ from hotel_platform.accounts import conf
 from hotel_platform.accounts.forms import InviteForm, OrganiserForm
 from hotel_platform.accounts.models import User
 from hotel_platform.accounts.permissions import require_operator, require_organiser, require_user
-from hotel_platform.accounts.services.invitations import create_invitations
+from hotel_platform.accounts.services import invitations as invitation_services
 from hotel_platform.accounts.services.users import set_organiser
 from hotel_platform.core.pagination import paginate
 from hotel_platform.core.validation import get_post_data
@@ -30,7 +30,7 @@ def invitations(request: HttpRequest) -> HttpResponse:
     user = require_organiser(request)
     form, links = InviteForm(get_post_data(request)), None
     if form.is_valid():
-        links = create_invitations(**form.cleaned_data, by=user)
+        links = invitation_services.create_invitations(**form.cleaned_data, by=user)
     if not user.is_superuser:
         del form.fields["organiser"]
     unused = user.sign_up_invitations.filter(expires_at__gt=timezone.now()).count()
@@ -41,7 +41,7 @@ def invitations(request: HttpRequest) -> HttpResponse:
 @require_POST
 @login_required
 def revoke_invitations(request: HttpRequest) -> HttpResponse:
-    require_organiser(request).sign_up_invitations.all().delete()
+    invitation_services.revoke_invitations(by=require_organiser(request))
     messages.success(request, "Your unused invitations no longer work.")
     return redirect("invitations")
 

@@ -16,6 +16,7 @@ from hotel_platform.bots.models import Bot, BotQuerySet, Version
 from hotel_platform.bots.serializers import (
     BotSerializer,
     OwnVersionSerializer,
+    ReceiptSerializer,
     UploadSerializer,
     VersionSerializer,
 )
@@ -44,7 +45,7 @@ class BotList(generics.ListAPIView[Bot]):
 
     @extend_schema(
         request=UploadSerializer,
-        responses={200: OwnVersionSerializer, 201: OwnVersionSerializer, "4XX": RefusalSerializer},
+        responses={200: ReceiptSerializer, 201: ReceiptSerializer, "4XX": RefusalSerializer},
     )
     def post(self, request: Request) -> Response:
         """Upload a version of your bot of this name. The status is 200 for content that you sent before."""
@@ -52,8 +53,9 @@ class BotList(generics.ListAPIView[Bot]):
         submission = submit_version(
             data["name"], data["package"], team=data["team"], by=require_user(request)
         )
+        receipt = ReceiptSerializer(submission.version, context={"upload": submission.upload})
         status = 201 if submission.is_new else 200
-        return Response(OwnVersionSerializer(submission.version).data, status=status)
+        return Response(receipt.data, status=status)
 
 
 class BotDetail(generics.RetrieveAPIView[Bot]):
@@ -76,7 +78,7 @@ class VersionDetail(APIView):
         responses=PolymorphicProxySerializer("AnyVersion", [OwnVersionSerializer, VersionSerializer], None)
     )
     def get(self, request: Request, pk: int) -> Response:
-        """Its owner and organisers also get `message`, the commands and the logs."""
+        """Its owner and organisers also get `message`, `uploads`, the commands and the logs."""
         version = generics.get_object_or_404(Version.objects.for_display(), pk=pk)
         is_allowed = permissions.may_inspect(version, request.user)
         return Response((OwnVersionSerializer if is_allowed else VersionSerializer)(version).data)
@@ -89,7 +91,7 @@ class VersionPackage(APIView):
     def get(self, request: Request, pk: int) -> FileResponse:
         """The source as it is stored, for its owner and organisers."""
         version = generics.get_object_or_404(Version.objects.inspectable_by(request.user), pk=pk)
-        return package_response(version)
+        return package_response(request, version)
 
 
 class VersionRelease(APIView):
@@ -97,5 +99,5 @@ class VersionRelease(APIView):
     def post(self, request: Request, pk: int) -> Response:
         """Let a benched version play again. For organisers."""
         version = generics.get_object_or_404(Version, pk=pk)
-        versions.release(version, by=request.user)
+        versions.release(version, by=require_user(request))
         return Response(OwnVersionSerializer(version).data)

@@ -1,6 +1,19 @@
+from datetime import UTC, datetime
+
 from hotel_platform import hooks
-from hotel_platform.bots.models import Version, VersionStatus
+from hotel_platform.bots.models import Upload, Version, VersionStatus
 from hotel_platform.jobs.selectors import get_missing_worker_message
+
+
+def get_upload_times(version: Version) -> list[datetime]:
+    """Every time that this content was uploaded, oldest first."""
+    return list(version.uploads.order_by("uploaded_at").values_list("uploaded_at", flat=True))
+
+
+def format_receipt(upload: Upload) -> str:
+    """The time has its fraction, since an upload within a second after a deadline is late."""
+    time = f"{upload.uploaded_at.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f} UTC"
+    return f"Received {upload.version} at {time}, with the digest {upload.version.package_id}."
 
 
 def get_author_message(version: Version) -> str:

@@ -1,9 +1,10 @@
+from datetime import datetime
 from typing import Any
 
 from rest_framework import serializers
 
-from hotel_platform.bots.models import Bot, Version, VersionStatus
-from hotel_platform.bots.selectors import get_author_message
+from hotel_platform.bots.models import Bot, Upload, Version, VersionStatus
+from hotel_platform.bots.selectors import get_author_message, get_upload_times
 from hotel_platform.core.serializers import PageUrlField
 
 
@@ -46,6 +47,7 @@ class OwnVersionSerializer(VersionSerializer):
     """What the owner and organisers see."""
 
     message = serializers.SerializerMethodField(help_text="Why it failed, waits or is not active.")
+    uploads = serializers.SerializerMethodField(help_text="Every time that it was uploaded, oldest first.")
     build_command = serializers.CharField(source="record.build_command", allow_blank=True)
     build_log = serializers.CharField(source="record.build_log", allow_blank=True)
     run_command = serializers.CharField(source="record.run_command", allow_blank=True)
@@ -55,6 +57,7 @@ class OwnVersionSerializer(VersionSerializer):
         fields = [
             *VersionSerializer.Meta.fields,
             "message",
+            "uploads",
             "build_command",
             "build_log",
             "run_command",
@@ -63,6 +66,22 @@ class OwnVersionSerializer(VersionSerializer):
 
     def get_message(self, version: Version) -> str:
         return get_author_message(version)
+
+    def get_uploads(self, version: Version) -> list[datetime]:
+        return get_upload_times(version)
+
+
+class ReceiptSerializer(OwnVersionSerializer):
+    """The version, with the time of the upload that this answers."""
+
+    uploaded_at = serializers.SerializerMethodField()
+
+    class Meta(OwnVersionSerializer.Meta):
+        fields = [*OwnVersionSerializer.Meta.fields, "uploaded_at"]
+
+    def get_uploaded_at(self, version: Version) -> datetime:
+        upload: Upload = self.context["upload"]
+        return upload.uploaded_at
 
 
 class UploadSerializer(serializers.Serializer[Any]):

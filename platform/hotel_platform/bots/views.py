@@ -4,7 +4,7 @@ from django.contrib.auth.decorators import login_required
 from django.db.models import Prefetch
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_POST, require_safe
 
 from hotel_platform.accounts.permissions import require_user
 from hotel_platform.bots import permissions, selectors
@@ -45,6 +45,7 @@ def upload(request: HttpRequest) -> HttpResponse:
         except RefusedError as error:
             form.add_error(None, str(error))
         else:
+            messages.success(request, selectors.format_receipt(submission.upload))
             if not submission.is_new:
                 messages.info(request, f"This is the same as {submission.version}, which keeps its results.")
             return redirect(submission.version)
@@ -66,19 +67,22 @@ def version(request: HttpRequest, pk: int) -> HttpResponse:
     if not permissions.may_inspect(version, request.user):
         return render(request, "bots/version.html", context)
     context["message"] = selectors.get_author_message(version)
+    context["uploads"] = selectors.get_upload_times(version)
     context["is_own"] = permissions.is_owner(request.user, version.bot)
     context["may_manage"] = permissions.may_manage(version, request.user)
     return render(request, "bots/own_version.html", context)
 
 
+@require_safe
 @login_required
 def package(request: HttpRequest, pk: int) -> FileResponse:
-    return package_response(get_object_or_404(Version.objects.inspectable_by(request.user), pk=pk))
+    return package_response(request, get_object_or_404(Version.objects.inspectable_by(request.user), pk=pk))
 
 
-def package_response(version: Version) -> FileResponse:
+def package_response(request: HttpRequest, version: Version) -> FileResponse:
     if version.package is None:
         raise Http404
+    versions.record_download(version, by=require_user(request))
     name = f"{version.bot}-v{version.number}.zip"
     return FileResponse(version.package.file.open("rb"), as_attachment=True, filename=name)
 
@@ -87,6 +91,6 @@ def package_response(version: Version) -> FileResponse:
 @login_required
 def release(request: HttpRequest, pk: int) -> HttpResponse:
     version = get_object_or_404(Version, pk=pk)
-    versions.release(version, by=request.user)
+    versions.release(version, by=require_user(request))
     messages.success(request, f"{version} is released.")
     return redirect(version)

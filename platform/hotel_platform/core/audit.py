@@ -8,6 +8,10 @@ from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.contenttypes.models import ContentType
 from django.db.models import Model
 
+from hotel_platform.core.text import sanitize_text
+
+_MAX_SUMMARY_LENGTH = 20_000
+
 
 def record(
     by: Any, action: str, summary: str, *, event: Model | None = None, user: AbstractBaseUser | None = None
@@ -26,11 +30,16 @@ def record(
         action=LogEntry.Action.UPDATE,
         content_type=ContentType.objects.get_for_model(event or LogEntry),
         object_id=event.pk if event else None,
-        object_pk=str(event.pk) if event else "",
+        object_pk=get_event_key(event) if event else "",
         object_repr=str(event or ""),
-        changes_text=summary,
+        changes_text=sanitize_text(summary, _MAX_SUMMARY_LENGTH),
         additional_data={"action": action, "user": user.pk if user else None},
     )
+
+
+def get_event_key(event: Any) -> str:
+    """The id alone is not enough: after a restore, a new event can get the id of a deleted one."""
+    return f"{event.pk}@{event.created_at.astimezone(UTC).isoformat()}"
 
 
 def format_time(moment: datetime | None) -> str:

@@ -6,6 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from hotel_platform.accounts.permissions import require_user
 from hotel_platform.jobs.models import Job, JobQuerySet, Worker, WorkerToken
 from hotel_platform.jobs.services.workers import revoke_worker_token
 from hotel_platform.operations.filters import JobFilter
@@ -32,7 +33,7 @@ class JobRetry(APIView):
     def post(self, request: Request, pk: int) -> Response:
         """Requeue an abandoned job, or take a running job from its worker. The job's organisers only."""
         jobs = get_managed_jobs(request.user)
-        retry_job(generics.get_object_or_404(jobs, pk=pk))
+        retry_job(generics.get_object_or_404(jobs, pk=pk), by=require_user(request))
         return Response(JobSerializer(jobs.get(pk=pk)).data)
 
 
@@ -41,7 +42,7 @@ class JobCancel(APIView):
     def post(self, request: Request, pk: int) -> Response:
         """Cancel a job that has no result. The job's organisers only."""
         jobs = get_managed_jobs(request.user)
-        cancel_job(generics.get_object_or_404(jobs, pk=pk))
+        cancel_job(generics.get_object_or_404(jobs, pk=pk), by=require_user(request))
         return Response(JobSerializer(jobs.get(pk=pk)).data)
 
 
@@ -73,5 +74,6 @@ class WorkerTokenRevoke(APIView):
     def post(self, request: Request, pk: int) -> Response:
         """Reject the token's workers from now on, and requeue their jobs. Operators only."""
         require_operator(request.user)
-        revoke_worker_token(generics.get_object_or_404(WorkerToken, pk=pk, revoked_at=None).name)
+        token = generics.get_object_or_404(WorkerToken, pk=pk, revoked_at=None)
+        revoke_worker_token(token.name, by=require_user(request))
         return Response(status=204)

@@ -6,6 +6,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
+from hotel_platform.accounts.permissions import require_user
 from hotel_platform.core.pagination import paginate
 from hotel_platform.jobs.models import UNFINISHED, WorkerToken
 from hotel_platform.jobs.services.workers import revoke_worker_token
@@ -38,7 +39,7 @@ def dashboard(request: HttpRequest) -> HttpResponse:
 @require_POST
 @login_required
 def retry(request: HttpRequest, pk: int) -> HttpResponse:
-    retry_job(get_object_or_404(get_managed_jobs(request.user), pk=pk))
+    retry_job(get_object_or_404(get_managed_jobs(request.user), pk=pk), by=require_user(request))
     messages.success(request, f"Job {pk} is queued again.")
     return redirect("operations")
 
@@ -46,7 +47,7 @@ def retry(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 @login_required
 def cancel(request: HttpRequest, pk: int) -> HttpResponse:
-    cancel_job(get_object_or_404(get_managed_jobs(request.user), pk=pk))
+    cancel_job(get_object_or_404(get_managed_jobs(request.user), pk=pk), by=require_user(request))
     messages.success(request, f"Job {pk} is cancelled.")
     return redirect("operations")
 
@@ -56,6 +57,6 @@ def cancel(request: HttpRequest, pk: int) -> HttpResponse:
 def revoke_token(request: HttpRequest, pk: int) -> HttpResponse:
     require_operator(request.user)
     token = get_object_or_404(WorkerToken, pk=pk, revoked_at=None)
-    revoke_worker_token(token.name)
+    revoke_worker_token(token.name, by=require_user(request))
     messages.success(request, f"The token {token} is revoked, and its jobs are queued again.")
     return redirect("operations")

@@ -79,6 +79,25 @@ def test_a_failed_trial_exits_with_1_and_json_is_all_of_the_output(submit):
     assert (result.status, json.loads(result.out)["message"]) == (1, "It crashed.")
 
 
+RECEIPT = {"digest": "ab" * 32, "uploaded_at": "2027-01-31T23:59:58.000123Z"}
+
+
+def test_the_receipt_gives_the_digest_and_the_time(submit):
+    output = submit([(201, version("queued", **RECEIPT))]).out
+    assert f"\nDigest: {'ab' * 32}\nReceived: 2027-01-31 23:59:58.000123 UTC\n" in output
+
+
+def test_json_keeps_the_receipt_after_waiting(submit):
+    answers = [(201, version("queued", **RECEIPT)), (200, version("ready", digest="ab" * 32))]
+    assert json.loads(submit(answers, "--wait", "--json").out).items() >= RECEIPT.items()
+
+
+def test_an_arena_that_gives_no_upload_time_still_works(submit):
+    answers = [(201, version("queued", digest="ab" * 32))]
+    assert submit(answers).out.endswith(f"Digest: {'ab' * 32}\nVersion 2 is queued.\n")
+    assert json.loads(submit(answers, "--json").out)["uploaded_at"] is None
+
+
 def test_an_unchanged_bot_is_said_to_be_so(submit):
     output = submit([(200, version("ready"))]).out
     assert (

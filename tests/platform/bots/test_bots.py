@@ -16,7 +16,7 @@ from tests.platform.arena import BOT_SOURCE, make_bot_file
 from tests.platform.fake_worker import make_build_report
 
 CRASH = FaultReport(0, 0, FaultKind.NO_START, "ModuleNotFoundError: No module named 'torch'")
-PRIVATE = {"message", "build_command", "build_log", "run_command", "trial_log"}
+PRIVATE = {"message", "uploads", "build_command", "build_log", "run_command", "trial_log"}
 
 
 def submit(client, name="eager", package=None):

@@ -1,10 +1,12 @@
 import json
 import os
+import re
 import sqlite3
 import stat
 import subprocess
 import sys
 import threading
+from contextlib import closing
 from io import StringIO
 from pathlib import Path
 from zipfile import ZipFile
@@ -15,11 +17,14 @@ from django.db import connection
 
 from hotel_engine import HotelError
 from hotel_platform.accounts.models import User
+from hotel_platform.ladders.services.ladders import create_ladder
 from hotel_platform.operations.backups import writer
 from hotel_platform.operations.backups.restorer import restore_backup
 from hotel_platform.operations.backups.writer import write_backup
 from tests.platform.operations.contents import read_contents
 from tests.platform.processes import build_environment, run_admin, run_hotel
+
+TRAIL = "auditlog.LogEntry"
 
 
 def read_contents_in_subprocess(variables):
@@ -27,6 +32,13 @@ def read_contents_in_subprocess(variables):
     done = subprocess.run([sys.executable, script], env=build_environment(variables), capture_output=True)
     assert done.returncode == 0, done.stderr.decode()
     return json.loads(done.stdout)
+
+
+def pop_new_actions(contents, original):
+    """Remove the audit records that the original lacks, and return their actions."""
+    added = [row for row in contents[TRAIL] if row not in original[TRAIL]]
+    contents[TRAIL] = [row for row in contents[TRAIL] if row not in added]
+    return [re.search(r"'action': '([\w.]+)'", row)[1] for row in added]
 
 
 def copy_with_changes(path, change):
@@ -43,9 +55,11 @@ def test_an_arena_moves_whole_to_postgresql_and_s3_and_back(committed_arena, pos
     arena.browser("ann")
     arena.api("ann")
     arena.play_ladder()
+    create_ladder("club", {"name": "Klüb", "invited": ["zoë"]}, by=arena.user("organiser"))
     original = read_contents()
     assert all(
-        original[part] for part in ("files", "matches.SeatRecord", "knox.AuthToken", "ladders.Standing")
+        original[part]
+        for part in ("files", "matches.SeatRecord", "knox.AuthToken", "ladders.Standing", TRAIL)
     )
     write_backup(tmp_path / "first.zip")
     assert stat.S_IMODE((tmp_path / "first.zip").stat().st_mode) == 0o600
@@ -55,12 +69,16 @@ def test_an_arena_moves_whole_to_postgresql_and_s3_and_back(committed_arena, pos
         "HOTEL_DATABASE_URL": postgres.new_database(),
     }
     run_admin(large, "restore", tmp_path / "first.zip")
-    assert read_contents_in_subprocess(large) == original
+    restored = read_contents_in_subprocess(large)
+    assert pop_new_actions(restored, original) == ["backup.restore"]
+    assert restored == original
 
     run_admin(large, "backup", tmp_path / "second.zip")
     small = {"HOTEL_DATA": tmp_path / "small"}
     run_admin(small, "restore", tmp_path / "second.zip")
-    assert read_contents_in_subprocess(small) == original
+    restored = read_contents_in_subprocess(small)
+    assert pop_new_actions(restored, original) == ["backup.restore"] * 2
+    assert restored == original
     assert run_admin(large, "token", "newcomer"), "New rows get ids past the restored ones."
 
 
@@ -73,7 +91,8 @@ def test_an_older_releases_backup_is_migrated(tmp_path):
             " games_done, queued_at) VALUES"
             " ('match', 'match', 'queued', 3, 0, '', '', 0, '2026-01-01 00:00:00')"
         )
-    run_admin(old, "backup", tmp_path / "old.zip")
+    made = run_hotel(old, "admin", "backup", tmp_path / "old.zip")
+    assert (made.returncode, "the audit trail cannot record it" in made.stderr) == (0, True)
     # As a restore that failed half-way leaves it: tables, and no rows.
     run_admin(new, "migrate", "accounts", "--skip-checks")
     run_admin(new, "restore", tmp_path / "old.zip")
@@ -81,6 +100,17 @@ def test_an_older_releases_backup_is_migrated(tmp_path):
     assert ("'attempt': 3" in job, "'excused': False" in job) == (True, True)
     again = run_hotel(new, "admin", "restore", tmp_path / "old.zip")
     assert (again.returncode, "not empty" in again.stderr) == (2, True)
+
+
+def test_the_trail_works_after_restoring_a_backup_that_has_none(tmp_path):
+    new = {"HOTEL_DATA": tmp_path / "new"}
+    run_admin(new, "restore", Path(__file__).parents[2] / "releases" / "0.1.0" / "arena.backup")
+    with closing(sqlite3.connect(tmp_path / "new" / "arena.sqlite3")) as database:
+        [(model, summary)] = database.execute(
+            "SELECT model, changes_text FROM auditlog_logentry"
+            " JOIN django_content_type ON django_content_type.id = content_type_id"
+        )
+    assert (model, summary.endswith("release 0.1.0.")) == ("logentry", True)
 
 
 def test_a_backup_is_a_consistent_snapshot_and_blocks_no_writer(committed_arena, tmp_path, monkeypatch):

@@ -4,11 +4,13 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import transaction
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils import timezone
 
 from hotel_platform.accounts import conf
 from hotel_platform.accounts.models import Invitation, User
+from hotel_platform.core import audit
 from hotel_platform.core.errors import ConflictError, ForbiddenError
 from hotel_platform.core.tokens import generate_token, hash_token
 
@@ -21,6 +23,7 @@ def create_operator_link() -> str | None:
     Invitation.objects.filter(created_by=None).delete()
     if User.objects.filter(is_superuser=True, is_active=True).exclude(password__startswith="!").exists():
         return None
+    audit.record(None, "invitation.create", "Created the link at which the operator signs up.")
     return _save_invitation(Invitation(makes_organiser=True, makes_operator=True))
 
 
@@ -32,10 +35,19 @@ def create_invitations(count: int, *, organiser: bool, by: User) -> list[str]:
     if conf.SIGN_UP is conf.SignUp.CLOSED and not organiser:
         raise ForbiddenError("Sign-up is closed here. A class's roster can still make accounts.")
     until = timezone.now() + INVITATION_LIFETIME
+    role = "organiser" if organiser else "author"
+    audit.record(by, "invitation.create", f"Created {count} {role} invitation{pluralize(count)}.")
     return [
         _save_invitation(Invitation(makes_organiser=organiser, created_by=by, expires_at=until))
         for _ in range(count)
     ]
+
+
+@transaction.atomic
+def revoke_invitations(*, by: User) -> None:
+    """Revoke this organiser's unused invitations."""
+    if count := by.sign_up_invitations.all().delete()[0]:
+        audit.record(by, "invitation.revoke", f"Revoked {count} unused invitation{pluralize(count)}.")
 
 
 def _save_invitation(invitation: Invitation) -> str:

@@ -12,6 +12,7 @@ from knox.models import AuthToken
 
 from hotel_platform.accounts.models import PasswordLink, User
 from hotel_platform.accounts.permissions import is_privileged
+from hotel_platform.core import audit
 from hotel_platform.core.errors import ConflictError
 from hotel_platform.core.tokens import generate_code, hash_token, normalize_code
 
@@ -39,6 +40,15 @@ def build_password_link(
         digest=hash_token(code), user=user, issued_by=by, expires_at=timezone.now() + lifetime
     )
     return IssuedLink(link, settings.HOTEL_URL + reverse("password-link", args=[code]))
+
+
+@transaction.atomic
+def issue_password_link(user: User) -> str:
+    """Return the URL of a new link for any user. For commands on the server."""
+    issued = build_password_link(user)
+    issued.link.save()
+    audit.record(None, "password_link.issue", "Issued a password link for this user.", user=user)
+    return issued.url
 
 
 def get_password_link(code: str) -> PasswordLink:

@@ -11,7 +11,8 @@ from knox.models import AuthToken
 
 from hotel_platform import hooks
 from hotel_platform.accounts.models import Invitation, PasswordLink, ResetRequest, User
-from hotel_platform.accounts.permissions import require_operator
+from hotel_platform.accounts.permissions import is_privileged, require_operator
+from hotel_platform.core import audit
 from hotel_platform.core.errors import ConflictError, QuotaError, RefusedError
 
 MAX_NAME_LENGTH = 40
@@ -46,6 +47,11 @@ def sign_up(username: str, password: str, invitation: Invitation | None = None, 
             if invitation and not Invitation.objects.filter(pk=invitation.pk).delete()[0]:
                 raise ConflictError("This link has just been used by someone else.")
             user.save()
+            if invitation and is_privileged(user):
+                role = "an operator" if user.is_superuser else "an organiser"
+                audit.record(
+                    invitation.created_by, "role.grant", f"Made this user {role}, by invitation.", user=user
+                )
     except IntegrityError:
         raise ConflictError(_NAME_TAKEN) from None
     return user
@@ -73,10 +79,18 @@ def set_organiser(user: User, is_organiser: bool, *, by: User) -> None:
     require_operator(by)
     if user.is_superuser and not is_organiser:
         raise RefusedError("An operator is always an organiser.")
+    _set_role(user, is_organiser, by)
+
+
+def _set_role(user: User, is_organiser: bool, by: User | None) -> None:
     user.is_organiser = is_organiser
-    user.save(update_fields=["is_organiser"])
-    if not is_organiser:
+    if not User.objects.filter(pk=user.pk, is_organiser=not is_organiser).update(is_organiser=is_organiser):
+        return
+    if is_organiser:
+        audit.record(by, "role.grant", "Made this user an organiser.", user=user)
+    else:
         user.sign_up_invitations.all().delete()
+        audit.record(by, "role.remove", "Dismissed this user as an organiser.", user=user)
 
 
 @transaction.atomic
@@ -85,6 +99,8 @@ def delete_account(user: User) -> None:
     hooks.before_author_action.call()
     user = User.objects.select_for_update().get(pk=user.pk)  # Waits for any upload by this user.
     hooks.on_user_deleted.call(user)
+    if is_privileged(user):
+        audit.record(user, "role.remove", "Deleted their own account, which ended their role.", user=user)
     AuthToken.objects.filter(user=user).delete()
     PasswordLink.objects.filter(Q(user=user) | Q(issued_by=user)).delete()
     ResetRequest.objects.filter(user=user).delete()
@@ -101,6 +117,16 @@ def create_api_token(user: User) -> str:
     if AuthToken.objects.filter(user=user).count() >= MAX_TOKENS:
         raise QuotaError(f"An account has {MAX_TOKENS} API tokens at most. Revoke one on the tokens page.")
     return str(AuthToken.objects.create(user)[1])
+
+
+@transaction.atomic
+def issue_api_token(username: str, *, organiser: bool) -> str:
+    """Return a new API token for any user, who is created if needed. For commands on the server."""
+    user = get_or_create_user(username, organiser=False)
+    if organiser:
+        _set_role(user, True, None)
+    audit.record(None, "api_token.issue", "Issued an API token for this user.", user=user)
+    return create_api_token(user)
 
 
 def revoke_api_token(user: User, key: str) -> bool:

@@ -15,7 +15,7 @@ from hotel_contracts.limits import MIB
 from hotel_contracts.packages import Package, PackageError, pack
 from hotel_platform import hooks
 from hotel_platform.accounts.models import User
-from hotel_platform.bots.models import Bot, StoredPackage, Version
+from hotel_platform.bots.models import Bot, StoredPackage, Upload, Version
 from hotel_platform.bots.services.versions import update_current_version
 from hotel_platform.core.errors import QuotaError, RefusedError
 from hotel_platform.core.throttling import get_quota_wait
@@ -27,6 +27,7 @@ from hotel_platform.teams.services import clean_name
 @dataclass(frozen=True)
 class Submission:
     version: Version
+    upload: Upload
     is_new: bool
 
 
@@ -58,7 +59,7 @@ def submit_version(name: str, upload: "UploadedFile[bytes]", *, team: str = "", 
         if for_team:
             Team.objects.select_for_update(no_key=True).get(pk=for_team.pk)
         if existing := same_content.first():
-            return Submission(_resubmit(existing), is_new=False)
+            return _resubmit(existing)
         _check_quota(by)
         bot = bots.filter(name__iexact=name).first() or Bot.objects.create(owner=by, team=for_team, name=name)
         version = Version.objects.create(
@@ -68,8 +69,8 @@ def submit_version(name: str, upload: "UploadedFile[bytes]", *, team: str = "", 
             language=package.manifest.language,
             job=enqueue("build", [package.manifest.language]),
         )
-        version.uploads.create(uploaded_at=version.submitted_at)
-    return Submission(version, is_new=True)
+        receipt = version.uploads.create(uploaded_at=version.submitted_at)
+    return Submission(version, receipt, is_new=True)
 
 
 def _resolve_team(name: str, team: str, user: User) -> Team | None:
@@ -107,14 +108,14 @@ def _check_quota(user: User) -> None:
         )
 
 
-def _resubmit(version: Version) -> Version:
+def _resubmit(version: Version) -> Submission:
     row = Version.objects.filter(pk=version.pk)
     upload = version.uploads.create(uploaded_at=timezone.now())
     row.update(submitted_at=upload.uploaded_at)
     if version.job and retry(version.job):
         row.update(failure="")
     update_current_version(version.bot_id)
-    return row.get()
+    return Submission(row.get(), upload, is_new=False)
 
 
 def store_package(package: Package) -> StoredPackage:

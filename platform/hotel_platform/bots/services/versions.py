@@ -4,9 +4,10 @@ from django.db import transaction
 from django.utils import timezone
 
 from hotel_bot.house import HOUSE_BOTS
-from hotel_platform.accounts.models import Visitor
+from hotel_platform.accounts.models import User
 from hotel_platform.bots.models import Bot, Version
-from hotel_platform.bots.permissions import may_manage
+from hotel_platform.bots.permissions import is_owner, may_manage
+from hotel_platform.core import audit
 from hotel_platform.core.errors import ForbiddenError
 
 
@@ -35,9 +36,27 @@ def bench(version_id: int, reason: str) -> None:
     playing.update(benched_at=timezone.now(), bench_reason=reason)
 
 
-def release(version: Version, *, by: Visitor) -> None:
+@transaction.atomic
+def release(version: Version, *, by: User) -> None:
     if not may_manage(version, by):
         raise ForbiddenError("Only an organiser can release a benched version.")
     benched = Version.objects.filter(pk=version.pk, benched_at__isnull=False)
-    benched.update(benched_at=None, bench_reason="", released_at=timezone.now())
+    if benched.update(benched_at=None, bench_reason="", released_at=timezone.now()):
+        record_version_act(by, "version.release", f"Released {version} from the bench.", version)
     version.refresh_from_db()
+
+
+def record_download(version: Version, *, by: User) -> None:
+    """Record that an organiser has downloaded this source, unless it is their own."""
+    if not is_owner(by, version.bot):
+        summary = f"Downloaded the source of {version}, with the digest {version.package_id}."
+        record_version_act(by, "source.download", summary, version)
+
+
+@transaction.atomic
+def record_version_act(by: User, action: str, summary: str, version: Version) -> None:
+    """Record an organiser's act on a version, as concerning its owner or team."""
+    bot = version.bot
+    if bot.team:
+        summary += f" It belongs to the team {bot.team}."
+    audit.record(by, action, summary, user=None if bot.team else bot.owner)

@@ -7,6 +7,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from hotel_contracts.jobs import Hello
+from hotel_platform.accounts.models import User
+from hotel_platform.core import audit
 from hotel_platform.core.errors import RefusedError
 from hotel_platform.core.text import sanitize_text
 from hotel_platform.core.tokens import generate_token, hash_token
@@ -19,15 +21,22 @@ def issue_worker_token(name: str) -> str:
     """Return a new token, which replaces any other of that name. Only its hash is stored."""
     if not re.fullmatch(r"[\w.:@-]{1,100}", name):
         raise RefusedError("A worker token's name is up to 100 letters, digits and . : @ - _")
-    revoke_worker_token(name)
+    replaced = ", which replaces the previous one" if _revoke(name) else ""
     token = generate_token()
     WorkerToken.objects.create(name=name, digest=hash_token(token))
+    audit.record(None, "worker_token.issue", f"Issued the worker token {name}{replaced}.")
     return token
 
 
 @transaction.atomic
-def revoke_worker_token(name: str) -> bool:
+def revoke_worker_token(name: str, *, by: User | None = None) -> bool:
     """Requeue the token's jobs at once. Return False if there is no token of that name."""
+    if revoked := _revoke(name):
+        audit.record(by, "worker_token.revoke", f"Revoked the worker token {name}.")
+    return revoked
+
+
+def _revoke(name: str) -> bool:
     token = WorkerToken.objects.select_for_update().filter(name=name, revoked_at=None).first()
     if token is None:
         return False

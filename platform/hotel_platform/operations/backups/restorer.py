@@ -21,6 +21,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
 
 from hotel_engine import HotelError
+from hotel_platform.core import audit
 from hotel_platform.data_folder import replace_secret_key
 from hotel_platform.operations.backups import layout
 from hotel_platform.operations.backups.layout import Manifest, Table
@@ -57,6 +58,11 @@ def restore_backup(path: Path) -> Manifest:
     except OSError as error:
         raise HotelError(f"Cannot restore {path}: {error}") from None
     call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+    audit.record(
+        None,
+        "backup.restore",
+        f"Restored {manifest.summary} from the backup of {manifest.made_at}, release {manifest.release}.",
+    )
     return manifest
 
 

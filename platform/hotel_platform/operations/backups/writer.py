@@ -16,11 +16,12 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import msgspec
 from django.conf import settings
 from django.core.files.storage import default_storage
-from django.db import connection, connections, models
+from django.db import connection, connections, models, transaction
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
 from hotel_engine import HotelError
+from hotel_platform.core import audit
 from hotel_platform.operations.backups import layout
 from hotel_platform.operations.backups.layout import Manifest, Table
 
@@ -43,6 +44,11 @@ def write_backup(path: Path) -> Manifest:
     except (OSError, sqlite3.Error) as error:
         raise HotelError(f"No backup was written to {path}: {error}") from None
     return manifest
+
+
+@transaction.atomic
+def record_backup(path: Path, manifest: Manifest) -> None:
+    audit.record(None, "backup.write", f"Wrote {manifest.summary} to the backup {path.name!r}.")
 
 
 def _write_archive(archive: ZipFile, scratch: Path) -> Manifest:

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from hotel_platform.accounts.models import User
-from hotel_platform.accounts.services.passwords import build_password_link
+from hotel_platform.accounts.services.passwords import issue_password_link
 from hotel_platform.core.errors import RefusedError
 from hotel_platform.launch import ArenaCommand
 
@@ -17,6 +17,4 @@ class Command(ArenaCommand):
         account = User.objects.named(user)
         if account is None:
             raise RefusedError(f"No account is named {user!r}. Check its spelling.")
-        issued = build_password_link(account)
-        issued.link.save()
-        self.stdout.write(issued.url)
+        self.stdout.write(issue_password_link(account))

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from hotel_platform.accounts.services.users import create_api_token, get_or_create_user
+from hotel_platform.accounts.services.users import issue_api_token
 from hotel_platform.launch import ArenaCommand
 
 
@@ -13,4 +13,4 @@ class Command(ArenaCommand):
         parser.add_argument("--organiser", action="store_true", help="Make the user an organiser.")
 
     def handle(self, *args: Any, user: str, organiser: bool, **options: Any) -> None:
-        self.stdout.write(create_api_token(get_or_create_user(user, organiser=organiser)))
+        self.stdout.write(issue_api_token(user, organiser=organiser))
