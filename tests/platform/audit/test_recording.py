@@ -102,7 +102,7 @@ def test_retrying_and_cancelling_a_match_is_recorded_in_its_event(arena):
     cup.start()
     jobs = {
         arena.season.ladder: arena.match(rated=True).job_id,
-        cup.tournament: cup.queued_matches()[0].job_id,
+        cup.tournament: cup.get_match("bot-01", "bot-02").job_id,
     }
     for event, job in jobs.items():
         arena.worker.fail(job, MAX_FAILURES)
