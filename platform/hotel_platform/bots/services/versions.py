@@ -49,7 +49,7 @@ def release(version: Version, *, by: User) -> None:
 def record_download(version: Version, *, by: User) -> None:
     """Record that an organiser has downloaded this source, unless it is their own."""
     if not is_owner(by, version.bot):
-        summary = f"Downloaded the source of {version}, with the digest {version.package_id}."
+        summary = f"Downloaded the source of {version} (version {version.pk})."
         record_version_act(by, "source.download", summary, version)
 
 
