@@ -97,6 +97,10 @@ class VersionStatus(models.TextChoices):
     FAILED = "failed"
 
 
+class RetainedAccess(models.Q):
+    """A `managed_versions` filter that also covers versions that outlive their owner's account."""
+
+
 class VersionQuerySet(models.QuerySet["Version"]):
     def for_display(self) -> Self:
         return self.select_related("bot__owner", "bot__team", "job")
@@ -107,11 +111,25 @@ class VersionQuerySet(models.QuerySet["Version"]):
     def playing(self) -> Self:
         return self.filter(current_of__isnull=False, benched_at=None)
 
+    def retained(self) -> Self:
+        """The versions that must be kept even if their owner's account is deleted."""
+        return self.filter(reduce(or_, hooks.retained_versions.call(), models.Q(pk__in=[])))
+
     def managed_by(self, user: Visitor) -> Self:
-        """The versions that this user may manage as an organiser."""
+        """The versions that this user may manage as an organiser.
+
+        What is left of a deleted account's versions is only for those on whose behalf it is kept.
+        """
         if not (isinstance(user, User) and (user.is_organiser or user.is_superuser)):
             return self.none()
-        return self.filter(reduce(or_, hooks.managed_versions.call(user)))
+        deleted = Bot.objects.filter(owner__is_active=False)
+        is_left_over = models.Q(bot__in=deleted.filter(team=None)) | models.Q(
+            bot__in=deleted.filter(team__memberships=None), pk__in=Version.objects.retained()
+        )
+        grants = hooks.managed_versions.call(user)
+        lasting = [grant for grant in grants if isinstance(grant, RetainedAccess)]
+        others = [grant for grant in grants if not isinstance(grant, RetainedAccess)]
+        return self.filter(reduce(or_, lasting, reduce(or_, others) & ~is_left_over))
 
     def inspectable_by(self, user: Visitor) -> Self:
         """The versions whose source, logs and decision times the user may see."""

@@ -17,19 +17,30 @@ from hotel_platform.accounts.permissions import require_user
 from hotel_platform.classes import exports, serializers
 from hotel_platform.classes.models import Classroom, Member
 from hotel_platform.classes.roster.parser import parse_roster
-from hotel_platform.classes.selectors import (
+from hotel_platform.classes.selectors.classes import (
     get_never_logged_in,
     get_own_class,
-    get_progress,
-    get_requested_season,
+    get_unrecorded_members,
 )
+from hotel_platform.classes.selectors.reports import get_requested_report
 from hotel_platform.classes.services import membership
 from hotel_platform.classes.services.enrolment import enrol, plan_enrolment
+from hotel_platform.classes.services.record import add_to_record
 from hotel_platform.core.errors import RefusedError
 from hotel_platform.core.serializers import RefusalSerializer
+from hotel_platform.core.validation import validate_api_data
 from hotel_platform.ladders.api import DownloadView
 
-_LADDER = OpenApiParameter("ladder", str, description="The ladder whose ratings are given. By default, main.")
+_SEASON = [
+    OpenApiParameter("ladder", str, description="The ladder whose ratings are given. By default, main."),
+    OpenApiParameter(
+        "season", int, description="By default, the last that the class has a record of, or else the latest."
+    ),
+]
+_REPORT = [
+    *_SEASON,
+    OpenApiParameter("revision", int, description="Of a closed season. By default, the latest."),
+]
 
 
 class _OwnClasses(generics.GenericAPIView[Classroom]):
@@ -52,20 +63,52 @@ class ClassDetail(_OwnClasses, generics.RetrieveAPIView[Classroom]):
     """A class that you run."""
 
 
-class MemberList(generics.GenericAPIView[Member]):
+class MemberList(generics.GenericAPIView[Any]):
     permission_classes = [IsAuthenticated]
     queryset = Member.objects.none()
     serializer_class = serializers.ClassMemberSerializer
     page_order = "id"
 
-    @extend_schema(parameters=[_LADDER], responses=serializers.ClassMemberSerializer(many=True))
+    @extend_schema(parameters=_REPORT, responses=serializers.ClassMemberSerializer(many=True))
     def get(self, request: Request, pk: int) -> Response:
-        """Each member, with their progress and their best bot's rating."""
-        classroom = get_own_class(request, pk)
-        rows = {row.member.pk: row for row in get_progress(classroom, get_requested_season(request))}
-        page = self.paginate_queryset(classroom.members.all()) or []
-        found = [rows[member.pk] for member in page if member.pk in rows]
-        return self.get_paginated_response(self.get_serializer(found, many=True).data)
+        """Each member, with their progress and their best bot's rating. A sealed season gives its record."""
+        report = get_requested_report(request, pk)
+        rows = {row.person.id: row for row in report.get_rows()}
+        if report.season.is_sealed:
+            self.page_order = "number"
+            records = report.classroom.sealed_members.filter(season=report.season)
+            ids = [record.number for record in self.paginate_queryset(records) or []]
+        else:
+            ids = [member.pk for member in self.paginate_queryset(report.classroom.members.all()) or []]
+        found = [rows[each] for each in ids if each in rows]
+        data = serializers.ClassMemberSerializer(found, many=True, context={"report": report}).data
+        return self.get_paginated_response(data)
+
+
+class LateMemberList(generics.GenericAPIView[Member]):
+    permission_classes = [IsAuthenticated]
+    queryset = Member.objects.none()
+    serializer_class = serializers.LateMemberSerializer
+    page_order = "id"
+
+    @extend_schema(parameters=_SEASON, responses=serializers.LateMemberSerializer(many=True))
+    def get(self, request: Request, pk: int) -> Response:
+        """The members who joined after a season's deadline, and so are not in its record."""
+        report = get_requested_report(request, pk)
+        page = self.paginate_queryset(get_unrecorded_members(report.classroom, report.season))
+        return self.get_paginated_response(self.get_serializer(page, many=True).data)
+
+    @extend_schema(
+        parameters=_SEASON,
+        request=serializers.LateMembersWantedSerializer,
+        responses={200: serializers.LateMembersAddedSerializer, "4XX": RefusalSerializer},
+    )
+    def post(self, request: Request, pk: int) -> Response:
+        """Add them to the record, with what they had handed in by the deadline."""
+        report = get_requested_report(request, pk)
+        ids = validate_api_data(serializers.LateMembersWantedSerializer, request).get("members")
+        added = add_to_record(report.classroom, report.season, ids, by=require_user(request))
+        return Response(serializers.LateMembersAddedSerializer({"added": added}).data)
 
 
 class RosterImport(APIView):
@@ -114,19 +157,19 @@ class LinkList(APIView):
 class ResultsDownload(DownloadView):
     permission_classes = [IsAuthenticated]
 
-    @extend_schema(parameters=[_LADDER], responses={(200, "text/csv"): str, "4XX": RefusalSerializer})
+    @extend_schema(parameters=_REPORT, responses={(200, "text/csv"): str, "4XX": RefusalSerializer})
     def get(self, request: Request, pk: int) -> StreamingHttpResponse:
         """One row per student, as CSV."""
-        return exports.export_results(get_own_class(request, pk), get_requested_season(request))
+        return exports.export_results(get_requested_report(request, pk), by=require_user(request))
 
 
 class SourcesDownload(DownloadView):
     permission_classes = [IsAuthenticated]
 
     @extend_schema(
-        parameters=[_LADDER],
+        parameters=_REPORT,
         responses={(200, "application/zip"): OpenApiTypes.BINARY, "4XX": RefusalSerializer},
     )
     def get(self, request: Request, pk: int) -> StreamingHttpResponse:
         """Every student's sources, as one zip."""
-        return exports.export_sources(get_own_class(request, pk), get_requested_season(request))
+        return exports.export_sources(get_requested_report(request, pk), by=require_user(request))

@@ -8,8 +8,15 @@ class ClassesConfig(AppConfig):
     name = "hotel_platform.classes"
 
     def ready(self) -> None:
-        from hotel_platform.classes import receivers
+        from hotel_platform.classes import periodic, receivers
+        from hotel_platform.classes.services import record
 
         hooks.on_user_deleted.register(receivers.on_user_deleted)
+        hooks.on_season_sealed.register(record.seal_classes)
+        hooks.on_season_reopened.register(record.unseal_classes)
         hooks.managed_versions.register(receivers.get_managed_versions)
-        hooks.fill_slots(self.label, Slot.ACCOUNT, Slot.ORGANISE, Slot.PASSWORD_LINK, Slot.SIGN_UP)
+        hooks.managed_versions.register(receivers.get_recorded_versions)
+        hooks.retained_versions.register(receivers.get_retained_versions)
+        hooks.periodic_jobs.extend(periodic.JOBS)
+        hooks.fill_slots(self.label, Slot.ACCOUNT, Slot.DELETE_ACCOUNT, Slot.MY_BOTS, Slot.ORGANISE)
+        hooks.fill_slots(self.label, Slot.PASSWORD_LINK, Slot.SIGN_UP)

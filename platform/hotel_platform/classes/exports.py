@@ -11,55 +11,70 @@ from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
-from hotel_platform.bots.models import Version
-from hotel_platform.classes.models import Classroom, Member
-from hotel_platform.classes.selectors import Progress, get_progress
+from hotel_platform.accounts.models import User
+from hotel_platform.bots.models import Version, VersionStatus
+from hotel_platform.classes.models import Classroom
+from hotel_platform.classes.selectors.reports import Report
+from hotel_platform.classes.selectors.rows import Person, Progress
 from hotel_platform.classes.services.membership import IssuedLink
+from hotel_platform.core import audit
 from hotel_platform.core.csv_export import csv_response
-from hotel_platform.ladders.models import Season
 
 _CHUNK_BYTES = 256 * 1024
 _UNSAFE = re.compile(r'[<>:"/\\|?*]')
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\..*)?", re.IGNORECASE)
 _PERSON = ["name", "student_id", "email", "username"]
 _FIGURES = ["rank", "rating", "low", "high", "provisional", "games", "win_rate", "mean_place", "fault_rate"]
+_RESULTS = [
+    *(*_PERSON, "status", "why", "uploads", "bot", "version", "uploaded_at", "class_rank", *_FIGURES),
+    *("digest", "teammates", "ladder", "season", "revision", "basis"),
+]
 
 
-def export_results(classroom: Classroom, season: Season) -> StreamingHttpResponse:
-    rows = map(_to_cells, get_progress(classroom, season))
-    header = [*_PERSON, "status", "why", "uploads", "bot", "version", "uploaded_at", "class_rank", *_FIGURES]
-    return csv_response(_filename(classroom, "results.csv"), header, rows)
+def export_results(report: Report, *, by: User) -> StreamingHttpResponse:
+    audit.record(by, "class.download_results", f"Downloaded the results of {report}.", event=report.classroom)
+    origin = [report.season.ladder.slug, report.season.number, report.revision_number, report.basis.value]
+    rows = [[*_to_cells(row), *origin] for row in report.get_rows()]
+    return csv_response(_name_report(report, "results.csv"), _RESULTS, rows)
 
 
 def _to_cells(row: Progress) -> list[object]:
     version = row.version
     figures = [getattr(row.standing, name, None) for name in _FIGURES]
     return [
-        *_identify(row.member),
+        *_identify(row.person),
         *(row.stage.value, " ".join(row.why.split())[:300], row.uploads),
-        *((version.bot.name, version.number, version.submitted_at) if version else (None, None, None)),
-        row.class_rank,
+        *((version.bot.name, version.number) if version else (None, None)),
+        *(row.uploaded_at, row.class_rank),
         *(round(figure, 3) if isinstance(figure, float) else figure for figure in figures),
+        *(version.package_id if version else None, " ".join(row.teammates)),
     ]
 
 
 def export_links(classroom: Classroom, links: Sequence[IssuedLink]) -> StreamingHttpResponse:
-    rows = [[*_identify(link.member), link.url, link.expires_at] for link in links]
+    rows = [[*_identify(Person.from_member(link.member)), link.url, link.expires_at] for link in links]
     return csv_response(_filename(classroom, "links.csv"), [*_PERSON, "link", "expires_at"], rows)
 
 
-def export_sources(classroom: Classroom, season: Season) -> StreamingHttpResponse:
-    disposition = content_disposition_header(True, _filename(classroom, "sources.zip"))
-    chunks = filter(None, _stream_sources(get_progress(classroom, season)))
+def export_sources(report: Report, *, by: User) -> StreamingHttpResponse:
+    audit.record(by, "class.download_sources", f"Downloaded the sources of {report}.", event=report.classroom)
+    disposition = content_disposition_header(True, _name_report(report, "sources.zip"))
+    chunks = filter(None, _stream_sources(report, report.get_rows()))
     return StreamingHttpResponse(chunks, "application/zip", headers={"Content-Disposition": disposition})
 
 
-def _identify(member: Member) -> list[str]:
-    return [member.name, member.student_id, member.email, member.user.username]
+def _identify(person: Person) -> list[str]:
+    return [person.name, person.student_id, person.email, person.username]
 
 
 def _filename(classroom: Classroom, suffix: str) -> str:
     return f"{slugify(classroom.name)[:50] or 'class'}-{suffix}"
+
+
+def _name_report(report: Report, suffix: str) -> str:
+    state = f"revision-{report.revision.number}" if report.revision else report.basis.value
+    season = report.season
+    return _filename(report.classroom, f"{season.ladder.slug}-season-{season.number}-{state}-{suffix}")
 
 
 class _StreamBuffer(io.RawIOBase):
@@ -107,25 +122,37 @@ def _sanitize_filename(name: str) -> str:
     return f"_{text}" if not text or _WINDOWS_DEVICE.fullmatch(text) else text
 
 
-def _stream_sources(rows: Sequence[Progress]) -> Iterator[bytes]:
+def _label(person: Person) -> str:
+    if not person.username:
+        return str(person)
+    return f"{person.name[:60].lstrip('.-')} ({person.username})".lstrip()
+
+
+def _stream_sources(report: Report, rows: Sequence[Progress]) -> Iterator[bytes]:
     buffer, paths, missing = _StreamBuffer(), _PathAllocator(), []
+    about = [str(report), report.basis.label, "", "The version in each row of the results, and its digest:"]
     with zipfile.ZipFile(cast(IO[bytes], buffer), "w") as archive:
         for row in rows:
-            member = row.member
-            label = f"{member.name[:60].lstrip('.-')} ({member.user})" if member.name else f"({member.user})"
-            if not row.versions:
+            label = _label(row.person)
+            if not row.sources:
                 missing.append(f"{label}: {row.stage.label}")
-            for version in row.versions:
-                suffix = "" if version.is_ready else f" ({version.status})"
-                student = paths.add("", label, member.pk)
+            for version, status in row.sources.items():
+                suffix = "" if status == VersionStatus.READY else f" ({status})"
+                student = paths.add("", label, row.person.id)
                 folder = paths.add(f"{student}/", f"{version.bot} v{version.number}{suffix}", version.pk)
+                if version == row.version:
+                    about.append(f"{folder}: {version.package_id}")
                 try:
                     for _ in _copy_package(version, archive, folder, paths):
                         yield buffer.drain()
                 except (OSError, zipfile.BadZipFile):
                     # The response has started, so its status can no longer report the error.
                     missing.append(f"{label}: {version} could not be read from storage. Tell the operator.")
-        archive.writestr("MISSING.txt", "\n".join(missing or ["Nobody."]) + "\n")
+        for name, lines in (("MISSING.txt", missing or ["Nobody."]), ("SEASON.txt", about)):
+            # With a fixed date, each download of a sealed record has the same bytes.
+            entry = zipfile.ZipInfo(name, report.season.opened_at.timetuple()[:6])
+            entry.external_attr = 0o100644 << 16
+            archive.writestr(entry, "\n".join(lines) + "\n")
     yield buffer.drain()
 
 

@@ -2,7 +2,7 @@ from typing import Any
 
 from django import forms
 
-from hotel_platform.classes.models import MAX_NAME_LENGTH
+from hotel_platform.classes.models import MAX_NAME_LENGTH, Classroom
 from hotel_platform.classes.roster.encoding import ENCODINGS
 
 
@@ -26,6 +26,22 @@ class ConsentForm(forms.Form):
         required=False,
         help_text="Useful if you forget your password, but such a link also lets them into your account.",
     )
+
+
+class RetentionForm(ConsentForm):
+    """For a member who has not agreed to stay in sealed records."""
+
+    accepts_retention = forms.BooleanField(
+        label="Keep me in the class's records if I leave",
+        required=False,
+        help_text="This covers past deadlines too, and cannot be taken back.",
+    )
+
+
+class LateMembersForm(forms.Form):
+    def __init__(self, data: Any, *, classroom: Classroom) -> None:
+        super().__init__(data)
+        self.fields["members"] = forms.ModelMultipleChoiceField(classroom.members.joined())
 
 
 class JoinForm(ConsentForm):

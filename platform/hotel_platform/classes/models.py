@@ -1,3 +1,4 @@
+from datetime import datetime, timedelta
 from typing import Self
 
 from django.db import models
@@ -5,6 +6,8 @@ from django.urls import reverse
 
 from hotel_platform.accounts.models import PasswordLink, User, Visitor
 from hotel_platform.accounts.permissions import is_privileged
+from hotel_platform.bots.models import Version
+from hotel_platform.ladders.models import Extension, Season
 
 MAX_MEMBERS = 1000
 MAX_NAME_LENGTH = 100
@@ -52,6 +55,10 @@ class Member(models.Model):
         default=True, help_text="False while an account that a roster named has not agreed."
     )
     allows_reset = models.BooleanField(default=False)
+    keep_days = models.PositiveIntegerField(
+        null=True,
+        help_text="How long they agreed to stay in a sealed record if they leave. Null means not at all.",
+    )
     link = models.OneToOneField(
         PasswordLink, models.SET_NULL, null=True, related_name="member", help_text="The last one handed out."
     )
@@ -69,3 +76,80 @@ class Member(models.Model):
     def can_receive_link(self) -> bool:
         """A password link gives access to the account, so it needs consent and is never for an organiser."""
         return self.has_joined and self.allows_reset and not is_privileged(self.user)
+
+
+class Stage(models.TextChoices):
+    INVITED = "invited", "not accepted"
+    NO_LOGIN = "no_login", "never logged in"
+    NO_UPLOAD = "no_upload", "no upload"
+    BUILDING = "building", "building"
+    FAILED = "failed", "upload failed"
+    NOT_ENTERED = "not_entered", "not entered"
+    WITHDRAWN = "withdrawn", "withdrawn"
+    DISPLACED = "displaced", "displaced"
+    DISQUALIFIED = "disqualified", "disqualified"
+    BENCHED = "benched", "benched"
+    FAULTY = "faulty", "keeps faulting"
+    WORKING = "working", "working"
+    ERASED = "erased", "erased"
+
+
+class SealedMember(models.Model):
+    """A member as a season's deadline found them. Once erased, it says only that there was someone."""
+
+    classroom = models.ForeignKey(Classroom, models.CASCADE, related_name="sealed_members", db_index=False)
+    season = models.ForeignKey(Season, models.CASCADE, related_name="+")
+    user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", help_text="Null once erased.")
+    number = models.PositiveBigIntegerField(help_text="The id that they had as a member.")
+    name = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
+    student_id = models.CharField(max_length=MAX_ID_LENGTH, blank=True)
+    email = models.CharField(max_length=254, blank=True)
+    username = models.CharField(max_length=150, blank=True)
+    has_joined = models.BooleanField()
+    keep_days = models.PositiveIntegerField(null=True, help_text="Set when they leave the class.")
+    erased_entries = models.JSONField(
+        default=list, help_text="The ids of an erased member's entries, which still count for class ranks."
+    )
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["classroom", "season", "user"], name="one_record_per_member")
+        ]
+
+    def __str__(self) -> str:
+        return self.name or self.username
+
+    @property
+    def kept_until(self) -> datetime | None:
+        """When a former member is erased. The deadline stands in for a close that has not come."""
+        start = self.season.closed_at or self.season.deadline
+        return start + timedelta(days=self.keep_days) if start and self.keep_days else None
+
+
+class SealedWork(models.Model):
+    """What a member had handed in by the deadline, or by the end of an extension."""
+
+    member = models.ForeignKey(SealedMember, models.CASCADE, related_name="works")
+    extension = models.ForeignKey(Extension, models.CASCADE, null=True, related_name="+")
+    first_revision = models.PositiveIntegerField(default=1, help_text="Earlier revisions ignore it.")
+    stage = models.CharField(max_length=20, help_text="Working if they had an entry, which then decides it.")
+    why = models.TextField(blank=True)
+    uploads = models.PositiveIntegerField(default=0)
+    version = models.ForeignKey(
+        Version, models.PROTECT, null=True, related_name="+", help_text="Shown if no entry has a version."
+    )
+    uploaded_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"work of {self.member}"
+
+
+class SealedSource(models.Model):
+    """A version in the sources zip. It is kept, and the class's organisers can read it, while this exists."""
+
+    work = models.ForeignKey(SealedWork, models.CASCADE, related_name="sources")
+    version = models.ForeignKey(Version, models.PROTECT, related_name="+")
+    status = models.CharField(max_length=10, help_text="The version's status when the work was stored.")
+
+    def __str__(self) -> str:
+        return str(self.version)

@@ -16,18 +16,19 @@ from django.views.decorators.http import require_POST
 from hotel_platform.accounts.forms import OrganiserForm
 from hotel_platform.accounts.permissions import require_organiser, require_user
 from hotel_platform.classes import exports
-from hotel_platform.classes.forms import ClassForm, RosterForm
-from hotel_platform.classes.models import Classroom, Member
+from hotel_platform.classes.forms import ClassForm, LateMembersForm, RosterForm
+from hotel_platform.classes.models import Classroom
 from hotel_platform.classes.roster.encoding import ENCODINGS
 from hotel_platform.classes.roster.parser import MAX_BYTES, parse_roster
-from hotel_platform.classes.selectors import (
+from hotel_platform.classes.selectors.classes import (
     get_never_logged_in,
     get_own_class,
-    get_progress,
-    get_requested_season,
+    get_unrecorded_members,
 )
+from hotel_platform.classes.selectors.reports import get_requested_report
 from hotel_platform.classes.services import membership
 from hotel_platform.classes.services.enrolment import PlannedLine, enrol, plan_enrolment
+from hotel_platform.classes.services.record import add_to_record
 from hotel_platform.core.errors import RefusedError
 from hotel_platform.core.middleware import accepts_body
 from hotel_platform.core.validation import get_post_data
@@ -47,21 +48,43 @@ def create(request: HttpRequest) -> HttpResponse:
 @never_cache
 @login_required
 def overview(request: HttpRequest, pk: int) -> HttpResponse:
-    classroom, season = get_own_class(request, pk), get_requested_season(request)
-    rows = get_progress(classroom, season)
+    report = get_requested_report(request, pk)
+    classroom, season, rows = report.classroom, report.season, report.get_rows()
+    members = list(classroom.members.select_related("user").order_by("pk"))
     behind = [row for row in rows if not row.is_working]
     context = {
         "class": classroom,
+        "classroom": classroom,
+        "report": report,
         "season": season,
         "ladders": Ladder.objects.order_by("pk")[:100],
+        "seasons": list(season.ladder.seasons.order_by("number")),
+        "revisions": season.revisions.defer("rows").order_by("number"),
         "rows": behind if request.GET.get("show") == "behind" else rows,
         "total": len(rows),
         "behind": len(behind),
         "working": len(rows) - len(behind),
-        "logged_in": sum(row.member.has_joined and row.member.user.last_login is not None for row in rows),
-        "awaiting": sum(row.member.can_receive_link and row.member.user.last_login is None for row in rows),
+        "members": len(members),
+        "logged_in": sum(each.has_joined and each.user.last_login is not None for each in members),
+        "awaiting": sum(each.can_receive_link and each.user.last_login is None for each in members),
+        "unrecorded": get_unrecorded_members(classroom, season),
+        "erasable": [each for each in members if each.has_joined and each.keep_days is None],
     }
     return render(request, "classes/overview.html", context)
+
+
+@require_POST
+@login_required
+def add_late_members(request: HttpRequest, pk: int) -> HttpResponse:
+    report = get_requested_report(request, pk)
+    form = LateMembersForm(request.POST, classroom=report.classroom)
+    if form.is_valid():
+        ids = [member.pk for member in form.cleaned_data["members"]]
+        added = add_to_record(report.classroom, report.season, ids, by=require_user(request))
+        messages.success(request, f"Added {len(added)} to the record of season {report.season.number}.")
+    else:
+        messages.error(request, "Nobody was added. Tick at least one student who is still in the class.")
+    return redirect(f"{report.classroom.get_absolute_url()}?{report.season_query}")
 
 
 @never_cache
@@ -77,11 +100,11 @@ def edit(request: HttpRequest, pk: int) -> HttpResponse:
     naming = ClassForm(None if is_adding else get_post_data(request), initial={"name": classroom.name})
     adding = OrganiserForm(request.POST if is_adding else None)
     if naming.is_valid():
-        Classroom.objects.filter(pk=pk).update(name=naming.cleaned_data["name"])
+        membership.rename_class(classroom, naming.cleaned_data["name"], by=require_user(request))
         return redirect(classroom)
     if adding.is_valid():
         try:
-            membership.add_organiser(classroom, adding.cleaned_data["username"])
+            membership.add_organiser(classroom, adding.cleaned_data["username"], by=require_user(request))
             return redirect("class-settings", pk)
         except RefusedError as error:
             adding.add_error("username", str(error))
@@ -92,14 +115,15 @@ def edit(request: HttpRequest, pk: int) -> HttpResponse:
 @login_required
 def remove_organiser(request: HttpRequest, pk: int, user: int) -> HttpResponse:
     classroom = get_own_class(request, pk)
-    membership.remove_organiser(classroom, get_object_or_404(classroom.organisers, pk=user))
+    organiser = get_object_or_404(classroom.organisers, pk=user)
+    membership.remove_organiser(classroom, organiser, by=require_user(request))
     return redirect("organise") if user == request.user.pk else redirect("class-settings", pk)
 
 
 @require_POST
 @login_required
 def delete(request: HttpRequest, pk: int) -> HttpResponse:
-    membership.delete_class(get_own_class(request, pk))
+    membership.delete_class(get_own_class(request, pk), by=require_user(request))
     messages.success(request, "The class is deleted. Its members keep their accounts and bots.")
     return redirect("organise")
 
@@ -108,7 +132,7 @@ def delete(request: HttpRequest, pk: int) -> HttpResponse:
 @login_required
 def change_code(request: HttpRequest, pk: int) -> HttpResponse:
     classroom = get_own_class(request, pk)
-    membership.reset_join_code(classroom, is_open="off" not in request.POST)
+    membership.reset_join_code(classroom, is_open="off" not in request.POST, by=require_user(request))
     messages.success(request, "Only the new code works now." if classroom.code else "Joining is off.")
     return redirect(classroom)
 
@@ -118,7 +142,7 @@ def change_code(request: HttpRequest, pk: int) -> HttpResponse:
 def remove_member(request: HttpRequest, pk: int, member: int) -> HttpResponse:
     classroom = get_own_class(request, pk)
     student = get_object_or_404(classroom.members, pk=member)
-    membership.remove_members(Member.objects.filter(pk=student.pk))
+    membership.remove_member(student, by=require_user(request))
     messages.success(request, f"{student} is removed from the class, and keeps their account.")
     return redirect(classroom)
 
@@ -142,13 +166,13 @@ def issue_links(request: HttpRequest, pk: int, member: int | None = None) -> Htt
 @never_cache
 @login_required
 def results(request: HttpRequest, pk: int) -> StreamingHttpResponse:
-    return exports.export_results(get_own_class(request, pk), get_requested_season(request))
+    return exports.export_results(get_requested_report(request, pk), by=require_user(request))
 
 
 @never_cache
 @login_required
 def sources(request: HttpRequest, pk: int) -> StreamingHttpResponse:
-    return exports.export_sources(get_own_class(request, pk), get_requested_season(request))
+    return exports.export_sources(get_requested_report(request, pk), by=require_user(request))
 
 
 def get_upload_limit() -> int:

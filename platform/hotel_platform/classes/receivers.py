@@ -1,8 +1,9 @@
 from django.db.models import Q
 
 from hotel_platform.accounts.models import User
-from hotel_platform.classes.models import Member
-from hotel_platform.classes.services.membership import delete_class
+from hotel_platform.bots.models import RetainedAccess
+from hotel_platform.classes.models import Member, SealedSource
+from hotel_platform.classes.services.membership import delete_class, leave_class
 from hotel_platform.core.errors import ConflictError
 from hotel_platform.teams.models import Membership
 
@@ -17,11 +18,21 @@ def on_user_deleted(user: User) -> None:
                 "In its settings, add another or delete it. Then delete your account."
             )
         else:
-            delete_class(classroom)
-    user.class_places.all().delete()
+            delete_class(classroom, by=user)
+    for member in user.class_places.order_by("classroom"):
+        leave_class(member)
 
 
 def get_managed_versions(organiser: User) -> Q:
     students = Member.objects.joined().filter(classroom__organisers=organiser).values("user")
     teams = Membership.objects.filter(user__in=students).values("team")
     return Q(bot__owner__in=students, bot__team=None) | Q(bot__team__in=teams)
+
+
+def get_recorded_versions(organiser: User) -> Q:
+    sources = SealedSource.objects.filter(work__member__classroom__organisers=organiser)
+    return RetainedAccess(pk__in=sources.values("version"))
+
+
+def get_retained_versions() -> Q:
+    return Q(pk__in=SealedSource.objects.values("version"))

@@ -1,10 +1,11 @@
 from typing import Any
 
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from hotel_platform.classes.models import MAX_MEMBERS, Classroom
+from hotel_platform.classes.models import MAX_MEMBERS, Classroom, Member, Stage
 from hotel_platform.classes.roster.encoding import ENCODINGS
-from hotel_platform.classes.selectors import Stage
+from hotel_platform.classes.selectors.reports import Basis
 from hotel_platform.classes.services.enrolment import Outcome
 from hotel_platform.core.ids import MAX_ID
 from hotel_platform.core.serializers import PageUrlField
@@ -19,15 +20,14 @@ class ClassSerializer(serializers.ModelSerializer[Classroom]):
         read_only_fields = ["code"]
 
 
-class _PersonSerializer(serializers.Serializer[Any]):
-    id = serializers.IntegerField(source="member.pk")
-    username = serializers.CharField(source="member.user.username")
-    name = serializers.CharField(source="member.name")
-    student_id = serializers.CharField(source="member.student_id")
-    email = serializers.CharField(source="member.email")
+class ClassMemberSerializer(serializers.Serializer[Any]):
+    """Its context holds the `report` that the rows belong to."""
 
-
-class ClassMemberSerializer(_PersonSerializer):
+    id = serializers.IntegerField(source="person.id")
+    username = serializers.CharField(source="person.username")
+    name = serializers.CharField(source="person.name")
+    student_id = serializers.CharField(source="person.student_id")
+    email = serializers.CharField(source="person.email")
     stage = serializers.ChoiceField(Stage.choices)
     why = serializers.CharField()
     uploads = serializers.IntegerField()
@@ -37,9 +37,53 @@ class ClassMemberSerializer(_PersonSerializer):
     low = serializers.FloatField(source="standing.low", allow_null=True)
     high = serializers.FloatField(source="standing.high", allow_null=True)
     games = serializers.IntegerField(source="standing.games", allow_null=True)
+    rank = serializers.IntegerField(allow_null=True)
+    uploaded_at = serializers.DateTimeField(allow_null=True)
+    digest = serializers.CharField(source="version.package_id", allow_null=True)
+    teammates = serializers.ListField(child=serializers.CharField())
+    season = serializers.SerializerMethodField()
+    revision = serializers.SerializerMethodField()
+    basis = serializers.SerializerMethodField()
+
+    def get_season(self, row: object) -> int:
+        return int(self.context["report"].season.number)
+
+    def get_revision(self, row: object) -> int | None:
+        number: int | None = self.context["report"].revision_number
+        return number
+
+    @extend_schema_field(serializers.ChoiceField(Basis.choices))
+    def get_basis(self, row: object) -> str:
+        return str(self.context["report"].basis)
 
 
-class ClassLinkSerializer(_PersonSerializer):
+class LateMemberSerializer(serializers.ModelSerializer[Member]):
+    username = serializers.CharField(source="user.username")
+
+    class Meta:
+        model = Member
+        fields = ["id", "username", "name", "student_id", "email"]
+
+
+class LateMembersWantedSerializer(serializers.Serializer[Any]):
+    members = serializers.ListField(
+        child=serializers.IntegerField(min_value=1, max_value=MAX_ID),
+        required=False,
+        max_length=MAX_MEMBERS,
+        help_text="Members' ids. By default, all who joined after the deadline.",
+    )
+
+
+class LateMembersAddedSerializer(serializers.Serializer[Any]):
+    added = LateMemberSerializer(many=True)
+
+
+class ClassLinkSerializer(serializers.Serializer[Any]):
+    id = serializers.IntegerField(source="member.pk")
+    username = serializers.CharField(source="member.user.username")
+    name = serializers.CharField(source="member.name")
+    student_id = serializers.CharField(source="member.student_id")
+    email = serializers.CharField(source="member.email")
     link = serializers.URLField(source="url")
     expires_at = serializers.DateTimeField()
 

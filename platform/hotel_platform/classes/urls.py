@@ -25,6 +25,7 @@ urlpatterns = [
     path(
         f"{BASE}organisers/<id:user>/remove/", organiser_views.remove_organiser, name="class-organiser-remove"
     ),
+    path(f"{BASE}late-members/", organiser_views.add_late_members, name="class-late-members"),
     path(f"{BASE}results.csv", organiser_views.results, name="class-results"),
     path(f"{BASE}sources.zip", organiser_views.sources, name="class-sources"),
 ]
@@ -33,6 +34,7 @@ api_urlpatterns = [
     path("classes/", api.ClassList.as_view(), name="classes"),
     path(BASE, api.ClassDetail.as_view(), name="class"),
     path(f"{BASE}members/", api.MemberList.as_view(), name="class-members"),
+    path(f"{BASE}late-members/", api.LateMemberList.as_view(), name="class-late-members"),
     path(f"{BASE}roster/", _roster, name="class-roster"),
     path(f"{BASE}links/", api.LinkList.as_view(), name="class-links"),
     path(f"{BASE}results/", api.ResultsDownload.as_view(), name="class-results"),

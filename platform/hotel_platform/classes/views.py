@@ -11,9 +11,8 @@ from hotel_platform.accounts import conf
 from hotel_platform.accounts.forms import SignUpForm
 from hotel_platform.accounts.permissions import require_user
 from hotel_platform.accounts.views import complete_sign_up
-from hotel_platform.classes.forms import CodeForm, ConsentForm, JoinForm
-from hotel_platform.classes.models import Member
-from hotel_platform.classes.selectors import find_class_by_code
+from hotel_platform.classes.forms import CodeForm, ConsentForm, JoinForm, RetentionForm
+from hotel_platform.classes.selectors.classes import find_class_by_code
 from hotel_platform.classes.services import membership
 from hotel_platform.core.throttling import RateLimit, get_caller_key
 from hotel_platform.core.tokens import normalize_code
@@ -57,7 +56,8 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
 @login_required
 def consent(request: HttpRequest, pk: int) -> HttpResponse:
     member = get_object_or_404(require_user(request).class_places.select_related("classroom"), pk=pk)
-    form = ConsentForm(get_post_data(request), initial={"allows_reset": member.allows_reset})
+    form_class = RetentionForm if member.has_joined and member.keep_days is None else ConsentForm
+    form = form_class(get_post_data(request), initial={"allows_reset": member.allows_reset})
     if not form.is_valid():
         context = {"class": member.classroom, "member": member, "form": form}
         return render(request, "classes/consent.html", context)
@@ -70,6 +70,6 @@ def consent(request: HttpRequest, pk: int) -> HttpResponse:
 @login_required
 def leave(request: HttpRequest, pk: int) -> HttpResponse:
     member = get_object_or_404(require_user(request).class_places, pk=pk)
-    membership.remove_members(Member.objects.filter(pk=member.pk))
+    membership.leave_class(member)
     messages.success(request, f"You are not in {member.classroom} any more.")
     return redirect("account")

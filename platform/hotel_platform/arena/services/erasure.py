@@ -4,12 +4,17 @@ from functools import partial
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
+from django.utils import timezone
 
 from hotel_platform.accounts.models import User
 from hotel_platform.bots.models import Bot, BuildRecord, StoredPackage, Version
+from hotel_platform.jobs.models import Job
+from hotel_platform.jobs.services.lifecycle import cancel
 from hotel_platform.matches.models import Entrant, Match, SeatRecord
 from hotel_platform.tournaments.models import BEFORE_START, IN_PROGRESS, Entry
 from hotel_scoring.seatings import seating
+
+_BENCH_REASON = "Its owner's account was deleted."
 
 
 def get_orphaned_bots(user: User | None = None) -> QuerySet[Bot]:
@@ -24,7 +29,13 @@ def get_orphaned_bots(user: User | None = None) -> QuerySet[Bot]:
 
 @transaction.atomic
 def erase_versions(versions: QuerySet[Version]) -> None:
-    """Skips a version with an unfinished match, because cancelling the match would block its round."""
+    """Stop these versions from playing and erase them, except those that a sealed record retains.
+
+    A version with an unfinished match is erased later, because cancelling the match would block its round.
+    """
+    versions = versions.exclude(pk__in=Version.objects.retained())
+    cancel(Job.objects.filter(pk__in=versions.values("job")))
+    versions.exclude(bench_reason=_BENCH_REASON).update(benched_at=timezone.now(), bench_reason=_BENCH_REASON)
     busy = Entrant.objects.filter(match__in=Match.objects.unfinished()).values("version")
     rows = list(versions.exclude(pk__in=busy).values_list("pk", "package", "program"))
     ids = [pk for pk, _, _ in rows]
@@ -39,7 +50,7 @@ def erase_versions(versions: QuerySet[Version]) -> None:
 
 def erase_orphaned_versions() -> None:
     versions = Version.objects.filter(bot__in=get_orphaned_bots(), package__isnull=False)
-    if versions.exists():
+    if versions.exclude(pk__in=Version.objects.retained()).exists():
         erase_versions(versions)
 
 

@@ -11,12 +11,15 @@ from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.db import IntegrityError, transaction
 
+from hotel_platform import hooks
 from hotel_platform.accounts.models import User
 from hotel_platform.accounts.services.users import validate_username
+from hotel_platform.classes import conf
 from hotel_platform.classes.models import MAX_ID_LENGTH, MAX_NAME_LENGTH, Classroom, Member
 from hotel_platform.classes.roster.columns import fold_text
 from hotel_platform.classes.roster.parser import Student
 from hotel_platform.classes.services.membership import IssuedLink, check_capacity, issue_links, lock_class
+from hotel_platform.core import audit
 from hotel_platform.core.errors import ConflictError, RefusedError
 
 _STALE = (
@@ -62,12 +65,17 @@ def enrol(
     joining = [entry for entry in chosen if entry.outcome in (Outcome.CREATE, Outcome.INVITE)]
     try:
         with transaction.atomic():
+            hooks.before_author_action.call()
             lock_class(classroom)
             if plan_enrolment(classroom, [entry.student for entry in plan]) != list(plan):
                 raise ConflictError(_STALE)
             check_capacity(classroom, len(joining))
             members = _add_members(classroom, joining)
-            return issue_links(classroom, [member for member in members if member.has_joined], by=by)
+            created = [member for member in members if member.has_joined]
+            if members:
+                summary = f"Imported a roster: {len(created)} new, {len(members) - len(created)} invited."
+                audit.record(by, "class.roster", summary, event=classroom)
+            return issue_links(classroom, created, by=by)
     except IntegrityError:
         raise ConflictError(_STALE) from None
 
@@ -89,6 +97,8 @@ def _add_members(classroom: Classroom, entries: list[PlannedLine]) -> list[Membe
             email=entry.student.email,
             has_joined=entry.outcome is Outcome.CREATE,
             allows_reset=entry.outcome is Outcome.CREATE,
+            # The only way into a new account is a page that states this period.
+            keep_days=conf.KEEP_MARKS_DAYS if entry.outcome is Outcome.CREATE else None,
         )
         for entry in entries
     )

@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from django.db import transaction
-from django.db.models import QuerySet
 
+from hotel_platform import hooks
 from hotel_platform.accounts.models import PasswordLink, User
 from hotel_platform.accounts.services.passwords import build_password_link
+from hotel_platform.classes import conf
 from hotel_platform.classes.models import MAX_MEMBERS, Classroom, Member
+from hotel_platform.classes.services.retention import start_retention, stop_retention
+from hotel_platform.core import audit
 from hotel_platform.core.errors import ConflictError, ForbiddenError, RefusedError
 from hotel_platform.core.tokens import generate_code
 
@@ -32,13 +35,24 @@ def create_class(name: str, *, by: User) -> Classroom:
         raise ForbiddenError("Only an organiser can create a class. The arena's operator can make you one.")
     classroom = Classroom.objects.create(name=name, code=generate_code(_CODE_LENGTH))
     classroom.organisers.add(by)
+    audit.record(by, "class.create", f"Created the class {name}.", event=classroom)
     return classroom
 
 
 @transaction.atomic
-def delete_class(classroom: Classroom) -> None:
-    """Its members keep their accounts and bots."""
-    remove_members(classroom.members.all())
+def rename_class(classroom: Classroom, name: str, *, by: User) -> None:
+    if name != (old := classroom.name):
+        classroom.name = name
+        classroom.save(update_fields=["name"])
+        audit.record(by, "class.rename", f"Renamed the class from {old} to {name}.", event=classroom)
+
+
+@transaction.atomic
+def delete_class(classroom: Classroom, *, by: User) -> None:
+    """Its sealed records go too. Its members keep their accounts and bots."""
+    lock_class(classroom)
+    audit.record(by, "class.delete", f"Deleted the class {classroom} and its records.", event=classroom)
+    PasswordLink.objects.filter(member__classroom=classroom).delete()
     classroom.delete()
 
 
@@ -47,25 +61,32 @@ def lock_class(classroom: Classroom) -> None:
     Classroom.objects.select_for_update(no_key=True).filter(pk=classroom.pk).first()
 
 
-def reset_join_code(classroom: Classroom, *, is_open: bool) -> None:
+@transaction.atomic
+def reset_join_code(classroom: Classroom, *, is_open: bool, by: User) -> None:
     """Replace the join code, or turn joining off. In both cases the old code stops working."""
     classroom.code = generate_code(_CODE_LENGTH) if is_open else None
     classroom.save(update_fields=["code"])
-
-
-def add_organiser(classroom: Classroom, user: User) -> None:
-    if not user.is_organiser:
-        raise RefusedError(f"{user} is not an organiser. The arena's operator can make them one.")
-    classroom.organisers.add(user)
+    summary = "Made a new join code." if is_open else "Turned joining off."
+    audit.record(by, "class.code", summary, event=classroom)
 
 
 @transaction.atomic
-def remove_organiser(classroom: Classroom, user: User) -> None:
+def add_organiser(classroom: Classroom, user: User, *, by: User | None = None) -> None:
+    if not user.is_organiser:
+        raise RefusedError(f"{user} is not an organiser. The arena's operator can make them one.")
+    if not classroom.organisers.filter(pk=user.pk).exists():
+        classroom.organisers.add(user)
+        audit.record(by, "class.add_organiser", "Added an organiser.", event=classroom, user=user)
+
+
+@transaction.atomic
+def remove_organiser(classroom: Classroom, user: User, *, by: User) -> None:
     lock_class(classroom)
     if not classroom.organisers.filter(is_organiser=True).exclude(pk=user.pk).exists():
         raise ConflictError("A class needs an organiser. Add another first, or delete the class.")
     classroom.organisers.remove(user)
     PasswordLink.objects.filter(member__classroom=classroom, issued_by=user).delete()
+    audit.record(by, "class.remove_organiser", "Removed an organiser.", event=classroom, user=user)
 
 
 def check_capacity(classroom: Classroom, count: int) -> None:
@@ -76,30 +97,62 @@ def check_capacity(classroom: Classroom, count: int) -> None:
 @transaction.atomic
 def join_class(classroom: Classroom, user: User, *, name: str, allows_reset: bool) -> Member:
     """If a roster has already named the user, its spelling of their name is kept."""
+    hooks.before_author_action.call()
     lock_class(classroom)
     member = classroom.members.filter(user=user).first()
     if member is None:
         check_capacity(classroom, 1)
         member = Member(classroom=classroom, user=user)
     member.name = member.name or name
-    save_consent(member, allows_reset=allows_reset)
+    _store_consent(member, allows_reset, accepts_retention=False)
     return member
 
 
 @transaction.atomic
-def save_consent(member: Member, *, allows_reset: bool) -> None:
-    """Record that the member agrees to be in the class, and whether organisers may reset their password."""
+def save_consent(member: Member, *, allows_reset: bool, accepts_retention: bool = False) -> None:
+    """Record that the member agrees to be in the class, and whether organisers may reset their password.
+
+    Joining includes agreeing to stay in sealed records. `accepts_retention` is for a member who joined
+    without that.
+    """
+    hooks.before_author_action.call()
+    lock_class(member.classroom)
+    current = Member.objects.filter(pk=member.pk).first()
+    if current is None:
+        raise ConflictError(f"You are not in {member.classroom} any more.")
+    _store_consent(current, allows_reset, accepts_retention)
+
+
+def _store_consent(member: Member, allows_reset: bool, accepts_retention: bool) -> None:
+    is_joining = member.pk is None or not member.has_joined
+    if member.keep_days is None and (is_joining or accepts_retention):
+        member.keep_days = conf.KEEP_MARKS_DAYS
     member.has_joined, member.allows_reset = True, allows_reset
     if not allows_reset and member.link_id:
         PasswordLink.objects.filter(pk=member.link_id).delete()
         member.link = None
     member.save()
+    stop_retention(member)
 
 
 @transaction.atomic
-def remove_members(members: QuerySet[Member]) -> None:
-    PasswordLink.objects.filter(member__in=members).delete()
-    members.delete()
+def leave_class(member: Member) -> bool:
+    """Return False if they had left already."""
+    hooks.before_author_action.call()
+    lock_class(member.classroom)
+    current = Member.objects.filter(pk=member.pk).first()
+    if current is None:
+        return False
+    start_retention(current)
+    PasswordLink.objects.filter(member=current).delete()
+    current.delete()
+    return True
+
+
+@transaction.atomic
+def remove_member(member: Member, *, by: User) -> None:
+    if leave_class(member):
+        audit.record(by, "class.remove_member", "Removed a member.", event=member.classroom, user=member.user)
 
 
 @transaction.atomic
@@ -121,7 +174,18 @@ def issue_links(classroom: Classroom, members: Sequence[Member], *, by: User) ->
     for member, each in zip(members, drafts, strict=True):
         member.link = each.link
     Member.objects.bulk_update(members, ["link"], batch_size=200)
+    _record_links(classroom, members, by)
     return [
         IssuedLink(member, each.url, each.link.expires_at, member.user.has_usable_password())
         for member, each in zip(members, drafts, strict=True)
     ]
+
+
+def _record_links(classroom: Classroom, members: Sequence[Member], by: User) -> None:
+    """A link into an account that is in use gets a record of its own."""
+    named = [member for member in members if member.user.last_login or len(members) == 1]
+    for member in named:
+        audit.record(by, "class.password_link", "Issued a password link.", event=classroom, user=member.user)
+    if count := len(members) - len(named):
+        summary = f"Issued first-login links for {count} of the members."
+        audit.record(by, "class.password_link", summary, event=classroom)

@@ -4,7 +4,8 @@ from django import template
 from django.db.models import Count, QuerySet
 
 from hotel_platform.accounts.models import User
-from hotel_platform.classes.models import Classroom, Member
+from hotel_platform.classes import conf
+from hotel_platform.classes.models import Classroom, Member, SealedMember
 
 register = template.Library()
 
@@ -17,3 +18,16 @@ def classes_run_by(user: User) -> QuerySet[Classroom]:
 @register.simple_tag
 def class_memberships(user: User) -> QuerySet[Member]:
     return user.class_places.select_related("classroom").order_by("-pk")
+
+
+@register.simple_tag
+def sealed_records(user: User) -> QuerySet[SealedMember]:
+    """The records that keep the user although they have left the class."""
+    records = SealedMember.objects.filter(user=user).exclude(keep_days=None)
+    return records.select_related("classroom", "season__ladder").order_by("pk")
+
+
+@register.simple_tag
+def keep_marks_days() -> int:
+    """The period that someone who joins now agrees to."""
+    return conf.KEEP_MARKS_DAYS
