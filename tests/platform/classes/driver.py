@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import zipfile
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
@@ -56,5 +57,27 @@ class ClassDriver:
     def link_for(self, username):
         return self.teacher.post(f"{self.path}members/{self.member(username).pk}/link/")
 
-    def results(self):
-        return {row["username"]: row for row in read_csv(self.teacher.get(f"{self.path}results.csv"))}
+    def results(self, **query):
+        rows = read_csv(self.teacher.get(f"{self.path}results.csv", query))
+        return {row["username"]: row for row in rows}
+
+    def sources(self, **query):
+        """The text of each file in the zip, by its path."""
+        archive = zipfile.ZipFile(io.BytesIO(self.teacher.get(f"{self.path}sources.zip", query).getvalue()))
+        return {name: archive.read(name).decode() for name in archive.namelist()}
+
+    def folders(self, **query):
+        return [path.removesuffix("/bot.py") for path in self.sources(**query) if path.endswith(".py")]
+
+    def members(self, **query):
+        return self.teacher.get(f"/api/v1{self.path}members/", query).json()["results"]
+
+    def marks(self, **query):
+        """All that a mark can be taken from."""
+        return self.results(**query), self.sources(**query), self.members(**query)
+
+    def page(self, **query):
+        return " ".join(self.teacher.get(self.path, query).text.split())
+
+    def leave(self, username):
+        self.arena.browser(username).post(f"/accounts/classes/{self.member(username).pk}/leave/")

@@ -6,62 +6,161 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('bots', '0004_record_past_uploads'),
-        ('classes', '0001_initial'),
-        ('ladders', '0005_remove_frozen_versions'),
+        ("bots", "0004_record_past_uploads"),
+        ("classes", "0001_initial"),
+        ("ladders", "0005_remove_frozen_versions"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='member',
-            name='keep_days',
-            field=models.PositiveIntegerField(help_text='How long they agreed to stay in a sealed record if they leave. Null means not at all.', null=True),
+            model_name="member",
+            name="keep_days",
+            field=models.PositiveIntegerField(
+                help_text="How long they agreed to stay in a sealed record if they leave. Null means not at all.",
+                null=True,
+            ),
         ),
         migrations.CreateModel(
-            name='SealedMember',
+            name="SealedMember",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('number', models.PositiveBigIntegerField(help_text='The id that they had as a member.')),
-                ('name', models.CharField(blank=True, max_length=100)),
-                ('student_id', models.CharField(blank=True, max_length=50)),
-                ('email', models.CharField(blank=True, max_length=254)),
-                ('username', models.CharField(blank=True, max_length=150)),
-                ('has_joined', models.BooleanField()),
-                ('keep_days', models.PositiveIntegerField(help_text='Set when they leave the class.', null=True)),
-                ('erased_entries', models.JSONField(default=list, help_text="The ids of an erased member's entries, which still count for class ranks.")),
-                ('classroom', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='sealed_members', to='classes.classroom')),
-                ('season', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='ladders.season')),
-                ('user', models.ForeignKey(help_text='Null once erased.', null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("number", models.PositiveBigIntegerField(help_text="The id that they had as a member.")),
+                ("name", models.CharField(blank=True, max_length=100)),
+                ("student_id", models.CharField(blank=True, max_length=50)),
+                ("email", models.CharField(blank=True, max_length=254)),
+                ("username", models.CharField(blank=True, max_length=150)),
+                ("has_joined", models.BooleanField()),
+                (
+                    "keep_days",
+                    models.PositiveIntegerField(help_text="Set when they leave the class.", null=True),
+                ),
+                (
+                    "erased_entries",
+                    models.JSONField(
+                        default=list,
+                        help_text="The ids of an erased member's entries, which still count for class ranks.",
+                    ),
+                ),
+                (
+                    "classroom",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="sealed_members",
+                        to="classes.classroom",
+                    ),
+                ),
+                (
+                    "season",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="ladders.season"
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        help_text="Null once erased.",
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='SealedWork',
+            name="SealedWork",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('first_revision', models.PositiveIntegerField(default=1, help_text='Earlier revisions ignore it.')),
-                ('stage', models.CharField(help_text='Working if they had an entry, which then decides it.', max_length=20)),
-                ('why', models.TextField(blank=True)),
-                ('uploads', models.PositiveIntegerField(default=0)),
-                ('uploaded_at', models.DateTimeField(null=True)),
-                ('extension', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='ladders.extension')),
-                ('member', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='works', to='classes.sealedmember')),
-                ('version', models.ForeignKey(help_text='Shown if no entry has a version.', null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='bots.version')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "first_revision",
+                    models.PositiveIntegerField(default=1, help_text="Earlier revisions ignore it."),
+                ),
+                (
+                    "stage",
+                    models.CharField(
+                        help_text="Working if they had an entry, which then decides it.", max_length=20
+                    ),
+                ),
+                ("why", models.TextField(blank=True)),
+                ("uploads", models.PositiveIntegerField(default=0)),
+                ("uploaded_at", models.DateTimeField(null=True)),
+                (
+                    "extension",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="ladders.extension",
+                    ),
+                ),
+                (
+                    "member",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="works",
+                        to="classes.sealedmember",
+                    ),
+                ),
+                (
+                    "version",
+                    models.ForeignKey(
+                        help_text="Shown if no entry has a version.",
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="bots.version",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='SealedSource',
+            name="SealedSource",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('status', models.CharField(help_text="The version's status when the work was stored.", max_length=10)),
-                ('version', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='bots.version')),
-                ('work', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='sources', to='classes.sealedwork')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "status",
+                    models.CharField(
+                        help_text="The version's status when the work was stored.", max_length=10
+                    ),
+                ),
+                (
+                    "version",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="bots.version"
+                    ),
+                ),
+                (
+                    "work",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="sources",
+                        to="classes.sealedwork",
+                    ),
+                ),
             ],
         ),
         migrations.AddConstraint(
-            model_name='sealedmember',
-            constraint=models.UniqueConstraint(fields=('classroom', 'season', 'user'), name='one_record_per_member'),
+            model_name="sealedmember",
+            constraint=models.UniqueConstraint(
+                fields=("classroom", "season", "user"), name="one_record_per_member"
+            ),
         ),
     ]

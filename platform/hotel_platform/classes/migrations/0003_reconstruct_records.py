@@ -44,7 +44,10 @@ def store_work(apps: Any, season: Any, record: Any) -> None:
     if entries:
         stage, why = "working", ""
     elif shown is None:
-        stage, why = "no_upload" if user.last_login else "no_login", "They had uploaded nothing by the deadline."
+        stage, why = (
+            "no_upload" if user.last_login else "no_login",
+            "They had uploaded nothing by the deadline.",
+        )
     elif get_status(shown) == "failed":
         stage, why = "failed", shown.failure or "The build was cancelled."
     else:
