@@ -41,7 +41,8 @@ class RetentionForm(ConsentForm):
 class LateMembersForm(forms.Form):
     def __init__(self, data: Any, *, classroom: Classroom) -> None:
         super().__init__(data)
-        self.fields["members"] = forms.ModelMultipleChoiceField(classroom.members.joined())
+        choices = classroom.members.joined().values_list("pk", "name")
+        self.fields["members"] = forms.TypedMultipleChoiceField(choices=choices, coerce=int)
 
 
 class JoinForm(ConsentForm):

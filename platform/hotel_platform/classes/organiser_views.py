@@ -79,7 +79,7 @@ def add_late_members(request: HttpRequest, pk: int) -> HttpResponse:
     report = get_requested_report(request, pk)
     form = LateMembersForm(request.POST, classroom=report.classroom)
     if form.is_valid():
-        ids = [member.pk for member in form.cleaned_data["members"]]
+        ids = form.cleaned_data["members"]
         added = add_to_record(report.classroom, report.season, ids, by=require_user(request))
         messages.success(request, f"Added {len(added)} to the record of season {report.season.number}.")
     else:

@@ -10,7 +10,7 @@ from hotel_platform.bots.models import Bot, BuildRecord, Version
 from hotel_platform.classes import conf
 from hotel_platform.classes.models import Member, SealedMember
 from hotel_platform.classes.services.retention import erase_expired_records
-from hotel_platform.ladders.models import Season
+from hotel_platform.ladders.models import Ladder, Season
 from hotel_platform.teams import services as teams
 from tests.platform.accounts.helpers import PASSWORD
 from tests.platform.classes.driver import ClassDriver
@@ -115,6 +115,7 @@ def test_the_period_runs_only_for_those_who_have_left(course, arena):
         course.join(name)
     sealed = arena.ready("removed")
     step(arena, "freeze")
+    Ladder.objects.update(run_by_all_organisers=False)
     course.teacher.post(f"{course.path}members/{course.member('removed').pk}/remove/")
     later = arena.ready("removed", mark="2")
     course.leave("returns")
