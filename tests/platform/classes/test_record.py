@@ -139,7 +139,7 @@ def test_a_late_entry_counts_from_its_own_revision(course, arena):
     assert pick(course.results()["ann"], "version", "why") == ["1", "A late entry is waiting to be rated."]
     rate_late(arena.season)
     assert pick(course.results()["ann"], "version", "uploads", "class_rank") == ["2", "2", "1"]
-    assert course.folders() == ["Ann (ann)/eager v2"]
+    assert course.folders() == ["Ann (ann)/eager v1", "Ann (ann)/eager v2"]
     assert course.marks(revision=1) == before
     later = ClassDriver(arena, "colleague")
     later.join("ann")
