@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from django.db.models import TextChoices
 from django.http import HttpRequest
-from django.utils.http import urlencode
 
 from hotel_platform.classes.models import Classroom, Stage
 from hotel_platform.classes.selectors.classes import get_own_class
@@ -46,7 +45,7 @@ class Report:
 
     @property
     def season_query(self) -> str:
-        return urlencode({"ladder": self.season.ladder.slug, "season": self.season.number})
+        return f"ladder={self.season.ladder.slug}&season={self.season.number}"
 
     @property
     def query(self) -> str:
