@@ -135,15 +135,17 @@ def test_the_luckiest_of_one_authors_copies_is_placed_below_a_rival_with_a_lower
     [builder] = arena.house("builder")
 
     def play(version, wins):
-        for _ in range(6):
+        for _ in range(16):
             match = fake_result(arena.match(version, builder, deals=8, rated=True))
-            for entrant, total in ((version, wins), (builder, 16 - wins)):
-                points = [min(2, max(0, total - 2 * deal)) for deal in range(8)]
-                match.entrants.filter(version=entrant).update(deal_points=points, points=total)
+            points = [2, 2, 1, 1, 1, 1, 0, wins - 8]
+            match.entrants.filter(version=version).update(deal_points=points, points=wins)
+            match.entrants.filter(version=builder).update(
+                deal_points=[2 - each for each in points], points=16 - wins
+            )
 
     rival = arena.ready("bob")
-    play(rival, 9)
-    for number, wins in enumerate([7, 8, 7, 8, 7, 8, 7, 10]):
+    play(rival, 8.5)
+    for number, wins in enumerate([8] * 7 + [9]):
         team = create_team(arena, f"Team {number}", "ann") if in_teams else None
         file, name = make_bot_file(number), f"Team {number}" if in_teams else ""
         copy = submit_version("copy", file, team=name, by=arena.user("ann")).version
@@ -151,7 +153,7 @@ def test_the_luckiest_of_one_authors_copies_is_placed_below_a_rival_with_a_lower
         copy.refresh_from_db()
         call_api(arena, "ann", "put", f"ladders/main/places/{copy.bot_id}")
         play(copy, wins)
-        if in_teams and wins < 10:
+        if in_teams and wins < 9:
             call_api(arena, "ann", "post", f"teams/{team}/leave")
     refit_ratings()
     rows = {row["version"]: row for row in get_standings(arena)}
