@@ -9,7 +9,7 @@ from enum import Enum, StrEnum, auto
 from typing import TYPE_CHECKING, Generic, ParamSpec, TypeVar
 
 if TYPE_CHECKING:
-    from django.db.models import Q
+    from django.db.models import Model, Q
 
     from hotel_engine import Replay
     from hotel_platform.accounts.models import User
@@ -70,6 +70,10 @@ retained_versions: "Hook[[], Q]" = Hook()
 
 managed_versions: "Hook[[User], Q]" = Hook()
 """A filter for the versions that this organiser may inspect and manage."""
+
+managing_events: "Hook[[User, Version], Sequence[Model]]" = Hook()
+"""The ladders, tournaments or classes through which this organiser manages this version. An app that
+registers for `managed_versions` registers here too, or its audit trails would miss downloads of sources."""
 
 visible_matches: "Hook[[User], Q]" = Hook()
 """A filter for the matches that this user may see although they are not public."""

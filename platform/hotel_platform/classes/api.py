@@ -26,10 +26,10 @@ from hotel_platform.classes.selectors.reports import get_requested_report
 from hotel_platform.classes.services import membership
 from hotel_platform.classes.services.enrolment import enrol, plan_enrolment
 from hotel_platform.classes.services.record import add_to_record
+from hotel_platform.core.downloads import DownloadView
 from hotel_platform.core.errors import RefusedError
 from hotel_platform.core.serializers import RefusalSerializer
 from hotel_platform.core.validation import validate_api_data
-from hotel_platform.ladders.api import DownloadView
 
 _SEASON = [
     OpenApiParameter("ladder", str, description="The ladder whose ratings are given. By default, main."),

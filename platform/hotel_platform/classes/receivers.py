@@ -1,8 +1,8 @@
 from django.db.models import Q
 
 from hotel_platform.accounts.models import User
-from hotel_platform.bots.models import RetainedAccess
-from hotel_platform.classes.models import Member, SealedSource
+from hotel_platform.bots.models import RetainedAccess, Version
+from hotel_platform.classes.models import Classroom, Member, SealedSource
 from hotel_platform.classes.services.membership import delete_class, leave_class
 from hotel_platform.core.errors import ConflictError
 from hotel_platform.teams.models import Membership
@@ -36,3 +36,9 @@ def get_recorded_versions(organiser: User) -> Q:
 
 def get_retained_versions() -> Q:
     return Q(pk__in=SealedSource.objects.values("version"))
+
+
+def get_managing_events(organiser: User, version: Version) -> list[Classroom]:
+    through = Q(pk__in=Member.objects.joined().filter(user__in=version.bot.people).values("classroom"))
+    through |= Q(pk__in=SealedSource.objects.filter(version=version).values("work__member__classroom"))
+    return list(Classroom.objects.filter(through, organisers=organiser))

@@ -13,7 +13,10 @@ _HERE = Path(__file__).parent
 _TOPICS = {
     "Start here": "first-bot rules viewer",
     "Writing a bot": "sdk engine cli compare learning languages uploads protocol replays rulesets",
-    "In the arena": "accounts ratings ladders teams challenges tournaments tournament-formats classes api",
+    "In the arena": (
+        "accounts ratings ladders teams challenges tournaments tournament-formats classes audit api "
+        "season-archive"
+    ),
 }
 _DEFAULT_TOPIC = "More"
 _IMAGE_SUFFIXES = (".png", ".jpg", ".gif", ".webp", ".svg")

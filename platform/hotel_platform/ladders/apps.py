@@ -16,6 +16,7 @@ class LaddersConfig(AppConfig):
         hooks.version_notices.register(receivers.explain_inactive_version)
         hooks.on_match_finished.register(receivers.record_ladder_match)
         hooks.on_user_deleted.register(receivers.leave_ladders)
+        hooks.managing_events.register(receivers.get_managing_events)
         hooks.managed_versions.register(receivers.managed_versions_filter)
         hooks.periodic_jobs.extend(periodic.JOBS)
         hooks.fill_slots(self.label, Slot.HEAD, Slot.MATCH, Slot.ORGANISE)

@@ -2,7 +2,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import astuple
 
-from django.db.models import Exists, Q
+from django.db.models import Exists, Q, QuerySet
 
 from hotel_engine import Replay
 from hotel_platform.accounts.models import User
@@ -50,7 +50,15 @@ def leave_ladders(user: User) -> None:
 
 def managed_versions_filter(organiser: User) -> Q:
     """Match versions that play or have played on the organiser's ladders, or will once they are built."""
-    ladders = Ladder.objects.run_by(organiser)
+    return _filter_versions_on(Ladder.objects.run_by(organiser))
+
+
+def get_managing_events(organiser: User, version: Version) -> list[Ladder]:
+    ladders, row = Ladder.objects.run_by(organiser), Version.objects.filter(pk=version.pk)
+    return [each for each in ladders if row.filter(_filter_versions_on(ladders.filter(pk=each.pk))).exists()]
+
+
+def _filter_versions_on(ladders: QuerySet[Ladder]) -> Q:
     places = Place.objects.filter(ladder__in=ladders)
     active = places.filter(is_active=True)
     is_first_upload = Q(bot__current=None) & ~Q(bot__owner__in=places.values("bot__owner"))

@@ -150,7 +150,7 @@ class ReceiptSerializer(serializers.Serializer[Any]):
     uploaded_at = serializers.DateTimeField(source="entry.uploaded_at", allow_null=True)
     kept = serializers.BooleanField(source="entry.is_kept")
     deadline = serializers.DateTimeField(allow_null=True)
-    building = serializers.PrimaryKeyRelatedField[Version](many=True, read_only=True)
+    building = serializers.ListField(source="building_ids", child=serializers.IntegerField())
     problem = serializers.CharField(allow_blank=True)
 
     class Meta:

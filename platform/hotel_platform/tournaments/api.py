@@ -15,10 +15,10 @@ from rest_framework.views import APIView
 
 from hotel_platform.accounts.permissions import require_user
 from hotel_platform.bots.models import Bot
+from hotel_platform.core.downloads import DownloadView
 from hotel_platform.core.errors import RefusedError
 from hotel_platform.core.serializers import RefusalSerializer
 from hotel_platform.core.validation import validate_api_data
-from hotel_platform.ladders.api import DownloadView
 from hotel_platform.ladders.rulesets import format_ruleset, ruleset_response
 from hotel_platform.tournaments import exports, serializers
 from hotel_platform.tournaments.forms import get_number

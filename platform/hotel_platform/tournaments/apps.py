@@ -13,6 +13,7 @@ class TournamentsConfig(AppConfig):
 
         hooks.before_author_action.register(seal_overdue_deadlines)
         hooks.on_user_deleted.register(receivers.on_user_deleted)
+        hooks.managing_events.register(receivers.get_managing_events)
         hooks.managed_versions.register(receivers.get_managed_versions)
         hooks.visible_matches.register(receivers.get_visible_matches)
         hooks.periodic_jobs.extend(periodic.JOBS)

@@ -3,6 +3,7 @@ from contextlib import suppress
 from django.db.models import Q
 
 from hotel_platform.accounts.models import User
+from hotel_platform.bots.models import Version
 from hotel_platform.core.errors import ConflictError
 from hotel_platform.tournaments.models import BEFORE_START, IN_PROGRESS, Entry, Tournament
 from hotel_platform.tournaments.services.interventions import remove_entry
@@ -26,6 +27,11 @@ def get_managed_versions(organiser: User) -> Q:
     # Bots that the organiser added are excluded, or adding a stranger's bot would expose its source.
     entries = Entry.objects.filter(tournament__organiser=organiser, by_owner=True, version__isnull=False)
     return Q(pk__in=entries.values("version"))
+
+
+def get_managing_events(organiser: User, version: Version) -> list[Tournament]:
+    entries = Entry.objects.filter(tournament__organiser=organiser, by_owner=True, version=version)
+    return list(Tournament.objects.filter(pk__in=entries.values("tournament")))
 
 
 def get_visible_matches(user: User) -> Q:

@@ -14,8 +14,11 @@ from hotel_platform.bots.services.versions import bench
 from hotel_platform.core.errors import QuotaError
 from hotel_platform.jobs.models import WorkerToken
 from hotel_platform.jobs.services.lifecycle import MAX_FAILURES
+from hotel_platform.ladders.services.ladders import create_ladder
+from hotel_platform.ladders.services.places import activate_bot
 from tests.platform.accounts.helpers import PASSWORD, can_log_in, sign_up_operator
 from tests.platform.audit.helpers import list_acts, make_operator
+from tests.platform.classes.driver import ClassDriver
 from tests.platform.tournaments.driver import TournamentDriver
 
 
@@ -135,3 +138,21 @@ def test_only_a_download_of_someone_elses_source_is_recorded(arena):
     arena.browser("organiser").get(f"/versions/{anns.pk}/package/")
     arena.api("organiser").get(f"/api/v1/versions/{anns.pk}/package/")
     assert list_acts("source") == [("organiser", "source.download", "ann")] * 2
+
+
+def test_a_download_is_in_the_trail_of_each_event_that_lets_the_organiser_read_it(arena):
+    organiser, version = arena.user("organiser"), arena.ready("ann")
+    club, other_club = (create_ladder(slug, {}, by=organiser) for slug in ("club", "other"))
+    activate_bot(club, version.bot, by=arena.user("ann"))
+    course, other_course, rivals = (ClassDriver(arena, name) for name in ("organiser", "organiser", "rival"))
+    course.join("ann")
+    rivals.join("ann")
+    cup, other_cup = TournamentDriver(arena, 1), TournamentDriver(arena, name="Other")
+    cup.send("open/")
+    cup.send("entries/", {"bot": version.bot_id}, by="ann")
+    cup.start()
+    arena.api("organiser").get(f"/api/v1/versions/{version.pk}/package/")
+    for event in (arena.season.ladder, club, course.room, cup.tournament):
+        assert list_acts("source", event) == [("organiser", "source.download", "ann")], event
+    for event in (other_club, other_course.room, rivals.room, other_cup.tournament):
+        assert list_acts("source", event) == [], event

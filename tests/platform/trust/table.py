@@ -1,6 +1,7 @@
 """Every route, with who may use it. A `{name}` is one of the world's ids."""
 
 from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
 
 from hotel_platform.tournaments.services.lifecycle import ACTIONS
 from tests.platform.accounts.helpers import NEW_PASSWORD, PASSWORD
@@ -187,6 +188,8 @@ T = "/tournaments/"
 RESULTS = ("", "standings/", "rounds/1/")
 PAGES = ("entrants/", "rounds/", "rounds/1/tables/1/", "standings.csv", "results.csv")
 STEPS = {"open": "draft", "pause": "cup", "resume": "paused", "reveal-all": "held"}
+STEPS["restore-deadline"] = "reopened"
+EXTENDED = (datetime.now(UTC) + timedelta(days=30)).isoformat()
 TOURNAMENTS = [
     *both(ANYONE, T, T + "coming/", *under(T + "held/", *RESULTS, "bracket/", "standings/?peek=true")),
     *page(ANYONE, *under(T + "held/", *PAGES, "rounds/1/tables/1/?peek=true")),
@@ -219,6 +222,10 @@ TOURNAMENTS = [
     *post(STAFF, T + "cup/rounds/1/tables/1/settle/", rank=[1, 2], reason="Because."),
     *call(STAFF, "POST", T + "cup/rounds/1/tables/1/settle/", ranks=[1, 2], reason="Because."),
     *act(STAFF, T + "held/reveal/"),
+    *post(STAFF, T + "coming/extend/", entry="{entry}", deadline=EXTENDED),
+    *post(STAFF, T + "coming/entries/{entry}/extension/delete/"),
+    *call(STAFF, "PUT", T + "coming/entries/{entry}/extension/", deadline=EXTENDED),
+    *call(STAFF, "DELETE", T + "coming/entries/{entry}/extension/"),
     *api(ANYONE, T + "coming/ruleset/"),
     *api(TEAM | STAFF, *under(T + "private/", "ruleset/", "standings.csv", "results.csv")),
     *(row for step in ACTIONS for row in act(STAFF, f"{T}{STEPS.get(step, 'coming')}/{step}/")),
@@ -264,6 +271,11 @@ OPERATIONS = [
     *(row for end in ("retry", "cancel") for row in post(STAFF, f"/organise/jobs/{{stuck_job}}/{end}/")),
     *(row for end in ("retry", "cancel") for row in call(STAFF, "POST", f"/jobs/{{stuck_job}}/{end}/")),
 ]
+AUDIT = [
+    row
+    for who, stem in [(OPERATOR, "/"), (STAFF, L), (STAFF, T + "held/"), (TEACHER, C)]
+    for row in both(who, *under(stem, "audit/", "audit.csv"))
+]
 WORKERS = [
     *call(WORKER, "POST", "/worker/hello/", worker="w", runtimes=[], slots=1),
     *call(WORKER, "POST", "/worker/jobs/{queued_job}/claim/", worker="w"),
@@ -282,5 +294,5 @@ WORKERS = [
 ]
 TABLE = [
     *(*SITE, *ACCOUNTS, *TEAMS, *BOTS, *MATCHES, *LADDERS, *CHALLENGES, *TOURNAMENTS),
-    *(*CLASSES, *PRACTICE, *OPERATIONS, *WORKERS),
+    *(*CLASSES, *PRACTICE, *OPERATIONS, *AUDIT, *WORKERS),
 ]

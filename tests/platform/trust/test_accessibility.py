@@ -8,6 +8,7 @@ PAGES = {
         *("/ladders/club/", "/teams/{team}/", "/challenges/", "/bots/{bot}/"),
         *("/tournaments/coming/", "/tournaments/private/cross-table/"),
     ],
+    "operator": ["/audit/"],
     "organiser": [
         *("/ladders/club/manage/", "/tournaments/cup/", "/tournaments/new/"),
     ],

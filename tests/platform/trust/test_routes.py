@@ -5,8 +5,11 @@ from collections import defaultdict
 import pytest
 from django.urls import get_resolver
 
+from hotel_platform import hooks
+from hotel_platform.bots.models import Version
+from hotel_platform.bots.permissions import may_manage
 from tests.platform.trust.client import admitted, ask, every_route, filled, route_of
-from tests.platform.trust.table import API, TABLE
+from tests.platform.trust.table import API, ORGANISERS, TABLE
 from tests.platform.trust.world import ANYONE
 
 pytestmark = [pytest.mark.django_db, pytest.mark.timeout(1800)]
@@ -23,6 +26,8 @@ SHOWN_AGAIN = {
 WRITING_READS = ("chances.json",)
 # They change nothing: there is no mail server, the owner has a comparison running, and the last is a preview.
 IDLE = {"/accounts/forgotten/", "/comparisons/", "/classes/{room}/roster/"}
+TRAIL = "auditlog_logentry"
+SOURCE_DOWNLOADS = ("/package/", "/sources/", "/sources.zip")
 
 
 def is_refusal(row, answer):
@@ -44,8 +49,13 @@ def violations(row, role, answer):
         answer.status >= 400 and answer.status != row.also
     ):
         yield f"should be admitted, but gets {answer.status}: {answer.content[:200]}"
+    elif row.method == "GET" and row.path.endswith(SOURCE_DOWNLOADS):
+        if answer.changed != ([TRAIL] if role in ORGANISERS else []):
+            yield f"should add only an organiser's download to the audit trail, but changes {answer.changed}"
     elif row.method == "GET" and answer.changed and not row.path.endswith(WRITING_READS):
         yield f"changes {answer.changed}"
+    elif row.method != "GET" and row.who <= ORGANISERS and answer.changed and TRAIL not in answer.changed:
+        yield f"changes {answer.changed}, but records nothing in the audit trail"
 
 
 def test_each_route_admits_only_its_people_and_no_secret_reaches_anyone_else(world):
@@ -89,3 +99,12 @@ def test_every_route_is_in_the_table_and_other_methods_do_nothing(world):
         for method in sorted({"GET", "POST", "DELETE"} - listed[route]):
             answer = ask(world, admitted(row), method, filled(world, row.path))
             assert (answer.status in (500, 403), answer.changed) == (False, []), (method, route)
+
+
+def test_an_organiser_manages_a_version_only_through_events_that_can_record_it(world):
+    for user in (world.users[role] for role in sorted(ORGANISERS)):
+        for version in Version.objects.filter(bot__house=""):
+            assert any(hooks.managing_events.call(user, version)) == may_manage(version, user), (
+                user,
+                version,
+            )

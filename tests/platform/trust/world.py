@@ -1,10 +1,11 @@
 """An arena with one of everything, and a secret planted wherever there can be one."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 
 import msgspec
+from django.utils import timezone
 from knox.models import AuthToken
 
 from hotel_platform.accounts.services.invitations import create_invitations
@@ -174,7 +175,8 @@ class World:
     def _tournaments(self):
         ids, started = self.ids, ("open", "start")
         self._tournament("draft", name=self._plant("a draft's name", "draft-canary", STAFF))
-        coming = self._tournament("coming", "open")
+        self._tournament("reopened", "open", "close", "open")
+        coming = self._tournament("coming", "open", closes_at=timezone.now() + timedelta(days=1))
         ids.entry, ids.invited = coming.entries.get(bot=ids.bot).pk, coming.invitations.get().pk
         self._tournament("paused", *started, "pause")
 

@@ -1,9 +1,11 @@
 """Which version of a bot plays."""
 
 from django.db import transaction
+from django.db.models import Model
 from django.utils import timezone
 
 from hotel_bot.house import HOUSE_BOTS
+from hotel_platform import hooks
 from hotel_platform.accounts.models import User
 from hotel_platform.bots.models import Bot, Version
 from hotel_platform.bots.permissions import is_owner, may_manage
@@ -55,8 +57,12 @@ def record_download(version: Version, *, by: User) -> None:
 
 @transaction.atomic
 def record_version_act(by: User, action: str, summary: str, version: Version) -> None:
-    """Record an organiser's act on a version, as concerning its owner or team."""
+    """Record an organiser's act on a version, in the trail of each event through which they manage it."""
     bot = version.bot
     if bot.team:
         summary += f" It belongs to the team {bot.team}."
-    audit.record(by, action, summary, user=None if bot.team else bot.owner)
+    events: list[Model | None] = [
+        event for found in hooks.managing_events.call(by, version) for event in found
+    ]
+    for event in events or [None]:
+        audit.record(by, action, summary, event=event, user=None if bot.team else bot.owner)

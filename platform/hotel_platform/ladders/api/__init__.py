@@ -1,1 +1,0 @@
-from hotel_platform.core.downloads import DownloadView as DownloadView  # FORWARD

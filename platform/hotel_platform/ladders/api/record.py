@@ -16,6 +16,7 @@ from hotel_platform.core.downloads import DownloadView
 from hotel_platform.core.validation import validate_api_data
 from hotel_platform.ladders import serializers
 from hotel_platform.ladders.api.ladders import SEASON_PARAMETER
+from hotel_platform.ladders.archive import archive_response
 from hotel_platform.ladders.models import Extension, Revision, Season
 from hotel_platform.ladders.permissions import require_organiser
 from hotel_platform.ladders.selectors.ladders import get_season
@@ -99,6 +100,4 @@ class SeasonArchive(DownloadView):
     @extend_schema(parameters=[SEASON_PARAMETER], responses={(200, "application/zip"): OpenApiTypes.BINARY})
     def get(self, request: Request, slug: str) -> StreamingHttpResponse:
         """Download a closed season's archive, which `hotel verify` checks."""
-        from hotel_platform.ladders.archive import archive_response
-
         return archive_response(get_season(request, slug))

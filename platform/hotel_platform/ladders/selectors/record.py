@@ -97,6 +97,10 @@ class Receipt:
         return self.entry.deadline if self.entry.season.deadline else None
 
     @property
+    def building_ids(self) -> list[int]:
+        return [version.pk for version in self.building]
+
+    @property
     def label(self) -> str:
         return str(self.state.label)
 

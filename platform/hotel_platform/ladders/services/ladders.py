@@ -79,6 +79,7 @@ def create_ladder(slug: str, changes: LadderChanges, *, paused: bool = False, by
             ladder.organisers.add(by)
             season = start_season(ladder, 1, paused=paused)
             audit.record(by, "ladder.create", f"Created the ladder, with {_describe(ladder)}.", event=ladder)
+            _record_people(ladder, {("organiser", by)}, by)
     except IntegrityError:
         raise ConflictError(f"There is already a ladder with the slug {slug}. Choose another.") from None
     update_entries(season)
@@ -117,9 +118,7 @@ def edit_ladder(ladder: Ladder, changes: LadderChanges, *, by: User) -> Ladder:
     update_entries(season)
     if changed := _describe(ladder, unless=before):
         audit.record(by, "ladder.settings", f"Set {changed}.", event=ladder)
-    for role, user in sorted(_get_people(ladder) ^ people, key=lambda pair: (pair[0], pair[1].pk)):
-        verb = "Removed" if (role, user) in people else "Added"
-        audit.record(by, f"ladder.{role}", f"{verb} this user as an {role}.", event=ladder, user=user)
+    _record_people(ladder, people, by)
     return ladder
 
 
@@ -277,3 +276,9 @@ def _find_users(names: Sequence[str]) -> list[User]:
     if unknown := [name[:40] for name in normalised if name.lower() not in keys]:
         raise RefusedError(f"Nobody is called {', '.join(unknown[:10])}. People must sign up first.")
     return list(found)
+
+
+def _record_people(ladder: Ladder, before: set[tuple[str, User]], by: User) -> None:
+    for role, user in sorted(_get_people(ladder) ^ before, key=lambda pair: (pair[0], pair[1].pk)):
+        verb = "Removed" if (role, user) in before else "Added"
+        audit.record(by, f"ladder.{role}", f"{verb} this user as an {role}.", event=ladder, user=user)

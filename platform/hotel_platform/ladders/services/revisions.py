@@ -54,9 +54,10 @@ def _to_row(standing: Standing) -> Row:
     return {name: getattr(standing, name) for name in Revision.COLUMNS}
 
 
-def _order(row: Row) -> tuple[bool, float, int]:
+def _order(row: Row) -> tuple[bool, bool, float, int]:
     """The order of `hotel_scoring.ratings.rank` for a final run."""
-    return row["matches"] < PLACEMENT_MATCHES, -round(row["rating"], 6), row["version_id"]
+    matches = row["matches"]
+    return matches == 0, matches < PLACEMENT_MATCHES, -round(row["rating"], 6), row["version_id"]
 
 
 def _is_close(above: Row, below: Row) -> bool:

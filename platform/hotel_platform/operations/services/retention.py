@@ -36,7 +36,9 @@ def _iter_batches() -> Iterator[tuple[Callable[[list[int]], None], list[int]]]:
         yield _delete_logs, old
     while surplus := _find_over_budget(settings.HOTEL_KEEP_LOGS_MIB * MIB, with_logs):
         yield _delete_logs, surplus
-    while old := _find_older_than(settings.HOTEL_KEEP_REPLAYS_DAYS, Prunable.objects.all()):
+    # A season's archive needs the replays of its final run and of its late entries.
+    unarchived = Prunable.objects.filter(match__contest__final_of=None, match__contest__late_entry=None)
+    while old := _find_older_than(settings.HOTEL_KEEP_REPLAYS_DAYS, unarchived):
         yield _delete_replays, old
 
 

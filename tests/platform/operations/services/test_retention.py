@@ -4,6 +4,7 @@ import pytest
 from django.utils import timezone
 
 from hotel_platform.jobs.models import Job
+from hotel_platform.ladders.models import Season
 from hotel_platform.matches.models import Contest, Entrant, Game, Match, SeatRecord
 from hotel_platform.operations.models import Prunable
 from hotel_platform.operations.services import retention
@@ -54,6 +55,17 @@ def test_results_and_tournaments_are_never_pruned(play, settings, monkeypatch, a
     assert get_results() == before
     game = Game.objects.filter(match=old).first()
     assert arena.api().get(f"/api/v1/games/{game.pk}/replay/").status_code == 410
+
+
+def test_a_final_run_and_a_late_entry_lose_their_logs_but_keep_their_replays(play, settings, arena):
+    settings.HOTEL_KEEP_REPLAYS_DAYS = 5
+    final, late = (Contest.objects.create(kind="ladder", slug="main") for _ in range(2))
+    Season.objects.update(final_contest=final)
+    arena.season.sealed_entries.create(bot=arena.ready("bob").bot, deadline=timezone.now(), contest=late)
+    kept = {play(100, final), play(90, late)}
+    play(80, arena.season.contest)
+    retention.prune_old_data()
+    assert (matches_with_logs(), matches_with_replays()) == (set(), kept)
 
 
 def test_the_oldest_logs_make_room_when_all_exceed_their_space(play, settings):
