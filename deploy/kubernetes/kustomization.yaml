@@ -4,8 +4,8 @@ kind: Kustomization
 namespace: hotel
 resources: [web.yaml, scheduler.yaml, worker.yaml, scaling.yaml, setup.yaml]
 images:
-  - {name: hotel-arena, newName: registry.example/hotel-arena, newTag: 0.1.0}
-  - {name: hotel-arena-worker, newName: registry.example/hotel-arena-worker, newTag: 0.1.0}
+  - {name: hotel-arena, newName: registry.example/hotel-arena, newTag: 0.2.0}
+  - {name: hotel-arena-worker, newName: registry.example/hotel-arena-worker, newTag: 0.2.0}
 configMapGenerator:
   - name: hotel-platform
     literals:

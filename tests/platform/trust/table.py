@@ -248,6 +248,8 @@ CLASSES = [
     *call(TEACHER, "POST", C + "roster/", roster=ROSTER, apply=True),
     *post(TEACHER, C + "roster/confirm/", plan="{plan}"),
     *act(TEACHER, C + "links/"),
+    *api(TEACHER, C + "late-members/"),
+    *act(TEACHER, C + "late-members/", also=409, members=["{member}"]),
     *(
         row
         for end in ("delete/", "code/", "members/{member}/link/", "members/{member}/remove/")

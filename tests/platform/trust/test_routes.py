@@ -24,6 +24,8 @@ SHOWN_AGAIN = {
 }
 # Reading it orders the job that works the chances out.
 WRITING_READS = ("chances.json",)
+# A download of a class's results or sources is recorded in the audit trail.
+WRITING_READS += tuple(f"room}}/{end}" for end in ("results.csv", "sources.zip", "results/", "sources/"))
 # They change nothing: there is no mail server, the owner has a comparison running, and the last is a preview.
 IDLE = {"/accounts/forgotten/", "/comparisons/", "/classes/{room}/roster/"}
 TRAIL = "auditlog_logentry"
