@@ -69,7 +69,8 @@ retained_versions: "Hook[[], Q]" = Hook()
 """A filter for the versions that must not be erased yet, although their owner's account is deleted."""
 
 managed_versions: "Hook[[User], Q]" = Hook()
-"""A filter for the versions that this organiser may inspect and manage."""
+"""A filter for the versions that this organiser may inspect and manage. Only a `RetainedAccess` filter
+reaches the versions of deleted accounts."""
 
 managing_events: "Hook[[User, Version], Sequence[Model]]" = Hook()
 """The ladders, tournaments or classes through which this organiser manages this version. An app that

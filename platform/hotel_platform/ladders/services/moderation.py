@@ -90,7 +90,8 @@ def _apply(ruling: Ruling, action: str, summary: str, by: User) -> None:
     season = ruling.season
     audit.record(by, action, f"Season {season.number}: {summary}", event=season.ladder)
     if Ruling.objects.after_close().filter(pk=ruling.pk).exists():
-        revise_standings(season, summary, by=by)
+        # The id tells two bots of one name apart, and names nobody whose account may be deleted.
+        revise_standings(season, f"{summary} (version {ruling.version_id})", by=by)
     # A disqualification lasts into later seasons.
     if not (latest := season.ladder.latest_season()).is_closed:
         update_entries(latest)
