@@ -165,11 +165,13 @@ def measure_coverage(seasons: Seasons) -> Iterator[str]:
     for spread in 0, 30, 150:
         covered = []
         for ladder in seasons.start(f"coverage {spread}", guarded=True, history=0, share=0.1):
-            for generation in range(5):
-                for author in range(1, AUTHORS + 1) if generation else [AUTHOR]:
-                    ladder.upload(author, ladder.rng.gauss(0, spread))
-                for _ in range(2 * TRIAL_MATCHES // ladder.seats):
-                    ladder.play_batch(AUTHORS // 2)
+            ladder.upload(AUTHOR)
+            # Uploads are staggered. If all came at once, only the reference would link old and new versions.
+            for upload in range(5 * AUTHORS):
+                if upload >= AUTHORS:
+                    ladder.upload(upload % AUTHORS + 1, ladder.rng.gauss(0, spread))
+                if upload % 4 == 3:
+                    ladder.play_batch(4 * TRIAL_MATCHES // ladder.seats)
             covered.append([fmean(each) for each in check_intervals(ladder.ratings, ladder.truth)])
         shares = [fmean(column) for column in zip(*covered, strict=True)]
         print(f"Strengths vary by {spread:3}:", *(f"{share:6.1%}" for share in shares), f" n={len(covered)}")
