@@ -1,4 +1,4 @@
-"""Every point at which an app can add to a lower one, which never imports it.
+"""The hooks through which an app extends a lower one, so that the lower app need not import it.
 
 An app registers its receivers in `AppConfig.ready`, so they are called in the order of `INSTALLED_APPS`.
 """
@@ -55,8 +55,8 @@ on_user_deleted: "Hook[[User], None]" = Hook()
 """Called in the transaction that deletes an account. A receiver raises `ConflictError` to prevent that."""
 
 before_author_action: "Hook[[], None]" = Hook()
-"""Called first in the transaction of an act that a deadline's record must not include if the deadline has
-passed, such as joining a team. A receiver seals overdue deadlines, in case the scheduler is late."""
+"""Called first in the transaction of an author's action, such as joining a team. A receiver seals any
+deadline that has passed, so that the action stays out of its record even if the scheduler is late."""
 
 on_season_sealed: "Hook[[Season, Collection[int] | None], None]" = Hook()
 """Called in the transaction that stores a season's sealed entries: with None at its deadline, and with the

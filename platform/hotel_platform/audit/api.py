@@ -32,5 +32,5 @@ class AuditDownload(DownloadView):
 
     @extend_schema(responses={(200, "text/csv"): str})
     def get(self, request: Request, **route: Any) -> StreamingHttpResponse:
-        """The whole of the same trail as CSV, oldest first."""
+        """The whole audit trail as CSV, oldest first."""
         return export_trail(get_own_event(request, **route))

@@ -1,4 +1,4 @@
-"""Whose trail a request may read."""
+"""Who may read which audit trail."""
 
 from typing import Any
 

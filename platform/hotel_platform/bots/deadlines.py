@@ -1,4 +1,4 @@
-"""Which version of a bot a deadline takes. Ladders and tournaments share this rule."""
+"""Choosing the version of a bot that is entered at a deadline. Ladders and tournaments share this rule."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping

@@ -11,7 +11,7 @@ def get_upload_times(version: Version) -> list[datetime]:
 
 
 def format_receipt(upload: Upload) -> str:
-    """The time has its fraction, since an upload within a second after a deadline is late."""
+    """Shows fractions of a second, because an upload can miss a deadline by less than a second."""
     time = f"{upload.uploaded_at.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f} UTC"
     return f"Received {upload.version} at {time}, with the digest {upload.version.package_id}."
 

@@ -72,7 +72,7 @@ class OwnVersionSerializer(VersionSerializer):
 
 
 class ReceiptSerializer(OwnVersionSerializer):
-    """The version, with the time of the upload that this answers."""
+    """The response to an upload: the version, and the time of that upload."""
 
     uploaded_at = serializers.SerializerMethodField()
 

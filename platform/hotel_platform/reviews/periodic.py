@@ -14,7 +14,7 @@ from hotel_platform.reviews.models import Review
 
 
 def promote_oldest_review() -> None:
-    """Move the oldest queued review to `DUE_REVIEWS`, which workers serve before matches.
+    """Move the oldest queued review to `DUE_REVIEW_QUEUE`, which workers serve before matches.
 
     Reviews have the lowest priority, so a busy ladder would otherwise starve them. The cooldown between
     promotions leaves most of the time to matches, even with a single worker slot.

@@ -24,7 +24,7 @@ class JavaScriptKit(Kit):
 
     def get_run_setup(self, *, sandboxed: bool) -> KitSetup:
         if sandboxed:
-            # Node looks in each folder above /bot, for `require_runtime` and `import` alike.
+            # Node looks in each folder above /bot, for `require` and `import` alike.
             return KitSetup(mounts=(Mount(_ensure_modules(), "/node_modules"),))
         hook = (_ensure_modules() / "hotel-bot" / "register.mjs").as_uri()
         return KitSetup({"NODE_PATH": str(_ensure_modules()), "NODE_OPTIONS": f"--import={hook}"})
