@@ -6,7 +6,7 @@ from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
 from hotel_platform.audit.selectors import Event
-from hotel_platform.classes.selectors import get_own_class
+from hotel_platform.classes.selectors.classes import get_own_class
 from hotel_platform.core.errors import ForbiddenError
 from hotel_platform.ladders.models import Ladder
 from hotel_platform.ladders.permissions import require_organiser
