@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+import hotel_engine
 from hotel_engine import (
     Action,
     Auction,
@@ -30,6 +31,7 @@ from hotel_engine import (
     SnapshotError,
     State,
     Stay,
+    load_ruleset,
     parse_action,
 )
 from tests.engine.positions import CLASSIC, EYES_OPEN, classic_with, iter_positions, make_state, play
@@ -198,3 +200,9 @@ def test_an_impossible_snapshot_is_refused(changes, complaint):
 def test_an_impossible_auction_is_refused(changes, complaint):
     with pytest.raises(SnapshotError, match=complaint):
         State.restore(CLASSIC, replace(at_auction(), **changes))
+
+
+def test_a_state_and_its_ruleset_can_be_explored_in_a_notebook():
+    state = State(load_ruleset("classic"), 2)
+    assert ("classic" in repr(state.ruleset), repr(state).startswith("<State")) == (True, True)
+    assert "Replay" in dir(hotel_engine)

@@ -13,7 +13,7 @@ import pytest
 
 from tests.platform.arena import BOT_SOURCE
 from tests.platform.fake_worker import FakeWorker
-from tests.platform.processes import HOTEL, build_environment
+from tests.platform.processes import HOTEL, build_environment, run_hotel
 from tests.platform.waiting import wait_until
 
 
@@ -112,3 +112,12 @@ def test_a_command_without_an_arena_says_how_to_make_one(hotel, tmp_path):
 def test_help_is_passed_through_to_a_management_command(hotel, tmp_path):
     assert "--json" in hotel("admin", "setup", "--help").stdout
     assert not (tmp_path / "my arena").exists()
+
+
+def test_a_command_that_cannot_open_the_database_says_what_to_check(tmp_path):
+    done = run_hotel({"HOTEL_DATA": tmp_path / "missing"}, "admin", "showmigrations")
+    assert (done.returncode, "Cannot use the database" in done.stderr, "Traceback" in done.stderr) == (
+        2,
+        True,
+        False,
+    )

@@ -23,7 +23,7 @@ def verify(
         ),
     ],
 ) -> None:
-    """Check replays, tournaments or seasons against their seeds. Exit with 0 if all hold, and 1 if not."""
+    """Check replays, tournaments or seasons against their seeds. Exit with 0 if all pass, and 1 if not."""
     sources = [source for argument in replays for source in _expand_folder(argument)]
     failed = 0
     for source in sources:

@@ -48,9 +48,6 @@ class Invitation(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     expires_at = models.DateTimeField(null=True)
 
-    def __str__(self) -> str:
-        return f"invitation {self.pk}"
-
 
 class PasswordLink(models.Model):
     """A link at which an account's password can be set, once."""
@@ -62,9 +59,6 @@ class PasswordLink(models.Model):
     )
     expires_at = models.DateTimeField()
 
-    def __str__(self) -> str:
-        return f"password link {self.pk}"
-
 
 class ResetRequest(models.Model):
     """A queued reset mail. Its link is created when it is sent, so that the URL is never stored."""
@@ -72,6 +66,3 @@ class ResetRequest(models.Model):
     user = models.OneToOneField(User, models.CASCADE, primary_key=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
     due_at = models.DateTimeField()
-
-    def __str__(self) -> str:
-        return f"reset for user {self.pk}"

@@ -20,9 +20,6 @@ class StoredPackage(models.Model):
     file = models.FileField(upload_to="packages", max_length=200)
     size = models.PositiveBigIntegerField()
 
-    def __str__(self) -> str:
-        return self.digest
-
 
 class BotQuerySet(models.QuerySet["Bot"]):
     def owned_by(self, user: Visitor) -> Self:
@@ -155,7 +152,9 @@ class Version(models.Model):
     )
     benched_at = models.DateTimeField(null=True)
     bench_reason = models.TextField(blank=True)
-    released_at = models.DateTimeField(null=True, help_text="What happened before this is forgiven.")
+    released_at = models.DateTimeField(
+        null=True, help_text="Abandoned matches before this time do not count."
+    )
 
     objects = VersionQuerySet.as_manager()
 
@@ -207,6 +206,3 @@ class BuildRecord(models.Model):
     build_log = models.TextField(blank=True)
     run_command = models.TextField(blank=True)
     trial_log = models.TextField(blank=True)
-
-    def __str__(self) -> str:
-        return f"build of version {self.pk}"

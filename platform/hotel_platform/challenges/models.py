@@ -15,9 +15,6 @@ class Challenge(models.Model):
     by = models.ForeignKey(User, models.PROTECT, related_name="challenges")
     created_at = models.DateTimeField(auto_now_add=True)
 
-    def __str__(self) -> str:
-        return f"challenge {self.pk}"
-
     def get_absolute_url(self) -> str:
         return self.match.get_absolute_url()
 

@@ -11,8 +11,5 @@ class Habits(models.Model):
     version = models.OneToOneField(Version, models.CASCADE, primary_key=True, related_name="habits")
     data = models.JSONField(default=dict, help_text="A hotel_platform.insights.tallies.Tally.")
 
-    def __str__(self) -> str:
-        return f"habits of version {self.pk}"
-
     def get_tally(self) -> Tally:
         return msgspec.convert(self.data, Tally)

@@ -125,6 +125,3 @@ class Tally(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["measure", "kind", "worker", "label"], name="one_tally")
         ]
-
-    def __str__(self) -> str:
-        return f"{self.measure} {self.label}: {self.count}"

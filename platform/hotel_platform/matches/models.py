@@ -38,7 +38,9 @@ class Contest(models.Model):
     revision = models.PositiveBigIntegerField(
         default=0, help_text="Goes up whenever its standings may change."
     )
-    is_private = models.BooleanField(default=False, help_text="Its matches are for its audience alone.")
+    is_private = models.BooleanField(
+        default=False, help_text="Only the `visible_matches` hook shows its matches."
+    )
 
     def __str__(self) -> str:
         return self.title
@@ -169,9 +171,6 @@ class Entrant(models.Model):
             models.Index(fields=["match"], condition=models.Q(faults__gt=0), name="matches_with_faults"),
         ]
 
-    def __str__(self) -> str:
-        return str(self.version)
-
 
 class GameQuerySet(models.QuerySet["Game"]):
     def public(self) -> Self:
@@ -242,6 +241,3 @@ class SeatRecord(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["game", "seat"], name="one_record_per_seat")]
-
-    def __str__(self) -> str:
-        return f"seat {self.seat} of game {self.game_id}"

@@ -73,17 +73,20 @@ class GameSerializer(serializers.ModelSerializer[Game]):
         fields = ["id", "match", "deal", "sitting", "players", "places", "points", "faults", "turns", "url"]
 
 
-class ThoughtSerializer(serializers.Serializer[Any]):
+class DecisionLogSerializer(serializers.Serializer[Any]):
     step = serializers.IntegerField()
     cpu_ms = serializers.FloatField()
     wall_ms = serializers.FloatField()
     note = serializers.CharField(allow_blank=True)
     output = serializers.CharField(allow_blank=True)
 
+    class Meta:
+        ref_name = "Thought"  # Generated clients know the schema by this name.
+
 
 class SeatLogSerializer(serializers.Serializer[Any]):
     seat = serializers.IntegerField()
-    thoughts = ThoughtSerializer(many=True)
+    thoughts = DecisionLogSerializer(many=True)
     tail = serializers.CharField(allow_blank=True, help_text="Printed after the last decision.")
     fault_detail = serializers.CharField(allow_blank=True)
 

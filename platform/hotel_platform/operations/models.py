@@ -8,9 +8,6 @@ class SchedulerTick(models.Model):
 
     at = models.DateTimeField()
 
-    def __str__(self) -> str:
-        return f"tick at {self.at}"
-
 
 class Prunable(models.Model):
     """A finished match that still has its replays. The rows are in finishing order, so pruning is cheap."""
@@ -22,6 +19,3 @@ class Prunable(models.Model):
         indexes = [
             models.Index(fields=["id", "log_bytes"], condition=models.Q(log_bytes__gt=0), name="with_logs")
         ]
-
-    def __str__(self) -> str:
-        return f"replays of match {self.match_id}"

@@ -10,6 +10,3 @@ class Review(models.Model):
     game = models.OneToOneField(Game, models.CASCADE, related_name="review")
     job = models.OneToOneField(Job, models.PROTECT, related_name="review")
     chances = models.JSONField(null=True, help_text="See hotel_viewer.chances. Null until the job is done.")
-
-    def __str__(self) -> str:
-        return f"Review of game {self.game_id}"

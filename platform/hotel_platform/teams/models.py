@@ -34,9 +34,6 @@ class Membership(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["team", "user"], name="one_membership_per_team")]
 
-    def __str__(self) -> str:
-        return f"{self.user} in {self.team}"
-
 
 class TeamInvitation(models.Model):
     """An invitation to join a team. It is deleted when it is accepted, declined or withdrawn."""
@@ -47,6 +44,3 @@ class TeamInvitation(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["team", "user"], name="one_invitation_per_team")]
-
-    def __str__(self) -> str:
-        return f"{self.user}, invited to {self.team}"

@@ -210,9 +210,6 @@ class Invitation(models.Model):
             models.UniqueConstraint(fields=["tournament", "user"], name="one_invitation_per_tournament")
         ]
 
-    def __str__(self) -> str:
-        return f"{self.user}, invited to {self.tournament}"
-
 
 class EntryQuerySet(models.QuerySet["Entry"]):
     def for_display(self) -> Self:
@@ -288,9 +285,6 @@ class Round(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["tournament", "number"], name="one_round_per_number")]
-
-    def __str__(self) -> str:
-        return f"round {self.number}"
 
 
 class Fixture(models.Model):

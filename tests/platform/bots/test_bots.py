@@ -11,7 +11,11 @@ from hotel_contracts.limits import MIB, Limits
 from hotel_contracts.packages import pack
 from hotel_engine import FaultKind
 from hotel_platform.bots.models import Bot, StoredPackage, Version
+from hotel_platform.bots.services.uploads import submit_version
+from hotel_platform.core.errors import RefusedError
+from hotel_platform.hooks import job_handlers
 from hotel_platform.jobs.models import Job, Worker
+from hotel_platform.teams.services import create_team
 from tests.platform.arena import BOT_SOURCE, make_bot_file
 from tests.platform.fake_worker import make_build_report
 
@@ -206,3 +210,16 @@ def test_an_invalid_trial_game_is_refused(arena):
     report.trial.steps.pop()
     assert arena.worker.report(version.job_id, spec, report).status_code == 400
     assert get_version_json(arena, version)["status"] == "building"
+
+
+def test_bots_are_filtered_by_the_name_of_their_user_or_team(arena):
+    own, team = arena.upload(), create_team("Owls", by=arena.user("ann"))
+    shared = submit_version("shared", make_bot_file(), team=team.name, by=arena.user("ann")).version
+    for owner, version in (("ANN", own), ("owls", shared)):
+        found = arena.api().get("/api/v1/bots/", {"owner": owner}).json()["results"]
+        assert [bot["id"] for bot in found] == [version.bot_id]
+
+
+def test_only_a_build_may_upload_a_program(arena, tmp_path):
+    with pytest.raises(RefusedError, match="Only a build"):
+        job_handlers["match"](arena.match().job).check_program(tmp_path)

@@ -1,8 +1,11 @@
 """An error page says what to do next, and has the link to do it."""
 
 import re
+from unittest.mock import Mock
 
 import pytest
+from django.core.exceptions import PermissionDenied
+from django.test import Client
 
 
 def get_links(response):
@@ -36,3 +39,22 @@ def test_opening_the_address_of_a_button_gives_a_page(arena, path):
     assert (response.status_code, "POST" in response["Allow"]) == (405, True)
     assert "only answers a button, so nothing was done" in response.text
     assert int(response["Content-Length"]) == len(response.content)
+
+
+def test_a_form_without_its_csrf_token_says_to_open_the_page_again(arena):
+    response = Client(enforce_csrf_checks=True).post("/accounts/login/")
+    assert (response.status_code, "The form has expired" in response.text) == (403, True)
+
+
+@pytest.mark.parametrize(
+    ("error", "status", "advice"),
+    [(PermissionDenied, 403, "may not do this"), (KeyError, 500, "has logged why")],
+)
+def test_an_unhandled_error_gives_a_page_without_its_details(arena, monkeypatch, error, status, advice):
+    monkeypatch.setattr("hotel_platform.ladders.views.get_season", Mock(side_effect=error("a secret")))
+    response = Client(raise_request_exception=False).get("/ladders/main/")
+    assert (response.status_code, advice in response.text, "a secret" in response.text) == (
+        status,
+        True,
+        False,
+    )

@@ -82,6 +82,21 @@ def test_an_arena_moves_whole_to_postgresql_and_s3_and_back(committed_arena, pos
     assert run_admin(large, "token", "newcomer"), "New rows get ids past the restored ones."
 
 
+def test_a_restore_beside_existing_files_keeps_the_whole_ones_and_replaces_a_damaged_one(
+    committed_arena, tmp_path, settings
+):
+    whole, damaged = (Path(committed_arena.upload(mark=mark).package.file.path) for mark in "ab")
+    write_backup(tmp_path / "backup.zip")
+    content, written_at = damaged.read_bytes(), whole.stat().st_mtime_ns
+    damaged.write_bytes(b"cut short")
+    run_admin(
+        {"HOTEL_DATA": tmp_path / "new", "HOTEL_FILES": settings.MEDIA_ROOT},
+        "restore",
+        tmp_path / "backup.zip",
+    )
+    assert (damaged.read_bytes(), whole.stat().st_mtime_ns) == (content, written_at)
+
+
 def test_an_older_releases_backup_is_migrated(tmp_path):
     old, new = {"HOTEL_DATA": tmp_path / "old"}, {"HOTEL_DATA": tmp_path / "new"}
     run_admin(old, "migrate", "jobs", "0001", "--skip-checks")

@@ -34,8 +34,7 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body)
 
-    def do_GET(self):
-        self.do_POST()
+    do_GET = do_PUT = do_POST
 
     def log_message(self, *arguments):
         pass

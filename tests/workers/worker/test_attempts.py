@@ -7,14 +7,23 @@ import msgspec
 import psutil
 import pytest
 
-from hotel_contracts.jobs import GiveUp, HouseEntrant, MatchSpec, PackagedEntrant, Report, ReviewSpec
+from hotel_contracts.jobs import (
+    BuildSpec,
+    GiveUp,
+    HouseEntrant,
+    MatchSpec,
+    PackagedEntrant,
+    Report,
+    ReviewSpec,
+)
 from hotel_contracts.limits import Limits
-from hotel_contracts.packages import pack
+from hotel_contracts.packages import open_package, pack
 from hotel_engine import load_ruleset, replay_to_dict, ruleset_to_dict
 from hotel_viewer.chances import read_chances
 from hotel_workers.worker.attempts import Outcome, run_attempt
 from hotel_workers.worker.platform_client import PlatformConfig
 from tests.contracts.packages.uploads import BOT
+from tests.example_bot import EAGER
 from tests.platform.waiting import wait_until
 from tests.viewer.games import SEED, play_game
 
@@ -104,3 +113,20 @@ def test_a_damaged_download_gives_up_and_is_not_cached(
     (message,) = get_give_ups(platform)
     assert (complaint in message.reason, message.stopping) == (True, False)
     assert list((workspace.root / "packages").iterdir()) == []
+
+
+def test_what_a_build_makes_is_uploaded_before_the_report_that_names_it(attempt, platform, tmp_path):
+    source = tmp_path / "source"
+    source.mkdir()
+    (source / "bot.py").write_text(EAGER)
+    (source / "bot.toml").write_text('build = "echo 1 > made.txt"\n')
+    package = pack(source, tmp_path / "package.zip", Limits())
+    platform.responses["packages"] = [(200, package.path.read_bytes())]
+    attempt(BuildSpec(package.digest, **LEASE))
+    assert [route for route, _ in platform.requests if route in ("program", "report")] == [
+        "program",
+        "report",
+    ]
+    (tmp_path / "program.zip").write_bytes(platform.bodies("program")[0])
+    report = msgspec.json.decode(platform.bodies("report")[0], type=Report)
+    assert open_package(tmp_path / "program.zip", Limits()).digest == report.program != package.digest

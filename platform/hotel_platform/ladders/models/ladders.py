@@ -75,9 +75,6 @@ class Place(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["ladder", "bot"], name="one_place_per_bot")]
 
-    def __str__(self) -> str:
-        return f"{self.bot} on {self.ladder}"
-
 
 class Bench(models.Model):
     """A version that is suspended from one ladder for faulting. It may work under other rules and limits."""
@@ -85,13 +82,10 @@ class Bench(models.Model):
     ladder = models.ForeignKey(Ladder, models.CASCADE, related_name="benches", db_index=False)
     version = models.ForeignKey(Version, models.PROTECT, related_name="benches")
     reason = models.TextField()
-    released_at = models.DateTimeField(null=True, help_text="What happened before this is forgiven.")
+    released_at = models.DateTimeField(null=True, help_text="Faults before this time do not count.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["ladder", "version"], name="one_bench_per_version")]
-
-    def __str__(self) -> str:
-        return f"{self.version}, benched on {self.ladder}"
 
 
 class GameSettings(NamedTuple):
@@ -205,6 +199,3 @@ class Entry(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["season", "version"], name="one_entry_per_version")]
-
-    def __str__(self) -> str:
-        return str(self.version)

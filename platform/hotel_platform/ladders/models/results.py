@@ -42,9 +42,6 @@ class Standing(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["season", "version"], name="one_standing_per_version")]
 
-    def __str__(self) -> str:
-        return f"{self.version}: {self.rating:.0f}"
-
     @property
     def margin(self) -> float:
         return (self.high - self.low) / 2
@@ -60,9 +57,6 @@ class Snapshot(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["season", "matches"], name="one_snapshot_per_moment")]
-
-    def __str__(self) -> str:
-        return f"{self.season} after {self.matches} matches"
 
 
 class RulingQuerySet(models.QuerySet["Ruling"]):
@@ -109,9 +103,6 @@ class MatchPayments(models.Model):
     match = models.OneToOneField(Match, models.CASCADE, primary_key=True, related_name="+")
     rows = models.JSONField(help_text="Each has the fields of hotel_scoring.collusion.Payments, in order.")
 
-    def __str__(self) -> str:
-        return f"payments in match {self.pk}"
-
 
 class FeederReport(models.Model):
     season = models.OneToOneField(Season, models.CASCADE, primary_key=True, related_name="feeder_report")
@@ -119,9 +110,6 @@ class FeederReport(models.Model):
     matches = models.PositiveIntegerField()
     made_at = models.DateTimeField()
     seconds = models.FloatField(help_text="The CPU time that it took.")
-
-    def __str__(self) -> str:
-        return f"feeder report of {self.season}"
 
 
 class Suspicion(models.Model):
@@ -135,6 +123,3 @@ class Suspicion(models.Model):
     observed = models.FloatField()
     expected = models.FloatField()
     p_value = models.FloatField()
-
-    def __str__(self) -> str:
-        return f"{self.feeder} may feed {self.partner}"
