@@ -11,6 +11,8 @@ import pytest
 from tests.cli.runner import HOTEL
 from tests.example_bot import EAGER
 
+pytestmark = pytest.mark.slow
+
 
 def test_the_authors_commands_need_nothing_of_unix(arena, tmp_path):
     env = os.environ | {

@@ -11,6 +11,8 @@ from hotel_engine import load_replay
 from tests.e2e.arena import Arena, until
 from tests.example_bot import EAGER
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def arena(tmp_path_factory):

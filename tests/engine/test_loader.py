@@ -15,6 +15,8 @@ import hotel_engine
 from hotel_engine import COMPILED, State
 from hotel_engine.loader import COMPILED_MODULES, get_build_folder
 
+pytestmark = pytest.mark.slow
+
 BUILD_SCRIPT = Path(__file__).parents[2] / "hatch_build.py"
 REPORT = "import hotel_engine as e; print(e.COMPILED, e.State(e.load_ruleset(), 4).playout(0).turns)"
 

@@ -16,6 +16,8 @@ from tests.platform.fake_worker import FakeWorker
 from tests.platform.processes import HOTEL, build_environment, run_hotel
 from tests.platform.waiting import wait_until
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def environment(tmp_path, socket_folder):

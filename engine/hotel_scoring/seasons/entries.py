@@ -42,7 +42,9 @@ def _check_entry(season: Season, entry: Entry) -> Iterator[str]:
             yield "is in the final run's field, but has the extension or the matches of a late entry."
     elif not is_late:
         yield "is a late entry without a late extension."
-    elif entry.version in season.disqualified_at_close:
+    elif entry.version in season.disqualified_at_close and not any(
+        ruling.version == entry.version and ruling.lifted_at for ruling in season.rulings
+    ):
         yield "is a late entry, but was disqualified at the close."
     if entry.first_revision > season.revisions:
         yield f"counts from revision {entry.first_revision}, which is missing."

@@ -118,6 +118,8 @@ def extend(request: HttpRequest, slug: str) -> HttpResponse:
         season, **validate_form_data(ExtensionForm, request), by=require_user(request)
     )
     messages.success(request, f"The extension for {extension} is recorded.")
+    if extension.has_ended and not extension.entries.exists():
+        messages.warning(request, "It admits nothing: they have no working bot that was uploaded by then.")
     return _redirect_to_manage(season)
 
 
@@ -167,8 +169,12 @@ def add_ruling(request: HttpRequest, slug: str) -> HttpResponse:
 @require_POST
 @login_required
 def lift(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
-    lift_ruling(get_object_or_404(Ruling, pk=pk, season__ladder__slug=slug), by=require_user(request))
+    ruling = get_object_or_404(Ruling, pk=pk, season__ladder__slug=slug)
+    lift_ruling(ruling, by=require_user(request))
     messages.success(request, "The ruling is lifted.")
+    if ruling.season.closed_at and ruling.created_at <= ruling.season.closed_at:
+        advice = "To rate it in that season, give its author an extension."
+        messages.warning(request, f"The version was left out of the final run of {ruling.season}. {advice}")
     return redirect("ladder-rulings", slug)
 
 

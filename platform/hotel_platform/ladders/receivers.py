@@ -10,6 +10,7 @@ from hotel_platform.bots.models import Version
 from hotel_platform.hooks import BuildOutcome
 from hotel_platform.ladders.models import Entry, Ladder, MatchPayments, Place, SealedEntry, Standing
 from hotel_platform.ladders.selectors.participation import get_participations
+from hotel_platform.ladders.services.extensions import end_own_extensions
 from hotel_platform.ladders.services.moderation import bench_faulty_versions
 from hotel_platform.ladders.services.places import place_new_bots
 from hotel_platform.matches.models import Match
@@ -43,6 +44,7 @@ def record_ladder_match(match: Match, games: Sequence[tuple[int, Replay]]) -> Ca
 
 def leave_ladders(user: User) -> None:
     """Withdraw the user's own bots and keep their results. A team's bots continue to play."""
+    end_own_extensions(user)
     Place.objects.filter(bot__owner=user, bot__team=None).update(is_active=False)
     user.ladders.clear()
     user.ladders_invited_to.clear()

@@ -8,6 +8,8 @@ from hotel_platform.classes.models import Member, SealedSource
 from hotel_platform.ladders.models import Season
 from tests.platform.classes.helpers import close, enter_team, fail_build, join_team, pick
 
+pytestmark = pytest.mark.slow
+
 
 def migrate(*targets):
     executor = MigrationExecutor(connection)

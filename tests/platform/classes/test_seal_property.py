@@ -24,6 +24,8 @@ from hotel_platform.teams import services as teams
 from tests.platform.classes import helpers
 from tests.platform.ladders.helpers import run_ladders
 
+pytestmark = pytest.mark.slow
+
 STUDENTS = ("ann", "bob", "cyd", "dan", "eve")
 RULINGS = ("ruling.create", "ruling.lift", "extension.grant")
 ACTS_PER_PHASE = 14

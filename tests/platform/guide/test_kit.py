@@ -13,6 +13,8 @@ from packaging.requirements import Requirement
 
 from hotel_platform.guide import kit
 
+pytestmark = pytest.mark.slow
+
 CHECKOUT = Path(__file__).parents[3]
 IMPORT_ALL = """
 import importlib, sys

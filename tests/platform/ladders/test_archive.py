@@ -25,6 +25,8 @@ from hotel_scoring.seasons import verify_season
 from tests.platform.arena import make_bot_file
 from tests.platform.ladders.helpers import create_team
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def _short_matches(arena):
@@ -244,3 +246,15 @@ def test_a_season_of_the_first_release_verifies_with_what_that_release_allowed(a
     Season.objects.update(is_reconstructed=True, deadline=first.created_at)
     season = verify(download()).season
     assert (season.is_reconstructed, season.benched) == (True, (quitter.pk,))
+
+
+def test_a_mistaken_disqualification_from_before_the_close_is_undone_by_an_extension(arena):
+    version = arena.ready()
+    ruling = rule(arena, version=version.pk)
+    close(arena)
+    lifted = arena.browser("organiser").post(f"/ladders/main/rulings/{ruling.pk}/lift/", follow=True)
+    assert "give its author an extension" in lifted.text
+    extend(arena, user="ann")
+    rate_late(arena)
+    assert first_season().standings.leaderboard().filter(version=version).exists()
+    assert verify().problems == ()

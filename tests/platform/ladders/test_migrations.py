@@ -6,6 +6,8 @@ from django.db.migrations.executor import MigrationExecutor
 
 from hotel_platform.ladders.models import Season
 
+pytestmark = pytest.mark.slow
+
 RELEASED = [("ladders", "0002_seasons_and_places"), ("bots", "0002_teams")]
 
 

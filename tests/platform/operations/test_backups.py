@@ -24,6 +24,8 @@ from hotel_platform.operations.backups.writer import write_backup
 from tests.platform.operations.contents import read_contents
 from tests.platform.processes import build_environment, run_admin, run_hotel
 
+pytestmark = pytest.mark.slow
+
 TRAIL = "auditlog.LogEntry"
 
 

@@ -8,6 +8,8 @@ from hotel_engine import load_ruleset, ruleset_to_dict
 from hotel_platform.tournaments.models import Entry, Tournament
 from hotel_platform.tournaments.periodic import apply_schedules
 
+pytestmark = pytest.mark.slow
+
 
 def day(number):
     return datetime(2026, 1, number, tzinfo=UTC)

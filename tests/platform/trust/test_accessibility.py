@@ -1,7 +1,11 @@
 """The pages of ladders, teams, challenges and tournaments, on a phone."""
 
+import pytest
+
 from tests.platform.accessibility import check_accessibility
 from tests.platform.trust.world import World
+
+pytestmark = pytest.mark.slow
 
 PAGES = {
     "owner": [

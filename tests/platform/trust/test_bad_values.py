@@ -11,7 +11,7 @@ from django.http import QueryDict
 from tests.platform.trust.client import admitted, ask, filled, route_of
 from tests.platform.trust.table import API, TABLE, File
 
-pytestmark = [pytest.mark.django_db, pytest.mark.timeout(1800)]
+pytestmark = [pytest.mark.slow, pytest.mark.django_db, pytest.mark.timeout(1800)]
 
 # The surrogate goes out as the bytes that UTF-8 would have for it, or as JSON's escape.
 BAD = ["a\0b", "9" * 30, "x" * 5000, "\ud800", "²"]

@@ -12,7 +12,7 @@ from tests.platform.trust.client import admitted, ask, every_route, filled, rout
 from tests.platform.trust.table import API, ORGANISERS, TABLE
 from tests.platform.trust.world import ANYONE
 
-pytestmark = [pytest.mark.django_db, pytest.mark.timeout(1800)]
+pytestmark = [pytest.mark.slow, pytest.mark.django_db, pytest.mark.timeout(1800)]
 
 METHODS = {"GET", "POST", "PUT", "PATCH", "DELETE"}
 # Their forms offer only one's own versions, and show again for any other.

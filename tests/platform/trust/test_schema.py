@@ -17,7 +17,7 @@ from schemathesis.specs.openapi import checks
 from tests.platform.trust.client import admitted, ask, every_route, filled, route_of
 from tests.platform.trust.table import API, TABLE
 
-pytestmark = [pytest.mark.django_db, pytest.mark.timeout(1800)]
+pytestmark = [pytest.mark.slow, pytest.mark.django_db, pytest.mark.timeout(1800)]
 
 EXAMPLES = int(os.environ.get("HOTEL_TEST_EXAMPLES", "2"))
 CHECKS = [

@@ -30,6 +30,8 @@ from tests.scoring.tournaments.simulation import (
     step,
 )
 
+pytestmark = pytest.mark.slow
+
 FIELDS = range(2, 66)
 SAMPLE = [*range(2, 14), 17, 23, 33]
 every_shape = pytest.mark.parametrize(("format_", "size"), SHAPES)

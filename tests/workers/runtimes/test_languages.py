@@ -13,6 +13,8 @@ from hotel_contracts.packages import unpack
 from hotel_engine import FaultKind
 from tests.workers.runtimes.helpers import STARTERS, get_sandbox, pack_and_build, play, write_files
 
+pytestmark = pytest.mark.slow
+
 DEALS = 30
 EAGER = "class Eager extends Bot { decide({ actions }) { %s; return actions.at(-1); } }\nrun(Eager);\n"
 REQUIRE = 'const { Bot, run } = require("hotel-bot");\n'

@@ -53,8 +53,9 @@ class _RecordReader:
         for entry in self._entries.values():
             for person in entry.people.all():
                 self._entries_by_user[person.pk].append(entry)
-        extended = season.sealed_entries.exclude(extension=None).values_list("extension", flat=True)
-        self._later_extensions = set(extended) - set(extended.filter(first_revision__lte=self._number))
+        # A late extension changes nothing until its entry counts, and never if it admits none.
+        late = season.extensions.filter(is_late=True).exclude(entries__first_revision__lte=self._number)
+        self._later_extensions = set(late.values_list("pk", flat=True))
         self._notes: dict[int, str] = {}
         if not (revision and season.revisions.filter(number__gt=revision.number).exists()):
             for user in season.sealed_entries.awaiting_rating().values_list("people", flat=True):

@@ -123,6 +123,9 @@ class Season(models.Model):
     phase = models.CharField(max_length=10, choices=SeasonPhase, default=SeasonPhase.OPEN)
     is_paused = models.BooleanField(default=False)
     deadline = models.DateTimeField(null=True, help_text="When submissions freeze, or froze.")
+    sealed_teams = models.JSONField(
+        default=dict, help_text="Team id: the ids of its members at the deadline."
+    )
     final_starts_at = models.DateTimeField(null=True)
     is_reconstructed = models.BooleanField(
         default=False,

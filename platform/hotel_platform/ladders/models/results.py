@@ -69,8 +69,8 @@ class RulingQuerySet(models.QuerySet["Ruling"]):
         return made.filter(lifted_at=None)
 
     def affecting(self, season: Season) -> Self:
-        """Return the rulings in force, and those that revised the season after it closed."""
-        return self.in_force(season) | self.filter(season=season, lifted_at=None)
+        """Return those that stand today, of the rulings in force and of those made after the close."""
+        return (self.in_force(season) | self.filter(season=season)).filter(lifted_at=None)
 
     def after_close(self) -> Self:
         """Return the disqualifications that revised a closed season. They change only its ranks."""

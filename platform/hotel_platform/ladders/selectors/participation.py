@@ -48,7 +48,7 @@ class Participation:
 
     @property
     def is_active(self) -> bool:
-        if self.is_locked or self.season.is_closed:
+        if (self.season.is_frozen and not self._is_extended_now()) or self.season.is_closed:
             return self.is_entered and not self.season.is_closed
         is_playing = self.pinned_version == self.version if self.pinned_version else self.version.is_current
         return self.has_place and is_playing and not self.ban_reason and not self.version.benched_at
@@ -73,6 +73,9 @@ class Participation:
         if not self.has_place and (self.place or not bot.on_ladder):
             return f'{bot} is withdrawn. To enter it, press "Make active" at {page}'
         return ""
+
+    def _is_extended_now(self) -> bool:
+        return self.extension is not None and self.extension.season_id == self.season.pk
 
     def _came_in_time(self) -> bool:
         pending = self.season.sealed_entries.filter(bot=self.version.bot_id, is_pending=True)
@@ -111,6 +114,6 @@ def get_participations(version: Version, *, prefer_pinned: bool = False) -> list
         others = [place.bot for place in here if place.is_active and place != own]
         ban_reason = bans.get((season.ladder_id, shown.pk), "")
         is_entered = (season.pk, shown.pk) in entered
-        extension = get_running_extension(season, bot) if season.is_frozen else None
+        extension = get_running_extension(season.ladder, bot) if season.is_sealed else None
         found.append(Participation(season, shown, own, others, is_entered, ban_reason, extension))
     return found

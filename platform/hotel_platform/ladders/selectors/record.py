@@ -12,7 +12,16 @@ from django.utils import timezone
 from hotel_platform.accounts.models import User
 from hotel_platform.bots.deadlines import VersionChoice, choose_versions
 from hotel_platform.bots.models import Bot, BotQuerySet, Version
-from hotel_platform.ladders.models import Bench, Extension, Revision, Ruling, SealedEntry, Season, Standing
+from hotel_platform.ladders.models import (
+    Bench,
+    Extension,
+    Ladder,
+    Revision,
+    Ruling,
+    SealedEntry,
+    Season,
+    Standing,
+)
 from hotel_platform.ladders.selectors.ladders import get_admitted_bots, get_query_number
 from hotel_platform.ladders.selectors.places import get_unplaced_bots
 
@@ -29,9 +38,9 @@ def get_leaderboard(request: HttpRequest, season: Season) -> QuerySet[Standing] 
     return revision.leaderboard() if revision else season.standings.leaderboard()
 
 
-def get_running_extension(season: Season, bot: Bot) -> Extension | None:
+def get_running_extension(ladder: Ladder, bot: Bot) -> Extension | None:
     holder = Q(team=bot.team_id) if bot.team_id else Q(user=bot.owner_id, team=None)
-    return season.extensions.filter(holder, has_ended=False).first()
+    return Extension.objects.filter(holder, season__ladder=ladder, has_ended=False).first()
 
 
 def choose_season_versions(
@@ -48,6 +57,42 @@ def draft_entries(season: Season, bots: BotQuerySet, deadline: datetime) -> list
     places = ladder.places.filter(is_active=True, bot__in=get_admitted_bots(ladder) & bots)
     kept: dict[int, int | None] = dict(places.values_list("bot", "version"))
     unplaced = dict.fromkeys((get_unplaced_bots(ladder) & bots).values_list("pk", flat=True))
+    return _draft(season, kept, unplaced, deadline)
+
+
+def draft_extended_entries(extension: Extension) -> list[SealedEntry]:
+    """Return, unsaved, the entries that an extension makes of its holder's bots.
+
+    It starts from the sealed entries, and only a choice made while it ran replaces one. So it never takes an
+    entry away, and nothing that its holder did after it ended matters, even if it is granted after that.
+    """
+    season, bots = extension.season, Bot.objects.filter(extension.bots)
+    if not season.is_sealed:
+        return draft_entries(season, bots, extension.deadline)
+    ladder, counting = season.ladder, season.sealed_entries.counting()
+    counting = counting.filter(Q(version__isnull=False) | Q(is_pending=True), needs_place=False)
+    places = ladder.places.filter(is_active=True, bot__in=get_admitted_bots(ladder) & bots)
+    places = places.order_by("-decided_at")
+    chosen = places.filter(decided_at__gt=season.deadline, decided_at__lte=extension.deadline)
+    candidates = [
+        *chosen.values_list("bot", "version"),
+        *((each.bot_id, each.version_id if each.is_kept else None) for each in counting.filter(bot__in=bots)),
+        *((bot, None) for bot in places.values_list("bot", flat=True)),
+    ]
+    elsewhere = counting.filter(people__in=extension.people.all()).exclude(bot__in=bots)
+    room = ladder.bots_per_owner - elsewhere.distinct().count()
+    kept: dict[int, int | None] = {}
+    for bot, version in candidates:
+        if len(kept) < room:
+            kept.setdefault(bot, version)
+    unplaced = (get_unplaced_bots(ladder) & bots).values_list("pk", flat=True) if len(kept) < room else []
+    entries = _draft(season, kept, dict.fromkeys(unplaced), extension.deadline)
+    return [entry for entry in entries if not (entry.version and entry.version.benched_at)]
+
+
+def _draft(
+    season: Season, kept: dict[int, int | None], unplaced: dict[int, None], deadline: datetime
+) -> list[SealedEntry]:
     choices = choose_season_versions(season, kept | unplaced, deadline)
     return [
         SealedEntry(
@@ -117,7 +162,7 @@ def get_receipts(season: Season, user: User | None = None) -> list[Receipt]:
     if not season.is_sealed:
         entries += draft_entries(season, bots, season.deadline or now)
     for extension in season.extensions.filter(has_ended=False).order_by("pk"):
-        covered = draft_entries(season, bots.filter(extension.bots), extension.deadline)
+        covered = draft_extended_entries(extension) if bots.filter(extension.bots).exists() else []
         for entry in covered:
             entry.extension = extension
         replaced = {entry.bot_id for entry in covered}

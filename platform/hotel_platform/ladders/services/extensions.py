@@ -3,11 +3,12 @@
 from datetime import datetime
 
 from django.db import transaction
+from django.utils import timezone
 
 from hotel_platform.accounts.models import User
 from hotel_platform.core import audit
 from hotel_platform.core.errors import ConflictError, RefusedError
-from hotel_platform.ladders.models import Extension, Season
+from hotel_platform.ladders.models import Extension, Season, SeasonPhase
 from hotel_platform.ladders.services.seasons import apply_schedule, lock_for_organiser
 from hotel_platform.teams.models import Team
 
@@ -50,14 +51,33 @@ def _create(season: Season, holder: User | Team, deadline: datetime) -> Extensio
     is_late = season.is_closed or bool(season.final_contest and season.final_contest.matches.exists())
     extension = Extension(season=season, deadline=deadline, is_late=is_late)
     if isinstance(holder, User):
-        extension.user, people = holder, [holder]
+        extension.user, people = holder, [holder.pk]
     else:
-        # Whoever joined the team after the deadline is not part of its entry.
-        sealed = User.objects.filter(sealed_entries__season=season, sealed_entries__bot__team=holder)
-        extension.team, people = holder, list(sealed or holder.members.all())
+        extension.team, people = holder, _get_members(season, holder)
     extension.save()
     extension.people.set(people)
     return extension
+
+
+def _get_members(season: Season, team: Team) -> list[int]:
+    """Return who was in the team at the deadline, or who is in it now if that is still to come."""
+    if season.is_sealed and not season.is_reconstructed:
+        members: list[int] = season.sealed_teams.get(str(team.pk), [])
+    else:
+        members = list(team.memberships.filter(joined_at__lte=season.deadline).values_list("user", flat=True))
+    if not members:
+        raise ConflictError(f"The team {team} had no members at the deadline. Give each person an extension.")
+    return members
+
+
+def end_own_extensions(user: User) -> None:
+    """Seal what the user has uploaded so far, before their account is deleted."""
+    running = Extension.objects.filter(user=user, has_ended=False)
+    running.filter(season__phase=SeasonPhase.OPEN).delete()
+    ladders = sorted(set(running.values_list("season__ladder", flat=True)))
+    running.update(deadline=timezone.now())
+    for ladder_id in ladders:
+        apply_schedule(ladder_id)
 
 
 def _find_user(season: Season, name: str) -> User:

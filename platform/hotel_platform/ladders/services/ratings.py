@@ -13,6 +13,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from hotel_platform.bots.models import Version
+from hotel_platform.core import audit
 from hotel_platform.ladders.models import Season, SeasonPhase, Snapshot, Standing
 from hotel_platform.ladders.selectors.history import snapshot_key
 from hotel_platform.ladders.selectors.ladders import lock_ladder
@@ -119,6 +120,8 @@ def close_season_if_finished(season: Season) -> None:
         season.standings.filter(version__in=[row.version_id for row in fit.standings]).delete()
         Standing.objects.bulk_create(fit.standings, batch_size=500)
         store_first_revision(season, fit.standings)
+        summary = f"Season {season.number}: the final run finished, and the season closed."
+        audit.record(None, "season.finish", summary, event=season.ladder)
 
 
 def fit_contest(season: Season, contest_id: int) -> Fit:

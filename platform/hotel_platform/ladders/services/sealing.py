@@ -1,5 +1,6 @@
 """Storing what a deadline decides. Every function here needs the ladder's lock."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from datetime import datetime
 
@@ -7,15 +8,20 @@ from hotel_platform import hooks
 from hotel_platform.bots.deadlines import VersionChoice
 from hotel_platform.bots.models import Bot
 from hotel_platform.ladders.models import Extension, SealedEntry, Season, SeasonPhase
-from hotel_platform.ladders.selectors.record import draft_entries
+from hotel_platform.ladders.selectors.record import draft_entries, draft_extended_entries
 from hotel_platform.ladders.services.places import enforce_place_limit, place_new_bots
+from hotel_platform.teams.models import Membership
 
 
 def seal_season(season: Season, deadline: datetime) -> None:
     """Benched versions are sealed too, so that they can still be released."""
     _update_places(season)
     season.phase, season.deadline = SeasonPhase.FROZEN, deadline
-    season.save(update_fields=["phase", "deadline"])
+    teams = defaultdict(list)
+    for team, user in Membership.objects.values_list("team", "user"):
+        teams[str(team)].append(user)
+    season.sealed_teams = dict(teams)
+    season.save(update_fields=["phase", "deadline", "sealed_teams"])
     for entry in draft_entries(season, Bot.objects.all(), deadline):
         _store(entry, entry.bot.people)
     for extension in season.extensions.select_related("team"):
@@ -36,12 +42,9 @@ def end_extension(extension: Extension) -> None:
     """Take its holder's entries again. If they have none by now, those from the season's deadline stay."""
     season, people = extension.season, set(extension.people.values_list("pk", flat=True))
     _update_places(season)
-    bots = Bot.objects.filter(extension.bots)
-    held = season.sealed_entries.counting().filter(people__in=people)
-    others = held.exclude(bot__in=bots).exclude(version=None).distinct().count()
-    entries = draft_entries(season, bots, extension.deadline) if others < season.ladder.bots_per_owner else []
+    entries = draft_extended_entries(extension)
     if entries and not extension.is_late:
-        season.sealed_entries.filter(bot__in=bots).delete()
+        season.sealed_entries.filter(bot__in=Bot.objects.filter(extension.bots)).delete()
     for entry in entries:
         entry.extension, entry.first_revision = extension, None if extension.is_late else 1
         _store(entry, people)
@@ -62,9 +65,12 @@ def settle_entry(entry: SealedEntry, choice: VersionChoice) -> None:
 
 
 def _has_room(entry: SealedEntry) -> bool:
-    rivals = entry.season.sealed_entries.filter(first_revision=entry.first_revision, needs_place=False)
-    limit = entry.season.ladder.bots_per_owner
-    return all(rivals.filter(people=person).count() < limit for person in entry.people.all())
+    rivals = entry.season.sealed_entries.filter(needs_place=False, last_revision=None).exclude(version=None)
+    bots, limit = (
+        rivals.exclude(bot=entry.bot_id).values("bot").distinct(),
+        entry.season.ladder.bots_per_owner,
+    )
+    return all(bots.filter(people=person).count() < limit for person in entry.people.all())
 
 
 def _update_places(season: Season) -> None:

@@ -8,7 +8,7 @@ from hotel_platform.accounts.services.users import delete_account
 from hotel_platform.bots.models import Upload
 from hotel_platform.bots.services.uploads import submit_version
 from hotel_platform.jobs.models import Job
-from hotel_platform.ladders.models import Extension, Ladder, SealedEntry, Season
+from hotel_platform.ladders.models import Extension, Ladder, Place, SealedEntry, Season
 from hotel_platform.ladders.periodic import make_matches
 from hotel_platform.matches.models import Entrant
 from tests.platform.arena import make_bot_file
@@ -36,6 +36,7 @@ def wait(hours):
         Season: ["deadline", "final_starts_at"],
         Extension: ["deadline"],
         SealedEntry: ["deadline", "uploaded_at"],
+        Place: ["decided_at"],
         Upload: ["uploaded_at"],
     }
     for model, names in times.items():
@@ -389,3 +390,74 @@ def test_moving_the_deadline_past_an_extension_does_not_shorten_its_holders_time
     newer = arena.ready(mark="2")
     wait(1)
     assert get_active_versions(arena) == {newer}
+
+
+def get_counting():
+    entries = Season.objects.get(number=1).sealed_entries.counting()
+    return {entry.version_id: sorted(map(str, entry.people.all())) for entry in entries}
+
+
+def test_a_teams_extension_covers_its_members_at_the_deadline_though_it_had_no_entry(arena):
+    team = create_team(arena, "Owls", "kim", "ned")
+    close_with(arena)
+    invitation = call_api(arena, "kim", "post", f"teams/{team}/invite", username=arena.user("lee").username)
+    call_api(arena, "lee", "post", f"team-invitations/{invitation.json()['id']}/accept")
+    call_api(arena, "ned", "post", f"teams/{team}/leave")
+    version = upload_for_team(arena, "kim", "Owls")
+    extend(arena, 0, team="Owls")
+    play_until_revised(arena)
+    assert get_counting() == {version.pk: ["kim", "ned"]}
+    create_team(arena, "Latecomers", "zoe")
+    assert "no members at the deadline" in extend(arena, 1, team="Latecomers").json()["detail"]
+
+
+@pytest.mark.parametrize(("is_late", "works"), [(True, True), (False, False)])
+def test_another_bot_that_is_queued_when_an_extension_ends_does_not_replace_the_entry(arena, is_late, works):
+    sealed = arena.ready()
+    close_with(arena) if is_late else wait(1.5)
+    extend(arena, 0.1, user="ann")
+    if not works:
+        call_api(arena, "ann", "delete", f"ladders/main/places/{sealed.bot_id}")
+    scratch = arena.upload(name="scratch")
+    wait(0.2)
+    run_ladders()
+    arena.worker.run(scratch.job_id) if works else fail_build(scratch)
+    run_ladders(3)
+    assert get_counting() == {sealed.pk: ["ann"]}
+
+
+@pytest.mark.parametrize("method", ["delete", "put"])
+def test_an_extension_into_the_past_ignores_what_its_holder_chose_afterwards(arena, method):
+    old = arena.ready()
+    wait(1.1)
+    slightly_late = arena.ready(mark="2")
+    close_with(arena)
+    season_step(arena, "open")
+    call_api(arena, "ann", method, f"ladders/main/places/{old.bot_id}", version=old.pk)
+    arena.api("organiser").post(
+        "/api/v1/ladders/main/extensions/?season=1", {"user": "ann", "deadline": in_hours(-2.9)}
+    )
+    play_until_revised(arena)
+    assert get_counting() == {slightly_late.pk: ["ann"]}
+
+
+def test_the_holder_of_a_late_extension_can_choose_while_a_later_season_is_frozen(arena):
+    _, other = arena.ready(), arena.ready(name="other")
+    close_with(arena)
+    extend(arena, 1, user="ann")
+    season_step(arena, "open")
+    season_step(arena, "freeze")
+    frozen = get_active_versions(arena)
+    assert call_api(arena, "ann", "put", f"ladders/main/places/{other.bot_id}").status_code == 200
+    wait(2)
+    play_until_revised(arena)
+    assert (get_counting(), get_active_versions(arena)) == ({other.pk: ["ann"]}, frozen)
+
+
+def test_deleting_an_account_ends_its_extension_with_what_was_uploaded(arena):
+    arena.ready()
+    wait(1.5)
+    extend(arena, 5, user="ann")
+    newer = arena.ready(mark="2")
+    delete_account(arena.user("ann"))
+    assert (list(get_counting()), Extension.objects.get().has_ended) == ([newer.pk], True)
