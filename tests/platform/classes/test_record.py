@@ -7,7 +7,9 @@ from django.utils import timezone
 
 from hotel_platform.accounts.services.users import delete_account
 from hotel_platform.bots.services.versions import bench
+from hotel_platform.jobs.models import Job
 from hotel_platform.ladders.models import Season
+from hotel_platform.ladders.periodic import rate_late_entries
 from hotel_platform.ladders.services.seasons import apply_schedule
 from hotel_platform.teams import services as teams
 from tests.platform.classes.driver import ClassDriver
@@ -145,6 +147,17 @@ def test_a_late_entry_counts_from_its_own_revision(course, arena):
     later.join("ann")
     later.teacher.post(f"/api/v1{later.path}late-members/")
     assert (later.marks(revision=1)[:2], later.marks()[:2]) == (before[:2], course.marks()[:2])
+
+
+def test_a_late_extension_that_admits_nothing_changes_no_revision(course, arena):
+    course.join("ann")
+    arena.ready("ann")
+    close(arena)
+    before = course.marks()
+    Job.objects.filter(pk=arena.upload("ann", mark="broken").job_id).update(state="done")
+    extend(arena, user="ann")
+    rate_late_entries()
+    assert course.marks() == before
 
 
 def test_reopening_submissions_discards_the_record(course, arena):

@@ -257,4 +257,4 @@ def test_a_mistaken_disqualification_from_before_the_close_is_undone_by_an_exten
     extend(arena, user="ann")
     rate_late(arena)
     assert first_season().standings.leaderboard().filter(version=version).exists()
-    assert verify().problems == ()
+    verify(download())
