@@ -11,7 +11,7 @@ from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_POST, require_safe
 
 from hotel_platform.accounts.forms import OrganiserForm
 from hotel_platform.accounts.permissions import require_organiser, require_user
@@ -163,12 +163,14 @@ def issue_links(request: HttpRequest, pk: int, member: int | None = None) -> Htt
     return render(request, "classes/slips.html", {"class": classroom, "links": links})
 
 
+@require_safe
 @never_cache
 @login_required
 def results(request: HttpRequest, pk: int) -> StreamingHttpResponse:
     return exports.export_results(get_requested_report(request, pk), by=require_user(request))
 
 
+@require_safe
 @never_cache
 @login_required
 def sources(request: HttpRequest, pk: int) -> StreamingHttpResponse:

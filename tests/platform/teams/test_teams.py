@@ -102,7 +102,7 @@ def test_ones_own_bot_and_ones_teams_do_not_hold_two_places(arena):
     assert get_active_versions(arena) == {own}
 
 
-def test_ones_own_bot_and_ones_teams_never_share_a_rated_table(arena, settings):
+def test_ones_own_bot_and_ones_teams_get_no_new_match_together(arena, settings):
     settings.HOTEL_LADDER_QUEUE = 12
     Ladder.objects.update(bots_per_owner=2)
     own, team = arena.ready("bob"), create_team(arena, "Owls", "ann")
@@ -113,8 +113,12 @@ def test_ones_own_bot_and_ones_teams_never_share_a_rated_table(arena, settings):
     assert together.exists()
     invitation = call_api(arena, "ann", "post", f"teams/{team}/invite", username="bob").json()
     call_api(arena, "bob", "post", f"team-invitations/{invitation['id']}/accept")
+    made = set(together.all())
     assert get_active_versions(arena) == {own, shared}
-    assert (together.exists(), Match.objects.unfinished().count()) == (False, 12)
+    run_ladders(3)
+    # Cancelling those that were made before would let an author dodge an opponent by joining their team.
+    assert set(Match.objects.done().of_version(own.pk).of_version(shared.pk)) == made
+    assert Match.objects.done().count() == 36
 
 
 def test_a_teams_bot_plays_on_until_its_last_member_has_gone(arena):

@@ -178,6 +178,7 @@ class World:
         self._tournament("reopened", "open", "close", "open")
         coming = self._tournament("coming", "open", closes_at=timezone.now() + timedelta(days=1))
         ids.entry, ids.invited = coming.entries.get(bot=ids.bot).pk, coming.invitations.get().pk
+        coming.entries.filter(pk=ids.entry).update(extended_until=timezone.now() + timedelta(days=2))
         self._tournament("paused", *started, "pause")
 
         name = self._plant("a private event's name", "private-canary", TEAM | STAFF)
