@@ -14,7 +14,6 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Final
 
-from scipy.special import betainc
 
 from hotel_engine import Replay
 from hotel_engine.events import AuctionOpened, Paid, Reason
@@ -140,6 +139,9 @@ class _Count:
         This is the exact test for two Poisson counts. No lot or game adds more than 1, so the test is
         conservative.
         """
+        # Imported here, because it would slow the start of every platform process and command.
+        from scipy.special import betainc
+
         if not (self.amount and self.exposure and rest.exposure):
             return 1.0
         share = ratio * self.exposure / (ratio * self.exposure + rest.exposure)

@@ -8,7 +8,6 @@ from typing import Final
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse.csgraph import connected_components
 
 from hotel_scoring.ratings.tally import Floats, Totals
 
@@ -145,6 +144,9 @@ def _field_weights(information: Floats, reference: int) -> Floats:
 
     Weights are proportional to information, so that a newcomer does not widen everyone's interval.
     """
+    # Imported here, because it would slow the start of every platform process and command.
+    from scipy.sparse.csgraph import connected_components
+
     diagonal = information.diagonal()
     linked = information < 0
     np.fill_diagonal(linked, False)
