@@ -14,7 +14,6 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Final
 
-
 from hotel_engine import Replay
 from hotel_engine.events import AuctionOpened, Paid, Reason
 from hotel_scoring.ratings import MatchResult, fit_ratings
