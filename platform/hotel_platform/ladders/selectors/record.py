@@ -172,7 +172,7 @@ def get_receipts(season: Season, user: User | None = None) -> list[Receipt]:
     return [
         Receipt(
             entry,
-            list(entry.people.all()) if entry.pk else [authors[pk] for pk in sorted(entry.bot.people)],
+            sorted(entry.people.all() if entry.pk else [authors[pk] for pk in entry.bot.people], key=str),
             _get_building(entry),
             problems.get(entry.version_id or 0, ""),
         )
