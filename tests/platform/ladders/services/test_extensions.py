@@ -110,8 +110,12 @@ def test_a_late_extension_is_rated_against_the_sealed_field_under_that_seasons_r
     play_until_revised(arena, lambda version: 1000 if version == new else 1)
 
     second = get_standings(arena, season=1)
-    assert (second[0]["version"], second[0]["matches"]) == (new.pk, 3)
-    assert without_rank(second[1:]) == {pk: row for pk, row in without_rank(first).items() if pk != old.pk}
+    [late] = [row for row in second if row["version"] == new.pk]
+    assert (late["matches"], late["rating"] > first[-1]["rating"]) == (3, True)
+    ratings = [round(row["rating"], 3) for row in second]
+    assert ratings == sorted(ratings, reverse=True)
+    others = [row for row in second if row != late]
+    assert without_rank(others) == {pk: row for pk, row in without_rank(first).items() if pk != old.pk}
     assert get_standings(arena, season=1, revision=1) == first
     played = Entrant.objects.filter(version=new).values_list("match__seats", "match__ruleset__name")
     assert set(played) == {(2, "short")}

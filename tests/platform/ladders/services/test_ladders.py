@@ -145,7 +145,7 @@ def test_the_forms_create_and_edit_a_ladder(arena):
     arena.user("ann"), arena.user("bob")
     assert browser.post("/ladders/new/", FORM | {"game_seconds": 0.25}).url == "/ladders/club/"
     call_api(arena, "ann", "put", f"ladders/club/places/{arena.ready().bot_id}")
-    run_ladders()
+    run_ladders(3)
     shown = browser.get("/ladders/club/edit/").context["form"].initial
     unchanged = {name: value for name, value in shown.items() if value and name not in ("ruleset", "seats")}
     browser.post("/ladders/club/edit/", unchanged | {"by_invitation": "on", "invited": "Ann;\r\nbob"})
