@@ -7,6 +7,7 @@ from django.conf import settings
 from hotel_engine import BUILT_IN_RULESETS
 from hotel_platform.accounts.models import User
 from hotel_platform.core.ids import MAX_ID
+from hotel_platform.core.widgets import TIME_INPUT
 from hotel_platform.ladders.models import Ladder, Season
 from hotel_platform.ladders.selectors.ladders import may_change_game
 from hotel_platform.ladders.services.ladders import MAX_BOTS_PER_OWNER, MAX_DEALS, MIN_LIMITS, LadderChanges
@@ -95,12 +96,9 @@ class SeasonForm(forms.Form):
     final_matches = forms.IntegerField(required=False, min_value=1, max_value=MAX_FINAL_MATCHES)
 
 
-_TIME_INPUT = forms.DateTimeInput({"type": "datetime-local"}, "%Y-%m-%dT%H:%M")
-
-
 class ScheduleForm(forms.Form):
-    deadline = forms.DateTimeField(required=False, widget=_TIME_INPUT)
-    final_starts_at = forms.DateTimeField(label="Start of the final run", required=False, widget=_TIME_INPUT)
+    deadline = forms.DateTimeField(required=False, widget=TIME_INPUT)
+    final_starts_at = forms.DateTimeField(label="Start of the final run", required=False, widget=TIME_INPUT)
     final_matches = forms.IntegerField(
         label="Matches for each version in the final run",
         required=False,
@@ -119,7 +117,7 @@ class ScheduleForm(forms.Form):
 class ExtensionForm(forms.Form):
     user = forms.CharField(label="User name", required=False)
     team = forms.CharField(label="Or a team's name", required=False)
-    deadline = forms.DateTimeField(label="Until", widget=_TIME_INPUT)
+    deadline = forms.DateTimeField(label="Until", widget=TIME_INPUT)
 
 
 class VersionForm(forms.Form):

@@ -11,13 +11,13 @@ from hotel_engine.ruleset_files import MAX_RULESET_BYTES
 from hotel_platform.bots.models import Bot
 from hotel_platform.core.errors import RefusedError
 from hotel_platform.core.ids import MAX_ID
+from hotel_platform.core.widgets import TIME_INPUT
 from hotel_platform.tournaments.models import Tournament
 from hotel_platform.tournaments.services import configuration
 
 MAX_REASON_LENGTH: Final = 500
 MAX_SEED: Final = 1_000_000
 
-_TIME_INPUT: Final = forms.DateTimeInput({"type": "datetime-local"}, "%Y-%m-%dT%H:%M")
 _SECTIONS: Final = (
     ("The event", "", ("name", "description")),
     ("Format", "", (*configuration.FORMAT_FIELDS, "built_in", "ruleset_file")),
@@ -46,7 +46,7 @@ class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
             "rounds": forms.NumberInput({"placeholder": "Automatic"}),
             "groups": forms.NumberInput({"placeholder": "Automatic"}),
             "held_from": forms.NumberInput({"placeholder": "Never"}),
-            **dict.fromkeys(configuration.TIME_FIELDS, _TIME_INPUT),
+            **dict.fromkeys(configuration.TIME_FIELDS, TIME_INPUT),
         }
 
     def __init__(self, data: QueryDict | None, files: Any, tournament: Tournament | None) -> None:

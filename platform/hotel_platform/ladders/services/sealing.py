@@ -24,9 +24,8 @@ def seal_season(season: Season, deadline: datetime) -> None:
     season.save(update_fields=["phase", "deadline", "sealed_teams"])
     for entry in draft_entries(season, Bot.objects.all(), deadline):
         _store(entry, entry.bot.people)
-    for extension in season.extensions.select_related("team"):
-        if extension.team:
-            extension.people.set(extension.team.members.all())
+    for extension in season.extensions.exclude(team=None):
+        extension.people.set(teams[str(extension.team_id)])
     hooks.on_season_sealed.call(season, None)
 
 
