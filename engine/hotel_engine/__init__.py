@@ -41,7 +41,7 @@ from hotel_engine.state import State
 if TYPE_CHECKING:
     from hotel_engine.dice import Dice
     from hotel_engine.records import Auction, EndReason, Line, Project, Result, Site, Snapshot, Stay
-    from hotel_engine.replay import Fault, FaultKind, Replay, stand_in_action
+    from hotel_engine.replay import Fault, FaultKind, Luck, Replay, stand_in_action
     from hotel_engine.replay_format import load_replay, replay_from_dict, replay_to_dict, save_replay
     from hotel_engine.ruleset_files import BUILT_IN_RULESETS, load_ruleset, parse_ruleset
     from hotel_engine.ruleset_format import ruleset_from_dict, ruleset_to_dict
@@ -50,7 +50,7 @@ else:
     _LAZY_NAMES = {
         "dice": ("Dice",),
         "records": ("Auction", "EndReason", "Line", "Project", "Result", "Site", "Snapshot", "Stay"),
-        "replay": ("Fault", "FaultKind", "Replay", "stand_in_action"),
+        "replay": ("Fault", "FaultKind", "Luck", "Replay", "stand_in_action"),
         "replay_format": ("load_replay", "replay_from_dict", "replay_to_dict", "save_replay"),
         "ruleset_files": ("BUILT_IN_RULESETS", "load_ruleset", "parse_ruleset"),
         "ruleset_format": ("ruleset_from_dict", "ruleset_to_dict"),
@@ -90,6 +90,7 @@ __all__ = [
     "HotelError",
     "IllegalStepError",
     "Line",
+    "Luck",
     "NotationError",
     "Pass",
     "Permit",

@@ -64,6 +64,12 @@ class Field:
             self.expected(f"a whole number from {minimum:,} to {maximum:,}")
         return value
 
+    def number(self, minimum: float, maximum: float) -> float:
+        value = self.value
+        if isinstance(value, bool) or not isinstance(value, int | float) or not minimum <= value <= maximum:
+            self.expected(f"a number from {minimum:,} to {maximum:,}")
+        return float(value)
+
     def text(self, max_length: int) -> str:
         if not isinstance(self.value, str) or not 1 <= len(self.value) <= max_length:
             self.expected(f"text of 1 to {max_length} characters")

@@ -14,7 +14,7 @@ from importlib.machinery import EXTENSION_SUFFIXES
 
 COMPILED_MODULES = (
     *("action_codes", "bitmasks", "board", "codes", "machine", "playouts"),
-    *("policies", "position", "rng", "snapshots", "state"),
+    *("policies", "position", "rng", "rows", "snapshots", "state"),
 )
 
 

@@ -9,13 +9,17 @@ In hot code, avoid `value if test else 0`: mypyc boxes a choice between an `i64`
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from librt.vecs import vec
+    from librt.vecs import append, vec
     from mypy_extensions import i64, mypyc_attr
 else:
     i64, vec = int, list
+
+    def append(vector, item):
+        vector.append(item)
+        return vector
 
     def mypyc_attr(**_):
         return lambda definition: definition
 
 
-__all__ = ["i64", "mypyc_attr", "vec"]
+__all__ = ["append", "i64", "mypyc_attr", "vec"]

@@ -35,6 +35,14 @@ class Fault:
     kind: FaultKind
 
 
+@dataclass(frozen=True)
+class Luck:
+    """What the dice gave each seat in a game, in points, as the evaluator with the id `model` measures it."""
+
+    model: str
+    seats: tuple[float, ...]
+
+
 def stand_in_action(state: State) -> Action:
     """How a seat is played after its bot's fault: it claims, and otherwise takes the first legal action."""
     if state.decision is Decision.CLAIM:
@@ -52,6 +60,8 @@ class Replay:
     steps: tuple[Step, ...]
     result: Result
     faults: tuple[Fault, ...] = ()
+    luck: Luck | None = None
+    """`verify` does not check it. `hotel_evaluator.verify_luck` does."""
 
     @staticmethod
     def of_steps(

@@ -11,7 +11,7 @@ from hotel_engine.dice import is_seed
 from hotel_engine.errors import NotationError, ReplayError
 from hotel_engine.fields import Field
 from hotel_engine.records import EndReason, Result
-from hotel_engine.replay import Fault, FaultKind, Replay
+from hotel_engine.replay import Fault, FaultKind, Luck, Replay
 from hotel_engine.ruleset import MAX_SEATS, MAX_TURNS, MIN_SEATS
 from hotel_engine.ruleset_format import read_ruleset, ruleset_to_dict, to_json_value
 from hotel_engine.text import decode_text
@@ -32,6 +32,8 @@ def replay_to_dict(replay: Replay) -> dict[str, Any]:
     }
     if replay.faults:
         data["faults"] = [to_json_value(asdict(fault)) for fault in replay.faults]
+    if replay.luck:
+        data["luck"] = to_json_value(asdict(replay.luck))
     return data
 
 
@@ -44,7 +46,7 @@ def replay_from_dict(data: object) -> Replay:
     if not isinstance(seed, str) or not is_seed(seed):
         root["seed"].expected("32 lower-case hex digits")
     players = tuple(player["name"].text(1000) for player in root["players"].items(MIN_SEATS, MAX_SEATS))
-    faults = root.get("faults")
+    faults, luck = root.get("faults"), root.get("luck")
     return Replay(
         ruleset=read_ruleset(root["ruleset"], ignore_unknown=True),
         seed=seed,
@@ -52,6 +54,7 @@ def replay_from_dict(data: object) -> Replay:
         steps=tuple(_read_step(step) for step in root["steps"].items(1, MAX_STEPS)),
         result=_read_result(root["result"], len(players)),
         faults=() if faults is None else tuple(_read_fault(fault) for fault in faults.items(0, len(players))),
+        luck=None if luck is None else _read_luck(luck, len(players)),
     )
 
 
@@ -73,6 +76,11 @@ def _read_result(field: Field, seats: int) -> Result:
 def _read_fault(field: Field) -> Fault:
     seat, step = field["seat"].integer(0, MAX_SEATS - 1), field["step"].integer(0, MAX_STEPS)
     return Fault(seat, step, field["kind"].choice(FaultKind))
+
+
+def _read_luck(field: Field, seats: int) -> Luck:
+    by_seat = tuple(entry.number(-1000, 1000) for entry in field["seats"].items(seats, seats))
+    return Luck(field["model"].text(100), by_seat)
 
 
 def load_replay(path: str | os.PathLike[str]) -> Replay:

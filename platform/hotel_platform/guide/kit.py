@@ -20,6 +20,7 @@ PACKAGES = (
     "hotel_cli",
     "hotel_contracts",
     "hotel_engine",
+    "hotel_evaluator",
     "hotel_proto",
     "hotel_scoring",
     "hotel_viewer",
@@ -38,7 +39,9 @@ DEPENDENCIES = (
 )
 _EXTRA = "rl"
 # An allow-list, so that a stray file in a package's folder, such as a secret, is never published.
-_SOURCE_NAME = re.compile(r"Makefile|py\.typed|[^.].*\.(pyi?|in|toml|proto|md|m?js|json|css|cc|cpp|h|svg)")
+_SOURCE_NAME = re.compile(
+    r"Makefile|py\.typed|[^.].*\.(pyi?|in|toml|proto|md|m?js|json|css|cc|cpp|h|svg|npz)"
+)
 _SKIPPED_FOLDERS = ("__pycache__", "_compiled", "node_modules")
 
 

@@ -16,7 +16,7 @@ from hotel_workers.runtimes.kits.base import Kit, KitSetup, make_host_mounts
 
 _MOUNT_POINT: Final = "/opt/hotel/python"
 _DEPENDENCIES = ("google.protobuf", "grpc", "mypy_extensions", "numpy", "typing_extensions")
-_MODULES = ("hotel_bot", "hotel_engine", "hotel_proto", *_DEPENDENCIES)
+_MODULES = ("hotel_bot", "hotel_engine", "hotel_evaluator", "hotel_proto", *_DEPENDENCIES)
 # These are protobuf's C parser, and the runtime library of an engine that mypyc compiled.
 _OPTIONAL_MODULES = ("google._upb", "librt")
 _SHARED_LIBRARIES = {"numpy": "numpy.libs", "grpc": "grpcio.libs", "hotel_engine": "*__mypyc*.so"}
