@@ -126,6 +126,8 @@ class MatchHandler(JobHandler):
         Entrant.objects.bulk_update(
             self._entrants, ["rank", "points", "games", "mean_place", "faults", "deal_points"]
         )
+        if self._match.luck_model:
+            Match.objects.filter(pk=self._match.pk).update(is_awaiting_luck=True)
         for store in receivers:
             store()
         if self._match.contest_id:

@@ -74,6 +74,14 @@ class MatchQuerySet(models.QuerySet["Match"]):
     def done(self) -> Self:
         return self.filter(job__state=JobState.DONE)
 
+    def scored(self) -> Self:
+        """Done, with its luck measured or not needed. Ratings and finals count only these."""
+        return self.done().filter(is_awaiting_luck=False)
+
+    def awaiting_luck(self) -> Self:
+        """Done, but the scheduler has not measured its luck yet. A partial index makes this cheap."""
+        return self.filter(is_awaiting_luck=True)
+
     def unfinished(self) -> Self:
         return self.filter(job__state__in=UNFINISHED)
 
@@ -98,12 +106,23 @@ class Match(models.Model):
     seats = models.PositiveSmallIntegerField()
     secret_seeds = models.JSONField(help_text="One for each deal. Show `public_seeds`.")
     limits = models.JSONField(default=dict, help_text="The limits in which it differs from the arena.")
+    luck_model = models.CharField(
+        max_length=100, default="", help_text="The evaluator that measures its luck. Empty if there is none."
+    )
+    is_awaiting_luck = models.BooleanField(
+        default=False, help_text="True from when its result is stored until its luck is measured."
+    )
     created_at = models.DateTimeField(auto_now_add=True)
 
     objects = MatchQuerySet.as_manager()
 
     class Meta:
-        indexes = [models.Index(fields=["contest", "id"], name="matches_of_contest")]
+        indexes = [
+            models.Index(fields=["contest", "id"], name="matches_of_contest"),
+            models.Index(
+                fields=["id"], condition=models.Q(is_awaiting_luck=True), name="matches_awaiting_luck"
+            ),
+        ]
 
     def __str__(self) -> str:
         return f"Match {self.pk}"
@@ -162,6 +181,9 @@ class Entrant(models.Model):
     mean_place = models.FloatField(null=True)
     faults = models.PositiveIntegerField(default=0)
     deal_points = models.JSONField(default=list, help_text="For each deal, summed over the sittings.")
+    deal_luck = models.JSONField(
+        default=list, help_text="As `deal_points`. Empty until it is measured, and if there is no evaluator."
+    )
 
     class Meta:
         ordering = ["position"]
@@ -188,7 +210,7 @@ class GameQuerySet(models.QuerySet["Game"]):
 
 
 class Game(models.Model):
-    """`places` and `points` are indexed by seat, and take faults into account."""
+    """`places`, `points` and `luck` are indexed by seat, and take faults into account."""
 
     match = models.ForeignKey(Match, models.CASCADE, related_name="games", db_index=False)
     deal = models.PositiveSmallIntegerField()
@@ -196,6 +218,7 @@ class Game(models.Model):
     turns = models.PositiveIntegerField()
     places = models.JSONField()
     points = models.JSONField()
+    luck = models.JSONField(null=True, help_text="Null until it is measured, and if there is no evaluator.")
     faults = models.JSONField(default=list, help_text="Each has seat, step and kind, as in a replay.")
     decisions = models.BinaryField(help_text="See hotel_platform.matches.compression.")
 
