@@ -81,7 +81,7 @@ def _find_sources(folder: Path) -> list[Path]:
                 is_data or path.is_symlink() or path.name in _SKIPPED_FOLDERS or path.name.startswith(".")
             ):
                 found += _find_sources(path)
-        elif _SHIPPED.fullmatch(path.name):
+        elif _SOURCE_NAME.fullmatch(path.name):
             found.append(path)
     return found
 
