@@ -1,13 +1,22 @@
 """Typed reading of parsed TOML and JSON, with errors that name the key."""
 
 import reprlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from enum import StrEnum
 from typing import NoReturn, TypeVar
 
 from hotel_engine.errors import HotelError
 
 Choice = TypeVar("Choice", bound=StrEnum)
+
+
+class _ShortRepr(reprlib.Repr):
+    def repr_int(self, x: int, level: int) -> str:
+        # Python raises an error instead of printing a number of thousands of digits.
+        return super().repr_int(x, level) if x.bit_length() < 1000 else "a number of hundreds of digits"
+
+
+_quote = _ShortRepr().repr
 
 
 class Field:
@@ -22,7 +31,7 @@ class Field:
         raise self._error(f"{self.path or 'The top level'} {message}.")
 
     def expected(self, description: str) -> NoReturn:
-        self.fail(f"must be {description}, not {reprlib.repr(self.value)}")
+        self.fail(f"must be {description}, not {_quote(self.value)}")
 
     def table(self) -> Mapping[str, object]:
         if not isinstance(self.value, (dict, Mapping)):  # The check for `dict` is much faster.
@@ -47,16 +56,20 @@ class Field:
         known = list(keys)
         for key in self.table():
             if key not in known:
-                self.fail(f"has the unknown key {reprlib.repr(key)}. Its keys are: {', '.join(known)}")
+                self.fail(f"has the unknown key {_quote(key)}. Its keys are: {', '.join(known)}")
 
     def items(self, minimum: int, maximum: int, *, first: int = 0) -> list["Field"]:
         """Return the entries of a list. Error messages number them from `first`."""
+        return list(self.iter_items(minimum, maximum, first=first))
+
+    def iter_items(self, minimum: int, maximum: int, *, first: int = 0) -> Iterator["Field"]:
+        """Like `items`, for a list that may be long."""
         if not isinstance(self.value, list | tuple):
             self.expected("a list")
         if not minimum <= len(self.value) <= maximum:
             size = f"{minimum}" if minimum == maximum else f"{minimum} to {maximum:,}"
             self.fail(f"must have {size} entries, not {len(self.value):,}")
-        return [Field(item, self._error, f"{self.path}[{n}]") for n, item in enumerate(self.value, first)]
+        return (Field(item, self._error, f"{self.path}[{n}]") for n, item in enumerate(self.value, first))
 
     def integer(self, minimum: int, maximum: int) -> int:
         value = self.value

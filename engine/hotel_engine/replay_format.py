@@ -14,7 +14,7 @@ from hotel_engine.records import EndReason, Result
 from hotel_engine.replay import Fault, FaultKind, Luck, Replay
 from hotel_engine.ruleset import MAX_SEATS, MAX_TURNS, MIN_SEATS
 from hotel_engine.ruleset_format import read_ruleset, ruleset_to_dict, to_json_value
-from hotel_engine.text import decode_text
+from hotel_engine.text import parse_json
 
 REPLAY_FORMAT: Final = 1
 MAX_REPLAY_BYTES: Final = 32 * 1024 * 1024
@@ -51,7 +51,7 @@ def replay_from_dict(data: object) -> Replay:
         ruleset=read_ruleset(root["ruleset"], ignore_unknown=True),
         seed=seed,
         players=players,
-        steps=tuple(_read_step(step) for step in root["steps"].items(1, MAX_STEPS)),
+        steps=tuple(_read_step(step) for step in root["steps"].iter_items(1, MAX_STEPS)),
         result=_read_result(root["result"], len(players)),
         faults=() if faults is None else tuple(_read_fault(fault) for fault in faults.items(0, len(players))),
         luck=None if luck is None else _read_luck(luck, len(players)),
@@ -93,11 +93,9 @@ def load_replay(path: str | os.PathLike[str]) -> Replay:
     if len(data) > MAX_REPLAY_BYTES:
         raise ReplayError(f"A replay may have {MAX_REPLAY_BYTES >> 20} MiB at most.")
     try:
-        parsed = json.loads(decode_text(data))
+        parsed = parse_json(data)
     except ValueError as error:
         raise ReplayError(f"Not valid JSON: {error}.") from None
-    except RecursionError:
-        raise ReplayError("Not a replay: its values are nested too deeply.") from None
     return replay_from_dict(parsed)
 
 

@@ -42,8 +42,6 @@ def parse_ruleset(data: bytes) -> Ruleset:
         keys = parse_toml(data)
     except ValueError as error:
         raise RulesetError(f"Not valid TOML: {error}.") from None
-    except RecursionError:
-        raise RulesetError("Not a ruleset: its values are nested too deeply.") from None
     base = keys.pop("extends", None)
     if base is None:
         return ruleset_from_dict(keys)

@@ -44,10 +44,6 @@ def read_manifest(member: Member) -> Manifest:
         raise PackageError(
             f'{MANIFEST} is not valid TOML: {error}. Write lines like: entry = "src/bot.py"'
         ) from None
-    except RecursionError:
-        raise PackageError(
-            f"{MANIFEST} is nested too deeply. It needs only language, entry and build."
-        ) from None
     values: dict[str, str] = {}
     for raw_key, value in keys.items():
         key = raw_key.lower()

@@ -1,11 +1,10 @@
 """Validates an upload or a build's output, and normalises it into a canonical package."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from hotel_contracts.limits import Limits
+from hotel_contracts.limits import MIB, Limits
 from hotel_contracts.packages.archives import is_archive
 from hotel_contracts.packages.canonical import Package, write_package
 from hotel_contracts.packages.entry_point import detect_suffix, get_canonical_entry_name, resolve_manifest
@@ -16,6 +15,7 @@ from hotel_contracts.packages.members import Member, check_members
 from hotel_contracts.packages.sources import open_source
 from hotel_contracts.packages.text import is_source, normalize_text
 from hotel_contracts.runtimes import Runtime, known_runtimes
+from hotel_engine.text import parse_json
 
 # Notepad adds .txt, and Explorer hides it.
 _MANIFEST_NAMES = (MANIFEST, f"{MANIFEST}.txt")
@@ -116,9 +116,11 @@ def _name_single_file(path: str, data: bytes, runtimes: Mapping[str, Runtime]) -
 
 def _check_npm_dependencies(package_json: bytes) -> None:
     """node_modules is never uploaded, so tell the author now if the bot would need it."""
+    if len(package_json) > MIB:
+        raise PackageError("package.json may have 1 MiB at most. Move its data to another file.")
     try:
-        missing = json.loads(package_json).get("dependencies", {}).keys() - _PROVIDED_NPM_PACKAGES
-    except (ValueError, AttributeError, RecursionError):
+        missing = parse_json(package_json).get("dependencies", {}).keys() - _PROVIDED_NPM_PACKAGES
+    except (ValueError, AttributeError):
         raise PackageError("package.json is not valid. Fix it, or remove it: a bot needs none.") from None
     if missing:
         raise PackageError(
