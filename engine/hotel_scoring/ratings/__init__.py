@@ -15,11 +15,13 @@ from typing import Final
 
 import numpy as np
 
-from hotel_scoring.ratings.fit import Fit, fit_one_strength, fit_strengths, get_prior_mean
-from hotel_scoring.ratings.luck import discount_luck
-from hotel_scoring.ratings.tally import tally_matches
+from hotel_scoring.ratings.fit import MAX_EXACT_PLAYERS, Fit, fit_one_strength, fit_strengths, get_prior_mean
+from hotel_scoring.ratings.likelihood import ELO_SCALE
+from hotel_scoring.ratings.rerolling import discount_luck
+from hotel_scoring.ratings.tally import Floats, MatchResult, Tally
 
 __all__ = [
+    "MAX_EXACT_PLAYERS",
     "NEW_MARGIN",
     "PLACEMENT_MATCHES",
     "REFERENCE_RATING",
@@ -30,12 +32,12 @@ __all__ = [
     "Rating",
     "Ratings",
     "Standing",
+    "Tally",
     "fit_ratings",
     "rank",
     "rate_against_field",
 ]
 
-_ELO_SCALE: Final = 400 / math.log(10)
 _Z95: Final = 1.959964
 _PRIOR_DEVIATION: Final = 400.0
 
@@ -47,17 +49,6 @@ PLACEMENT_MATCHES: Final = 3
 """A player with fewer matches is provisional, is ranked below the others, and is matched first."""
 NEW_MARGIN: Final = _Z95 * _PRIOR_DEVIATION
 """About the margin of a player without results."""
-
-
-@dataclass(frozen=True, slots=True)
-class MatchResult:
-    """Two to four entrants and, for each deal, each entrant's points summed over the sittings.
-
-    Points may be split, and a deal's may all be 0. An id may appear twice among the entrants.
-    """
-
-    entrants: Sequence[int]
-    deals: Sequence[Sequence[float]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +65,11 @@ class Rating:
     def margin(self) -> float:
         """Half the width of the interval."""
         return (self.high - self.low) / 2
+
+    @property
+    def error(self) -> float:
+        """The standard error."""
+        return self.margin / _Z95
 
 
 def _make_rating(rating: float, margin: float, matches: int) -> Rating:
@@ -101,8 +97,10 @@ class Ratings(Mapping[int, Rating]):
         self._index = {player: index for index, player in enumerate(players)}
         self._fit = fit
         self._reference = reference
-        points = REFERENCE_RATING + _ELO_SCALE * (fit.strengths - fit.strengths[self._index[reference]])
-        margins = _Z95 * _ELO_SCALE * np.sqrt(np.maximum(fit.covariance.diagonal(), 0))
+        points = REFERENCE_RATING + ELO_SCALE * (fit.strengths - fit.strengths[self._index[reference]])
+        everyone = np.arange(len(players))
+        self._variances = fit.covariance.get(everyone, everyone)
+        margins = _Z95 * ELO_SCALE * np.sqrt(np.maximum(self._variances, 0))
         self._ratings = [
             _make_rating(rating, margin, played)
             for rating, margin, played in zip(points.tolist(), margins.tolist(), matches, strict=True)
@@ -132,20 +130,38 @@ class Ratings(Mapping[int, Rating]):
 
     def difference(self, player: int, other: int) -> Difference:
         """How far `player` is above `other`. With the reference as `other`, the margin on the fixed scale."""
-        one, two, covariance = self._index[player], self._index[other], self._fit.covariance
-        variance = covariance[one, one] + covariance[two, two] - 2 * covariance[one, two]
-        margin = _Z95 * _ELO_SCALE * math.sqrt(max(variance, 0))
+        one, two = self._index[player], self._index[other]
+        (covariance,) = self._fit.covariance.get(np.array([one]), np.array([two]))
+        variance = self._variances[one] + self._variances[two] - 2 * covariance
+        margin = _Z95 * ELO_SCALE * math.sqrt(max(variance, 0))
         return Difference(self[player].rating - self[other].rating, margin)
 
+    def get_covariance(self, players: Sequence[int]) -> Floats:
+        """The covariance matrix of these players' ratings against the field, in squared points."""
+        indices = np.array([self._index[player] for player in players], dtype=np.int64)
+        rows = [self._fit.covariance.get(np.full_like(indices, index), indices) for index in indices]
+        return ELO_SCALE**2 * np.array(rows)
 
-def fit_ratings(matches: Iterable[MatchResult], reference: int, players: Iterable[int] = ()) -> Ratings:
+
+def fit_ratings(
+    matches: Iterable[MatchResult] | Tally,
+    reference: int,
+    players: Iterable[int] = (),
+    *,
+    exact: bool = False,
+) -> Ratings:
     """Rate everyone in `matches`, the `reference`, and any further `players`, who may have no results yet.
 
     `matches` is read once and not kept, so it may stream from a database. Its order makes no difference,
-    nor does the order of deals or entrants. Raises `ValueError` for a malformed match.
+    nor does the order of deals or entrants. It may also be a `Tally`, which gives the same ratings.
+    Raises `ValueError` for a malformed match.
+
+    With more than `MAX_EXACT_PLAYERS`, margins are estimated to within a few percent, which keeps the cost
+    linear. Pass `exact` for figures that others will verify, such as those of a final run.
     """
-    tables = tally_matches(((match.entrants, match.deals) for match in matches), [reference, *players])
-    fit = fit_strengths(tables, tables.players.index(reference), _PRIOR_DEVIATION / _ELO_SCALE)
+    tally = matches if isinstance(matches, Tally) else Tally(matches)
+    tables = tally.get_totals([reference, *players])
+    fit = fit_strengths(tables, tables.players.index(reference), _PRIOR_DEVIATION / ELO_SCALE, exact=exact)
     return Ratings(tables.players, tables.matches, fit, reference)
 
 
@@ -159,24 +175,23 @@ def rate_against_field(matches: Iterable[MatchResult], player: int, field: Mappi
     others = {other: rating for other, rating in field.items() if other != player}
     if not others:
         raise ValueError(f"Player {player} cannot be rated against an empty field.")
-    own_matches = ((match.entrants, match.deals) for match in matches if player in match.entrants)
-    tables = tally_matches(own_matches, [player, *others])
+    tables = Tally(match for match in matches if player in match.entrants).get_totals([player, *others])
     if unknown := [other for other in tables.players if other != player and other not in others]:
         raise ValueError(f"Player {player} has opponents that are not in the field: {unknown}.")
     index = tables.players.index(player)
     sealed = [others[other] for other in sorted(others)]
     points = np.array([rating.rating for rating in sealed])
     middle = get_prior_mean(points, is_reference=points == REFERENCE_RATING)
-    deviations = np.array([rating.margin for rating in sealed]) / (_Z95 * _ELO_SCALE)
+    deviations = np.array([rating.error for rating in sealed]) / ELO_SCALE
     strength, variance = fit_one_strength(
         tables,
         index,
-        known=np.insert((points - middle) / _ELO_SCALE, index, 0),
+        known=np.insert((points - middle) / ELO_SCALE, index, 0),
         variances=np.insert(deviations**2, index, 0),
-        prior_deviation=_PRIOR_DEVIATION / _ELO_SCALE,
+        prior_deviation=_PRIOR_DEVIATION / ELO_SCALE,
     )
-    margin = _Z95 * _ELO_SCALE * math.sqrt(variance)
-    return _make_rating(middle + _ELO_SCALE * strength, margin, tables.matches[index])
+    margin = _Z95 * ELO_SCALE * math.sqrt(variance)
+    return _make_rating(middle + ELO_SCALE * strength, margin, tables.matches[index])
 
 
 @dataclass(frozen=True, slots=True)
@@ -210,9 +225,9 @@ def rank(
     `people` has the users behind each version that has played, whether or not it is still on the board. With
     it, a version is placed lower while its lead over its people's other versions could be luck.
 
-    With `final`, all are placed by rating, and `people` is ignored. They have played equally often, and a
-    stronger player has a wider interval, so ranking by the low end could cost the champion the title for
-    winning too often.
+    With `final`, all are placed by rating, and `people` is ignored. Ranking by the low end would favour
+    those who got extra matches in a podium run, and could cost the champion the title for winning too often,
+    because a stronger player has a wider interval.
     """
     listed = set(ratings if players is None else players)
     discounted = {} if final or people is None else _discount_luck(ratings, listed, people)
@@ -250,7 +265,7 @@ def _discount_luck(
             versions[person].add(version)
 
     def estimate(version: int) -> tuple[float, float]:
-        return ratings[version].rating, ratings[version].margin / _Z95
+        return ratings[version].rating, ratings[version].error
 
     scores = {}
     for player in players:
