@@ -6,14 +6,16 @@ Many tests run at once, on the functions that `SequentialTest` uses. Exits with 
 """
 
 import sys
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from math import ceil
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.special import logsumexp, softmax
 from scipy.stats import norm
 
-from hotel_scoring.sequential import SequentialTest, evidence_above, stake, threshold
+from hotel_scoring.sequential import SequentialTest, Sums, evidence_above, luck_weight, threshold
 
 Floats = NDArray[np.float64]
 DEFAULTS = SequentialTest()
@@ -27,14 +29,20 @@ class Distribution:
     name: str
     values: tuple[float, ...]
     weights: tuple[float, ...]
+    luck: tuple[float, ...] = ()
+    """The difference in luck that goes with each value, if it is measured."""
 
     def odds(self, mean: float) -> Floats:
-        values, low, high = np.array(self.values), -50.0, 50.0
-        for _ in range(60):
-            tilt = (low + high) / 2
-            odds: Floats = np.array(self.weights) * np.exp(tilt * values)
-            odds /= odds.sum()
-            low, high = (tilt, high) if odds @ values < mean else (low, tilt)
+        """The odds nearest to the weights under which the difference has this mean, and luck has mean 0."""
+        offsets = np.array([np.subtract(self.values, mean), self.luck or np.zeros(len(self.values))])
+
+        def objective(tilt: Floats) -> tuple[float, Floats]:
+            logits = np.log(self.weights) + tilt @ offsets
+            return logsumexp(logits), offsets @ softmax(logits)
+
+        tilt = minimize(objective, np.zeros(2), jac=True, tol=1e-10).x
+        odds: Floats = softmax(np.log(self.weights) + tilt @ offsets)
+        assert np.abs(offsets @ odds).max() < 1e-6, f"{self.name} cannot have a mean of {mean}."
         return odds
 
 
@@ -59,23 +67,25 @@ class Rates:
     deals: float
 
 
-def simulate(distribution: Distribution, mean: float, trials: int, rng: np.random.Generator) -> Rates:
-    odds, limit = distribution.odds(mean), threshold(ERROR)
-    total, squares, gain, no_gain, above, below = np.zeros((6, trials))
-    deals, running = np.zeros(trials), np.arange(trials)
-    for deal in range(DEFAULTS.max_deals):
-        difference = rng.choice(distribution.values, len(running), p=odds)
-        bet = stake(deal, total[running], squares[running], MARGIN)
-        total[running] += difference
-        squares[running] += difference**2
-        gain[running] += evidence_above(0, difference, bet)
-        no_gain[running] += evidence_above(-MARGIN, -difference, bet)
-        above[running] += evidence_above(mean, difference, bet)
-        below[running] += evidence_above(-mean, -difference, bet)
+def simulate(
+    distribution: Distribution, mean: float, trials: int, rng: np.random.Generator, *, uses_luck: bool = False
+) -> Rates:
+    odds, limit, values = distribution.odds(mean), threshold(ERROR), np.array(distribution.values)
+    lucks = np.array(distribution.luck) if uses_luck else np.zeros(len(values))
+    gain, no_gain, above, below, deals = np.zeros((5, trials))
+    sums, running = Sums(0, *np.zeros((5, trials))), np.arange(trials)
+    while len(running) and sums.deals < DEFAULTS.max_deals:
+        weight = luck_weight(sums, MARGIN) if uses_luck else 0.0
+        bet, drawn = sums.stake(weight, MARGIN), rng.choice(len(values), len(running), p=odds)
+        sample = values[drawn] - weight * lucks[drawn]
+        gain[running] += evidence_above(0, sample, bet, weight)
+        no_gain[running] += evidence_above(-MARGIN, -sample, bet, weight)
+        above[running] += evidence_above(mean, sample, bet, weight)
+        below[running] += evidence_above(-mean, -sample, bet, weight)
         deals[running] += 1
-        running = running[(gain[running] < limit) & (no_gain[running] < limit)]
-        if not len(running):
-            break
+        goes_on = (gain[running] < limit) & (no_gain[running] < limit)
+        count, *totals = astuple(sums.plus(values[drawn], lucks[drawn]))
+        sums, running = Sums(count, *(total[goes_on] for total in totals)), running[goes_on]
     stronger, covered = gain >= limit, (above < limit) & (below < limit)
     return Rates(stronger.mean(), ((no_gain >= limit) & ~stronger).mean(), covered.mean(), deals.mean())
 

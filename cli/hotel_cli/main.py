@@ -1,10 +1,17 @@
 """The entry point of `hotel`. It exits with 0 on success, 1 if a check fails, and 2 after an error."""
 
 import io
+import os
 import sys
+
+_BLAS_VARIABLES = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
 def main() -> None:
+    # Our matrices are small, so more threads only spin on the cores that the bots need. NumPy reads these
+    # when it is imported, and the processes that we start inherit them.
+    for name in _BLAS_VARIABLES:
+        os.environ.setdefault(name, "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         # On Windows, redirected output uses a code page that cannot encode many names and logs.
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -2,15 +2,18 @@
 
 import re
 import secrets
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from statistics import fmean
 
 from hotel_bot.house import BotSpec, get_bot_factory
 from hotel_bot.table import Table, resolve_ruleset
-from hotel_engine import HotelError, Ruleset
-from hotel_scoring.scores import score_game, score_match
+from hotel_engine import HotelError, Replay, Ruleset
+from hotel_evaluator import with_luck
+from hotel_scoring.scores import score_game
 from hotel_scoring.seatings import deal_seeds, seating
 
-__all__ = ["win_rates"]
+__all__ = ["skill_scores", "win_rates"]
 
 
 def win_rates(
@@ -23,11 +26,29 @@ def win_rates(
     `hotel play --in-process` with the same seed. There is no clock, and a bot's exception is not caught.
     Raises `HotelError` for an invalid argument or an illegal action.
     """
+    return _average(play_games(bots, deals=deals, seed=seed, ruleset=ruleset))
+
+
+def skill_scores(
+    bots: Sequence[BotSpec], *, deals: int = 100, seed: str = "0", ruleset: str | Ruleset = "classic"
+) -> list[float]:
+    """Like `win_rates`, with the luck of the dice taken out: the same mean, with much less noise.
+
+    Measuring luck takes longer than a game between quick bots, so this pays for bots that think.
+    For a ruleset that has no evaluator, it returns the win rates.
+    """
+    games = play_games(bots, deals=deals, seed=seed, ruleset=ruleset)
+    return _average((sitting, with_luck(replay)) for sitting, replay in games)
+
+
+def play_games(
+    bots: Sequence[BotSpec], *, deals: int = 100, seed: str = "0", ruleset: str | Ruleset = "classic"
+) -> Iterator[tuple[int, Replay]]:
+    """Yield the sitting and the replay of each game that `win_rates` plays, sitting by sitting."""
     if isinstance(bots, str) or not 2 <= len(bots) <= 4 or deals < 1:
         raise HotelError("Give a list of 2 to 4 bots, and at least one deal.")
     rules, factories = resolve_ruleset(ruleset), [get_bot_factory(bot) for bot in bots]
     seeds = deal_seeds(parse_seed(seed), deals)
-    games = []
     for sitting in range(len(bots)):
         players = [factories[entrant]() for entrant in seating(len(bots), sitting)]
         for deal_seed in seeds:
@@ -39,8 +60,20 @@ def win_rates(
             for bot in players:
                 bot.end_game(table.state.copy())
             assert table.state.result is not None
-            games.append((sitting, score_game(table.state.result)))
-    return [score.points / score.games for score in score_match(len(bots), games)]
+            yield (
+                sitting,
+                Replay(rules, deal_seed, ("",) * len(players), tuple(table.steps), table.state.result),
+            )
+
+
+def _average(games: Iterable[tuple[int, Replay]]) -> list[float]:
+    """Each bot's points per game, less its luck in the games that have any."""
+    scores: dict[int, list[float]] = defaultdict(list)
+    for sitting, replay in games:
+        for seat, score in enumerate(score_game(replay.result)):
+            luck = replay.luck.seats[seat] if replay.luck else 0.0
+            scores[seating(len(replay.players), sitting)[seat]].append(score.points - luck)
+    return [fmean(scores[entrant]) for entrant in sorted(scores)]
 
 
 def parse_seed(seed: str | None) -> str:

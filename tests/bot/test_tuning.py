@@ -1,9 +1,11 @@
 """`win_rates`. The CLI's tests compare it with `hotel play`."""
 
+from dataclasses import replace
+
 import pytest
 
 from hotel_bot.house import Builder
-from hotel_bot.tuning import win_rates
+from hotel_bot.tuning import skill_scores, win_rates
 from hotel_contracts.limits import Limits
 from hotel_engine import HotelError, load_ruleset
 from hotel_scoring.seatings import deal_seeds
@@ -24,6 +26,11 @@ def test_its_games_are_the_referees_step_for_step():
     referee.play_match(entrants, deal_seeds("ab", 3))
     assert seen == [game.replay.steps for game in games]
     assert sum(rates) == pytest.approx(1)
+
+
+def test_skill_scores_are_the_win_rates_for_a_ruleset_without_an_evaluator():
+    bots, options = [Builder, "house:tycoon"], {"deals": 2, "ruleset": replace(load_ruleset(), max_turns=40)}
+    assert skill_scores(bots, **options) == win_rates(bots, **options)
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,8 @@ from hotel_platform.jobs.models import Job
 from hotel_platform.jobs.services.workers import issue_worker_token
 from hotel_platform.ladders.models import MAIN_SLUG, Ladder
 from hotel_platform.ladders.periodic import make_matches, refit_ratings
+from hotel_platform.matches.luck import store_luck
+from hotel_platform.matches.models import Match
 from hotel_platform.matches.services import create_match, store_ruleset
 from tests.example_bot import EAGER
 from tests.platform.fake_worker import FakeWorker
@@ -33,7 +35,7 @@ def make_worker(name="test"):
 
 
 class Arena:
-    """Its ladder plays two short deals a match, to keep tests quick."""
+    """Its ladder plays two short deals a match, to keep tests quick. The short rules have no evaluator."""
 
     def __init__(self):
         bootstrap()
@@ -71,14 +73,22 @@ class Arena:
     def house(self, *names):
         return [Version.objects.get(current_of__house=name) for name in names]
 
-    def match(self, *versions, deals=2, rated=False):
+    def match(self, *versions, deals=2, rated=False, ruleset=None):
+        """Name a built-in `ruleset` for a match with an evaluator."""
         contest = self.season.contest if rated else None
         versions = versions or self.house("random", "builder")
-        return create_match(versions, ruleset=self.short_rules, deals=deals, contest=contest)
+        rules = store_ruleset(load_ruleset(ruleset)) if ruleset else self.short_rules
+        return create_match(versions, ruleset=rules, deals=deals, contest=contest)
+
+    def score_matches(self):
+        """Let the matches that await their luck count by plain points, without the cost of measuring it."""
+        for match in Match.objects.awaiting_luck():
+            store_luck(match, {})
 
     def play_ladder(self, rounds=1):
         for _ in range(rounds):
             make_matches()
             for job in Job.objects.queued().filter(kind="match"):
                 self.worker.run(job.pk)
+            self.score_matches()
             refit_ratings()

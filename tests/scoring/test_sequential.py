@@ -7,7 +7,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hotel_engine import HotelError
-from hotel_scoring.sequential import Comparison, SequentialTest, Verdict, deal_difference, evidence_above
+from hotel_scoring.sequential import (
+    MAX_LUCK,
+    Comparison,
+    SequentialTest,
+    Verdict,
+    deal_difference,
+    evidence_above,
+)
 
 differences = st.floats(-1, 1)
 seeded = settings(derandomize=True, deadline=None, max_examples=60)
@@ -73,6 +80,57 @@ def test_the_interval_agrees_with_the_verdict(pattern):
         assert (found.deals, found.low < 0, found.high > 0.05) == (300, True, True)
 
 
+def run_with_luck(deals, **options):
+    test = SequentialTest(uses_luck=True, **options)
+    for difference, luck in deals:
+        if test.add(difference, luck):
+            break
+    return test.summary()
+
+
+def test_luck_that_explains_the_noise_shortens_the_test_and_is_left_out_of_the_estimate():
+    deals = [(1, 0.95), (-1, -1.05), (0, -0.05), (0, 0.15), (0.25, 0)]
+    with_points, with_luck = run(cycle(points for points, _ in deals)), run_with_luck(cycle(deals))
+    assert with_points.verdict is with_luck.verdict is Verdict.STRONGER
+    assert with_luck.deals < with_points.deals / 3
+    assert run_with_luck([(1, 0.75), (0, -0.25)]).difference == 0.25
+
+
+def test_luck_that_explains_nothing_costs_few_deals():
+    assert run_with_luck(repeat((0, 0))).deals <= run(repeat(0)).deals + 2
+    noisy = [(points, luck) for points in (1, -1, 0.25, 0) for luck in (MAX_LUCK, -MAX_LUCK)]
+    assert run_with_luck(cycle(noisy)).deals < 1.1 * run(cycle(points for points, _ in noisy)).deals
+
+
+def test_a_bot_that_hides_its_losses_in_rare_lucky_deals_is_seldom_called_stronger():
+    # No better on average, with a skill difference of 0.1 in every deal but the worst that can be.
+    rare = 0.1 / (0.1 + 1 + MAX_LUCK)
+    shift = MAX_LUCK * rare / (1 - rare)
+    outcomes = np.array([(-1, MAX_LUCK), (0.9 - shift, 0.8 - shift), (-0.7 - shift, -0.8 - shift)])
+    odds = [rare, (1 - rare) / 2, (1 - rare) / 2]
+    assert odds @ outcomes == pytest.approx([0, 0])
+    rng = np.random.default_rng(1)
+    runs = [run_with_luck(rng.choice(outcomes, 1000, p=odds).tolist(), margin=0.2) for _ in range(100)]
+    assert sum(found.verdict is Verdict.STRONGER for found in runs) <= 10
+
+
+@seeded
+@given(st.floats(-0.999, 1), st.floats(0, 50), st.floats(0, 1))
+def test_no_deal_within_the_bound_can_lose_all_the_evidence(mean, bet, weight):
+    assert np.isfinite(evidence_above(mean, -1 - weight * MAX_LUCK, bet, weight))
+
+
+@seeded
+@given(st.lists(st.tuples(differences, st.floats(-MAX_LUCK, MAX_LUCK)), min_size=1, max_size=9))
+def test_the_interval_agrees_with_the_verdict_on_skill_scores_too(pattern):
+    found = run_with_luck(cycle(pattern), max_deals=100)
+    assert -1 <= found.low <= found.difference <= found.high <= 1 + 1e-9
+    if found.verdict is Verdict.STRONGER:
+        assert found.low >= min(0, found.difference)
+    elif found.verdict is Verdict.NO_GAIN:
+        assert found.high <= max(0.05, found.difference) + 1e-9
+
+
 def test_the_cap_ends_the_test_and_later_deals_change_nothing():
     test = SequentialTest(max_deals=3)
     assert test.summary() == Comparison(None, 0, 0, -1, 1, 0.9)
@@ -93,6 +151,9 @@ def test_a_deals_difference_is_in_points_per_game():
         lambda: SequentialTest(max_deals=0),
         lambda: SequentialTest().add(2),
         lambda: SequentialTest().add(float("nan")),
+        lambda: SequentialTest().add(1, 0.5),
+        lambda: SequentialTest(uses_luck=True).add(1, MAX_LUCK + 0.01),
+        lambda: SequentialTest(uses_luck=True).add(1, float("nan")),
         lambda: deal_difference([1], [0, 0]),
     ],
 )

@@ -7,6 +7,7 @@ import typer
 from hotel_cli.commands.options import (
     InProcessFlag,
     JsonFlag,
+    PlainPointsFlag,
     RulesetOption,
     SandboxFlag,
     SeedOption,
@@ -39,6 +40,7 @@ def compare(
     ] = None,
     in_process: InProcessFlag = False,
     sandbox: SandboxFlag = False,
+    plain_points: PlainPointsFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Test whether NEW is stronger than OLD. Exit with 0 if it is, and 1 if not."""
@@ -49,12 +51,15 @@ def compare(
     from hotel_bot.tuning import parse_seed
     from hotel_cli.local.bots import RunMode
     from hotel_cli.local.compare import ComparisonRun, show_verdict
+    from hotel_evaluator import find_model
     from hotel_scoring.sequential import SequentialTest, Verdict
 
-    test = SequentialTest(margin=margin, error=error, max_deals=max_deals)
+    rules = load_ruleset(ruleset or "classic")
+    model = None if plain_points else find_model(rules, 1 + (len(others) or 1))
+    test = SequentialTest(margin=margin, error=error, max_deals=max_deals, uses_luck=model is not None)
     mode = RunMode.from_flags(sandbox=sandbox, in_process=in_process)
-    run = ComparisonRun([new, old, *others], load_ruleset(ruleset or "classic"), parse_seed(seed), mode, test)
+    run = ComparisonRun([new, old, *others], rules, parse_seed(seed), mode, test, model.id if model else None)
     run.play(jobs)
-    show_verdict(run, as_json=as_json)
+    show_verdict(run, plain_points=plain_points, as_json=as_json)
     if test.verdict is not Verdict.STRONGER:
         raise typer.Exit(1)

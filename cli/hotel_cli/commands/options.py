@@ -36,6 +36,10 @@ InProcessFlag = Annotated[
     bool,
     typer.Option("--in-process", help="Play Python bots at the engine's speed, with no clock or limits."),
 ]
+PlainPointsFlag = Annotated[
+    bool,
+    typer.Option("--plain-points", help="Do not measure luck, which takes longer than a quick bot's game."),
+]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 

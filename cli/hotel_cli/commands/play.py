@@ -8,6 +8,7 @@ import typer
 from hotel_cli.commands.options import (
     InProcessFlag,
     JsonFlag,
+    PlainPointsFlag,
     RulesetOption,
     SandboxFlag,
     SeedOption,
@@ -49,6 +50,7 @@ def play(
         int | None, typer.Option(min=0, help="With --from: how many of its steps to keep.")
     ] = None,
     logs: Annotated[bool, typer.Option("--logs", help="Show what the bots print.")] = False,
+    plain_points: PlainPointsFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Play a match on this machine: every bot gets every seat's dice once."""
@@ -80,4 +82,4 @@ def play(
         if (step or 0) > len(replay.steps):
             raise HotelError(f"That game has {len(replay.steps)} steps, so --step cannot be {step}.")
         match = LocalMatch(bots, replay.ruleset, replay.seed, [replay.seed], replay.steps[: step or 0])
-    play_locally(match, mode, replays=replays, show_logs=logs, as_json=as_json)
+    play_locally(match, mode, replays=replays, show_logs=logs, plain_points=plain_points, as_json=as_json)

@@ -31,7 +31,7 @@ def verify(
             if _is_archive(source):
                 failed += not _report_on_archive(source)
             else:
-                echo(f"ok      {source}: {len(open_replay(source).steps)} steps")
+                _report_on_replay(source)
         except HotelError as error:
             failed += 1
             echo(f"FAILED  {error}", "red")
@@ -57,6 +57,18 @@ def _is_archive(source: str) -> bool:
             return file.read(2) == b"PK"
     except OSError:
         return False
+
+
+def _report_on_replay(source: str) -> None:
+    replay = open_replay(source)
+    if replay.luck:
+        from hotel_evaluator import verify_luck  # It loads NumPy, which is slow to import.
+
+        try:
+            verify_luck(replay)
+        except HotelError as error:
+            raise HotelError(f"{source}: {error}") from None
+    echo(f"ok      {source}: {len(replay.steps)} steps{', and its luck' if replay.luck else ''}")
 
 
 def _report_on_archive(source: str) -> bool:

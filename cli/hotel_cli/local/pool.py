@@ -15,10 +15,12 @@ from typing import Final
 
 from hotel_cli.local.bots import PreparedBot, RunMode
 from hotel_cli.local.faults import FailureKey, find_failures
+from hotel_cli.local.luck import add_luck
 from hotel_cli.local.signals import interrupt_on_termination
 from hotel_contracts.limits import Limits
 from hotel_contracts.runtimes import known_runtimes
 from hotel_engine import HotelError, Ruleset
+from hotel_evaluator import load_model
 from hotel_scoring.scores import score_game
 from hotel_scoring.seatings import deal_seeds, seating
 from hotel_scoring.sequential import deal_difference
@@ -44,6 +46,7 @@ class PoolSpec:
     max_deals: int
     mode: RunMode
     limits: Limits
+    luck_model: str | None
 
     @property
     def tables(self) -> list[list[PreparedBot]]:
@@ -60,6 +63,9 @@ class DealResult:
     new: list[float] = field(default_factory=list)
     """NEW's points in each of its games."""
     old: list[float] = field(default_factory=list)
+    new_luck: list[float] = field(default_factory=list)
+    """NEW's luck in each of its games, or zeros if it is not measured."""
+    old_luck: list[float] = field(default_factory=list)
     faults: Counter[str] = field(default_factory=Counter)
     """The number of faults, by bot name."""
     failed_games: list[tuple[PlayedGame, list[PreparedBot]]] = field(default_factory=list)
@@ -68,6 +74,10 @@ class DealResult:
     @property
     def difference(self) -> float:
         return deal_difference(self.new, self.old)
+
+    @property
+    def luck(self) -> float:
+        return deal_difference(self.new_luck, self.old_luck)
 
 
 @contextmanager
@@ -145,6 +155,7 @@ class _BatchPlayer:
     def __init__(self, spec: PoolSpec, launcher: Launcher, pipe: Connection) -> None:
         self._spec, self._pipe = spec, pipe
         self._referee = Referee(launcher, spec.limits, spec.ruleset, self._on_game)
+        self._model = load_model(spec.luck_model) if spec.luck_model else None
         self._seen: set[FailureKey] = set()
 
     def play(self, seeds: Sequence[str]) -> list[DealResult]:
@@ -159,12 +170,16 @@ class _BatchPlayer:
         if self._pipe.poll():
             raise BrokenPipeError
         deal, (new, old, *_) = self._deals[game.deal], self._spec.bots
+        game = add_luck(game, self._model)
         scores = score_game(game.replay.result, game.replay.faults)
-        for entrant, score in zip(seating(len(self._table), game.sitting), scores, strict=True):
+        luck = game.replay.luck.seats if game.replay.luck else [0.0] * len(scores)
+        for entrant, score, own in zip(seating(len(scores), game.sitting), scores, luck, strict=True):
             if self._table[entrant] is new:
                 deal.new.append(score.points)
+                deal.new_luck.append(own)
             elif self._table[entrant] is old:
                 deal.old.append(score.points)
+                deal.old_luck.append(own)
         deal.faults.update(game.replay.players[fault.seat] for fault in game.faults)
         if (failures := find_failures(game)) - self._seen:
             deal.failed_games.append((game, self._table))

@@ -8,6 +8,7 @@ from typing import Final
 import msgspec
 
 from hotel_engine import HotelError, Replay, Ruleset, replay_from_dict, replay_to_dict
+from hotel_evaluator import verify_luck
 from hotel_scoring.archives.members import ArchiveError, ZipReader
 from hotel_scoring.scores import GameScore, score_game
 from hotel_scoring.seatings import seating, seed_commitment
@@ -95,6 +96,7 @@ class ProofChecker:
             if replay.players != players:
                 raise ArchiveError(f"its players must be {', '.join(repr(name[:200]) for name in players)}.")
             replay.verify()
+            verify_luck(replay)
         except HotelError as error:
             raise ArchiveError(f"{member}: {error}") from None
         return replay

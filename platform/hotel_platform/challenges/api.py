@@ -39,7 +39,7 @@ class ChallengeList(generics.ListAPIView[Challenge]):
 
 
 class ComparisonView(generics.GenericAPIView[Comparison]):
-    """Your and your teams' tests. `low` to `high` is a 90% interval of `difference`, in points per game."""
+    """Your and your teams' tests. `low` to `high` is a 90% interval of `difference`, the gain per game."""
 
     queryset = Comparison.objects.none()
     serializer_class = ComparisonSerializer
@@ -52,7 +52,7 @@ class ComparisonView(generics.GenericAPIView[Comparison]):
 class ComparisonList(ComparisonView, generics.ListAPIView[Comparison]):
     @extend_schema(request=NewComparisonSerializer, responses={201: ComparisonSerializer})
     def post(self, request: Request) -> Response:
-        """Test whether one of your versions is stronger than another."""
+        """Test whether one of your versions is stronger than another, a rival's or a house bot."""
         created = start_comparison(
             **validate_api_data(NewComparisonSerializer, request), by=require_user(request)
         )

@@ -35,9 +35,10 @@ class ComparisonQuerySet(models.QuerySet["Comparison"]):
         return self.filter(outcome=ComparisonOutcome.RUNNING)
 
     def visible_to(self, user: Visitor) -> Self:
-        """Return the comparisons that the user started, or that are between their teams' versions."""
+        """Return the comparisons that the user started, and their teams'. A rival does not see one."""
         own = Version.objects.owned_by(user)
-        mine = self.filter(models.Q(by=user.pk or 0) | models.Q(new__in=own, old__in=own))
+        of_team = models.Q(new__in=own) & (models.Q(old__in=own) | models.Q(is_against_rival=True))
+        mine = self.filter(models.Q(by=user.pk or 0) | of_team)
         return mine.select_related("new__bot", "old__bot", "ruleset")
 
 
@@ -47,19 +48,35 @@ class Comparison(models.Model):
     by = models.ForeignKey(User, models.PROTECT, related_name="comparisons")
     new = models.ForeignKey(Version, models.PROTECT, related_name="+")
     old = models.ForeignKey(Version, models.PROTECT, related_name="+")
+    is_against_rival = models.BooleanField(
+        default=False, help_text="`old` is another author's, or a house bot."
+    )
     ruleset = models.ForeignKey(StoredRuleset, models.PROTECT, related_name="+")
     limits = models.JSONField(default=dict)
     margin = models.FloatField()
     max_deals = models.PositiveIntegerField()
+    uses_luck = models.BooleanField(
+        default=False,
+        help_text="Whether it tests skill scores, not plain points. Fixed at the start.",
+    )
     contest = models.OneToOneField(Contest, models.PROTECT, related_name="comparison")
     outcome = models.CharField(max_length=20, choices=ComparisonOutcome, default=ComparisonOutcome.RUNNING)
     deals = models.PositiveIntegerField(default=0)
     difference = models.FloatField(default=0)
     low = models.FloatField(default=-1)
     high = models.FloatField(default=1)
+    new_wins = models.FloatField(null=True, help_text="Points per game. Null if it is not counted.")
+    old_wins = models.FloatField(null=True)
+    new_faults = models.PositiveIntegerField(null=True, help_text="Games with a fault. Null if not counted.")
+    old_faults = models.PositiveIntegerField(null=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     objects = ComparisonQuerySet.as_manager()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["id"], condition=models.Q(outcome="running"), name="running_comparisons")
+        ]
 
     def __str__(self) -> str:
         return f"{self.new} against {self.old}"
@@ -71,3 +88,8 @@ class Comparison(models.Model):
     def win_rates(self) -> list[float]:
         """The low end, the estimate and the high end of the difference, as shares of the games won."""
         return [(1 + figure) / 2 for figure in (self.low, self.difference, self.high)]
+
+    @property
+    def games_won(self) -> float:
+        """The share of the games that `new` won. Release 0.1.0 stored only the difference in points."""
+        return self.win_rates[1] if self.new_wins is None else self.new_wins

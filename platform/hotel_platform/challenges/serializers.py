@@ -32,12 +32,13 @@ class ComparisonSerializer(serializers.ModelSerializer[Comparison]):
         model = Comparison
         fields = [
             *("id", "new", "old", "ruleset", "margin", "max_deals"),
-            *("outcome", "deals", "difference", "low", "high", "created_at", "url"),
+            *("outcome", "deals", "difference", "low", "high", "uses_luck"),
+            *("new_wins", "old_wins", "new_faults", "old_faults", "created_at", "url"),
         ]
 
 
 class NewComparisonSerializer(serializers.Serializer[Any]):
-    new = id_field()
-    old = id_field()
+    new = id_field(help_text="One of your versions.")
+    old = id_field(help_text="One of your versions, a house bot, or a version that is active on a ladder.")
     ladder = serializers.CharField(default=MAIN_SLUG, help_text="Its ruleset and limits are used.")
     margin = serializers.FloatField(default=DEFAULT_MARGIN, help_text="The smallest gain to detect.")

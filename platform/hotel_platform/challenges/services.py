@@ -1,22 +1,29 @@
 """Starting challenges and comparisons within their quotas, and running a comparison to its verdict."""
 
 from collections.abc import Sequence
+from statistics import fmean
 from typing import Final
 
 from django.db import transaction
 
 from hotel_engine.ruleset import MAX_SEATS
+from hotel_evaluator import find_model
 from hotel_platform.accounts.models import User
 from hotel_platform.bots.models import Version
 from hotel_platform.challenges import conf
 from hotel_platform.challenges.models import Challenge, Comparison, ComparisonOutcome
-from hotel_platform.challenges.selectors import get_own_versions, get_possible_opponents
+from hotel_platform.challenges.selectors import (
+    count_faults,
+    get_own_versions,
+    get_possible_opponents,
+    get_scored_deals,
+)
 from hotel_platform.core.errors import QuotaError, RefusedError
 from hotel_platform.core.throttling import get_quota_wait
 from hotel_platform.jobs.models import UNFINISHED, Job, JobState
 from hotel_platform.jobs.services.lifecycle import cancel
 from hotel_platform.ladders.models import MAIN_SLUG, Ladder
-from hotel_platform.matches.models import Contest, Entrant, Match
+from hotel_platform.matches.models import Contest, Match
 from hotel_platform.matches.services import create_match
 from hotel_scoring.sequential import SequentialTest
 
@@ -35,12 +42,7 @@ def create_challenge(version: int, opponents: Sequence[int], ladder: str, *, by:
     if not 1 <= len(opponents) < MAX_SEATS or len({version, *opponents}) <= len(opponents):
         raise RefusedError(f"Choose 1 to {MAX_SEATS - 1} opponents, and no version twice.")
     own, source = _get_own_version(version, by), _get_ladder(ladder)
-    found = get_possible_opponents(by).in_bulk(opponents)
-    if missing := [each for each in opponents if each not in found]:
-        raise RefusedError(
-            f"Version {missing[0]} cannot be challenged. Choose a house bot, one of your own, "
-            "or one that is active on a ladder."
-        )
+    table = [own, *(_get_opponent(each, by) for each in opponents)]
     _lock_quotas(by)
     if wait := get_quota_wait(by.challenges.all(), conf.CHALLENGES_PER_DAY):
         raise QuotaError(
@@ -49,7 +51,6 @@ def create_challenge(version: int, opponents: Sequence[int], ladder: str, *, by:
         )
     if by.challenges.filter(match__job__state__in=UNFINISHED).count() >= MAX_PENDING_CHALLENGES:
         raise QuotaError(f"{MAX_PENDING_CHALLENGES} of your challenges are unfinished. Wait for one to end.")
-    table = [own, *found.values()]
     match = create_match(table, ruleset=source.ruleset, deals=source.deals, limits=source.match_limits)
     return Challenge.objects.create(match=match, by=by)
 
@@ -63,10 +64,7 @@ def start_comparison(
         raise RefusedError("Choose two different versions.")
     if not MIN_MARGIN <= margin <= MAX_MARGIN:
         raise RefusedError(f"margin must be from {MIN_MARGIN} to {MAX_MARGIN}.")
-    source, versions = (
-        _get_ladder(ladder),
-        {"new": _get_own_version(new, by), "old": _get_own_version(old, by)},
-    )
+    source, own, opponent = _get_ladder(ladder), _get_own_version(new, by), _get_opponent(old, by)
     _lock_quotas(by)
     if by.comparisons.filter(outcome=ComparisonOutcome.RUNNING).exists():
         raise QuotaError("You have a comparison running. Wait for its verdict, or cancel it.")
@@ -77,12 +75,15 @@ def start_comparison(
         )
     contest = Contest.objects.create(kind="comparison", title="Comparison", is_private=True)
     comparison = Comparison.objects.create(
-        **versions,
+        new=own,
+        old=opponent,
+        is_against_rival=not get_own_versions(by).filter(pk=old).exists(),
         by=by,
         ruleset=source.ruleset,
         limits=source.match_limits,
         margin=margin,
         max_deals=conf.COMPARISON_DEALS,
+        uses_luck=find_model(source.ruleset.rules, 2) is not None,
         contest=contest,
     )
     contest.slug = str(comparison.pk)
@@ -93,21 +94,16 @@ def start_comparison(
 
 def advance_comparison(comparison: Comparison) -> None:
     """Add the new results to the test, and then either end it or queue more matches."""
-    matches = Match.objects.filter(contest=comparison.contest_id)
-    differences, pending_state = _get_differences(comparison)
-    if len(differences) > comparison.deals:
-        test = SequentialTest(margin=comparison.margin, max_deals=comparison.max_deals)
-        for difference in differences:
-            test.add(difference)
-        summary = test.summary()
-        with transaction.atomic():
-            row = Comparison.objects.running().filter(pk=comparison.pk, deals__lt=summary.deals)
-            row.update(deals=summary.deals, difference=summary.difference, low=summary.low, high=summary.high)
-            if summary.verdict:
-                end_comparison(comparison, ComparisonOutcome(summary.verdict.value))
-    if pending_state not in (None, *UNFINISHED) or comparison.new.benched_at or comparison.old.benched_at:
+    matches = Match.objects.filter(contest=comparison.contest_id).order_by("pk")
+    first = comparison.deals // DEALS_PER_MATCH
+    uncounted = list(matches.values_list("job__state", "is_awaiting_luck")[first:])
+    if uncounted[:1] == [(JobState.DONE, False)]:
+        _update_test(comparison)
+    # A match without a result ends the test only when its turn comes, as the earlier ones may give a verdict.
+    pending = next((state for state, awaits in uncounted if state != JobState.DONE or awaits), JobState.DONE)
+    if pending not in (JobState.DONE, *UNFINISHED) or comparison.new.benched_at or comparison.old.benched_at:
         end_comparison(comparison, ComparisonOutcome.FAILED)
-    elif matches.unfinished().count() < _MATCHES_AHEAD:
+    elif sum(state in UNFINISHED for state, _ in uncounted) < _MATCHES_AHEAD:
         _queue_matches(comparison)
 
 
@@ -120,21 +116,29 @@ def end_comparison(comparison: Comparison, outcome: ComparisonOutcome) -> None:
     comparison.refresh_from_db()
 
 
-def _get_differences(comparison: Comparison) -> tuple[list[float], str | None]:
-    """Return each deal's difference up to the first match without a result, and that match's state.
-
-    The deals stay in the order in which they were drawn. Finishing order would bias the test, because a
-    game's length depends on who wins it.
-    """
-    entrants = Entrant.objects.filter(match__contest=comparison.contest_id)
-    new_first = "version_id" if comparison.new_id < comparison.old_id else "-version_id"
-    rows = list(entrants.order_by("match_id", new_first).values_list("match__job__state", "deal_points"))
-    differences: list[float] = []
-    for (state, new), (_, old) in zip(rows[::2], rows[1::2], strict=True):
-        if state != JobState.DONE:
-            return differences, state
-        differences += [(own - other) / 2 for own, other in zip(new, old, strict=True)]
-    return differences, None
+def _update_test(comparison: Comparison) -> None:
+    test = SequentialTest(
+        margin=comparison.margin, max_deals=comparison.max_deals, uses_luck=comparison.uses_luck
+    )
+    deals = get_scored_deals(comparison)
+    for deal in deals:
+        test.add((deal.new_points - deal.old_points) / 2, deal.luck if comparison.uses_luck else 0.0)
+    summary = test.summary()
+    counted = deals[: summary.deals]
+    new_faults, old_faults = count_faults(comparison, last=counted[-1])
+    with transaction.atomic():
+        Comparison.objects.running().filter(pk=comparison.pk, deals__lt=summary.deals).update(
+            deals=summary.deals,
+            difference=summary.difference,
+            low=summary.low,
+            high=summary.high,
+            new_wins=fmean(deal.new_points for deal in counted) / 2,
+            old_wins=fmean(deal.old_points for deal in counted) / 2,
+            new_faults=new_faults,
+            old_faults=old_faults,
+        )
+        if summary.verdict:
+            end_comparison(comparison, ComparisonOutcome(summary.verdict.value))
 
 
 @transaction.atomic
@@ -159,6 +163,15 @@ def _get_own_version(version_id: int, user: User) -> Version:
     if version := get_own_versions(user).filter(pk=version_id).first():
         return version
     raise RefusedError(f"Version {version_id} is not a version of yours that is ready to play.")
+
+
+def _get_opponent(version_id: int, user: User) -> Version:
+    if version := get_possible_opponents(user).filter(pk=version_id).first():
+        return version
+    raise RefusedError(
+        f"Version {version_id} cannot be challenged. Choose a house bot, one of your own, "
+        "or one that is active on a ladder."
+    )
 
 
 def _get_ladder(slug: str) -> Ladder:

@@ -16,7 +16,7 @@ from hotel_platform.matches.models import Match
 @login_required
 def challenge_list(request: HttpRequest) -> HttpResponse:
     user = require_user(request)
-    form = ChallengeForm(request.POST or None, initial=request.GET.dict(), user=user)
+    form = ChallengeForm(request.POST or None, request.GET, user=user)
     if form.is_valid():
         data = form.cleaned_data
         try:
@@ -31,7 +31,7 @@ def challenge_list(request: HttpRequest) -> HttpResponse:
 @login_required
 def comparison_list(request: HttpRequest) -> HttpResponse:
     user = require_user(request)
-    form = ComparisonForm(request.POST or None, initial=request.GET.dict(), user=user)
+    form = ComparisonForm(request.POST or None, request.GET, user=user)
     if form.is_valid():
         try:
             return redirect(start_comparison(**form.cleaned_data, by=user))

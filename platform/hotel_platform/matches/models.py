@@ -1,3 +1,4 @@
+from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import groupby
 from operator import or_
@@ -135,6 +136,10 @@ class Match(models.Model):
         return self.job.state == JobState.DONE
 
     @property
+    def has_luck(self) -> bool:
+        return any(entrant.deal_luck for entrant in self.entrants.all())
+
+    @property
     def deals(self) -> int:
         return len(self.secret_seeds)
 
@@ -193,6 +198,24 @@ class Entrant(models.Model):
             models.Index(fields=["match"], condition=models.Q(faults__gt=0), name="matches_with_faults"),
         ]
 
+    @property
+    def luck(self) -> float | None:
+        return sum(self.deal_luck) if self.deal_luck else None
+
+    @property
+    def skill_score(self) -> float | None:
+        """Its points less its luck, or None if the luck is not measured."""
+        return self.points - sum(self.deal_luck) if self.deal_luck else None
+
+
+@dataclass(frozen=True)
+class SeatResult:
+    entrant: Entrant
+    place: int
+    points: float
+    luck: float | None
+    skill_score: float | None
+
 
 class GameQuerySet(models.QuerySet["Game"]):
     def public(self) -> Self:
@@ -243,6 +266,19 @@ class Game(models.Model):
     @property
     def seated(self) -> list[Entrant]:
         return self.match.seated(self.sitting)
+
+    @property
+    def skill_scores(self) -> list[float] | None:
+        """By seat, or None if the luck is not measured."""
+        if self.luck is None:
+            return None
+        return [points - luck for points, luck in zip(self.points, self.luck, strict=True)]
+
+    @property
+    def ranking(self) -> list[SeatResult]:
+        unmeasured = [None] * len(self.places)
+        columns = self.places, self.points, self.luck or unmeasured, self.skill_scores or unmeasured
+        return sorted(map(SeatResult, self.seated, *columns), key=lambda seat: seat.place)
 
     @property
     def winners(self) -> list[Entrant]:

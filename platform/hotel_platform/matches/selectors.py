@@ -1,5 +1,6 @@
 """Loading a stored game as a replay, logs and viewer data."""
 
+from dataclasses import replace
 from typing import Any
 
 import msgspec
@@ -7,7 +8,7 @@ from django.conf import settings
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
-from hotel_engine import Fault, FaultKind, Replay
+from hotel_engine import Fault, FaultKind, Luck, Replay
 from hotel_platform import hooks
 from hotel_platform.accounts.models import Visitor
 from hotel_platform.bots.models import Version
@@ -40,13 +41,15 @@ def get_player_names(game: Game) -> list[str]:
 
 
 def load_replay(game: Game) -> Replay:
+    """The game's replay, with its luck once that is measured."""
     if game.is_pruned:
         raise PrunedError
     match = game.match
     ruleset, seed = match.ruleset.rules, match.secret_seeds[game.deal]
     faults = [Fault(fault["seat"], fault["step"], FaultKind(fault["kind"])) for fault in game.faults]
     steps = decompress_steps(game.decisions, ruleset, seed, match.seats)
-    return Replay.of_steps(ruleset, seed, get_player_names(game), steps, faults)
+    replay = Replay.of_steps(ruleset, seed, get_player_names(game), steps, faults)
+    return replay if game.luck is None else replace(replay, luck=Luck(match.luck_model, tuple(game.luck)))
 
 
 def load_logs(game: Game, user: Visitor) -> list[PrivateLog]:

@@ -19,6 +19,9 @@ class PlayerSerializer(serializers.ModelSerializer[Entrant]):
 
 class EntrantSerializer(PlayerSerializer):
     deal_points = serializers.ListField(child=serializers.FloatField())
+    luck = serializers.FloatField(allow_null=True, help_text="Null unless the match's luck is measured.")
+    skill_score = serializers.FloatField(allow_null=True, help_text="`points` less `luck`.")
+    deal_luck = serializers.ListField(child=serializers.FloatField())
 
     class Meta(PlayerSerializer.Meta):
         fields = [
@@ -29,6 +32,9 @@ class EntrantSerializer(PlayerSerializer):
             "mean_place",
             "faults",
             "deal_points",
+            "luck",
+            "skill_score",
+            "deal_luck",
         ]
 
 
@@ -51,7 +57,7 @@ class MatchSerializer(serializers.ModelSerializer[Match]):
         model = Match
         fields = [
             *("id", "status", "contest", "ruleset", "deals", "games_done", "entrants"),
-            *("commitment", "seeds", "created_at", "finished_at", "url"),
+            *("luck_model", "is_awaiting_luck", "commitment", "seeds", "created_at", "finished_at", "url"),
         ]
 
 
@@ -62,15 +68,22 @@ class FaultSerializer(serializers.Serializer[Any]):
 
 
 class GameSerializer(serializers.ModelSerializer[Game]):
-    players = PlayerSerializer(source="seated", many=True, help_text="By seat, as are places and points.")
+    players = PlayerSerializer(
+        source="seated", many=True, help_text="By seat, as are the other lists of numbers."
+    )
     places = serializers.ListField(child=serializers.IntegerField())
     points = serializers.ListField(child=serializers.FloatField())
+    luck = serializers.ListField(child=serializers.FloatField(), allow_null=True)
+    skill_scores = serializers.ListField(child=serializers.FloatField(), allow_null=True)
     faults = FaultSerializer(many=True)
     url = PageUrlField()
 
     class Meta:
         model = Game
-        fields = ["id", "match", "deal", "sitting", "players", "places", "points", "faults", "turns", "url"]
+        fields = [
+            *("id", "match", "deal", "sitting", "players", "places", "points"),
+            *("luck", "skill_scores", "faults", "turns", "url"),
+        ]
 
 
 class DecisionLogSerializer(serializers.Serializer[Any]):

@@ -11,6 +11,7 @@ from django.db.models import F
 
 from hotel_engine import Ruleset, ruleset_to_dict
 from hotel_engine.ruleset import MAX_SEATS, MIN_SEATS
+from hotel_evaluator import find_model
 from hotel_platform.bots.models import Version
 from hotel_platform.bots.services.versions import bench
 from hotel_platform.core.errors import RefusedError
@@ -45,6 +46,8 @@ def create_match(
         raise RefusedError(f"A match has {MIN_SEATS} to {MAX_SEATS} bots, and at least one deal.")
     if waiting := [str(version) for version in versions if not version.is_ready]:
         raise RefusedError(f"{waiting[0]} cannot play, because it has not passed its trial game.")
+    # The model is fixed before the dice are drawn, which is what makes luck unbiased.
+    model = find_model(ruleset.rules, len(versions))
     match = Match.objects.create(
         job=enqueue("match", [version.language for version in versions if version.language]),
         contest=contest,
@@ -53,6 +56,7 @@ def create_match(
         seats=len(versions),
         secret_seeds=[secrets.token_hex(16) for _ in range(deals)],
         limits=dict(limits or {}),
+        luck_model=model.id if model else "",
     )
     order = secrets.SystemRandom().sample(versions, len(versions))
     Entrant.objects.bulk_create(

@@ -38,8 +38,7 @@ def match(request: HttpRequest, pk: int) -> HttpResponse:
 def game(request: HttpRequest, pk: int) -> HttpResponse:
     game = get_game_or_404(pk, request.user)
     if game.is_pruned:
-        seats = sorted(zip(game.places, game.seated, strict=True), key=lambda seat: seat[0])
-        return render(request, "matches/pruned.html", {"game": game, "seats": seats}, status=410)
+        return render(request, "matches/pruned.html", {"game": game}, status=410)
     return render(request, "matches/game.html", {"game": game})
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from hotel_bot.tuning import win_rates
+from hotel_bot.tuning import skill_scores, win_rates
 from tests.cli.runner import run_hotel, run_on_terminal
 from tests.example_bot import EAGER
 
@@ -28,20 +28,36 @@ def compare(capfd):
 
 
 def test_the_verdict_comes_from_the_first_deals_whatever_the_number_of_processes(compare):
-    found = compare("house:builder", "house:random")
-    assert found == compare("house:builder", "house:random", jobs=2)
+    found = compare("house:builder", "house:random", "--error", 0.002)
+    assert found == compare("house:builder", "house:random", "--error", 0.002, jobs=2)
     assert (found["verdict"], found["status"], found["games"]) == ("stronger", 0, 2 * found["deals"])
     assert 0 < found["low"] < found["difference"] < found["high"]
     assert found["deals"] > 16
     same_games = win_rates(["house:builder", "house:random"], deals=found["deals"], seed="5eed")
     assert [found["new_wins"], found["old_wins"]] == pytest.approx(same_games)
+    skill = skill_scores(["house:builder", "house:random"], deals=found["deals"], seed="5eed")
+    assert [found["new_skill"], found["old_skill"]] == pytest.approx(skill) != same_games
+    assert found["difference"] == pytest.approx(skill[0] - skill[1])
 
 
 def test_identical_bots_get_no_gain_also_in_a_field(compare):
-    found = compare("house:tycoon", "house:tycoon", "--field", "house:tycoon", "--field", "house:random")
+    field = "--field", "house:tycoon", "--field", "house:random"
+    found = compare("house:tycoon", "house:tycoon", *field, "--plain-points")
+    assert (found["luck_model"], found["new_skill"]) == (None, None)
     assert (found["verdict"], found["status"], found["difference"]) == ("no_gain", 1, 0)
     assert (found["deals"], found["games"]) == (71, 71 * 6)
     assert 0 < found["new_wins"] == found["old_wins"] < 1
+
+
+def test_in_a_field_each_bot_has_the_luck_of_its_own_table(compare):
+    field = ["house:miser", "house:random"]
+    found = compare("house:tycoon", "house:builder", *(f"--field={bot}" for bot in field), "--max-deals", 2)
+    new, old = (
+        skill_scores([f"house:{bot}", *field], deals=2, seed="5eed")[0] for bot in ("tycoon", "builder")
+    )
+    assert [found["new_skill"], found["old_skill"], found["difference"]] == pytest.approx(
+        [new, old, new - old]
+    )
 
 
 def test_a_terminal_sees_the_interval_so_far_and_a_weaker_bot_is_called_so():

@@ -1,4 +1,9 @@
-from hotel_platform.challenges import conf
+import html
+import re
+
+import pytest
+
+from hotel_platform.challenges import conf, forms
 from hotel_platform.jobs.models import Job
 from hotel_platform.ladders.models import Season
 from hotel_platform.ladders.periodic import make_matches, refit_ratings
@@ -50,3 +55,39 @@ def test_challenges_have_a_daily_quota_and_a_short_queue(arena, monkeypatch):
     Job.objects.update(state="done")
     assert post_challenge(arena, own, house).status_code == 201
     assert "Try again in 1 day" in post_challenge(arena, own, house).json()["detail"]
+
+
+@pytest.fixture
+def rivals(arena, monkeypatch):
+    monkeypatch.setattr(forms, "RIVALS_PER_PAGE", 2)
+    versions = [arena.ready(owner, f"rival-{owner[0]}") for owner in ("bob", "cat", "dan")]
+    make_matches()
+    return versions
+
+
+def test_opponents_are_searched_and_paged(arena, rivals):
+    browser = arena.browser("ann")
+
+    def find(path="/challenges/", **query):
+        return sorted(set(re.findall(r"rival-(\w)", browser.get(path, query).text)))
+
+    assert find() == find("/comparisons/") == []  # The house bots come first.
+    assert (find(q="RIVAL"), find(q="rival", page=2), find(q="cat")) == (["b", "c"], ["d"], ["c"])
+    assert find(q="\0", page="9" * 30, opponent="9" * 30, third="x") == []
+    assert find("/comparisons/", old=rivals[2].pk) == ["d"]
+
+
+def test_opponents_from_different_searches_play_in_one_challenge(arena, rivals):
+    own, browser, kept = arena.ready(), arena.browser("ann"), {}
+    for author in ("dan", "bob"):
+        page = browser.get("/challenges/", {**kept, "q": author}).text
+        [query] = re.findall(r'href="(\?[^"]*)" aria-label="Choose', page)
+        page = browser.get(f"/challenges/{html.unescape(query)}").text
+        kept = dict(re.findall(r'type="hidden" name="([a-z]{1,8})" value="(\d+)"', page))
+    assert re.findall(r'value="(\d+)" selected', page) == [str(rivals[2].pk), str(rivals[0].pk)]
+    url = browser.post("/challenges/", {**kept, "version": own.pk, "ladder": "main"}).url
+    match = Match.objects.get(challenge__isnull=False)
+    assert (url, {each.version for each in match.entrants.all()}) == (
+        match.get_absolute_url(),
+        {own, rivals[0], rivals[2]},
+    )

@@ -146,6 +146,7 @@ def change_roll(step):
         (GAME, ["seed"], lambda _: "0" * 32, f"{GAME}: its seed"),
         (GAME, ["ruleset", "salary"], lambda _: 0, f"{GAME}: its ruleset"),
         (GAME, ["players"], lambda players: players[::-1], f"{GAME}: its players"),
+        (GAME, [], lambda game: game | {"luck": {"model": "x", "seats": [0, 0]}}, f"{GAME}: luck.model"),
         (GAME, [], lambda _: [], f"{GAME}: The top level"),
         (SEEDS, ["seeds", 0], lambda _: "0" * 32, f"{SEEDS}: the seeds do not give the commitment"),
         (SEEDS, ["seeds"], lambda _: [], f"{SEEDS} has 0 seeds"),

@@ -38,7 +38,9 @@ def _iter_batches() -> Iterator[tuple[Callable[[list[int]], None], list[int]]]:
         yield _delete_logs, surplus
     # A season's archive needs the replays of its final run and of its late entries.
     unarchived = Prunable.objects.filter(match__contest__final_of=None, match__contest__late_entry=None)
-    while old := _find_older_than(settings.HOTEL_KEEP_REPLAYS_DAYS, unarchived):
+    # Luck is measured from the replays.
+    measured = unarchived.filter(match__is_awaiting_luck=False)
+    while old := _find_older_than(settings.HOTEL_KEEP_REPLAYS_DAYS, measured):
         yield _delete_replays, old
 
 
