@@ -1,11 +1,11 @@
 """The messages that the platform and its workers exchange. Field names are JSON keys.
 
-A job is a build (with its trial game), a match, or the review of a game. Celery carries only the job's id,
-to the task `RUN_JOB` on the queue that `get_queue_name` names. Everything else goes over HTTP, as the JSON of
+A job is a build (with its trial game), a match, or the review of a game. Celery only wakes a worker, with the
+task `RUN_JOB` on the queue that `get_worker_queue` names. Everything else goes over HTTP, as the JSON of
 these structures, under `/api/v1/worker/` with `Authorization: Worker <token>`:
 
     POST hello/                                  Hello       -> 204
-    POST jobs/<id>/claim/                        Claim       -> 200 JobSpec; 409 if the job is done or taken
+    POST claim/                                  ClaimNext   -> 200 ClaimedJob; 204 if no job is waiting
     POST jobs/<id>/<attempt>/heartbeat/          Heartbeat   -> 204
     GET  jobs/<id>/<attempt>/packages/<digest>/              -> 200 the package, as a zip
     PUT  jobs/<id>/<attempt>/program/            a zip       -> 204 (the result of a build)
@@ -13,6 +13,10 @@ these structures, under `/api/v1/worker/` with `Authorization: Worker <token>`:
     POST jobs/<id>/<attempt>/give-up/            GiveUp      -> 204; the job is queued again
 
 Every route with an attempt returns 409 once that attempt no longer holds the lease.
+
+A worker of protocol 1 listens to the queues that `get_queue_name` names instead. Its task has a job's id:
+
+    POST jobs/<id>/claim/                        Claim       -> 200 JobSpec; 409 if the job is done or taken
 """
 
 from collections.abc import Iterable
@@ -22,38 +26,88 @@ import msgspec
 
 from hotel_contracts.limits import Limits
 from hotel_engine import FaultKind
+from hotel_engine.ruleset import MAX_SEATS
 
+PROTOCOL: Final = 2
 RUN_JOB: Final = "hotel.run_job"
 HELLO_SECONDS: Final = 20
 """How often a running worker says hello."""
-
-DUE_REVIEW_QUEUE: Final = "due.review"
-"""For reviews that are due. Queues are served in name order, so this comes between builds and matches."""
 
 TRIAL_OPPONENT: Final = "builder"
 TRIAL_SEED: Final = "7a1a17a1a17a1a17a1a17a1a17a1a100"
 """The seed is fixed, so that `hotel check` plays the same game as the platform."""
 
 Name = Annotated[str, msgspec.Meta(min_length=1, max_length=200)]
+SlotSeconds = Annotated[
+    list[Annotated[float, msgspec.Meta(ge=0, le=10**8)]], msgspec.Meta(max_length=MAX_SEATS)
+]
+"""The slot time that each entrant of a match has used. If it is empty, the job's time is divided equally."""
 
 
 def get_queue_name(kind: Literal["build", "match", "review"], runtimes: Iterable[str]) -> str:
-    """Return the queue of the workers that have all these runtimes. House bots need no runtime."""
+    """Name the jobs of this kind that need all these runtimes. House bots need no runtime."""
     return ".".join([kind, *sorted(set(runtimes))])
+
+
+def can_run(runtimes: Iterable[str], queue: str) -> bool:
+    """Whether a worker with these runtimes can run the jobs that `get_queue_name` gives this name."""
+    return set(queue.split(".")[1:]) <= {part for runtime in runtimes for part in runtime.split(".")}
+
+
+def get_worker_queue(runtimes: Iterable[str]) -> str:
+    """Return the Celery queue of the workers that have exactly these runtimes."""
+    return ".".join(["workers", *sorted(set(runtimes))])
+
+
+class QueuePlace(msgspec.Struct, frozen=True):
+    """What an author is told about a queued job."""
+
+    position: int
+    """Among the queued jobs of its category, from 1."""
+    seconds: int | None
+    """An estimate of the time until it is done. None if no live worker can run it."""
+
+    def __str__(self) -> str:
+        place = (
+            "It is next in the queue" if self.position == 1 else f"It is number {self.position} in the queue"
+        )
+        if self.seconds is None:
+            return f"{place}."
+        if self.seconds < 60:
+            duration = f"{max(5, 5 * round(self.seconds / 5))} seconds"
+        elif self.seconds < 90:
+            duration = "a minute"
+        elif self.seconds < 6000:
+            duration = f"{round(self.seconds / 60)} minutes"
+        else:
+            duration = f"{round(self.seconds / 3600)} hours"
+        return f"{place}, and should be done in about {duration}."
 
 
 class Hello(msgspec.Struct, frozen=True):
     worker: Name
     runtimes: list[Name]
     slots: int
+    protocol: Annotated[int, msgspec.Meta(ge=1, le=1000)] = 1
 
 
 class Claim(msgspec.Struct, frozen=True):
     worker: Name
 
 
+class ClaimNext(msgspec.Struct, frozen=True):
+    """Ask for whichever job is next."""
+
+    worker: Name
+    runtimes: list[Name]
+    paused: Annotated[int, msgspec.Meta(ge=1, le=2**63 - 1)] | None = None
+    """The id of the job that this slot has paused in order to run others."""
+    builds_only: bool = False
+
+
 class Heartbeat(msgspec.Struct, frozen=True):
     games_done: int = 0
+    seconds: SlotSeconds = []
 
 
 class GiveUp(msgspec.Struct, frozen=True):
@@ -161,6 +215,7 @@ class BuildReport(msgspec.Struct, frozen=True, tag="build"):
 class MatchReport(msgspec.Struct, frozen=True, tag="match"):
     games: list[GameReport]
     """One for each sitting and deal."""
+    seconds: SlotSeconds = []
 
 
 class ReviewReport(msgspec.Struct, frozen=True, tag="review"):
@@ -170,3 +225,8 @@ class ReviewReport(msgspec.Struct, frozen=True, tag="review"):
 
 JobSpec = BuildSpec | MatchSpec | ReviewSpec
 Report = BuildReport | MatchReport | ReviewReport
+
+
+class ClaimedJob(msgspec.Struct, frozen=True):
+    job: int
+    spec: JobSpec

@@ -5,10 +5,13 @@ from random import Random
 import msgspec
 
 from hotel_contracts.jobs import (
+    PROTOCOL,
     TRIAL_SEED,
     BuildReport,
     BuildSpec,
     Claim,
+    ClaimedJob,
+    ClaimNext,
     DecisionLog,
     GameReport,
     GiveUp,
@@ -83,10 +86,17 @@ class FakeWorker:
         body = message if isinstance(message, bytes) else msgspec.json.encode(message)
         return self._send(method, f"/api/v1/worker/{path}/", body, {"Authorization": f"Worker {self.token}"})
 
-    def hello(self, *runtimes, slots=1, name="w"):
-        assert self.call("hello", Hello(name, list(runtimes), slots)).status_code == 204
+    def hello(self, *runtimes, slots=1, name="w", protocol=PROTOCOL):
+        assert self.call("hello", Hello(name, list(runtimes), slots, protocol)).status_code == 204
+
+    def claim_next(self, runtimes=("python",), **options):
+        """Return the `ClaimedJob` whose turn it is, or None."""
+        response = self.call("claim", ClaimNext("w", list(runtimes), **options))
+        assert response.status_code in (200, 204), response.content
+        return msgspec.json.decode(response.content, type=ClaimedJob) if response.content else None
 
     def claim(self, job_id):
+        """Claim a job out of turn, as workers of protocol 1 do."""
         response = self.call(f"jobs/{job_id}/claim", Claim("w"))
         assert response.status_code == 200, response.content
         return msgspec.json.decode(response.content, type=JobSpec)

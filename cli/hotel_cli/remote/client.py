@@ -12,6 +12,7 @@ import msgspec
 
 from hotel_cli.remote.logins import load_logins
 from hotel_cli.terminal import echo_err
+from hotel_contracts.jobs import QueuePlace
 from hotel_engine import HotelError
 
 T = TypeVar("T")
@@ -42,6 +43,7 @@ class Version(msgspec.Struct, frozen=True):
     digest: str = ""
     language: str = ""
     message: str = ""
+    queue: QueuePlace | None = None
     url: str = ""
     build_command: str = ""
     build_log: str = ""

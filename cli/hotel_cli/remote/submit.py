@@ -15,6 +15,7 @@ from hotel_engine import HotelError
 
 _MAX_POLL_SECONDS = 3.0
 _MAX_FAILED_POLLS = 10
+_PLACE_INTERVAL_SECONDS = 15.0
 
 
 def submit_bot(bot: Path, name: str, team: str, *, wait: bool, as_json: bool) -> Version:
@@ -54,11 +55,15 @@ def _show_receipt(version: Version) -> None:
 def _wait_for_build(client: ArenaClient, version: Version) -> Version:
     shown: set[str] = set()
     interval, failures = 0.1, 0
+    shown_place, next_place_at = "", 0.0
     while not version.is_finished:
         lines = [_format_status(version), *version.message.splitlines()]
         if new_lines := [line for line in lines if line not in shown]:
             echo_err(" ".join(new_lines), "dim")
             shown.update(new_lines)
+        if version.queue and str(version.queue) != shown_place and time.monotonic() >= next_place_at:
+            shown_place, next_place_at = str(version.queue), time.monotonic() + _PLACE_INTERVAL_SECONDS
+            echo_err(shown_place, "dim")
         time.sleep(interval)
         interval = min(1.5 * interval, _MAX_POLL_SECONDS)
         try:
@@ -82,3 +87,5 @@ def _show_result(version: Version) -> None:
         echo(f"Version {version.number} failed. {version.message}".strip(), "red")
     else:
         echo(f"{_format_status(version)} {version.message}".strip(), "green" if version.is_finished else "")
+        if version.queue:
+            echo(str(version.queue))

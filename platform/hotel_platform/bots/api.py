@@ -78,7 +78,7 @@ class VersionDetail(APIView):
         responses=PolymorphicProxySerializer("AnyVersion", [OwnVersionSerializer, VersionSerializer], None)
     )
     def get(self, request: Request, pk: int) -> Response:
-        """Its owner and organisers also get `message`, `uploads`, the commands and the logs."""
+        """Its owner and organisers also get `message`, `queue`, `uploads`, the commands and the logs."""
         version = generics.get_object_or_404(Version.objects.for_display(), pk=pk)
         is_allowed = permissions.may_inspect(version, request.user)
         return Response((OwnVersionSerializer if is_allowed else VersionSerializer)(version).data)

@@ -13,7 +13,7 @@ from hotel_engine import Fault, FaultKind, HotelError, Replay, Ruleset, load_rul
 from hotel_platform import hooks
 from hotel_platform.bots.models import BuildRecord, StoredPackage, Version
 from hotel_platform.bots.services.uploads import store_package
-from hotel_platform.bots.services.versions import update_current_version
+from hotel_platform.bots.services.versions import prioritise_newest_build, update_current_version
 from hotel_platform.core.errors import RefusedError
 from hotel_platform.core.text import sanitize_text
 from hotel_platform.jobs.handlers import JobHandler
@@ -76,6 +76,7 @@ class BuildHandler(JobHandler):
             failure=f"The arena's workers could not finish this build in {MAX_FAILURES} attempts. "
             "This may not be the bot's fault. Tell an organiser, or upload it again to retry."
         )
+        prioritise_newest_build(self._version.bot_id)
         hooks.on_build_finished.call(self._row.get(), hooks.BuildOutcome.ABANDONED)
 
     def _has_package(self, digest: str) -> bool:
@@ -92,6 +93,8 @@ class BuildHandler(JobHandler):
             trial_log=sanitize_text(report.trial.logs[0].output, _MAX_LOG_LENGTH) if report.trial else "",
         )
         update_current_version(self._version.bot_id)
+        if failure:
+            prioritise_newest_build(self._version.bot_id)
         outcome = hooks.BuildOutcome.FAILED if failure else hooks.BuildOutcome.READY
         hooks.on_build_finished.call(self._row.get(), outcome)
 

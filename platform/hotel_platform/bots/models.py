@@ -21,6 +21,11 @@ class StoredPackage(models.Model):
     size = models.PositiveBigIntegerField()
 
 
+def get_queue_owner(user_id: int | None) -> str:
+    """Identify a user in `Job.owners`."""
+    return f"user:{user_id}" if user_id else ""
+
+
 class BotQuerySet(models.QuerySet["Bot"]):
     def owned_by(self, user: Visitor) -> Self:
         """The user's own bots, and those of their teams."""
@@ -73,6 +78,11 @@ class Bot(models.Model):
     @property
     def author_name(self) -> str | None:
         return None if self.author is None else str(self.author)
+
+    @property
+    def queue_owner(self) -> str:
+        """Who is charged for its slot time. Nobody is for a house bot."""
+        return f"team:{self.team_id}" if self.team_id else get_queue_owner(self.owner_id)
 
     @property
     def byline(self) -> str:

@@ -2,6 +2,7 @@ from datetime import UTC, datetime
 
 from hotel_platform import hooks
 from hotel_platform.bots.models import Upload, Version, VersionStatus
+from hotel_platform.jobs.models import Category
 from hotel_platform.jobs.selectors import get_missing_worker_message
 
 
@@ -29,9 +30,15 @@ def _describe_status(version: Version) -> str:
         case VersionStatus.FAILED:
             return version.failure or "The build was cancelled."
         case VersionStatus.QUEUED:
-            return get_missing_worker_message(version.language) or "Waiting for a worker to build it."
+            return get_missing_worker_message(version.language) or _describe_wait(version)
         case VersionStatus.READY if version.benched_at:
             return f"Benched. {version.bench_reason}"
         case VersionStatus.READY if version.is_current and version.language:
             return get_missing_worker_message(version.language)
     return ""
+
+
+def _describe_wait(version: Version) -> str:
+    if version.job and version.job.category == Category.SUPERSEDED_BUILD:
+        return "Waiting in the slower queue for superseded uploads, because this bot has a newer one."
+    return "Waiting for a worker to build it."

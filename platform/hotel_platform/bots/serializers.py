@@ -6,6 +6,7 @@ from rest_framework import serializers
 from hotel_platform.bots.models import Bot, Upload, Version, VersionStatus
 from hotel_platform.bots.selectors import get_author_message, get_upload_times
 from hotel_platform.core.serializers import PageUrlField
+from hotel_platform.jobs.serializers import QueuePlaceField
 
 
 class BotSerializer(serializers.ModelSerializer[Bot]):
@@ -47,6 +48,7 @@ class OwnVersionSerializer(VersionSerializer):
     """What the owner and organisers see."""
 
     message = serializers.SerializerMethodField(help_text="Why it failed, waits or is not active.")
+    queue = QueuePlaceField()
     uploads = serializers.SerializerMethodField(help_text="Every time that it was uploaded, oldest first.")
     build_command = serializers.CharField(source="record.build_command", allow_blank=True)
     build_log = serializers.CharField(source="record.build_log", allow_blank=True)
@@ -57,6 +59,7 @@ class OwnVersionSerializer(VersionSerializer):
         fields = [
             *VersionSerializer.Meta.fields,
             "message",
+            "queue",
             "uploads",
             "build_command",
             "build_log",

@@ -15,6 +15,7 @@ from hotel_platform.bots.services.uploads import max_upload_bytes, submit_versio
 from hotel_platform.core.errors import RefusedError
 from hotel_platform.core.middleware import accepts_body
 from hotel_platform.core.pagination import paginate
+from hotel_platform.jobs.estimates import get_queue_place
 
 
 @login_required
@@ -67,6 +68,7 @@ def version(request: HttpRequest, pk: int) -> HttpResponse:
     if not permissions.may_inspect(version, request.user):
         return render(request, "bots/version.html", context)
     context["message"] = selectors.get_author_message(version)
+    context["queue_place"] = get_queue_place(version.job)
     context["uploads"] = selectors.get_upload_times(version)
     context["is_own"] = permissions.is_owner(request.user, version.bot)
     context["may_manage"] = permissions.may_manage(version, request.user)

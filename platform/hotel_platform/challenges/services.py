@@ -20,7 +20,7 @@ from hotel_platform.challenges.selectors import (
 )
 from hotel_platform.core.errors import QuotaError, RefusedError
 from hotel_platform.core.throttling import get_quota_wait
-from hotel_platform.jobs.models import UNFINISHED, Job, JobState
+from hotel_platform.jobs.models import UNFINISHED, Category, Job, JobState
 from hotel_platform.jobs.services.lifecycle import cancel
 from hotel_platform.ladders.models import MAIN_SLUG, Ladder
 from hotel_platform.matches.models import Contest, Match
@@ -51,7 +51,14 @@ def create_challenge(version: int, opponents: Sequence[int], ladder: str, *, by:
         )
     if by.challenges.filter(match__job__state__in=UNFINISHED).count() >= MAX_PENDING_CHALLENGES:
         raise QuotaError(f"{MAX_PENDING_CHALLENGES} of your challenges are unfinished. Wait for one to end.")
-    match = create_match(table, ruleset=source.ruleset, deals=source.deals, limits=source.match_limits)
+    match = create_match(
+        table,
+        ruleset=source.ruleset,
+        deals=source.deals,
+        limits=source.match_limits,
+        category=Category.CHALLENGE,
+        requested_by=by,
+    )
     return Challenge.objects.create(match=match, by=by)
 
 
@@ -155,6 +162,8 @@ def _queue_matches(comparison: Comparison) -> None:
                 deals=min(DEALS_PER_MATCH, deals_left),
                 contest=comparison.contest,
                 limits=comparison.limits,
+                category=Category.COMPARISON,
+                requested_by=comparison.by,
             )
         deals_left -= DEALS_PER_MATCH
 

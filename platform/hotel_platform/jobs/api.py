@@ -13,7 +13,7 @@ from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpRe
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
-from hotel_contracts.jobs import Claim, GiveUp, Heartbeat, Hello
+from hotel_contracts.jobs import Claim, ClaimNext, GiveUp, Heartbeat, Hello
 from hotel_contracts.limits import MIB
 from hotel_platform.core.middleware import accepts_body
 from hotel_platform.core.views import error_response
@@ -56,6 +56,12 @@ def hello(request: HttpRequest, token: WorkerToken) -> None:
 
 
 @worker_route("POST")
+def claim_next(request: HttpRequest, token: WorkerToken) -> HttpResponse | None:
+    claimed = lifecycle.claim_next(token, decode_message(request.read(), ClaimNext))
+    return HttpResponse(msgspec.json.encode(claimed), content_type="application/json") if claimed else None
+
+
+@worker_route("POST")
 def claim(request: HttpRequest, token: WorkerToken, job_id: int) -> HttpResponse:
     spec = lifecycle.claim(job_id, token, decode_message(request.read(), Claim).worker)
     return HttpResponse(msgspec.json.encode(spec), content_type="application/json")
@@ -63,7 +69,7 @@ def claim(request: HttpRequest, token: WorkerToken, job_id: int) -> HttpResponse
 
 @worker_route("POST")
 def heartbeat(request: HttpRequest, attempt: Attempt) -> None:
-    lifecycle.heartbeat(attempt, decode_message(request.read(), Heartbeat).games_done)
+    lifecycle.heartbeat(attempt, decode_message(request.read(), Heartbeat))
 
 
 @worker_route("GET")

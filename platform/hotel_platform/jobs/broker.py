@@ -1,27 +1,26 @@
-"""Notifying workers through Redis. Jobs live in the database, so a message may be lost or arrive twice."""
+"""Waking workers through Redis. Jobs live in the database, so a message may be lost or arrive twice."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from datetime import timedelta
 from functools import cache
 
 from celery import Celery
 from django.conf import settings
 from django.db import DatabaseError
-from django.db.models import Count, Q
-from django.utils import timezone
+from django.db.models import Count
 from kombu import Connection
 from kombu.exceptions import ChannelError, KombuError
 from redis import RedisError
 
-from hotel_contracts.jobs import RUN_JOB
+from hotel_contracts.jobs import PROTOCOL, RUN_JOB, can_run, get_worker_queue
 from hotel_engine import HotelError
-from hotel_platform.jobs.models import Job
+from hotel_platform.jobs.models import Job, Worker
 
 log = logging.getLogger(__name__)
 
-_BATCH_SIZE = 500
+_MAX_MESSAGES = 500
 _TRANSPORT_OPTIONS = {"socket_connect_timeout": 1, "socket_timeout": 1, "max_retries": 0}
 
 
@@ -46,44 +45,61 @@ def _connect() -> Iterator[Connection]:
         raise BrokerError(f"Redis does not answer: {error}") from None
 
 
-def _send(connection: Connection, jobs: Sequence[Job]) -> None:
-    for job in jobs:
-        _get_celery(settings.HOTEL_BROKER_URL).send_task(
-            RUN_JOB, args=[job.pk], queue=job.queue, connection=connection, retry=False, ignore_result=True
-        )
-    if jobs:
-        Job.objects.queued().filter(pk__in=[job.pk for job in jobs]).update(sent_at=timezone.now())
-
-
 def publish_job(job: Job) -> None:
-    """Send a queued job's message. If Redis does not respond at once, the scheduler sends it later."""
+    """Wake a worker for a queued job. If Redis does not respond at once, the scheduler does it later."""
     if not settings.HOTEL_BROKER_URL:
         return
     try:
-        with _connect() as connection:
-            _send(connection, [job])
+        if workers := list(Worker.objects.live()):
+            with _connect() as connection:
+                for queue, slots in _count_slots(workers, [job.queue]).items():
+                    if _get_queue_length(connection, queue) < slots:
+                        _send(connection, queue)
+                if _needs_job_ids(workers, job.queue):
+                    _send(connection, job.queue, job.pk)
     except (BrokerError, DatabaseError) as error:
-        log.info("The scheduler will send the message for %s. %s", job, error)
+        log.info("The scheduler will wake a worker for %s. %s", job, error)
 
 
 def resend_lost_messages() -> None:
-    """Send the messages that were never sent, and as many others as each queue is missing.
+    """Make sure that each slot that could run a queued job has a message waiting for it.
 
-    Comparing with the queue's length keeps Redis from filling with duplicates while no worker runs.
+    A slot that is woken claims jobs until none is left, so a queue never needs more messages than slots.
     """
-    now = timezone.now()
-    overdue = Q(sent_at__lt=now - timedelta(seconds=settings.HOTEL_RESEND_SECONDS))
-    # The process that queued a job gets a moment to publish it first.
-    unsent = Q(sent_at=None, queued_at__lt=now - timedelta(seconds=min(1, settings.HOTEL_RESEND_SECONDS)))
-    queued = Job.objects.queued()
-    if not queued.filter(overdue | unsent).exists():
+    if not settings.HOTEL_BROKER_URL:
+        return
+    waiting = dict(Job.objects.queued().values_list("queue").annotate(Count("pk")))
+    if not (workers := list(Worker.objects.live()) if waiting else []):
         return
     with _connect() as connection:
-        _send(connection, list(queued.filter(unsent).order_by("pk")[:_BATCH_SIZE]))
-        for queue, jobs in list(queued.values_list("queue").annotate(Count("pk"))):
-            missing = min(jobs - _get_queue_length(connection, queue), _BATCH_SIZE)
-            if missing > 0:
-                _send(connection, list(queued.filter(overdue, queue=queue).order_by("sent_at")[:missing]))
+        for queue, slots in _count_slots(workers, waiting).items():
+            for _ in range(min(slots, sum(waiting.values())) - _get_queue_length(connection, queue)):
+                _send(connection, queue)
+        for queue in waiting:
+            if _needs_job_ids(workers, queue) and not _get_queue_length(connection, queue):
+                jobs = Job.objects.queued().filter(queue=queue).order_by("pk")[:_MAX_MESSAGES]
+                for pk in list(jobs.values_list("pk", flat=True)):
+                    _send(connection, queue, pk)
+
+
+def _count_slots(workers: list[Worker], job_queues: Collection[str]) -> dict[str, int]:
+    """Count the slots behind each Celery queue whose workers can run any of these jobs."""
+    slots = Counter[str]()
+    for worker in workers:
+        if worker.protocol >= PROTOCOL and any(can_run(worker.runtimes, queue) for queue in job_queues):
+            slots[get_worker_queue(worker.runtimes)] += worker.slots
+    return {queue: min(count, _MAX_MESSAGES) for queue, count in slots.items()}
+
+
+def _needs_job_ids(workers: list[Worker], job_queue: str) -> bool:
+    """Workers of release 0.1.0 claim only the job that a message names."""
+    return any(worker.protocol < PROTOCOL and can_run(worker.runtimes, job_queue) for worker in workers)
+
+
+def _send(connection: Connection, queue: str, *args: int) -> None:
+    _get_celery(settings.HOTEL_BROKER_URL).send_task(
+        RUN_JOB, args=args, queue=queue, connection=connection, retry=False, ignore_result=True
+    )
 
 
 def _get_queue_length(connection: Connection, queue: str) -> int:

@@ -36,6 +36,7 @@ class Worker(models.Model):
     name = models.CharField(max_length=200)
     runtimes = models.JSONField(default=list)
     slots = models.PositiveIntegerField()
+    protocol = models.PositiveSmallIntegerField(default=1)
     seen_at = models.DateTimeField()
 
     objects = WorkerQuerySet.as_manager()
@@ -58,6 +59,27 @@ class JobState(models.TextChoices):
 UNFINISHED = (JobState.QUEUED, JobState.RUNNING)
 
 
+class Category(models.TextChoices):
+    """The kinds of work that share the workers' slots."""
+
+    BUILD = "build"
+    SUPERSEDED_BUILD = "superseded_build"
+    LADDER = "ladder"
+    FINAL = "final", "Final run or tournament"
+    CHALLENGE = "challenge"
+    COMPARISON = "comparison"
+    REVIEW = "review"
+
+
+class CategoryClock(models.Model):
+    """How much of its share a category has used. See `jobs.scheduling`."""
+
+    category = models.CharField(max_length=20, choices=Category, primary_key=True)
+    virtual_time = models.FloatField()
+    last_start = models.FloatField(help_text="The queue's virtual time when its last job started.")
+    served_at = models.DateTimeField()
+
+
 class JobQuerySet(models.QuerySet["Job"]):
     def queued(self) -> Self:
         return self.filter(state=JobState.QUEUED)
@@ -76,7 +98,10 @@ class Job(models.Model):
     """A build, match or review. Only `jobs.services.lifecycle` changes its state."""
 
     kind = models.CharField(max_length=20, help_text="A key of hooks.job_handlers.")
-    queue = models.CharField(max_length=200)
+    queue = models.CharField(max_length=200, help_text="Its kind, and the runtimes that it needs.")
+    category = models.CharField(max_length=20, choices=Category, default=Category.LADDER)
+    owners = models.JSONField(default=list, help_text="Who is charged for each entrant. Empty is nobody.")
+    seconds = models.JSONField(default=list, help_text="Each entrant's slot time, if the worker reports it.")
     state = models.CharField(max_length=20, choices=JobState, default=JobState.QUEUED)
     attempt = models.PositiveIntegerField(default=0, help_text="The number of claims so far.")
     failures = models.PositiveIntegerField(default=0, help_text="Attempts that count towards giving up.")
@@ -86,7 +111,6 @@ class Job(models.Model):
     excused = models.BooleanField(default=False, help_text="The storage failed the current attempt.")
     games_done = models.PositiveIntegerField(default=0)
     queued_at = models.DateTimeField(default=timezone.now)
-    sent_at = models.DateTimeField(null=True, help_text="When the broker last took its message.")
     started_at = models.DateTimeField(null=True)
     lease_ends_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)
@@ -94,7 +118,14 @@ class Job(models.Model):
     objects = JobQuerySet.as_manager()
 
     class Meta:
-        indexes = [models.Index(fields=["state", "kind"])]
+        indexes = [
+            models.Index(fields=["state", "kind"]),
+            models.Index(
+                fields=["category", "finished_at"],
+                condition=models.Q(finished_at__isnull=False),
+                name="ended_jobs_of_category",
+            ),
+        ]
 
     def __str__(self) -> str:
         return f"{self.kind} job {self.pk}"

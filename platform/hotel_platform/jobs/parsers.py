@@ -24,6 +24,7 @@ from hotel_contracts.jobs import (
     Report,
     ReviewReport,
     SeatLog,
+    SlotSeconds,
 )
 from hotel_contracts.limits import MIB
 from hotel_engine import HotelError, parse_step
@@ -69,6 +70,7 @@ class _RawBuild(BuildReport, frozen=True, tag="build"):
 
 class _RawMatch(Struct, tag="match"):
     games: Raw
+    seconds: Raw = Raw(b"[]")
 
 
 class _RawReview(Struct, tag="review"):
@@ -121,7 +123,9 @@ class _ReportDecoder:
         if not self._is_match:
             return MatchReport([])  # The job's handler refuses it for its type.
         games = decode_message(raw.games, GenericAlias(tuple, (_RawGame,) * self._games))
-        return MatchReport([self._decode_game(game) for game in games])
+        _check_size(len(raw.seconds) <= 1024)
+        seconds = decode_message(raw.seconds, SlotSeconds)
+        return MatchReport([self._decode_game(game) for game in games], seconds)
 
     def _decode_game(self, game: _RawGame) -> GameReport:
         if len(game.steps) > MAX_STEPS * _STEP_BYTES or bytes(game.steps).count(b",") >= MAX_STEPS:

@@ -12,10 +12,11 @@ from django.db.models import F
 from hotel_engine import Ruleset, ruleset_to_dict
 from hotel_engine.ruleset import MAX_SEATS, MIN_SEATS
 from hotel_evaluator import find_model
-from hotel_platform.bots.models import Version
+from hotel_platform.accounts.models import User
+from hotel_platform.bots.models import Version, get_queue_owner
 from hotel_platform.bots.services.versions import bench
 from hotel_platform.core.errors import RefusedError
-from hotel_platform.jobs.models import JobState
+from hotel_platform.jobs.models import Category, JobState
 from hotel_platform.jobs.services.lifecycle import enqueue
 from hotel_platform.matches.models import Contest, Entrant, Match, StoredRuleset
 
@@ -40,25 +41,33 @@ def create_match(
     contest: Contest | None = None,
     limits: Mapping[str, float] | None = None,
     held: bool = False,
+    category: Category = Category.LADDER,
+    requested_by: User | None = None,
 ) -> Match:
-    """Queue a match with new deals and a random order round the table."""
+    """Queue a match with new deals and a random order round the table.
+
+    Each bot's owner is charged for the slot time that it uses, unless the match is `requested_by` a user.
+    """
     if not MIN_SEATS <= len(versions) <= MAX_SEATS or deals < 1:
         raise RefusedError(f"A match has {MIN_SEATS} to {MAX_SEATS} bots, and at least one deal.")
     if waiting := [str(version) for version in versions if not version.is_ready]:
         raise RefusedError(f"{waiting[0]} cannot play, because it has not passed its trial game.")
     # The model is fixed before the dice are drawn, which is what makes luck unbiased.
     model = find_model(ruleset.rules, len(versions))
+    seeds = [secrets.token_hex(16) for _ in range(deals)]
+    order = secrets.SystemRandom().sample(versions, len(versions))
+    runtimes = [version.language for version in versions if version.language]
+    owners = [get_queue_owner(requested_by.pk) if requested_by else each.bot.queue_owner for each in order]
     match = Match.objects.create(
-        job=enqueue("match", [version.language for version in versions if version.language]),
+        job=enqueue("match", runtimes, category=category, owners=owners),
         contest=contest,
         is_held=held,
         ruleset=ruleset,
         seats=len(versions),
-        secret_seeds=[secrets.token_hex(16) for _ in range(deals)],
+        secret_seeds=seeds,
         limits=dict(limits or {}),
         luck_model=model.id if model else "",
     )
-    order = secrets.SystemRandom().sample(versions, len(versions))
     Entrant.objects.bulk_create(
         Entrant(match=match, position=position, version=version) for position, version in enumerate(order)
     )

@@ -1,16 +1,14 @@
-import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
-from django.db import OperationalError, connection, transaction
+from django.db import OperationalError, connection
 from django.utils import timezone
 
 from hotel_contracts.jobs import Claim, GiveUp, Heartbeat
 from hotel_platform.core.scheduler import run_periodic_jobs
 from hotel_platform.hooks import PeriodicJob
-from hotel_platform.jobs.broker import BrokerError, resend_lost_messages
 from hotel_platform.jobs.models import Job, WorkerToken
 from hotel_platform.jobs.services.lifecycle import cancel, requeue_expired, retry
 from hotel_platform.ladders.periodic import make_matches
@@ -33,20 +31,13 @@ def run_concurrently(function, times=4):
         return list(pool.map(run, range(times)))
 
 
-def expire_leases_and_messages():
+def expire_leases():
     past = timezone.now() - timedelta(hours=1)
     Job.objects.running().update(lease_ends_at=past)
-    Job.objects.queued().update(queued_at=past)
-    Job.objects.exclude(sent_at=None).update(sent_at=past)
 
 
 def get_state(job):
     return Job.objects.values_list("state", "failures").get(pk=job.pk)
-
-
-@pytest.fixture
-def broker_url(settings, socket_folder):
-    settings.HOTEL_BROKER_URL = f"redis+socket://{socket_folder}/redis.sock"
 
 
 def test_of_workers_that_claim_at_once_one_wins(committed_arena):
@@ -55,6 +46,12 @@ def test_of_workers_that_claim_at_once_one_wins(committed_arena):
         lambda: committed_arena.worker.call(f"jobs/{job.pk}/claim", Claim("w")).status_code
     )
     assert sorted(responses) == [200, 409, 409, 409]
+
+
+def test_workers_that_ask_at_once_get_different_jobs(committed_arena):
+    jobs = [committed_arena.match().job_id for _ in range(3)]
+    claims = run_concurrently(committed_arena.worker.claim_next)
+    assert sorted(claimed.job for claimed in claims if claimed) == jobs
 
 
 def test_a_report_that_comes_several_times_at_once_is_stored_once(committed_arena):
@@ -80,7 +77,7 @@ def test_uploads_of_one_content_at_once_make_one_version(committed_arena, settin
 def test_schedulers_that_run_at_once_count_one_failure(committed_arena):
     job = committed_arena.match().job
     committed_arena.worker.claim(job.pk)
-    expire_leases_and_messages()
+    expire_leases()
     run_concurrently(requeue_expired)
     assert get_state(job) == ("queued", 1)
 
@@ -98,7 +95,7 @@ def test_a_heartbeat_renews_the_lease_and_shows_progress(arena, client):
 def test_a_report_from_an_expired_attempt_changes_nothing(arena):
     job = arena.match().job
     spec = arena.worker.claim(job.pk)
-    expire_leases_and_messages()
+    expire_leases()
     requeue_expired()
     second = arena.worker.claim(job.pk)
     assert arena.worker.report(job.pk, spec, make_match_report(spec)).status_code == 409
@@ -113,7 +110,7 @@ def test_every_route_of_an_attempt_needs_its_lease(arena, loss):
     job = arena.match(version, *arena.house("random")).job
     spec, worker = arena.worker.claim(job.pk), arena.worker
     if loss == "expired":
-        expire_leases_and_messages()
+        expire_leases()
     elif loss == "cancelled":
         cancel(Job.objects.all())
     else:
@@ -153,6 +150,7 @@ def test_worker_tokens_are_hashed_and_no_use_as_user_tokens(arena, client):
 def test_a_malformed_message_is_refused(arena, body):
     job = arena.match().job
     assert arena.worker.call(f"jobs/{job.pk}/claim", body).status_code == 400
+    assert arena.worker.call("claim", body).status_code == 400
     assert get_state(job) == ("queued", 0)
 
 
@@ -175,44 +173,6 @@ def test_replacing_a_token_frees_its_leases_without_a_failure(arena):
     make_worker("another").claim(other.pk)
     make_worker("test")
     assert (get_state(own), get_state(other)) == (("queued", 0), ("running", 0))
-
-
-def test_a_message_is_sent_on_commit_and_on_requeue(committed_arena, broker_url, start_redis):
-    broker = start_redis()
-    with transaction.atomic():
-        job = committed_arena.match().job
-        assert broker.llen("match") == 0
-    assert broker.llen("match") == 1
-    committed_arena.worker.fail(job.pk)
-    assert broker.llen("match") == 2
-
-
-def test_losing_all_of_redis_loses_nothing_and_waiting_adds_no_copies(
-    committed_arena, broker_url, start_redis
-):
-    broker = start_redis()
-    committed_arena.match()
-    committed_arena.upload()
-    broker.flushall()
-    committed_arena.match()
-    for _ in range(3):
-        expire_leases_and_messages()
-        resend_lost_messages()
-        assert (broker.llen("match"), broker.llen("build.python")) == (2, 1)
-
-
-def test_an_upload_is_accepted_while_redis_hangs(committed_arena, broker_url, socket_folder, start_redis):
-    with socket.socket(socket.AF_UNIX) as mute:
-        mute.bind(str(socket_folder / "redis.sock"))
-        mute.listen()
-        assert committed_arena.upload().status == "queued"
-    (socket_folder / "redis.sock").unlink()
-    expire_leases_and_messages()
-    with pytest.raises(BrokerError):
-        resend_lost_messages()
-    broker = start_redis()
-    resend_lost_messages()
-    assert broker.llen("build.python") == 1
 
 
 def test_a_periodic_job_continues_after_errors_and_logs_an_outage_once(db, settings, caplog):

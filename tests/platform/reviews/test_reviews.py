@@ -2,14 +2,14 @@
 
 import pytest
 
-from hotel_contracts.jobs import DUE_REVIEW_QUEUE, Claim, MatchReport, ReviewReport
+from hotel_contracts.jobs import Claim, MatchReport, ReviewReport
 from hotel_engine import replay_from_dict
 from hotel_platform.jobs.models import Job
 from hotel_platform.jobs.services.lifecycle import MAX_FAILURES
 from hotel_platform.matches.models import Game, Match
 from hotel_platform.reviews import conf
 from hotel_platform.reviews.models import Review
-from hotel_platform.reviews.periodic import delete_pruned_reviews, promote_oldest_review
+from hotel_platform.reviews.periodic import delete_pruned_reviews
 from hotel_viewer.chances import analyse
 
 REVIEWS = Job.objects.filter(kind="review").order_by("pk")
@@ -26,11 +26,6 @@ def run_review(arena, job):
     report = ReviewReport(analyse(replay_from_dict(spec.replay), effort=2000))
     assert arena.worker.report(job.pk, spec, report).status_code == 204
     return spec, report.chances
-
-
-def promote_and_list():
-    promote_oldest_review()
-    return list(REVIEWS.queued().filter(queue=DUE_REVIEW_QUEUE))
 
 
 def test_the_first_request_makes_one_job_whose_report_is_stored_once_and_served(arena, client):
@@ -97,29 +92,10 @@ def test_a_review_is_removed_with_its_replay(arena, client):
     assert Review.objects.get().game == kept
 
 
-def test_one_review_at_a_time_goes_ahead_of_the_matches_with_a_cooldown_between(arena, client, monkeypatch):
-    for url in play_match(arena):
-        client.get(url)
-    first, second = REVIEWS.all()
-    assert promote_and_list() == promote_and_list() == [first]
-    run_review(arena, first)
-    monkeypatch.setattr(conf, "COOLDOWN_SECONDS", 3600)
-    assert promote_and_list() == []
-    monkeypatch.setattr(conf, "COOLDOWN_SECONDS", 0)
-    assert promote_and_list() == [second]
-
-
 @pytest.fixture
 def broker(start_redis, socket_folder, settings):
     settings.HOTEL_BROKER_URL = f"redis+socket://{socket_folder}/redis.sock"
     return start_redis()
-
-
-def test_a_due_review_is_announced_and_stale_messages_do_not_pile_up(arena, client, broker):
-    client.get(play_match(arena)[0])
-    broker.lpush("review", *["stale"] * 50)
-    promote_oldest_review()
-    assert (broker.llen(DUE_REVIEW_QUEUE), broker.llen("review")) == (1, conf.MAX_PENDING)
 
 
 def test_one_user_can_request_only_so_many_in_an_hour(arena, client, broker, monkeypatch):

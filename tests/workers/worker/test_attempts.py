@@ -2,6 +2,7 @@
 
 import threading
 from dataclasses import replace
+from itertools import groupby
 
 import msgspec
 import psutil
@@ -9,6 +10,7 @@ import pytest
 
 from hotel_contracts.jobs import (
     BuildSpec,
+    ClaimNext,
     GiveUp,
     HouseEntrant,
     MatchSpec,
@@ -20,7 +22,8 @@ from hotel_contracts.limits import Limits
 from hotel_contracts.packages import open_package, pack
 from hotel_engine import load_ruleset, replay_to_dict, ruleset_to_dict
 from hotel_viewer.chances import read_chances
-from hotel_workers.worker.attempts import Outcome, run_attempt
+from hotel_workers.worker import pauses
+from hotel_workers.worker.attempts import Outcome, Runner
 from hotel_workers.worker.platform_client import PlatformConfig
 from tests.contracts.packages.uploads import BOT
 from tests.example_bot import EAGER
@@ -41,10 +44,13 @@ LONG_MATCH = match(HouseEntrant("search"), HouseEntrant("search"), deals=1000)
 def attempt(platform, workspace):
     """However it ends, an attempt leaves no process and no scratch space."""
 
-    def make(spec, status=200):
-        platform.responses["claim"] = [(status, msgspec.json.encode(spec))]
+    def make(spec, status=200, then=()):
+        bodies = [
+            msgspec.json.encode({"job": job, "spec": each}) for job, each in enumerate([spec, *then], 7)
+        ]
+        platform.responses["claim"] = [*((status, body) for body in bodies), (204, b"")]
         before = set(psutil.Process().children())
-        outcome = run_attempt(7, PlatformConfig(platform.url, "token", "w"), workspace, [])
+        outcome = Runner(PlatformConfig(platform.url, "token", "w"), ["python"], workspace, []).run_next()
         assert set(psutil.Process().children()) <= before
         assert {path.name for path in workspace.root.iterdir()} <= {"packages", "stopping"}
         return outcome
@@ -57,8 +63,8 @@ def get_give_ups(platform):
     return [msgspec.json.decode(body, type=GiveUp) for body in platform.bodies("give-up")]
 
 
-def test_a_job_that_another_worker_has_is_left_alone(platform, attempt):
-    assert attempt(LONG_MATCH, status=409) is Outcome.DROPPED
+def test_a_slot_is_idle_if_no_job_is_waiting(platform, attempt):
+    assert attempt(LONG_MATCH, status=204) is Outcome.IDLE
     assert [route for route, _ in platform.requests] == ["claim"]
 
 
@@ -130,3 +136,55 @@ def test_what_a_build_makes_is_uploaded_before_the_report_that_names_it(attempt,
     (tmp_path / "program.zip").write_bytes(platform.bodies("program")[0])
     report = msgspec.json.decode(platform.bodies("report")[0], type=Report)
     assert open_package(tmp_path / "program.zip", Limits()).digest == report.program != package.digest
+
+
+SLOW_BOT = """\
+import threading, time
+from hotel_bot import Bot, run
+
+def spin():
+    while True:
+        pass
+
+class Slow(Bot):
+    def decide(self, state):
+        if not hasattr(Slow, "has_slept"):
+            Slow.has_slept = True
+            time.sleep(0.5)
+            threading.Thread(target=spin, daemon=True).start()
+        return state.legal_actions()[0]
+
+run(Slow)
+"""
+
+
+def test_a_long_match_lends_its_slot_and_its_bots_pay_only_for_their_own_time(
+    attempt, platform, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(pauses, "PAUSE_INTERVAL_SECONDS", 0)
+    monkeypatch.setattr(pauses, "SLOW_SITTING_SECONDS", 0)
+    (tmp_path / "bot.py").write_text(SLOW_BOT)
+    package = pack(tmp_path / "bot.py", tmp_path / "bot.zip", Limits())
+    platform.responses["packages"] = [(200, package.path.read_bytes())]
+    rules = replace(load_ruleset(), max_turns=6)
+    entrants = [HouseEntrant("random"), PackagedEntrant(package.digest)]
+    spec = MatchSpec(ruleset_to_dict(rules), [SEED] * 2, entrants, **LEASE)
+    running_bots = []
+
+    def list_running_bots():
+        if len(platform.bodies("claim")) == 2 and not platform.bodies("report"):
+            bots = [each for each in psutil.Process().children(recursive=True) if each.name() == "bwrap"]
+            family = [process for bot in bots for process in bot.children(recursive=True)]
+            running_bots.append((bool(family), any(each.status() == "running" for each in family)))
+
+    platform.on_heartbeat = list_running_bots
+    review = ReviewSpec(replay_to_dict(play_game(replace(rules, max_turns=1), "ab")), **LEASE)
+    assert attempt(spec, then=[review]) is Outcome.REPORTED
+    claims = [msgspec.json.decode(body, type=ClaimNext) for body in platform.bodies("claim")]
+    pause_kinds = [kind for kind, _ in groupby((claim.paused, claim.builds_only) for claim in claims)]
+    assert pause_kinds == [(None, False), (7, True), (7, False), (7, True)]
+    assert running_bots[0] == (True, False)
+    inner, outer = (msgspec.json.decode(body, type=Report) for body in platform.bodies("report"))
+    assert inner.chances
+    assert [game.faults for game in outer.games] == [[]] * 4
+    assert outer.seconds[1] > 10 * outer.seconds[0] > 0

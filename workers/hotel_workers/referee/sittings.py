@@ -2,6 +2,7 @@
 
 import asyncio
 import tempfile
+import time
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, closing
@@ -37,6 +38,8 @@ class PlayedGame:
     faults: list[FaultReport]
     logs: list[SeatLog]
     """By seat."""
+    seconds: list[float]
+    """How long each seat kept the referee waiting, to start and to decide."""
 
     def report(self) -> GameReport:
         steps = [str(step) for step in self.replay.steps]
@@ -51,7 +54,7 @@ class Referee:
     limits: Limits
     ruleset: Ruleset
     on_game: Callable[[PlayedGame], None]
-    """Called with each game as it ends."""
+    """Called with each game as it ends. It may block, and that time counts against no bot."""
 
     def play_match(self, entrants: Sequence[Entrant], seeds: Sequence[str]) -> None:
         """Play every deal in every rotation of the seats."""
@@ -107,17 +110,20 @@ class _Sitting:
             standby.release()
         async with asyncio.TaskGroup() as tasks:
             polling = tasks.create_task(_poll_forever(players, self._stopwatch))
+            preparing: asyncio.Task[None] | None = None
             for deal, seed in enumerate(seeds):
                 table = Table(self._referee.ruleset, len(players), seed)
-                await _play_game(table, players, opening)
-                if following and deal == 0:  # Any sooner, and it would slow this sitting's own start.
-                    tasks.create_task(following.prepare(is_early=True))
+                seconds = await _play_game(table, players, opening)
                 ends = await _await_all(player.end_game(deal == len(seeds) - 1) for player in players)
                 faults = [fault for fault, _ in ends if fault]
                 replay = _build_replay(table, names, faults)
+                if preparing:
+                    await preparing  # A sandbox that is still starting would time out if `on_game` paused it.
                 self._referee.on_game(
-                    PlayedGame(self._number, deal, replay, faults, [log for _, log in ends])
+                    PlayedGame(self._number, deal, replay, faults, [log for _, log in ends], seconds)
                 )
+                if following and deal == 0:  # Any sooner, and it would slow this sitting's own start.
+                    preparing = tasks.create_task(following.prepare(is_early=True))
             polling.cancel()
 
     async def close(self) -> None:
@@ -184,13 +190,23 @@ async def _await_all(calls: Iterable[Awaitable[_T]]) -> list[_T]:
     return [task.result() for task in tasks]
 
 
-async def _play_game(table: Table, players: Sequence[Player], opening: Sequence[Step]) -> None:
-    state = table.state
+async def _play_game(table: Table, players: Sequence[Player], opening: Sequence[Step]) -> list[float]:
+    """Return the seconds for which each seat kept the referee waiting."""
+    state, seconds = table.state, [0.0] * len(players)
+
+    async def timed(seat: int, call: Awaitable[_T]) -> _T:
+        started = time.perf_counter()
+        result = await call
+        seconds[seat] += time.perf_counter() - started
+        return result
+
     for step in opening:
         table.apply(table.dice.roll(state) if state.is_chance else step.what)
-    await _await_all(player.start_game(table) for player in players)
+    await _await_all(timed(seat, player.start_game(table)) for seat, player in enumerate(players))
     while table.advance():
-        table.apply(await players[state.seat].decide() or stand_in_action(state))
+        action = await timed(state.seat, players[state.seat].decide())
+        table.apply(action or stand_in_action(state))
+    return seconds
 
 
 def _build_replay(table: Table, names: tuple[str, ...], faults: Sequence[FaultReport]) -> Replay:

@@ -7,8 +7,15 @@ import msgspec
 
 from hotel_contracts.jobs import JobSpec
 
-GAME_DONE: Final = b"."
-"""The referee process writes this to standard output for each game."""
+RESUME: Final = b"."
+"""The worker writes this to the referee process when it may go on after a game."""
+
+
+class GameDone(msgspec.Struct, frozen=True):
+    """The referee process writes this to standard output, as one line, after each game of a match."""
+
+    seconds: list[float]
+    """How long each entrant kept the referee waiting."""
 
 
 class Assignment(msgspec.Struct, frozen=True):
@@ -16,6 +23,8 @@ class Assignment(msgspec.Struct, frozen=True):
     folder: str
     hidden: list[str]
     """Folders of the host that must not be visible in any sandbox."""
+    can_pause: bool = False
+    """Whether the referee waits for `RESUME` after each game."""
 
     def package(self, digest: str) -> Path:
         return Path(self.folder, f"{digest}.zip")

@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Sequence
 from contextlib import closing, suppress
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import partial
 from pathlib import Path
@@ -16,11 +17,22 @@ from typing import Final
 
 import msgspec
 
-from hotel_contracts.jobs import BuildReport, BuildSpec, JobSpec, MatchSpec, PackagedEntrant, Report
+from hotel_contracts.jobs import (
+    BuildReport,
+    BuildSpec,
+    ClaimNext,
+    Heartbeat,
+    JobSpec,
+    MatchReport,
+    MatchSpec,
+    PackagedEntrant,
+    Report,
+)
 from hotel_contracts.packages import open_package
 from hotel_engine import HotelError
 from hotel_workers.launching import LaunchError
-from hotel_workers.worker.assignment import GAME_DONE, Assignment
+from hotel_workers.worker.assignment import RESUME, Assignment, GameDone
+from hotel_workers.worker.pauses import MAX_PAUSED_MATCHES, Pause, Progress, freeze_bots
 from hotel_workers.worker.platform_client import (
     LeaseLostError,
     PlatformClient,
@@ -39,6 +51,8 @@ _INHERITED_VARIABLES: Final = ("HOTEL_RUNTIMES", "HOTEL_CACHE", "HOTEL_ENGINE")
 
 
 class Outcome(Enum):
+    IDLE = auto()
+    """No job was claimed."""
     REPORTED = auto()
     DROPPED = auto()
     """The attempt ended for a reason that does not suggest a problem with this worker."""
@@ -49,32 +63,41 @@ def _classify(error: Exception) -> Outcome:
     return Outcome.DROPPED if isinstance(error, UnreachableError) else Outcome.FAILED
 
 
-def run_attempt(job: int, platform: PlatformConfig, workspace: Workspace, hidden: Sequence[Path]) -> Outcome:
-    """Whatever goes wrong here, the platform still has the job, and queues it again."""
-    with closing(platform.connect(lambda: workspace.stopping)) as client:
-        try:
-            spec = client.claim(job)
-        except LeaseLostError:
-            log.debug("Job %d is finished, or another worker has it.", job)
-            return Outcome.DROPPED
-        except PlatformError as error:
-            log.warning("Job %d cannot be claimed. %s", job, error)
-            return _classify(error)
-        return _Attempt(job, spec, client, workspace, hidden).run()
+@dataclass(frozen=True)
+class Runner:
+    """Runs jobs in one slot."""
+
+    platform: PlatformConfig
+    runtimes: list[str]
+    workspace: Workspace
+    hidden: Sequence[Path]
+    paused_jobs: tuple[int, ...] = ()
+    """The matches that have lent the slot to this runner, outermost first."""
+
+    def run_next(self, *, builds_only: bool = False) -> Outcome:
+        """Whatever goes wrong here, the platform still has the job, and queues it again."""
+        paused = self.paused_jobs[-1] if self.paused_jobs else None
+        with closing(self.platform.connect(lambda: self.workspace.stopping)) as client:
+            try:
+                claimed = client.claim(ClaimNext(self.platform.worker, self.runtimes, paused, builds_only))
+            except PlatformError as error:
+                log.warning("No job can be claimed. %s", error)
+                return Outcome.IDLE if isinstance(error, UnreachableError) else Outcome.FAILED
+            return _Attempt(claimed.job, claimed.spec, client, self).run() if claimed else Outcome.IDLE
 
 
 class _Attempt:
-    def __init__(
-        self, job: int, spec: JobSpec, client: PlatformClient, workspace: Workspace, hidden: Sequence[Path]
-    ) -> None:
+    def __init__(self, job: int, spec: JobSpec, client: PlatformClient, runner: Runner) -> None:
         self._job = job
         self._spec = spec
         self._client = client
-        self._workspace = workspace
-        self._hidden = [str(folder) for folder in (*hidden, workspace.root)]
+        self._runner = runner
+        self._workspace = runner.workspace
+        self._hidden = [str(folder) for folder in (*runner.hidden, runner.workspace.root)]
         extra = {"job": job, "attempt": spec.attempt, "match": getattr(spec, "match", None)}
         self._log = logging.LoggerAdapter(log, extra)
-        self._games_done = 0
+        self._progress = Progress(spec)
+        self._may_lend_slot = True
         self._finished = threading.Event()
         """Set when the attempt ends, and when its lease is lost."""
 
@@ -84,7 +107,7 @@ class _Attempt:
         threading.Thread(target=self._renew_lease, daemon=True).start()
         try:
             with self._workspace.scratch() as folder:
-                self._run_and_report(Assignment(self._spec, str(folder), self._hidden))
+                self._run_and_report(Assignment(self._spec, str(folder), self._hidden, can_pause=True))
             self._log.info("%s: reported after %.1f s.", label, time.monotonic() - started)
             return Outcome.REPORTED
         except LeaseLostError:
@@ -104,7 +127,8 @@ class _Attempt:
         timeout = self._spec.lease_seconds / 4
         while not self._finished.wait(min(timeout, _PROGRESS_SECONDS)):
             try:
-                self._client.heartbeat(self._job, self._spec.attempt, self._games_done, max(timeout, 1))
+                message = Heartbeat(self._progress.games_done, self._progress.get_seconds())
+                self._client.heartbeat(self._job, self._spec.attempt, message, max(timeout, 1))
             except LeaseLostError:
                 self._finished.set()
             except (PlatformError, RuntimeError) as error:
@@ -124,6 +148,8 @@ class _Attempt:
         report = self._run_referee(assignment)
         if isinstance(report, BuildReport) and report.program and report.program not in digests:
             self._client.upload_program(self._job, spec.attempt, assignment.program)
+        if isinstance(report, MatchReport):
+            report = msgspec.structs.replace(report, seconds=self._progress.get_seconds())
         self._client.report(self._job, spec.attempt, report)
 
     def _download(self, digest: str, destination: Path) -> None:
@@ -147,11 +173,10 @@ class _Attempt:
             ) as referee,
         ):
             assert referee.stdin is not None
-            assert referee.stdout is not None
             try:
                 referee.stdin.write(msgspec.json.encode(assignment) + b"\n")
                 referee.stdin.flush()
-                self._track_progress(referee.stdout.fileno())
+                self._follow_referee(referee)
             finally:
                 _stop_referee(referee)
         if referee.returncode != 0:
@@ -160,14 +185,22 @@ class _Attempt:
         report: Report = msgspec.json.decode(assignment.report.read_bytes(), type=Report)
         return report
 
-    def _track_progress(self, progress_fd: int) -> None:
-        """Count games until the referee exits."""
+    def _follow_referee(self, referee: "subprocess.Popen[bytes]") -> None:
+        """Count games until the referee exits, and pause a long match between them."""
+        assert referee.stdin is not None
+        assert referee.stdout is not None
         last_progress = time.monotonic()
         while True:
-            if select.select([progress_fd], [], [], 0.1)[0]:
-                if not (chunk := os.read(progress_fd, 4096)):
+            # The referee waits after each line, so no second line can hide in the buffer.
+            if select.select([referee.stdout], [], [], 0.1)[0]:
+                if not (line := referee.stdout.readline()).endswith(b"\n"):
                     return
-                self._games_done += chunk.count(GAME_DONE)
+                pause = self._progress.add_game(msgspec.json.decode(line, type=GameDone).seconds)
+                if pause and self._may_lend_slot:
+                    with self._progress.paused(), freeze_bots(referee.pid):
+                        self._lend_slot(pause)
+                with suppress(BrokenPipeError):  # Its exit status says why it has gone.
+                    os.write(referee.stdin.fileno(), RESUME)
                 last_progress = time.monotonic()
             if self._finished.is_set():
                 raise LeaseLostError
@@ -175,6 +208,18 @@ class _Attempt:
                 raise LaunchError("The worker is stopping, and hands the job back.")
             if time.monotonic() - last_progress > self._spec.limits.build_seconds + _STALLED_SECONDS:
                 raise LaunchError("The referee has stalled.")
+
+    def _lend_slot(self, pause: Pause) -> None:
+        """Run other jobs. This attempt's heartbeats go on meanwhile."""
+        runner = replace(self._runner, paused_jobs=(*self._runner.paused_jobs, self._job))
+        builds_only = pause.builds_only or len(runner.paused_jobs) >= MAX_PAUSED_MATCHES
+        deadline = time.monotonic() + pause.seconds
+        while not (self._finished.is_set() or self._workspace.stopping or self._workspace.find_problem()):
+            outcome = runner.run_next(builds_only=builds_only)
+            # A machine that fails jobs must not use up their attempts, and a paused match cannot back off.
+            self._may_lend_slot = outcome is not Outcome.FAILED
+            if outcome is not Outcome.REPORTED or time.monotonic() >= deadline:
+                return
 
 
 def _stop_referee(referee: "subprocess.Popen[bytes]") -> None:

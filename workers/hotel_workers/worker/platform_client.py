@@ -3,13 +3,14 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Final
 
 import httpx
 import msgspec
 
-from hotel_contracts.jobs import Claim, GiveUp, Heartbeat, Hello, JobSpec, Report
+from hotel_contracts.jobs import PROTOCOL, ClaimedJob, ClaimNext, GiveUp, Heartbeat, Hello, Report
 from hotel_engine import HotelError
 
 _RETRY_DELAYS: Final = (0.2, 0.5, 1, 2, 4, 8, 15, 15, 15, 15, 15, 15, 15, 15)
@@ -55,18 +56,21 @@ class PlatformClient:
         self._http.close()
 
     def hello(self, runtimes: list[str], slots: int) -> None:
-        self._post("hello/", Hello(self._config.worker, runtimes, slots))
+        self._post("hello/", Hello(self._config.worker, runtimes, slots, PROTOCOL))
 
-    def claim(self, job: int) -> JobSpec:
-        response = self._retry(lambda: self._post(f"jobs/{job}/claim/", Claim(self._config.worker)))
+    def claim(self, request: ClaimNext) -> ClaimedJob | None:
+        """A paused match is waiting for the answer, so its requests are not retried."""
+        send = partial(self._post, "claim/", request)
+        response = send() if request.paused else self._retry(send)
+        if response.status_code == httpx.codes.NO_CONTENT:
+            return None
         try:
-            spec: JobSpec = msgspec.json.decode(response.content, type=JobSpec)
+            return msgspec.json.decode(response.content, type=ClaimedJob)
         except msgspec.DecodeError as error:
-            raise PlatformError(f"Job {job} is not one that this release can run: {error}.") from None
-        return spec
+            raise PlatformError(f"The job is not one that this release can run: {error}.") from None
 
-    def heartbeat(self, job: int, attempt: int, games_done: int, seconds: float) -> None:
-        self._post(f"jobs/{job}/{attempt}/heartbeat/", Heartbeat(games_done), seconds)
+    def heartbeat(self, job: int, attempt: int, message: Heartbeat, seconds: float) -> None:
+        self._post(f"jobs/{job}/{attempt}/heartbeat/", message, seconds)
 
     def download(self, job: int, attempt: int, digest: str, destination: Path) -> None:
         response = self._retry(lambda: self._send("GET", f"jobs/{job}/{attempt}/packages/{digest}/"))

@@ -23,10 +23,13 @@ from hotel_contracts.jobs import (
 )
 from hotel_contracts.packages import open_package
 from hotel_engine import HotelError, replay_from_dict, ruleset_from_dict
+from hotel_scoring.seatings import seating
 from hotel_workers.referee import Entrant, PlayedGame, Referee
 from hotel_workers.referee.entrants import house_entrant, packaged_entrant
 from hotel_workers.sandbox import Sandbox
-from hotel_workers.worker.assignment import GAME_DONE, Assignment
+from hotel_workers.worker.assignment import RESUME, Assignment, GameDone
+
+_resumed = threading.Semaphore(0)
 
 
 def run_job(assignment: Assignment) -> Report:
@@ -57,7 +60,12 @@ def _play_match(spec: MatchSpec, assignment: Assignment, sandbox: Sandbox) -> Ma
 
     def record_game(game: PlayedGame) -> None:
         games.append(game.report())
-        os.write(sys.stdout.fileno(), GAME_DONE)
+        seconds = [0.0] * len(entrants)
+        for position, used in zip(seating(len(entrants), game.sitting), game.seconds, strict=True):
+            seconds[position] = used
+        os.write(sys.stdout.fileno(), msgspec.json.encode(GameDone(seconds)) + b"\n")
+        if assignment.can_pause:
+            _resumed.acquire()
 
     Referee(sandbox, spec.limits, ruleset_from_dict(spec.ruleset), record_game).play_match(
         entrants, spec.seeds
@@ -65,10 +73,12 @@ def _play_match(spec: MatchSpec, assignment: Assignment, sandbox: Sandbox) -> Ma
     return MatchReport(games)
 
 
-def _exit_when_stdin_closes() -> None:
-    os.read(sys.stdin.fileno(), 1)
+def _follow_stdin() -> None:
+    while os.read(sys.stdin.fileno(), 1) == RESUME:
+        _resumed.release()
     # Interrupt the main thread first, so that it closes its sandboxes cleanly. They die with it anyway.
     os.kill(os.getpid(), signal.SIGINT)
+    _resumed.release()
     threading.Event().wait(3)
     os._exit(1)
 
@@ -77,7 +87,7 @@ def main() -> None:
     # A worker that was started in the background ignores SIGINT, and this process inherits that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     assignment = msgspec.json.decode(sys.stdin.buffer.readline(), type=Assignment)
-    threading.Thread(target=_exit_when_stdin_closes, daemon=True).start()
+    threading.Thread(target=_follow_stdin, daemon=True).start()
     try:
         assignment.report.write_bytes(msgspec.json.encode(run_job(assignment)))
     except (HotelError, OSError) as error:

@@ -2,9 +2,8 @@
 
 import logging
 import threading
-from collections.abc import Iterable, Sequence
-from contextlib import closing
-from itertools import combinations
+from collections.abc import Sequence
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Final
 
@@ -12,18 +11,16 @@ from celery import Celery, signals
 from kombu.exceptions import OperationalError
 from redis import RedisError
 
-from hotel_contracts.jobs import DUE_REVIEW_QUEUE, HELLO_SECONDS, RUN_JOB, get_queue_name
-from hotel_engine.ruleset import MAX_SEATS
+from hotel_contracts.jobs import HELLO_SECONDS, RUN_JOB, get_worker_queue
 from hotel_workers.runtimes import available_runtimes, warm_up
 from hotel_workers.sandbox import Sandbox, remove_stale_cgroups
-from hotel_workers.worker.attempts import log, run_attempt
+from hotel_workers.worker.attempts import Runner, log
 from hotel_workers.worker.platform_client import PlatformConfig, PlatformError, UnreachableError
 from hotel_workers.worker.slots import Slot
 from hotel_workers.worker.workspace import open_workspace
 
+_HELLO_RETRY_SECONDS: Final = 5
 _TRANSPORT_OPTIONS: Final = {
-    # Queues are tried in the order of their names, so a build never waits behind the ladder.
-    "queue_order_strategy": "sorted",
     # An acknowledgement that Redis missed would block its slot for ever. Redis does not need them, because
     # leases and the scheduler recover any job that a worker loses.
     "ack_emulation": False,
@@ -31,16 +28,9 @@ _TRANSPORT_OPTIONS: Final = {
     "health_check_interval": 10,
     "socket_connect_timeout": 5,
     "socket_timeout": 10,
+    # How long one blocking read waits for a message. It must be shorter than the time-out.
+    "polling_interval": 5,
 }
-
-
-def list_queues(runtimes: Iterable[str]) -> list[str]:
-    """Return the queues of all the jobs that need no other runtimes than these."""
-    names = sorted(runtimes)
-    tables = (table for size in range(MAX_SEATS + 1) for table in combinations(names, size))
-    builds = [get_queue_name("build", [name]) for name in names]
-    matches = [get_queue_name("match", table) for table in tables]
-    return [*builds, DUE_REVIEW_QUEUE, *matches, get_queue_name("review", [])]
 
 
 def run_worker(
@@ -51,18 +41,26 @@ def run_worker(
     remove_stale_cgroups()
     warm_up()
     runtimes = sorted(available_runtimes())
-    _send_hello(platform, runtimes, slots, first=True)
+    queue = get_worker_queue(runtimes)
+    is_known = _send_hello(platform, runtimes, slots, first=True)
     with open_workspace(scratch) as workspace:
         app = _make_app(broker)
-        slot = Slot(lambda job: run_attempt(job, platform, workspace, hidden), workspace)
+        slot = Slot(Runner(platform, runtimes, workspace, hidden).run_next, workspace)
 
         @app.task(name=RUN_JOB)
-        def run_job(job: int) -> None:
-            slot.run(int(job))
+        def run_jobs() -> None:
+            slot.run()
 
         def repeat_hello() -> None:
-            while not threading.Event().wait(HELLO_SECONDS) and not workspace.stopping:
-                _send_hello(platform, runtimes, slots)
+            # Jobs may have been queued while the platform did not know this worker.
+            with suppress(RedisError, OperationalError):
+                for _ in range(slots):
+                    run_jobs.apply_async(queue=queue, retry=False)
+            answered = is_known
+            while not threading.Event().wait(HELLO_SECONDS if answered else _HELLO_RETRY_SECONDS):
+                if workspace.stopping:
+                    return
+                answered = _send_hello(platform, runtimes, slots)
 
         def on_ready(**_: object) -> None:
             log.info("Ready, with %d slots and the runtimes %s.", slots, ", ".join(runtimes))
@@ -73,7 +71,7 @@ def run_worker(
         worker = app.Worker(
             hostname=f"hotel@{platform.worker}",
             concurrency=slots,
-            queues=list_queues(runtimes),
+            queues=[queue],
             quiet=True,
             without_gossip=True,
             without_mingle=True,
@@ -93,7 +91,7 @@ def _make_app(broker: str) -> Celery:
     app.conf.update(
         accept_content=["json"],
         task_ignore_result=True,
-        # A duplicate message does no harm, because only one claim can succeed.
+        # A duplicate message does no harm, because a message only wakes a slot.
         task_acks_late=True,
         task_reject_on_worker_lost=True,
         worker_prefetch_multiplier=1,
@@ -115,7 +113,7 @@ def _drop_outage_traceback(record: logging.LogRecord) -> bool:
     return True
 
 
-def _send_hello(platform: PlatformConfig, runtimes: list[str], slots: int, *, first: bool = False) -> None:
+def _send_hello(platform: PlatformConfig, runtimes: list[str], slots: int, *, first: bool = False) -> bool:
     """An invalid token stops the worker from starting, but a platform that is down does not."""
     try:
         with closing(platform.connect()) as client:
@@ -124,3 +122,5 @@ def _send_hello(platform: PlatformConfig, runtimes: list[str], slots: int, *, fi
         if first and not isinstance(error, UnreachableError):
             raise
         log.warning("%s", error)
+        return False
+    return True

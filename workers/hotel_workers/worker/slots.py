@@ -20,7 +20,7 @@ class Slot:
 
     def __init__(
         self,
-        attempt: Callable[[int], Outcome],
+        attempt: Callable[[], Outcome],
         workspace: Workspace,
         sleep: Callable[[float], None] = time.sleep,
     ) -> None:
@@ -29,12 +29,15 @@ class Slot:
         self._sleep = sleep
         self._backoff = 0
 
-    def run(self, job: int) -> None:
-        """If the job stays unclaimed while the slot waits, the scheduler queues it for another worker."""
-        self._wait_for_disk_space()
-        if self._workspace.stopping:
-            return
-        outcome = self._attempt(job)
+    def run(self) -> None:
+        """Run jobs until none is waiting."""
+        while True:
+            self._wait_for_disk_space()
+            if self._workspace.stopping or (outcome := self._attempt()) is Outcome.IDLE:
+                return
+            self._back_off(outcome)
+
+    def _back_off(self, outcome: Outcome) -> None:
         if outcome is Outcome.REPORTED:
             self._backoff = 0
         elif outcome is Outcome.FAILED:

@@ -16,7 +16,7 @@ from hotel_contracts.packages import Package, PackageError, pack
 from hotel_platform import hooks
 from hotel_platform.accounts.models import User
 from hotel_platform.bots.models import Bot, StoredPackage, Upload, Version
-from hotel_platform.bots.services.versions import update_current_version
+from hotel_platform.bots.services.versions import prioritise_newest_build, update_current_version
 from hotel_platform.core.errors import QuotaError, RefusedError
 from hotel_platform.core.throttling import get_quota_wait
 from hotel_platform.jobs.services.lifecycle import enqueue, retry
@@ -67,8 +67,9 @@ def submit_version(name: str, upload: "UploadedFile[bytes]", *, team: str = "", 
             number=1 + bot.versions.aggregate(last=Max("number", default=0))["last"],
             package=stored,
             language=package.manifest.language,
-            job=enqueue("build", [package.manifest.language]),
+            job=enqueue("build", [package.manifest.language], owners=[bot.queue_owner]),
         )
+        prioritise_newest_build(bot.pk)
         receipt = version.uploads.create(uploaded_at=version.submitted_at)
     return Submission(version, receipt, is_new=True)
 
@@ -115,6 +116,7 @@ def _resubmit(version: Version) -> Submission:
     if version.job and retry(version.job):
         row.update(failure="")
     update_current_version(version.bot_id)
+    prioritise_newest_build(version.bot_id)
     return Submission(row.get(), upload, is_new=False)
 
 

@@ -1,7 +1,7 @@
 """Which version of a bot plays."""
 
 from django.db import transaction
-from django.db.models import Model
+from django.db.models import Model, Q
 from django.utils import timezone
 
 from hotel_bot.house import HOUSE_BOTS
@@ -11,6 +11,7 @@ from hotel_platform.bots.models import Bot, Version
 from hotel_platform.bots.permissions import is_owner, may_manage
 from hotel_platform.core import audit
 from hotel_platform.core.errors import ForbiddenError
+from hotel_platform.jobs.models import UNFINISHED, Category, Job
 
 
 @transaction.atomic
@@ -19,6 +20,19 @@ def update_current_version(bot_id: int) -> None:
     bot = Bot.objects.select_for_update(no_key=True).get(pk=bot_id)
     bot.current = bot.versions.filter(is_ready=True).order_by("submitted_at", "number").last()
     bot.save(update_fields=["current"])
+
+
+@transaction.atomic
+def prioritise_newest_build(bot_id: int) -> None:
+    """Give a small share of the slots to the builds of uploads that a newer one has superseded.
+
+    They are still built, because a deadline may need them. If the newest fails, the one before it moves up.
+    """
+    bot = Bot.objects.select_for_update(no_key=True).get(pk=bot_id)
+    usable = bot.versions.filter(Q(is_ready=True) | Q(job__state__in=UNFINISHED))
+    jobs = list(usable.order_by("-submitted_at", "-number").values_list("job", flat=True))
+    Job.objects.queued().filter(pk__in=jobs[:1]).update(category=Category.BUILD)
+    Job.objects.queued().filter(pk__in=jobs[1:]).update(category=Category.SUPERSEDED_BUILD)
 
 
 @transaction.atomic

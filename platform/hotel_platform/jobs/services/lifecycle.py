@@ -4,8 +4,8 @@ Every transition is one conditional update, so exactly one of two racing callers
 """
 
 import logging
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
@@ -17,14 +17,24 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
-from hotel_contracts.jobs import GiveUp, JobSpec, Report, get_queue_name
+from hotel_contracts.jobs import (
+    ClaimedJob,
+    ClaimNext,
+    GiveUp,
+    Heartbeat,
+    JobSpec,
+    MatchReport,
+    Report,
+    get_queue_name,
+)
 from hotel_platform import hooks
 from hotel_platform.core.errors import ConflictError
 from hotel_platform.core.scheduler import idle_timeout_as_outage, set_idle_timeout
 from hotel_platform.core.text import sanitize_text
+from hotel_platform.jobs import scheduling
 from hotel_platform.jobs.broker import publish_job
 from hotel_platform.jobs.handlers import get_handler
-from hotel_platform.jobs.models import UNFINISHED, Job, JobQuerySet, JobState, WorkerToken
+from hotel_platform.jobs.models import UNFINISHED, Category, Job, JobQuerySet, JobState, WorkerToken
 from hotel_platform.jobs.services import metrics
 
 log = logging.getLogger(__name__)
@@ -83,14 +93,34 @@ def _short_transaction() -> Iterator[None]:
         yield
 
 
-def enqueue(kind: Literal["build", "match", "review"], runtimes: Iterable[str]) -> Job:
-    """Call this in the transaction that creates the job's subject. Workers are notified after the commit."""
-    job = Job.objects.create(kind=kind, queue=get_queue_name(kind, runtimes))
+def enqueue(
+    kind: Literal["build", "match", "review"],
+    runtimes: Iterable[str],
+    *,
+    category: Category | None = None,
+    owners: Sequence[str] = (),
+) -> Job:
+    """Call this in the transaction that creates the job's subject. Workers are notified after the commit.
+
+    `owners` says who is charged for each entrant's slot time: any text that identifies them, or "" for
+    nobody. A match needs a `category`.
+    """
+    job = Job.objects.create(
+        kind=kind, queue=get_queue_name(kind, runtimes), category=category or Category(kind), owners=[*owners]
+    )
     transaction.on_commit(partial(publish_job, job))
     return job
 
 
-def claim(job_id: int, token: WorkerToken, worker: str) -> JobSpec:
+def claim_next(token: WorkerToken, request: ClaimNext) -> ClaimedJob | None:
+    """Claim the job whose turn it is, among those that this slot can run."""
+    for job_id, virtual_time in scheduling.find_candidates(request):
+        with suppress(ConflictError):  # Another slot was quicker.
+            return ClaimedJob(job_id, claim(job_id, token, request.worker, virtual_time))
+    return None
+
+
+def claim(job_id: int, token: WorkerToken, worker: str, virtual_time: float = 0.0) -> JobSpec:
     with _short_transaction():
         claimed = (
             Job.objects.queued()
@@ -101,6 +131,7 @@ def claim(job_id: int, token: WorkerToken, worker: str) -> JobSpec:
                 token=token,
                 worker=sanitize_text(worker, 200),
                 excused=False,
+                seconds=[],
                 started_at=timezone.now(),
                 lease_ends_at=_new_lease_end(),
             )
@@ -108,13 +139,15 @@ def claim(job_id: int, token: WorkerToken, worker: str) -> JobSpec:
         if not claimed:
             raise ConflictError("This job is not waiting for a worker.")
         job = Job.objects.get(pk=job_id)
+        scheduling.record_start(job, virtual_time)
         metrics.count_claim(job)
     _log(logging.INFO, job, f"claimed by {job.worker!r}.")
     return get_handler(job).spec()
 
 
-def heartbeat(attempt: Attempt, games_done: int) -> None:
-    attempt.update(lease_ends_at=_new_lease_end(), games_done=min(max(games_done, 0), 1_000_000))
+def heartbeat(attempt: Attempt, message: Heartbeat) -> None:
+    games_done = min(max(message.games_done, 0), 1_000_000)
+    attempt.update(lease_ends_at=_new_lease_end(), games_done=games_done, seconds=message.seconds)
 
 
 def accept_program(attempt: Attempt, path: Path) -> None:
@@ -135,9 +168,13 @@ def accept_report(attempt: Attempt, read: Callable[[JobSpec], Report]) -> None:
         handler = get_handler(job)
         report = read(handler.spec())
         store = handler.check(report)
+        seconds = report.seconds if isinstance(report, MatchReport) else []
         with _short_transaction():
-            attempt.update(state=JobState.DONE, finished_at=timezone.now(), lease_ends_at=None)
+            attempt.update(
+                state=JobState.DONE, finished_at=timezone.now(), lease_ends_at=None, seconds=seconds
+            )
             store()
+            scheduling.charge_category(job)
             metrics.count_result(job, report)
         _log(logging.INFO, job, "done.")
     except LeaseLostError:
@@ -202,7 +239,7 @@ def _end_attempt(jobs: JobQuerySet, job: Job, outcome: Outcome, reason: str) -> 
 
 
 def _abandon(row: JobQuerySet, job: Job, reason: str) -> bool:
-    failure = {"failures": job.failures + 1, "last_error": reason}
+    failure = {"failures": job.failures + 1, "last_error": reason, "seconds": [0.0]}
     if not row.update(state=JobState.ABANDONED, finished_at=timezone.now(), lease_ends_at=None, **failure):
         return False
     _log(logging.WARNING, job, f"abandoned after {MAX_FAILURES} failures. The last: {reason!r}")
@@ -218,7 +255,8 @@ def _log(level: int, job: Job, event: str) -> None:
 
 
 def _requeue(row: JobQuerySet, job: Job, **changes: object) -> bool:
-    waiting = {"queued_at": timezone.now(), "sent_at": None, "lease_ends_at": None, "games_done": 0}
+    # Nobody is charged for an attempt that gave no result.
+    waiting = {"queued_at": timezone.now(), "lease_ends_at": None, "games_done": 0, "seconds": [0.0]}
     if not row.update(state=JobState.QUEUED, **waiting, **changes):
         return False
     transaction.on_commit(partial(publish_job, job))

@@ -52,9 +52,13 @@ def register_worker(token: WorkerToken, hello: Hello) -> None:
     fields = {
         "runtimes": sorted({sanitize_text(runtime, 200) for runtime in hello.runtimes}),
         "slots": min(max(hello.slots, 0), 10_000),
+        "protocol": hello.protocol,
         "seen_at": timezone.now(),
     }
-    Worker.objects.update_or_create(token=token, name=sanitize_text(hello.worker, 200), defaults=fields)
+    name = sanitize_text(hello.worker, 200)
+    # This is usually one statement, since every worker keeps saying hello even in an idle arena.
+    if not Worker.objects.filter(token=token, name=name).update(**fields):
+        Worker.objects.update_or_create(token=token, name=name, defaults=fields)
 
 
 def delete_stale_workers() -> None:

@@ -7,7 +7,7 @@ from django.db import transaction
 
 from hotel_platform.bots.models import Bot, Version
 from hotel_platform.core import audit
-from hotel_platform.jobs.models import UNFINISHED, JobState
+from hotel_platform.jobs.models import UNFINISHED, Category, JobState
 from hotel_platform.ladders.models import Ruling, SealedEntry, Standing
 from hotel_platform.ladders.selectors.ladders import lock_ladder
 from hotel_platform.ladders.selectors.results import get_matches, iter_batches, to_match_result
@@ -61,7 +61,12 @@ def _play(entry: SealedEntry, version: Version, rng: Random) -> bool:
     for _ in range(min(missing, _MAX_UNFINISHED_MATCHES) - unfinished):
         if table := _draw_table(entry, version, rng):
             create_match(
-                table, ruleset=game.ruleset, deals=game.deals, contest=entry.contest, limits=game.limits
+                table,
+                ruleset=game.ruleset,
+                deals=game.deals,
+                contest=entry.contest,
+                limits=game.limits,
+                category=Category.FINAL,
             )
     return missing <= 0
 

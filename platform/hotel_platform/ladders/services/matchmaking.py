@@ -10,7 +10,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from hotel_contracts.jobs import get_queue_name
-from hotel_platform.jobs.models import UNFINISHED, Job, JobState, Worker
+from hotel_platform.jobs.models import UNFINISHED, Category, Job, JobState, Worker
 from hotel_platform.ladders.models import Entry, Season, SeasonPhase
 from hotel_platform.ladders.selectors.ladders import get_queued_jobs, lock_ladder
 from hotel_platform.ladders.selectors.record import get_final_delays
@@ -54,6 +54,7 @@ def schedule_matches(season: Season, tables: Sequence[Sequence[int]], entries: S
                 deals=game.deals,
                 contest=current.playing_contest,
                 limits=game.limits,
+                category=Category.FINAL if current.phase == SeasonPhase.FINAL else Category.LADDER,
             )
         season.matched_at = timezone.now()
         season.entries.filter(version__in=seated).update(waiting_since=season.matched_at)

@@ -6,7 +6,7 @@ from collections.abc import Container
 import msgspec
 
 from hotel_platform.core import audit
-from hotel_platform.jobs.models import UNFINISHED, Job, JobState
+from hotel_platform.jobs.models import UNFINISHED, Category, Job, JobState
 from hotel_platform.jobs.services.lifecycle import cancel
 from hotel_platform.matches.services import create_match
 from hotel_platform.tournaments.models import IN_PROGRESS, Fixture, Round, State, Tournament
@@ -56,11 +56,12 @@ def _create_matches(tournament: Tournament, history: rules.Tournament) -> None:
     for due in missing[:room]:
         entries = tournament.entries.filter(seed__in=[entrant + 1 for entrant in due.entrants])
         match = create_match(
-            [entry.version for entry in entries.select_related("version") if entry.version],
+            [entry.version for entry in entries.select_related("version__bot") if entry.version],
             ruleset=tournament.ruleset,
             deals=due.deals,
             contest=tournament.contest,
             held=tournament.is_round_held(due.round),
+            category=Category.FINAL,
         )
         # A forfeit in a held round can revive a tie whose extra match was cancelled.
         tournament.fixtures.filter(round=due.round, table=due.table, leg=due.match).delete()
