@@ -59,6 +59,14 @@ def test_waiting_says_each_thing_once(submit):
     assert submit(answers, "--wait").err == "Version 2 is queued. Not active.\nVersion 2 is building.\n"
 
 
+def test_waiting_shows_the_place_in_the_queue_but_not_at_every_change(submit):
+    places = [{"position": 40, "seconds": 200}, {"position": 39, "seconds": 195}]
+    answers = [*((200, version("queued", queue=place)) for place in places), (200, version("ready"))]
+    assert submit(answers, "--wait").err.splitlines()[1:] == [
+        "It is number 40 in the queue, and should be done in about 3 minutes."
+    ]
+
+
 def test_waiting_outlasts_a_restart_and_shows_why_it_waits_and_the_logs(arena, submit):
     ready = version(
         "ready", build_command="make", build_log="made", run_command="./bot", trial_log="\x1b[2Jhi"

@@ -38,7 +38,10 @@ def start(runtimes=("python",), **options):
 
 
 def run(*seconds, **options):
-    job = start(**options)
+    return finish(start(**options), *seconds)
+
+
+def finish(job, *seconds):
     Job.objects.filter(pk=job.pk).update(state=JobState.DONE, finished_at=timezone.now(), seconds=seconds)
     scheduling.charge_category(job)
     return job
@@ -60,8 +63,7 @@ def test_busy_categories_get_slot_time_in_proportion_to_their_shares():
     while used.total() < 360:
         job = start()
         used[job.category] += lengths[job.category]
-        Job.objects.filter(pk=job.pk).update(state=JobState.DONE, seconds=[lengths[job.category]])
-        scheduling.charge_category(job)
+        finish(job, lengths[job.category])
         add(job.category)
     per_share = [used[category] / scheduling.SHARES[category] for category in lengths]
     assert max(per_share) - min(per_share) <= 12 / 2  # The most that one job costs.
