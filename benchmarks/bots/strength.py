@@ -17,7 +17,11 @@ from hotel_scoring.seatings import deal_seeds, seating
 from hotel_workers.referee import PlayedGame, Referee
 from hotel_workers.sandbox import Sandbox
 
-TARGETS = [("house:builder", "house:random", 200, 0.85), ("house:search", "house:builder", 1000, 0.65)]
+TARGETS = [
+    ("house:builder", "house:random", 200, 0.85),
+    ("house:search", "house:builder", 1000, 0.65),
+    ("house:master", "house:search", 1000, 0.55),
+]
 _SEED = "be9c"
 _DEALS_IN_A_MATCH = 50
 _SCRIPT = "from hotel_bot import run\nfrom hotel_bot.house import house_bot\nrun(house_bot({name!r}).make)\n"

@@ -76,6 +76,13 @@ class _Tables:
         events += [self.past_bank, _is_past(self.ahead, ruleset.town_hall_line_after)]
         prospects = [self.landings[:3] @ event for event in events]
         self.by_space = np.concatenate([*prospects, np.eye(length + 1)], dtype=np.float32)
+        self.compulsory = _thousands([[deed.compulsory] for deed in deeds])
+        # By the car's space: the chance of each event on the next move, and whether the space offers it.
+        self.next_events = np.array([each[0] for each in prospects], dtype=np.float32)
+        self.offers = np.array([np.array(list(board.decisions)) == kind for kind in _SPACE_KINDS])
+        self.sells = (np.array(list(board.beside)) >> self.hotels & 1).astype(np.float32) * self.offers[0]
+        soon = self.landings[0] + self.landings[1] / 2
+        self.sells_soon = np.einsum("d,hds->hs", soon, self.sells[:, self.ahead])
 
 
 _get_tables = lru_cache(maxsize=8)(_Tables)
@@ -136,6 +143,8 @@ class _Encoder:
         self.doors = np.bitwise_count(p.entrances).astype(np.float32)
         self.room = np.bitwise_count(t.frontage & ~np.bitwise_or.reduce(p.entrances)).astype(np.float32)
         self.income = self.night * self.doors
+        self.is_bare = (p.built == 0).astype(np.float32)
+        self.potential = t.night[:, -1:] * (self.doors + self.room) / 6
         # The night's price and its payee on each space.
         left, right = (p.entrances[side] >> t.spaces & 1 == 1 for side in t.sides)
         self.price_at = np.maximum(self.night[t.sides[0]] * left, self.night[t.sides[1]] * right)
@@ -146,7 +155,8 @@ class _Encoder:
     def encode(self) -> Floats:
         p = self.p
         # Debts come first, because the others need the cash that is left after them.
-        blocks = [*self._settle_debts(), *self._seats(), *self._hotels(), *self._road(), *self._auction()]
+        blocks = [*self._settle_debts(), *self._seats(), *self._hotels(), *self._prospects()]
+        blocks += [*self._road(), *self._auction()]
         blocks = [block if block.ndim == 3 else block[None] for block in blocks]
         features = np.empty((sum(map(len, blocks)), p.seats, p.size), dtype=np.float32)
         row = 0
@@ -224,39 +234,66 @@ class _Encoder:
 
     def _hotels(self) -> list[Array]:
         p, t = self.p, self.tables
-        is_bare = p.built == 0
-        left_to_pay = t.cost[:, -1:] - self.spent
-        # The price of a night once the owner has put up all the buildings that its cash covers.
-        budget = self.spent + _pick(self.cash, np.maximum(p.owner, 0))
-        reach = np.minimum((t.cost.T[1:, :, None] <= budget).sum(axis=0), t.buildings)
-        rise = np.maximum(t.night.take(t.hotels * t.phases + reach) - self.night, 0)
-        next_phase = self.phase + (p.built <= t.buildings)
-        next_rise = t.night.take(next_phase) - self.night
-        next_cost = t.cost.take(next_phase) - self.spent
-        potential = t.night[:, -1:] * (self.doors + self.room)
-        can_open = self.night * (self.room > 0)
-        each = np.array(
-            [is_bare, self.night * 2, self.doors / 3, self.income / 2, rise * 2], dtype=np.float32
-        )
-        sums = [
-            can_open,
-            self.night * self.room / 3,
-            rise * (self.doors + 1),
-            potential / 6,
-            left_to_pay / 10,
-        ]
-        sums += [potential * is_bare / 4, (p.built == t.buildings) * next_rise * self.doors]
+        each = np.array([self.is_bare, self.night * 2, self.doors / 3, self.income / 2], dtype=np.float32)
+        sums = [self.night * self.room / 3, self.potential, self.potential * self.is_bare]
+        sums += [(t.cost[:, -1:] - self.spent) / 10]
         offered = (p.game["offered"] >> t.hotels & 1).astype(np.float32)
-        gains = [can_open * 2, next_rise * (self.doors + 1), next_cost / 3, rise * (self.doors + 1)]
-        best = (np.array([*gains, potential / 4]) * offered).max(axis=1)
         return [
             (each[:, :, None] * self.own).reshape(-1, p.seats, p.size),
             np.array([self._sum_own(each) for each in sums]),
             (p.owner == codes.NOBODY)[:, None],
             (self.room / 4)[:, None],
             offered[:, None] * self.is_mover,
-            best[:, None] * self.is_mover,
-            (can_open * offered).sum(axis=0) * self.is_mover,
+            (self.night * offered).sum(axis=0) * (self.stage == codes.TOWN_HALL) * self.is_mover * 2,
+        ]
+
+    def _prospects(self) -> list[Array]:
+        """What each kind of space is worth to a seat: at all, on its next move, and in this turn."""
+        p, t = self.p, self.tables
+        # The rise in a night's price if the owner put up all the buildings that its cash covers.
+        budget = self.spent + _pick(self.cash, np.maximum(p.owner, 0))
+        reach = np.minimum((t.cost.T[1:, :, None] <= budget).sum(axis=0), t.buildings)
+        rise = np.maximum(t.night.take(t.hotels * t.phases + reach) - self.night, 0)
+        next_phase = self.phase + (p.built <= t.buildings)
+        next_rise = (t.night.take(next_phase) - self.night) * (self.doors + 1)
+        next_cost = t.cost.take(next_phase) - self.spent
+        can_open = self.night * (self.room > 0) * 2
+        gains = [
+            rise * (self.doors + 1),
+            rise * (self.doors + self.room) / 2,
+            can_open,
+            next_cost / 3,
+            next_rise,
+        ]
+        best = np.array([(gain[:, None] * self.own).max(axis=0) for gain in gains])
+        kinds = [1, 1, 2, 3, 3]  # The index in _SPACE_KINDS of the space that gives each gain.
+        next_events = t.next_events.take(p.cars, axis=1)
+        is_before_space = (self.stage == codes.TOWN_HALL) | (p.game["host"] >= 0)
+        is_before_space |= (self.stage >= codes.BUY) & (self.stage <= codes.FREE_PHASE)
+        has_space = self.is_mover * is_before_space
+        offers = t.offers.take(p.cars, axis=1) * has_space
+        price = np.where(p.owner == codes.NOBODY, t.land, t.compulsory) + 1000 * (1 - self.is_bare)
+        spare = self.cash - price[:, None]
+        for_sale = (spare >= 0) * (1 - self.own) * p.playing
+        # Land is worth more to one who can also pay for the main building.
+        value = for_sale * self.potential[:, None] * (0.5 + np.minimum(spare / t.cost[:, 1, None, None], 1))
+        now, soon = (
+            value * t.sells.take(p.cars, axis=1) * has_space,
+            value * t.sells_soon.take(p.cars, axis=1),
+        )
+        entrances = self._sum_own(can_open)
+        is_finished = p.built == t.buildings
+        return [
+            best,
+            best * next_events[kinds] * 3,
+            best * offers[kinds],
+            offers,
+            np.array([entrances, entrances * next_events[-1]]),
+            np.array(
+                [self._sum_own(next_rise * is_finished * each) for each in (1, t.cost[:, -1:] <= budget)]
+            ),
+            np.array([now.max(axis=0), soon.sum(axis=0) * 2, value.max(axis=0)]),
+            np.array([self._sum_own(now.sum(axis=1)), self._sum_own(soon.sum(axis=1)) * 2]),
         ]
 
     def _road(self) -> list[Array]:

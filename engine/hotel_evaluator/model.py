@@ -20,6 +20,9 @@ BOARDS: Final = {"classic": "classic", "eyes-open": "classic", "le-grand": "le-g
 
 # Batches of about this many seats fit the processor's cache.
 _BATCH_SEATS: Final = 1024
+# Once a block this large has been freed, glibc keeps smaller ones for reuse. It would otherwise return every
+# batch's arrays to the kernel, and fault them in again. The block is never touched, so it uses no memory.
+np.empty(16 << 20, dtype=np.uint8)
 
 
 class Model:

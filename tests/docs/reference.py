@@ -5,7 +5,14 @@ import griffe
 from tests.docs.pages import ROOT
 
 PAGE = ROOT / "docs" / "sdk.md"
-MODULES = ["hotel_bot", "hotel_bot.house", "hotel_bot.tuning", "hotel_bot.rl", "hotel_engine"]
+MODULES = [
+    "hotel_bot",
+    "hotel_bot.house",
+    "hotel_bot.tuning",
+    "hotel_bot.rl",
+    "hotel_engine",
+    "hotel_evaluator",
+]
 INTRODUCTION = """\
 # Python API reference
 
@@ -16,7 +23,7 @@ Look up the classes and functions that a Python bot can import. [Your first bot]
 
 def render():
     loader = griffe.GriffeLoader(search_paths=[ROOT / "sdk", ROOT / "engine"], allow_inspection=False)
-    for package in ("hotel_bot", "hotel_engine"):
+    for package in ("hotel_bot", "hotel_engine", "hotel_evaluator"):
         loader.load(package)
     parts = [INTRODUCTION]
     for module in (loader.modules_collection[name] for name in MODULES):

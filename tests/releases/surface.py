@@ -26,6 +26,7 @@ PYTHON_MODULES = [
     "hotel_cli.tuning",
     "hotel_engine",
     "hotel_engine.events",
+    "hotel_evaluator",
     "hotel_proto",
     "hotel_proto.v1.referee_pb2",
     "hotel_scoring.ratings",

@@ -10,11 +10,12 @@ from typing import Final
 
 from hotel_bot.bot import Bot
 from hotel_bot.house.builder import Builder, Temper
+from hotel_bot.house.master import Master
 from hotel_bot.house.random_bot import RandomBot
 from hotel_bot.house.search import Searcher
 from hotel_engine import HotelError
 
-__all__ = ["HOUSE_BOTS", "Builder", "HouseBot", "RandomBot", "Searcher", "Temper", "house_bot"]
+__all__ = ["HOUSE_BOTS", "Builder", "HouseBot", "Master", "RandomBot", "Searcher", "Temper", "house_bot"]
 
 BotSpec = str | Callable[[], Bot]
 """A bot given as `house:NAME`, as a class, or as a function that returns one."""
@@ -53,8 +54,11 @@ HOUSE_BOTS: Final = {
             "A builder that buys all the land it can, and spends to the last note.",
             partial(Builder, Temper(reserve=0, projects=8, caution=1.0, bid_share=1.2)),
         ),
-        # Its games take hundreds of times as long as the others', which would hold up a small arena.
+        # These two take tens to hundreds of times as long as the others, which would hold up a small arena.
         HouseBot("search", 1, "Tries each action in imagined games.", Searcher, on_ladder=False),
+        HouseBot(
+            "master", 1, "Plays by the learned evaluator, and looks a roll ahead.", Master, on_ladder=False
+        ),
     )
 }
 """Every house bot, by its name without `house:`."""

@@ -1,0 +1,1 @@
+"""Trains a model by self-play. The command is `python -m hotel_evaluator.training`."""
