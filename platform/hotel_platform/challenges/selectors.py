@@ -7,7 +7,7 @@ from django.db.models.functions import Lower
 from hotel_platform.accounts.models import User
 from hotel_platform.bots.models import Bot, Version, VersionQuerySet
 from hotel_platform.challenges.models import Comparison
-from hotel_platform.jobs.models import JobState
+from hotel_platform.jobs.models import UNFINISHED, Job, JobState
 from hotel_platform.ladders.models import Entry
 from hotel_platform.matches.models import Entrant, Game
 
@@ -73,3 +73,9 @@ def count_faults(comparison: Comparison, *, last: ScoredDeal) -> tuple[int, int]
     ):
         faults.update(entrant.version_id for entrant, _ in game.faulted)
     return faults[comparison.new_id], faults[comparison.old_id]
+
+
+def get_waiting_job(comparison: Comparison) -> Job | None:
+    """Return the job of the comparison's next match, unless one of its matches is being played."""
+    jobs = list(Job.objects.filter(match__contest=comparison.contest_id, state__in=UNFINISHED).order_by("pk"))
+    return jobs[0] if jobs and all(job.state == JobState.QUEUED for job in jobs) else None

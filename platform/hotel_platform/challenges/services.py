@@ -31,7 +31,7 @@ MAX_PENDING_CHALLENGES: Final = 3
 DEFAULT_MARGIN: Final = 0.05
 MIN_MARGIN: Final = 0.01
 MAX_MARGIN: Final = 0.5
-# Matches are kept short, because a build may have to wait for a running match to finish.
+# Matches are kept short, because the deals that are played after the verdict are wasted.
 DEALS_PER_MATCH: Final = 16
 _MATCHES_AHEAD: Final = 2
 

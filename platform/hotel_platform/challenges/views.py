@@ -7,9 +7,11 @@ from hotel_platform.accounts.permissions import require_user
 from hotel_platform.challenges import conf
 from hotel_platform.challenges.forms import ChallengeForm, ComparisonForm
 from hotel_platform.challenges.models import Comparison, ComparisonOutcome
+from hotel_platform.challenges.selectors import get_waiting_job
 from hotel_platform.challenges.services import create_challenge, end_comparison, start_comparison
 from hotel_platform.core.errors import RefusedError
 from hotel_platform.core.pagination import paginate
+from hotel_platform.jobs.estimates import get_queue_place
 from hotel_platform.matches.models import Match
 
 
@@ -46,7 +48,11 @@ def comparison_list(request: HttpRequest) -> HttpResponse:
 def comparison_detail(request: HttpRequest, pk: int) -> HttpResponse:
     found = get_object_or_404(Comparison.objects.visible_to(request.user), pk=pk)
     matches = Match.objects.visible_to(request.user).for_display().not_cancelled()
-    context = {"comparison": found, "matches": matches.filter(contest=found.contest_id).order_by("-pk")[:8]}
+    context = {
+        "comparison": found,
+        "matches": matches.filter(contest=found.contest_id).order_by("-pk")[:8],
+        "queue_place": get_queue_place(get_waiting_job(found)),
+    }
     return render(request, "challenges/comparison_detail.html", context)
 
 

@@ -22,6 +22,7 @@ def test_a_challenge_is_played_and_changes_no_rating(arena):
     form = {"version": own.pk, "opponent": other.pk, "third": arena.house("random")[0].pk, "ladder": "main"}
     page = arena.browser("ann").post("/challenges/", form).url
     match = Match.objects.get(pk=get_list(arena, "challenges", "ann")[0]["match"])
+    assert "It is next in the queue" in arena.browser("ann").get(page).text
     arena.worker.run(match.job_id)
     refit_ratings()
     assert (page, match.seats, match.games.count(), get_standings(arena)) == (

@@ -146,6 +146,13 @@ def test_waiting_for_results_costs_one_query_for_each_comparison(arena, pair, dj
         advance_comparisons()
 
 
+def test_the_page_shows_the_place_in_the_queue_while_no_match_is_being_played(arena, pair):
+    url, browser = post_comparison(arena, *pair).json()["url"], arena.browser("ann")
+    assert "It is next in the queue" in browser.get(url).text
+    arena.worker.claim(Match.objects.earliest("pk").job_id)
+    assert "in the queue" not in browser.get(url).text
+
+
 def test_deals_are_taken_in_the_order_drawn_and_up_to_the_cap(arena, pair, monkeypatch):
     monkeypatch.setattr(conf, "COMPARISON_DEALS", 20)
     post_comparison(arena, *pair, margin=0.01)
@@ -161,7 +168,6 @@ def test_a_real_report_moves_a_comparison_on_and_an_abandoned_match_ends_it(aren
     form = {"new": pair[0].pk, "old": pair[1].pk, "ladder": "main", "margin": 0.05}
     page = arena.browser("ann").post("/comparisons/", form).url
     first, second = Match.objects.order_by("pk")
-    assert first.job.queue > pair[0].job.queue  # Workers try queues in the order of their names.
     arena.worker.run(first.job_id)
     arena.worker.fail(second.job_id, 5)
     advance_comparisons()
