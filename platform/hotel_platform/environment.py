@@ -124,7 +124,7 @@ def get_extra_hosts() -> list[str]:
 def build_storage_config() -> dict[str, Any]:
     """Return Django's settings for the S3 bucket, or for the folder MEDIA_ROOT if no bucket is set."""
     if not any(map(get_str, _S3_REQUIRED)):
-        return {"BACKEND": "django.core.files.storage.FileSystemStorage"}
+        return {"BACKEND": "hotel_platform.core.storage.FolderStorage"}
     # All four are required, because boto3 would otherwise search this machine for credentials.
     if missing := [name for name in _S3_REQUIRED if not get_str(name)]:
         raise HotelError(f"Storage in a bucket also needs {' and '.join(missing)}.")

@@ -48,6 +48,7 @@ HOTEL_TRUSTED_PROXIES = environment.get_number("HOTEL_TRUSTED_PROXIES", 0, 0, 10
 HOTEL_API_REQUESTS_PER_MINUTE = environment.get_number("HOTEL_API_REQUESTS_PER_MINUTE", 6000, 0, 10**9)
 HOTEL_UPLOADS_PER_MINUTE = environment.get_number("HOTEL_UPLOADS_PER_MINUTE", 60, 0, 10**9)
 HOTEL_LOG_INS_PER_MINUTE = environment.get_number("HOTEL_LOG_INS_PER_MINUTE", 300, 0, 10**9)
+HOTEL_WEB_BUFFER_MIB = environment.get_number("HOTEL_WEB_BUFFER_MIB", 1024, 1, 10**6)
 HOTEL_KEEP_LOGS_DAYS = environment.get_number("HOTEL_KEEP_LOGS_DAYS", 30.0, 0.0, 36_500.0)
 HOTEL_KEEP_LOGS_MIB = environment.get_number("HOTEL_KEEP_LOGS_MIB", 1024, 0, 10**9)
 HOTEL_KEEP_REPLAYS_DAYS = environment.get_number("HOTEL_KEEP_REPLAYS_DAYS", 0.0, 0.0, 36_500.0)
@@ -163,6 +164,7 @@ AXES_USERNAME_CALLABLE = "hotel_platform.accounts.authentication.get_lockout_use
 AXES_CLIENT_IP_CALLABLE = "hotel_platform.core.throttling.get_client_network"
 AXES_FAILURE_LIMIT = 10
 AXES_COOLOFF_TIME = timedelta(minutes=10)
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_RESET_ON_SUCCESS = True
 AXES_DISABLE_ACCESS_LOG = True
 AXES_LOCKOUT_TEMPLATE = "accounts/locked_out.html"

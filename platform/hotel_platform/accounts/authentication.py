@@ -31,5 +31,8 @@ def log_in(request: HttpRequest, user: User) -> None:
 
 def get_lockout_username(request: HttpRequest, credentials: Mapping[str, str] | None) -> str:
     """Return the name that a failed log-in counts against. All spellings of a name are one account."""
-    name = (credentials or request.POST).get("username") or ""
+    return fold_username((credentials or request.POST).get("username") or "")
+
+
+def fold_username(name: str) -> str:
     return User.normalize_username(name).strip().lower().replace("\0", "")[:150]

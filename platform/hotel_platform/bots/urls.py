@@ -2,6 +2,7 @@ from django.urls import path
 
 from hotel_platform.bots import api, views
 from hotel_platform.bots.services.uploads import max_upload_bytes
+from hotel_platform.core.downloads import download
 from hotel_platform.core.middleware import accepts_body
 
 urlpatterns = [
@@ -9,7 +10,7 @@ urlpatterns = [
     path("bots/upload/", views.upload, name="upload"),
     path("bots/<id:pk>/", views.bot, name="bot"),
     path("versions/<id:pk>/", views.version, name="version"),
-    path("versions/<id:pk>/package/", views.package, name="version-package"),
+    path("versions/<id:pk>/package/", download(views.package), name="version-package"),
     path("versions/<id:pk>/release/", views.release, name="version-release"),
 ]
 api_urlpatterns = [
@@ -17,6 +18,6 @@ api_urlpatterns = [
     path("bots/<id:pk>/", api.BotDetail.as_view(), name="bot"),
     path("versions/", api.VersionList.as_view(), name="versions"),
     path("versions/<id:pk>/", api.VersionDetail.as_view(), name="version"),
-    path("versions/<id:pk>/package/", api.VersionPackage.as_view(), name="version-package"),
+    path("versions/<id:pk>/package/", download(api.VersionPackage.as_view()), name="version-package"),
     path("versions/<id:pk>/release/", api.VersionRelease.as_view(), name="version-release"),
 ]

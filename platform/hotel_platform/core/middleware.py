@@ -48,6 +48,10 @@ def accepts_body(limit: Callable[[], int]) -> Callable[[View], View]:
     return mark
 
 
+def get_body_limit(view: object) -> int:
+    return int(getattr(view, "body_limit", lambda: DEFAULT_MAX_BODY_BYTES)())
+
+
 class RequestGuardMiddleware:
     """Checks a request before its body is read, and turns `RefusedError` and outages into responses."""
 
@@ -71,7 +75,7 @@ class RequestGuardMiddleware:
         if codecs.lookup(request.encoding or "utf-8").name not in _CHARSETS:
             return error_response(request, 415, "Send the request in UTF-8.")
         try:
-            limit = getattr(view, "body_limit", lambda: DEFAULT_MAX_BODY_BYTES)()
+            limit = get_body_limit(view)
             if len(length) > 18 or int(length) > limit:
                 raise TooLargeError(limit)
             if 0 < int(length) <= DEFAULT_MAX_BODY_BYTES and "json" in (request.content_type or ""):

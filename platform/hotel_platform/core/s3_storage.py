@@ -9,6 +9,8 @@ from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 from storages.backends.s3 import S3Storage
 
+from hotel_platform.core.storage import TimeoutMixin
+
 
 @contextmanager
 def _as_os_errors() -> Iterator[None]:
@@ -18,7 +20,7 @@ def _as_os_errors() -> Iterator[None]:
         raise OSError(f"The bucket cannot be used: {error}") from None
 
 
-class BucketStorage(S3Storage):  # type: ignore[misc]
+class BucketStorage(TimeoutMixin, S3Storage):  # type: ignore[misc]
     def get_default_settings(self) -> dict[str, Any]:
         config = Config(
             connect_timeout=3,
@@ -32,13 +34,9 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
         overrides = {"client_config": config, "file_overwrite": False, "max_memory_size": 1024 * 1024}
         return {**super().get_default_settings(), **overrides}
 
-    @_as_os_errors()
-    def _open(self, name: str, mode: str = "rb") -> Any:
-        opened = super()._open(name, mode)
-        opened.seek(0)  # Download now: once a response has begun, a failure cannot become a 503.
-        return opened
-
-    _save = _as_os_errors()(S3Storage._save)
-    exists = _as_os_errors()(S3Storage.exists)
-    delete = _as_os_errors()(S3Storage.delete)
+    # These wrap the mixin's methods, so they also cover the download that `open` makes.
+    open = _as_os_errors()(TimeoutMixin.open)
+    save = _as_os_errors()(TimeoutMixin.save)
+    exists = _as_os_errors()(TimeoutMixin.exists)
+    delete = _as_os_errors()(TimeoutMixin.delete)
     listdir = _as_os_errors()(S3Storage.listdir)

@@ -1,7 +1,8 @@
-"""Checks that the database, the broker, the storage and the scheduler are working."""
+"""Checks that the database, the broker, the storage, the disks and the scheduler are working."""
 
 import math
 import os
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Final
@@ -9,10 +10,13 @@ from typing import Final
 from django.conf import settings
 from django.core.files.storage import FileSystemStorage, storages
 from django.db import Error as DatabaseError
+from django.db import connection
 from django.utils import timezone
 from redis import RedisError
 
+from hotel_contracts.limits import MIB
 from hotel_platform.core.redis_client import get_redis
+from hotel_platform.core.storage import call_storage
 from hotel_platform.operations.models import SchedulerTick
 
 TICK_SECONDS: Final = 10
@@ -32,7 +36,8 @@ def check_components() -> dict[str, bool]:
     checks = {
         "database": _check_database,
         "broker": _check_broker,
-        "storage": _check_storage,
+        "storage": lambda: call_storage(_check_storage),
+        "disk": _check_disks,
         "scheduler": lambda: seconds_since_tick() < 6 * max(TICK_SECONDS, settings.HOTEL_TICK_SECONDS),
     }
     return {name: _passes(check) for name, check in checks.items()}
@@ -63,3 +68,20 @@ def _check_storage() -> bool:
         return os.access(folder if folder.exists() else folder.parent, os.W_OK | os.X_OK)
     storage.listdir("health")
     return True
+
+
+def _check_disks() -> bool:
+    """Whether each local folder that an upload passes through has room for the largest one."""
+    folders = [Path(tempfile.gettempdir())]
+    if connection.vendor == "sqlite":
+        folders.append(Path(connection.settings_dict["NAME"]).parent)
+    if isinstance(storage := storages["default"], FileSystemStorage):
+        folders.append(Path(storage.location))
+    return call_storage(lambda: all(map(_has_room, folders)))
+
+
+def _has_room(folder: Path) -> bool:
+    disk = os.statvfs(next(path for path in (folder, *folder.parents) if path.exists()))
+    # A file system that has no fixed number of inodes reports none.
+    has_inodes = disk.f_favail > 0 or disk.f_files == 0
+    return has_inodes and bool(disk.f_bavail * disk.f_frsize >= settings.HOTEL_LIMITS.upload_packed_mib * MIB)

@@ -1,6 +1,7 @@
 from django.urls import path
 from drf_spectacular.views import SpectacularAPIView
 
+from hotel_platform.core.downloads import download
 from hotel_platform.operations import api, organiser_views, views
 
 urlpatterns = [
@@ -14,7 +15,7 @@ urlpatterns = [
     path("organise/worker-tokens/<id:pk>/revoke/", organiser_views.revoke_token, name="worker-token-revoke"),
 ]
 api_urlpatterns = [
-    path("schema/", SpectacularAPIView.as_view(), name="schema"),
+    path("schema/", download(SpectacularAPIView.as_view()), name="schema"),
     path("jobs/", api.JobList.as_view(), name="jobs"),
     path("jobs/<id:pk>/retry/", api.JobRetry.as_view(), name="job-retry"),
     path("jobs/<id:pk>/cancel/", api.JobCancel.as_view(), name="job-cancel"),

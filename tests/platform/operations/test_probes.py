@@ -1,6 +1,8 @@
 import logging
+import os
 from datetime import timedelta
 
+import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
@@ -95,6 +97,18 @@ def test_readiness_names_each_failing_component(arena, client, settings, start_r
     SchedulerTick.objects.update(at=timezone.now() - timedelta(minutes=2))
     settings.MEDIA_ROOT = socket_folder / "unmounted" / "files"
     assert missing() == ["storage", "scheduler"]
+
+
+@pytest.mark.parametrize(("field", "left"), [(4, 100), (7, 0)], ids=["blocks", "inodes"])
+def test_readiness_fails_on_a_full_disk(arena, client, settings, monkeypatch, field, left):
+    assert client.get("/readyz").json()["parts"]["disk"] is True
+    settings.MEDIA_ROOT.mkdir()
+    roomy = os.statvfs(settings.MEDIA_ROOT)
+    full = [*roomy[:5], 1000, 1000, 1000, *roomy[8:]]
+    full[field] = left
+    disks = {settings.MEDIA_ROOT: os.statvfs_result(full)}
+    monkeypatch.setattr(os, "statvfs", lambda folder: disks.get(folder, roomy))
+    assert client.get("/readyz").json()["parts"]["disk"] is False
 
 
 def test_log_records_name_the_job_and_its_match(arena, caplog):

@@ -1,19 +1,28 @@
-"""The web server: Gunicorn, with threads."""
+"""The web server's processes, which share one listening socket."""
 
 import gc
 import logging
+import os
+import resource
 import socket
+import sys
+import time
+from dataclasses import replace
 
 from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
 from django.db import connections
 from django.urls import get_resolver
 from gunicorn.app.base import BaseApplication
+from gunicorn.workers.base import Worker
 
+from hotel_contracts.limits import MIB
 from hotel_engine import HotelError
 from hotel_platform import environment
+from hotel_platform.web_server.connections import ClientLimits, Server
 
-_THREADS = 8
+_STOP_SECONDS = 3
+_FILES_PER_CONNECTION = 4
 
 
 def require_proxy_count() -> None:
@@ -42,10 +51,36 @@ def serve(descriptor: int, processes: int) -> None:
         socket.socket(fileno=descriptor).detach()
     except OSError:
         raise HotelError(f"--fd {descriptor} is not an open socket.") from None
-    _Server(descriptor, processes).run()
+    _Supervisor(descriptor, processes).run()
 
 
-class _Server(BaseApplication):  # type: ignore[misc]
+def _choose_limits() -> ClientLimits:
+    largest_body = settings.HOTEL_LIMITS.upload_unpacked_mib, settings.HOTEL_LIMITS.upload_packed_mib
+    limits = ClientLimits(max(settings.HOTEL_WEB_BUFFER_MIB, max(largest_body) + 16) * MIB)
+    if settings.HOTEL_TRUSTED_PROXIES:
+        # A proxy may open a connection before it has a request for it.
+        limits = replace(limits, first_request_seconds=limits.idle_seconds)
+    # The usual soft limit of 1,024 open files is too few for the connections and their buffers.
+    _, max_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max_files, max_files))
+    return replace(limits, connections=min(limits.connections, max_files // _FILES_PER_CONNECTION))
+
+
+class _WebProcess(Worker):  # type: ignore[misc]
+    def run(self) -> None:
+        # A thread that returns from a query waits this long for each thread that computes. With the default
+        # of 5 ms, a transaction of a few dozen queries could hold SQLite's write lock for seconds.
+        sys.setswitchinterval(0.0005)
+        server = Server(self.wsgi, self.sockets[0].sock, _choose_limits())
+        while self.alive and os.getppid() == self.ppid:
+            self.notify()
+            next_notice = time.monotonic() + 0.5
+            while self.alive and time.monotonic() < next_notice:
+                server.serve_once(0.5)
+        server.finish(_STOP_SECONDS)
+
+
+class _Supervisor(BaseApplication):  # type: ignore[misc]
     def __init__(self, descriptor: int, processes: int) -> None:
         self._descriptor = descriptor
         self._processes = processes
@@ -54,14 +89,11 @@ class _Server(BaseApplication):  # type: ignore[misc]
     def load_config(self) -> None:
         self.cfg.set("bind", f"fd://{self._descriptor}")
         self.cfg.set("workers", self._processes)
-        self.cfg.set("worker_class", "gthread")
-        self.cfg.set("threads", _THREADS)
+        self.cfg.set("worker_class", _WebProcess)
         self.cfg.set("preload_app", True)
         self.cfg.set("timeout", 120)
-        self.cfg.set("graceful_timeout", 3)
+        self.cfg.set("graceful_timeout", _STOP_SECONDS + 1)
         self.cfg.set("loglevel", "warning")
-        # By default Gunicorn trusts forwarding headers from this machine. HOTEL_TRUSTED_PROXIES decides.
-        self.cfg.set("forwarded_allow_ips", "")
         # Newer releases open a control socket in the user's home, where two arenas would conflict.
         if "control_socket_disable" in self.cfg.settings:
             self.cfg.set("control_socket_disable", True)

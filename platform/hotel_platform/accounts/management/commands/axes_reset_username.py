@@ -1,0 +1,14 @@
+from typing import Any
+
+from axes.management.commands import axes_reset_username
+
+from hotel_platform.accounts.authentication import fold_username
+from hotel_platform.launch import ArenaCommand
+
+
+class Command(ArenaCommand, axes_reset_username.Command):  # type: ignore[misc]
+    """The command of django-axes, for any spelling of a name."""
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        # An empty name would end everybody's lock-out.
+        super().handle(username=list(filter(None, map(fold_username, options["username"]))))
