@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Final, Generic, Self, TypeVar
@@ -14,6 +15,7 @@ from hotel_cli.remote.logins import load_logins
 from hotel_cli.terminal import echo_err
 from hotel_contracts.jobs import QueuePlace
 from hotel_engine import HotelError
+from hotel_engine.replay_format import MAX_REPLAY_BYTES
 
 T = TypeVar("T")
 
@@ -21,6 +23,7 @@ _TIMEOUT: Final = httpx.Timeout(120, connect=15)
 _PAGE_SIZE: Final = 100
 _MAX_RETRY_AFTER_SECONDS: Final = 120
 _MAX_RETRIES: Final = 5
+_MAX_LINE_BYTES: Final = 2 * MAX_REPLAY_BYTES
 
 
 class UnreachableError(HotelError):
@@ -123,15 +126,29 @@ class ArenaClient:
         return self.get(f"versions/{version_id}/", Version)
 
     def get(self, route: str, schema: type[T], query: Mapping[str, str | int] | None = None) -> T:
-        """If the arena's rate limit is hit, wait and retry."""
-        response = self._send("GET", route, params=query)
-        for _ in range(_MAX_RETRIES):
-            if (seconds := _get_retry_after(response)) is None:
-                break
-            echo_err(f"The arena's rate limit was reached. Waiting {seconds} s.", "dim")
-            time.sleep(seconds)
-            response = self._send("GET", route, params=query)
-        return self._decode(response, schema)
+        return self._decode(self._get(route, query), schema)
+
+    def iter_lines(self, route: str, query: Mapping[str, str | int]) -> Iterator[bytes]:
+        """Yield each line of a download as it arrives. Raises `UnreachableError` if it breaks off."""
+        with closing(self._get(route, query, stream=True)) as response, self._explain_errors():
+            if not response.is_success:
+                response.read()
+                self._require_success(response)
+            rest = b""
+            # httpx's own `iter_lines` would also split at a line separator in a bot's name.
+            for chunk in response.iter_bytes():
+                *lines, rest = (rest + chunk).split(b"\n")
+                yield from lines
+                if len(rest) > _MAX_LINE_BYTES:
+                    raise self._make_invalid_response_error()
+            if rest:
+                raise httpx.ReadError("the download ended in the middle of a line")
+
+    def decode(self, data: bytes, schema: type[T]) -> T:
+        try:
+            return msgspec.json.decode(data, type=schema)
+        except (msgspec.MsgspecError, UnicodeDecodeError):
+            raise self._make_invalid_response_error() from None
 
     def iter_rows(self, route: str, schema: type[T], **filters: str | int) -> Iterator[T]:
         """Yield every row of a paged list, fetching each page when it is needed."""
@@ -151,9 +168,29 @@ class ArenaClient:
         except msgspec.ValidationError:
             raise self._make_invalid_response_error() from None
 
-    def _send(self, method: str, route: str, **content: Any) -> httpx.Response:
+    def _get(
+        self, route: str, query: Mapping[str, str | int] | None, *, stream: bool = False
+    ) -> httpx.Response:
+        """If the arena's rate limit is hit, wait and retry."""
+        response = self._send("GET", route, stream=stream, params=query)
+        for _ in range(_MAX_RETRIES):
+            if (seconds := _get_retry_after(response)) is None:
+                break
+            response.close()
+            echo_err(f"The arena's rate limit was reached. Waiting {seconds} s.", "dim")
+            time.sleep(seconds)
+            response = self._send("GET", route, stream=stream, params=query)
+        return response
+
+    def _send(self, method: str, route: str, *, stream: bool = False, **content: Any) -> httpx.Response:
+        with self._explain_errors():
+            request = self._http.build_request(method, f"{self.url}/api/v1/{route}", **content)
+            return self._http.send(request, stream=stream)
+
+    @contextmanager
+    def _explain_errors(self) -> Iterator[None]:
         try:
-            return self._http.request(method, f"{self.url}/api/v1/{route}", **content)
+            yield
         except httpx.HTTPError as error:
             raise UnreachableError(
                 f"Cannot reach the arena at {self.url}: {str(error).rstrip('.') or 'it does not answer'}. "
@@ -163,16 +200,16 @@ class ArenaClient:
             raise HotelError("That name is too long, or is not valid text. Check its spelling.") from None
 
     def _decode(self, response: httpx.Response, schema: type[T]) -> T:
+        self._require_success(response)
+        return self.decode(response.content, schema)
+
+    def _require_success(self, response: httpx.Response) -> None:
         if response.is_server_error:
             raise UnreachableError(
                 f"The arena at {self.url} answers {format_status(response)}. Try again later."
             )
         if not response.is_success:
             raise self._make_http_error(response)
-        try:
-            return msgspec.json.decode(response.content, type=schema)
-        except (msgspec.MsgspecError, UnicodeDecodeError):
-            raise self._make_invalid_response_error() from None
 
     def _make_http_error(self, response: httpx.Response) -> HotelError:
         if response.has_redirect_location:

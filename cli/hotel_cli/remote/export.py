@@ -1,6 +1,7 @@
 """`hotel export`: finished games as JSON Lines. An export resumes from what its file already holds."""
 
 import codecs
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -9,12 +10,15 @@ from typing import BinaryIO, Final
 import msgspec
 
 from hotel_cli.remote.client import ArenaClient, NotFoundError
-from hotel_cli.remote.queries import GameFilter, get_replay_data, iter_finished_games
+from hotel_cli.remote.queries import GameFilter, get_replay_data, iter_finished_games, require_ladder
 from hotel_cli.terminal import progress_bar
 from hotel_engine import HotelError
 from hotel_engine.replay_format import MAX_REPLAY_BYTES
 
 _LINE_PREFIX: Final = b'{"game":{'
+_ROUTE: Final = "games/export/"
+_MAX_GAMES_FETCHED_AGAIN: Final = 100
+"""Up to this many games that the file has are downloaded again, instead of making another request."""
 
 
 class _GameId(msgspec.Struct):
@@ -24,6 +28,12 @@ class _GameId(msgspec.Struct):
 class _Line(msgspec.Struct):
     game: _GameId
     seed: str
+
+
+class _StreamedLine(msgspec.Struct):
+    game: _GameId | None = None
+    newest: int | None = None
+    """Instead of a game, if a busy arena ends the download early: where to go on."""
 
 
 @dataclass(frozen=True)
@@ -43,20 +53,66 @@ def export_games(client: ArenaClient, filters: GameFilter, limit: int | None, pa
         seeds, valid_length = _scan_file(path) if path.exists() else ({}, 0)
         if seeds:
             _check_same_arena(client, max(seeds), seeds[max(seeds)], path)
-        existing = len(seeds)
+        added = 0
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("a+b") as file, progress_bar("Exporting", limit) as advance:
             _truncate_to_line(file, valid_length)
-            for game, row in islice(iter_finished_games(client, filters), limit):
-                if game.id not in seeds:
-                    replay = get_replay_data(client, game.id)
-                    file.write(msgspec.json.encode({"game": row, **replay}) + b"\n")
-                    file.flush()
-                    seeds[game.id] = replay.get("seed", "")
+            for line in _iter_missing_games(client, filters, limit, seeds.keys()):
+                file.write(line + b"\n")
+                file.flush()
+                added += 1
                 advance()
     except OSError as error:
         raise HotelError(f"Cannot export to {path}: {error.strerror}.") from None
-    return ExportSummary(str(path), len(seeds) - existing, len(seeds))
+    return ExportSummary(str(path), added, len(seeds) + added)
+
+
+def _iter_missing_games(
+    client: ArenaClient, filters: GameFilter, limit: int | None, saved: Container[int]
+) -> Iterator[bytes]:
+    if filters.ladder:
+        require_ladder(client, filters.ladder)
+    query = _drop_unset(bot=filters.bot, ladder=filters.ladder)
+    try:
+        lines = client.iter_lines(_ROUTE, query | _drop_unset(ids_only="true", limit=limit))
+        ids = [client.decode(line, int) for line in lines]
+    except NotFoundError:  # An arena of release 0.1.0 serves only one game at a time.
+        for game, row in islice(iter_finished_games(client, filters), limit):
+            if game.id not in saved:
+                yield msgspec.json.encode({"game": row, **get_replay_data(client, game.id)})
+        return
+    for missing in _group_missing(ids, saved):
+        yield from _download(client, query, missing)
+
+
+def _drop_unset(**query: str | int | None) -> dict[str, str | int]:
+    return {name: value for name, value in query.items() if value}
+
+
+def _group_missing(ids: list[int], saved: Container[int]) -> list[set[int]]:
+    """Each group is one download. An export that is resumed has two: the newer games, and the rest."""
+    groups: list[set[int]] = []
+    previous = 0
+    for index, game_id in enumerate(ids):
+        if game_id not in saved:
+            if not groups or index - previous - 1 > _MAX_GAMES_FETCHED_AGAIN:
+                groups.append(set())
+            groups[-1].add(game_id)
+            previous = index
+    return groups
+
+
+def _download(client: ArenaClient, query: dict[str, str | int], wanted: set[int]) -> Iterator[bytes]:
+    newest: int | None = max(wanted)
+    oldest = min(wanted)
+    while newest is not None:
+        lines, newest = client.iter_lines(_ROUTE, query | {"newest": newest, "oldest": oldest}), None
+        for text in lines:
+            line = client.decode(text, _StreamedLine)
+            newest = line.newest
+            if line.game and line.game.id in wanted:
+                wanted.remove(line.game.id)
+                yield text
 
 
 def _scan_file(path: Path) -> tuple[dict[int, str], int]:

@@ -77,14 +77,14 @@ class GameFilter:
         )
 
 
-def _require_ladder(client: ArenaClient, slug: str) -> None:
+def require_ladder(client: ArenaClient, slug: str) -> None:
     known = [ladder.slug for ladder in client.iter_rows("ladders/", LadderRow)]
     if slug not in known:
         raise NotFoundError(f"{client.url} has no ladder {slug}. Its ladders are: {', '.join(known)}.")
 
 
 def get_standings(client: ArenaClient, ladder: str) -> list[Row]:
-    _require_ladder(client, ladder)
+    require_ladder(client, ladder)
     return list(client.iter_rows(f"ladders/{quote(ladder, safe='')}/standings/", Row))
 
 
@@ -115,7 +115,7 @@ def _iter_game_rows(client: ArenaClient, filters: GameFilter) -> Iterator[Row]:
         yield from client.iter_rows("games/", Row)
         return
     if filters.ladder:
-        _require_ladder(client, filters.ladder)
+        require_ladder(client, filters.ladder)
     for match in client.iter_rows(
         "matches/", MatchRow, status="done", bot=filters.bot or "", ladder=filters.ladder or ""
     ):

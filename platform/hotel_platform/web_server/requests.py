@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 
 class Request(HTTPRequestParser):  # type: ignore[misc]
     path = ""
+    body_rcv: Any
     error: Any
     completed: bool
     expect_continue: bool

@@ -3,8 +3,10 @@
 import json
 from pathlib import Path
 
+import msgspec
 import pytest
 
+from hotel_cli.remote import export
 from hotel_engine import replay_from_dict
 from tests.cli.runner import run_hotel
 
@@ -71,15 +73,40 @@ def test_download_takes_ones_own_bot_of_a_name_and_only_the_games_asked_for(hote
     ]
 
 
-def test_an_export_that_broke_off_is_resumed_with_no_game_lost_or_doubled(hotel):
-    broken = hotel([page(game(3), game(2), game(1)), REPLAY, REPLAY, (503, b"")], "export", "all.jsonl")
-    assert broken.status == 2
+def ids(*numbers):
+    return 200, "".join(f"{number}\n" for number in numbers).encode()
+
+
+def games(*numbers, then=b""):
+    lines = [msgspec.json.encode({"game": game(number), **REPLAY}) + b"\n" for number in numbers]
+    return 200, b"".join(lines) + then
+
+
+def test_an_export_that_broke_off_is_resumed_with_no_game_lost_or_doubled(hotel, arena, monkeypatch):
+    monkeypatch.setattr(export, "_MAX_GAMES_FETCHED_AGAIN", 1)
+    assert hotel([ids(5, 4, 3, 2, 1), games(5, 4, 3, then=b'{"ga')], "export", "all.jsonl").status == 2
     path = Path("all.jsonl")
     path.write_bytes(path.read_bytes()[:-100])
-    answers = [REPLAY, (429, {}), page(game(4), game(3), game(2), game(1)), REPLAY, REPLAY, REPLAY]
+    answers = [
+        REPLAY,
+        (429, {}),
+        ids(6, 5, 4, 3, 2, 1),
+        games(6),
+        games(3, then=b'{"newest":2}\n'),
+        games(2, 1),
+    ]
     again = hotel(answers, "export", path, "--json")
-    assert json.loads(again.out) == {"file": "all.jsonl", "added": 3, "games": 4}
-    assert ids_in(path) == [3, 4, 2, 1]
+    assert json.loads(again.out) == {"file": "all.jsonl", "added": 4, "games": 6}
+    assert ids_in(path) == [5, 4, 6, 3, 2, 1]
+    queries = [request.partition("?")[2] for request, _, _ in arena.requests[-3:]]
+    assert queries == ["newest=6&oldest=6", "newest=3&oldest=1", "newest=2&oldest=1"]
+
+
+def test_an_arena_without_the_export_route_is_read_game_by_game(hotel):
+    no_route = 404, {"detail": "There is nothing at this address."}
+    hotel([no_route, page(game(2), game(1)), REPLAY], "export", "all.jsonl", "--limit", "1")
+    hotel([REPLAY, no_route, page(game(3), game(2), game(1)), REPLAY, REPLAY], "export", "all.jsonl")
+    assert ids_in(Path("all.jsonl")) == [2, 3, 1]
 
 
 @pytest.mark.parametrize(
@@ -87,11 +114,11 @@ def test_an_export_that_broke_off_is_resumed_with_no_game_lost_or_doubled(hotel)
     [bytes.rstrip, lambda data: b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n"), lambda data: data + b"\n"],
 )
 def test_an_export_that_an_editor_has_saved_is_added_to(hotel, resaved):
-    hotel([page(game(2), game(1)), REPLAY], "export", "all.jsonl", "--limit", "1")
+    hotel([ids(2), games(2)], "export", "all.jsonl", "--limit", "1")
     path = Path("all.jsonl")
     path.write_bytes(resaved(path.read_bytes()))
-    hotel([REPLAY, page(game(2), game(1)), REPLAY], "export", path)
-    assert ids_in(path) == [2, 1]
+    hotel([REPLAY, ids(3, 2, 1), games(3, 2, 1)], "export", path)
+    assert ids_in(path) == [2, 3, 1]
 
 
 @pytest.mark.parametrize(
@@ -104,7 +131,7 @@ def test_a_file_that_is_no_export_is_left_as_it_is(hotel, content):
 
 
 def test_two_arenas_are_not_mixed_in_one_export(hotel):
-    hotel([page(game(1)), REPLAY], "export", "all.jsonl")
+    hotel([ids(1), games(1)], "export", "all.jsonl")
     result = hotel([REPLAY | {"seed": "f" * 32}], "export", "all.jsonl")
     assert (result.status, "Name another file" in result.err) == (2, True)
 

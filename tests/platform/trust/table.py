@@ -123,6 +123,7 @@ BOTS = [
     *act(STAFF, "/versions/{homework}/release/"),
 ]
 MATCHES = [
+    *api(ANYONE, "/games/export/"),
     *both(ANYONE, "/matches/", *under("/matches/", "{match}/", "{queued}/", "{running}/", "{stuck}/")),
     *api(ANYONE, "/games/"),
     *api(OWNER | OPERATOR, "/matches/{compared}/"),
