@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import dataclass
 from enum import Enum
 from functools import partial
@@ -17,6 +17,7 @@ from django.db import close_old_connections
 from waitress.task import ThreadedTaskDispatcher
 
 from hotel_platform.core.downloads import DOWNLOADS_WAITING, is_download
+from hotel_platform.core.write_lock import write_with_priority
 from hotel_platform.jobs.selectors import find_worker_token
 from hotel_platform.web_server.requests import Request
 
@@ -116,7 +117,8 @@ class Lanes:
             self.add_task(connection)
         else:
             self._current.lane = lane
-            connection.service()
+            with write_with_priority() if lane in _WORKER_LANES else nullcontext():
+                connection.service()
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterator[bytes]:
         # Waitress's own wrapper has the connections' thread read the file, which a hung disk would stop.

@@ -70,7 +70,7 @@ class _WebProcess(Worker):  # type: ignore[misc]
     def run(self) -> None:
         # A thread that returns from a query waits this long for each thread that computes. With the default
         # of 5 ms, a transaction of a few dozen queries could hold SQLite's write lock for seconds.
-        sys.setswitchinterval(0.0005)
+        sys.setswitchinterval(0.001)
         server = Server(self.wsgi, self.sockets[0].sock, _choose_limits())
         while self.alive and os.getppid() == self.ppid:
             self.notify()
