@@ -19,6 +19,8 @@ PARTS = {
     "worker": "benchmarks.platform.footprint:worker_memory",
     "storage": "benchmarks.platform.footprint:stored_game",
     "pages": "benchmarks.platform.pages:rows",
+    "site": "benchmarks.platform.site:crowds",
+    "idle": "benchmarks.platform.site:idle",
 }
 
 

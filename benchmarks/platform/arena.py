@@ -32,11 +32,11 @@ def running_arena() -> Iterator[Arena]:
         with Arena(Path(folder), "--workers", "0", **defaults) as arena:
             broker = f"redis+socket://{quote(str(arena.data / 'redis.sock'))}"
             set_up_django(str(arena.data), HOTEL_URL=arena.url, HOTEL_BROKER_URL=broker)
-            _pause_ladder()
+            pause_ladder()
             yield arena
 
 
-def _pause_ladder() -> None:
+def pause_ladder() -> None:
     from hotel_platform.ladders.models import Season
     from hotel_platform.ladders.selectors.ladders import get_queued_jobs
     from hotel_platform.ladders.services.places import cancel_queued_jobs

@@ -90,7 +90,7 @@ def run_arena(data: Path, host: str, port: int, url: str | None, workers: int) -
         while not stop.received:
             for child in children:
                 child.restart_if_dead()
-            time.sleep(0.1)
+            time.sleep(0.25)
         with suppress(OSError):  # The terminal may have closed.
             echo("Stopping ...", "dim")
 

@@ -16,6 +16,8 @@ from hotel_platform.hooks import PeriodicJob
 log = logging.getLogger(__name__)
 
 _SHUTDOWN_SECONDS = 2.0
+_MAX_IDLE_TICKS = 5
+"""While the database does not change, only the clock can make work, so jobs run once in this many ticks."""
 _MIN_IDLE_TIMEOUT_SECONDS = 3.0
 _IDLE_TIMEOUT_SQLSTATE = "25P03"
 
@@ -55,23 +57,41 @@ def run_periodic_jobs(jobs: Sequence[PeriodicJob], stop: threading.Event) -> Non
         thread.start()
     # Poll, because a signal handler sets the event, and would deadlock if this thread held the event's lock.
     while not stop.is_set():
-        time.sleep(0.1)
+        time.sleep(0.25)
     deadline = time.monotonic() + _SHUTDOWN_SECONDS
     for thread in threads:
         thread.join(max(0.0, deadline - time.monotonic()))
     connection_created.disconnect(_set_up_connection)
 
 
+def _get_data_version() -> tuple[object, ...]:
+    """Return a value that changes whenever anyone commits a write. It costs far less than a model query."""
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            # SQLite's counter is for one connection, and leaves out that connection's own writes.
+            cursor.execute("SELECT data_version, total_changes() FROM pragma_data_version")
+        else:
+            cursor.execute("SELECT pg_current_snapshot()::text")
+        return connection.connection, cursor.fetchone()
+
+
 def _repeat(job: PeriodicJob, stop: threading.Event) -> None:
-    last_failure = ""
+    last_failure, last_version, last_run = "", None, 0.0
     while not stop.is_set():
         started = time.monotonic()
         try:
             close_old_connections()
             with idle_timeout_as_outage():
-                job.run()
+                version = _get_data_version()
+                if (
+                    version != last_version
+                    or started >= last_run + _MAX_IDLE_TICKS * settings.HOTEL_TICK_SECONDS
+                ):
+                    job.run()
+                    last_version, last_run = version, started
             last_failure = ""
         except Exception as error:
+            last_version = None
             # An outage is logged once, not at every tick, and needs no traceback.
             if repr(error) != last_failure:
                 outage = isinstance(error, OperationalError | InterfaceError | HotelError)

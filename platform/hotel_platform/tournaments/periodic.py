@@ -1,14 +1,16 @@
 from collections.abc import Callable, Iterable
 
 from hotel_platform.hooks import PeriodicJob
-from hotel_platform.tournaments.models import Tournament
+from hotel_platform.tournaments.models import BEFORE_START, Tournament
 from hotel_platform.tournaments.services.lifecycle import apply_schedule, find_due_by_schedule
 from hotel_platform.tournaments.services.locking import ConcurrentChangeError
 from hotel_platform.tournaments.services.rounds import advance, find_ready_to_advance
 
 
 def apply_schedules() -> None:
-    _for_each(find_due_by_schedule(), apply_schedule)
+    # Building the full query is costly, and most arenas have no tournament to prepare.
+    if Tournament.objects.filter(state__in=BEFORE_START).exists():
+        _for_each(find_due_by_schedule(), apply_schedule)
 
 
 def run_rounds() -> None:
