@@ -7,7 +7,7 @@ from copy import copy
 from dataclasses import replace
 from random import Random
 
-from benchmarks.ladder.season import simulated_play
+from benchmarks.ladder.season import SHARED_LUCK, VARIANCE_RATIOS, simulated_play
 from hotel_scoring.matchmaking import Candidate, choose_tables, get_pause_seconds
 from hotel_scoring.ratings import REFERENCE_RATING, MatchResult, fit_ratings, rank
 
@@ -19,7 +19,6 @@ MATCH_SECONDS = 10.0
 BATCH = 16
 """The most matches between two refits. The platform refits more often, which is too slow to simulate."""
 _REFERENCE = 0
-_SHARED_LUCK = 0.7
 
 
 class OpenLadder:
@@ -54,7 +53,8 @@ class OpenLadder:
         self.truth.append(STRENGTH + gain)
         self.people[version] = frozenset([author])
         self._owners[version] = ("team", version) if new_team else author
-        self._play = simulated_play(self.truth, _SHARED_LUCK, self.rng.getrandbits(64))
+        seed = self.rng.getrandbits(64)
+        self._play = simulated_play(self.truth, SHARED_LUCK, seed, VARIANCE_RATIOS[self.seats])
         self.activate(author, version)
         return version
 

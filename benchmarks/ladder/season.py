@@ -4,11 +4,16 @@ from collections.abc import Callable, Sequence
 from random import Random
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hotel_scoring.matchmaking import Candidate, choose_tables
 from hotel_scoring.ratings import MatchResult, Ratings, fit_ratings
 
 DEALS = 8
+SHARED_LUCK = 0.35
+"""With this, rotation divides the variance between equal players by about 1.15, as it does in real games."""
+VARIANCE_RATIOS = {2: 5.0, 3: 4.0, 4: 3.0}
+"""By seats, the variance of a deal's points over that of its skill scores."""
 
 Play = Callable[[Sequence[int]], MatchResult]
 
@@ -49,22 +54,38 @@ class Season:
         self.matches += [self._play(self._rng.sample(self.players, self._seats)) for _ in range(count)]
 
 
-def simulated_play(true_ratings: Sequence[float], shared_luck: float, seed: int) -> Play:
+def simulated_play(
+    true_ratings: Sequence[float], shared_luck: float, seed: int, variance_ratio: float = 1
+) -> Play:
     """Matches between players of known strength, in which each wins exactly as often as its rating says.
 
     The best sum of strength and luck wins a game. With the chance `shared_luck` a game takes each seat's
     luck from the deal, as all its sittings may; otherwise it has luck of its own.
+
+    With a `variance_ratio` above 1, matches report luck whose subtraction divides a deal's variance by it.
     """
     strengths = np.asarray(true_ratings) * np.log(10) / 400
     rng = np.random.default_rng(seed)
+    explained = 1 - 1 / variance_ratio
 
-    def play(table: Sequence[int]) -> MatchResult:
+    def play_deals(table: Sequence[int]) -> NDArray[np.int64]:
         seats = len(table)
-        of_deal = rng.gumbel(size=(DEALS, 1, seats))
-        rotated = np.concatenate([np.roll(of_deal, sitting, axis=2) for sitting in range(seats)], axis=1)
+        of_deal = rng.gumbel(size=(DEALS, seats))
+        rotated = of_deal[:, (np.arange(seats) - np.arange(seats)[:, None]) % seats]
         shared = rng.random((DEALS, seats, 1)) < shared_luck
         luck = np.where(shared, rotated, rng.gumbel(size=rotated.shape))
         winners = (strengths[list(table)] + luck).argmax(axis=2)
-        return MatchResult(table, (winners[:, :, None] == np.arange(seats)).sum(axis=1).tolist())
+        points: NDArray[np.int64] = (winners[:, :, None] == np.arange(seats)).sum(axis=1)
+        return points
+
+    def play(table: Sequence[int]) -> MatchResult:
+        points = play_deals(table)
+        if not explained:
+            return MatchResult(table, points.tolist())
+        odds = np.exp(strengths[list(table)])
+        expected = len(table) * odds / odds.sum()
+        # The evaluator's error comes from other deals, which gives it the right covariance.
+        error = np.sqrt(explained * (1 - explained)) * (play_deals(table) - expected)
+        return MatchResult(table, points.tolist(), (explained * (points - expected) + error).tolist())
 
     return play
