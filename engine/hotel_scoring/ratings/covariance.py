@@ -7,6 +7,7 @@ are weights by pair, and the prior's `precision` adds to the diagonal of both.
 from typing import Final, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hotel_scoring.ratings.pairs import Pairs, solve_iteratively
 from hotel_scoring.ratings.tally import Floats, Indices
@@ -47,11 +48,12 @@ class SampledCovariance:
     ) -> None:
         matrix = pairs.to_sparse(information, precision)
         self._noise, self._scale = pairs.to_sparse(noise, precision), 1 / matrix.diagonal()
-        draws = _draw_noise(pairs, noise, precision)
-        errors = solve_iteratively(matrix, draws, _TOLERANCE)
-        self._inherited = errors - self._scale[:, None] * (matrix @ errors) - field @ errors
+        # Single precision is ample for samples, and halves the time of the costliest part of a large fit.
+        coarse = matrix.astype(np.float32)
+        errors = solve_iteratively(coarse, _draw_noise(pairs, noise, precision), _TOLERANCE)
+        self._inherited = errors - self._scale[:, None] * (coarse @ errors) - field @ errors
         # A player's own noise also moves the mean of the field.
-        self._with_field = self._scale * (self._noise @ solve_iteratively(matrix, field[:, None], 1e-6))[:, 0]
+        self._with_field = self._scale * (self._noise @ solve_iteratively(matrix, field[:, None], 1e-4))[:, 0]
 
     def get(self, ones: Indices, others: Indices) -> Floats:
         # Between two players that met, what each inherits from the other reverses the sign of this term.
@@ -61,22 +63,22 @@ class SampledCovariance:
         return covariance
 
 
-def _draw_noise(pairs: Pairs, noise: Floats, precision: Floats) -> Floats:
+def _draw_noise(pairs: Pairs, noise: Floats, precision: Floats) -> NDArray[np.float32]:
     """By player and sample, a total that has the covariance of the results and the prior."""
     from scipy.sparse import csc_array
 
     rng = np.random.default_rng(0)
 
-    def draw_signs(rows: int) -> Floats:
+    def draw_signs(rows: int) -> NDArray[np.float32]:
         bits = np.unpackbits(np.frombuffer(rng.bytes(rows * _SAMPLES // 8), dtype=np.uint8))
-        return (2 * bits.view(np.int8) - 1).reshape(rows, _SAMPLES).astype(np.float64)
+        return (2 * bits.view(np.int8) - 1).reshape(rows, _SAMPLES).astype(np.float32)
 
-    draws = np.sqrt(precision)[:, None] * draw_signs(pairs.players)
+    draws = np.sqrt(precision).astype(np.float32)[:, None] * draw_signs(pairs.players)
     step = max(_PAIRS_PER_BATCH, pairs.players)
     for start in range(0, len(noise), step):
         batch = slice(start, start + step)
         deviations = np.sqrt(np.maximum(noise[batch], 0))
         players = np.column_stack([pairs.first[batch], pairs.second[batch]]).ravel()
-        columns = np.outer(deviations, [1, -1]).ravel(), players, np.arange(0, len(players) + 1, 2)
+        columns = np.outer(deviations, [1, -1]).astype(np.float32).ravel(), players, np.arange(0, len(players) + 1, 2)
         draws += csc_array(columns, shape=(pairs.players, len(deviations))) @ draw_signs(len(deviations))
     return draws

@@ -1,9 +1,10 @@
 """The pairs of players that have met, and the matrices that a weight for each pair gives."""
 
 from itertools import combinations
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING, Final, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hotel_scoring.ratings.tally import Floats, Indices
 
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _MAX_ITERATIONS: Final = 1000
+_Float = TypeVar("_Float", np.float32, np.float64)
 
 
 class Pairs:
@@ -66,7 +68,9 @@ class Pairs:
         return groups.astype(np.int64)
 
 
-def solve_iteratively(matrix: "csr_array[np.float64]", columns: Floats, tolerance: float) -> Floats:
+def solve_iteratively(
+    matrix: "csr_array[_Float]", columns: NDArray[_Float], tolerance: float
+) -> NDArray[_Float]:
     """Solve for each column by conjugate gradients, until its residual has shrunk by `tolerance`.
 
     SciPy's `cg` takes one column at a time, which is several times slower for many.
