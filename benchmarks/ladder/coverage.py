@@ -1,6 +1,6 @@
 """How often the 95% intervals contain the true rating, in simulated seasons under the real matchmaker.
 
-    python -m benchmarks.ladder.coverage [--plain]
+    python -m benchmarks.ladder.coverage [--skill]
 
 Exits with 1 unless the coverage of `low` to `high` is from 93 to 97% at every stage of the season.
 """
@@ -45,14 +45,14 @@ def check_intervals(ratings: Ratings, truth: list[float]) -> tuple[list[bool], l
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="How often the intervals contain the true rating.")
-    parser.add_argument("--plain", action="store_true", help="rate plain points instead of skill scores")
-    is_plain = parser.parse_args().plain
+    parser.add_argument("--skill", action="store_true", help="rate skill scores instead of plain points")
+    skill = parser.parse_args().skill
     rows: defaultdict[str, list[list[float]]] = defaultdict(list)
     settings = list(product(SEATS, SHARED_LUCK, REFERENCE_GAPS, range(REPEATS)))
     for seed, (seats, luck, gap, _) in enumerate(settings):
         rng = Random(seed)
         truth = [REFERENCE_RATING] + [rng.gauss(REFERENCE_RATING + gap, 150) for _ in range(PLAYERS - 1)]
-        play = simulated_play(truth, luck, seed, 1 if is_plain else VARIANCE_RATIOS[seats])
+        play = simulated_play(truth, luck, seed, VARIANCE_RATIOS[seats] if skill else 1)
         season = Season(range(PLAYERS - LATECOMERS), 0, seats, play, rng)
         for stage in STAGES:
             while len(season.matches) * seats < stage * len(season.players):

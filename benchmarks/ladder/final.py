@@ -39,7 +39,9 @@ class Outcome(NamedTuple):
     is_best: bool
 
 
-def play_equal_run(players: Sequence[int], seats: int, each: int, play: Play, rng: Random) -> list[MatchResult]:
+def play_equal_run(
+    players: Sequence[int], seats: int, each: int, play: Play, rng: Random
+) -> list[MatchResult]:
     """Seat everyone at random, `each` times. The number of players must be a multiple of `seats`."""
     orders = (rng.sample(players, len(players)) for _ in range(each))
     return [play(order[start : start + seats]) for order in orders for start in range(0, len(order), seats)]
@@ -86,7 +88,7 @@ def measure(seats: int, ratio: float, seasons: int) -> bool:
     for name, (shortfall, place_error, stated, is_best) in means.items():
         margin = 1.96 * sem([outcome.shortfall for outcome in outcomes[name]])
         print(
-            f"  {name:18} shortfall {shortfall:4.1f} ± {margin:3.1f}, median error of place {place_error:4.1f},"
+            f"  {name:18} shortfall {shortfall:4.1f} ± {margin:3.1f}, error of place {place_error:4.1f},"
             f" the best bot wins {is_best:4.0%} (stated: {stated:.0%})"
         )
     return means[WITH_PODIUM][0] <= MAX_SHORTFALL and means[WITH_PODIUM][1] <= MAX_PLACE_ERROR
@@ -100,7 +102,9 @@ def main() -> None:
     options = parser.parse_args()
     if options.seasons < 2 or (options.ratio is not None and not options.ratio >= 1):
         parser.error("--seasons must be at least 2, and --ratio at least 1")
-    met = [measure(seats, options.ratio or VARIANCE_RATIOS[seats], options.seasons) for seats in options.seats]
+    met = [
+        measure(seats, options.ratio or VARIANCE_RATIOS[seats], options.seasons) for seats in options.seats
+    ]
     print(f"Targets: a shortfall of at most {MAX_SHORTFALL} points, and an error of {MAX_PLACE_ERROR} places")
     raise SystemExit(not all(met))
 

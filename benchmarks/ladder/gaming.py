@@ -1,6 +1,6 @@
 """Whether an author can top the open leaderboard by uploading copies, and what preventing it costs.
 
-    python -m benchmarks.ladder.gaming [cheats] [rise] [weak] [coverage] [--seasons 100] [--seed NAME]
+    python -m benchmarks.ladder.gaming [cheats|rise|weak|coverage ...] [--seasons 100] [--seed NAME] [--skill]
 
 "Plain" is a ladder that passes neither `people` nor `Candidate.rank`, and "guarded" passes both, as the
 platform does. Half the seasons have two seats and half have four. Exits with 1 if a target is missed.
@@ -34,11 +34,14 @@ RISE_LIMIT = 150
 class Seasons:
     seed: str
     count: int
+    skill: bool
 
     def start(self, name: str, *, guarded: bool, history: int, share: float = 1) -> Iterator[OpenLadder]:
         for number in range(max(2, round(self.count * share))):
             seats = 4 if number % 2 else 2
-            yield OpenLadder(f"{self.seed} {name} {number}", seats, guarded=guarded, history=history)
+            yield OpenLadder(
+                f"{self.seed} {name} {number}", seats, guarded=guarded, history=history, skill=self.skill
+            )
 
 
 def keep_luckiest(
@@ -192,10 +195,11 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)} (default: all)")
     parser.add_argument("--seasons", type=int, default=100, help="for the main rows; the others get a share")
     parser.add_argument("--seed", default="report", help="use another one while tuning")
+    parser.add_argument("--skill", action="store_true", help="rate skill scores instead of plain points")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"there is no part called {', '.join(sorted(unknown))}")
-    seasons = Seasons(options.seed, options.seasons)
+    seasons = Seasons(options.seed, options.seasons, options.skill)
     misses = [miss for part in options.parts or PARTS for miss in PARTS[part](seasons)]
     for miss in misses:
         print(f"Missed: {miss}.")

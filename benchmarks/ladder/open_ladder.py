@@ -7,7 +7,7 @@ from copy import copy
 from dataclasses import replace
 from random import Random
 
-from benchmarks.ladder.season import SHARED_LUCK, VARIANCE_RATIOS, simulated_play
+from benchmarks.ladder.season import VARIANCE_RATIOS, simulated_play
 from hotel_scoring.matchmaking import Candidate, choose_tables, get_pause_seconds
 from hotel_scoring.ratings import REFERENCE_RATING, MatchResult, fit_ratings, rank
 
@@ -19,14 +19,21 @@ MATCH_SECONDS = 10.0
 BATCH = 16
 """The most matches between two refits. The platform refits more often, which is too slow to simulate."""
 _REFERENCE = 0
+_SHARED_LUCK = 0.7
 
 
 class OpenLadder:
-    """Authors are numbered from 1, and each has one place. `guarded` passes `people` and `rank` on."""
+    """Authors are numbered from 1, and each has one place. `guarded` passes `people` and `rank` on.
 
-    def __init__(self, seed: str, seats: int, *, guarded: bool, history: int = 0) -> None:
+    With `skill`, matches report their luck.
+    """
+
+    def __init__(
+        self, seed: str, seats: int, *, guarded: bool, history: int = 0, skill: bool = False
+    ) -> None:
         """Enter all authors but the last, and let each play about `history` matches at random tables."""
         self.seats, self.guarded, self.rng = seats, guarded, Random(seed)
+        self._variance_ratio = VARIANCE_RATIOS[seats] if skill else 1
         self.truth = [REFERENCE_RATING]
         self.people: dict[int, frozenset[int]] = {_REFERENCE: frozenset()}
         self.active: dict[int, int] = {}
@@ -53,8 +60,7 @@ class OpenLadder:
         self.truth.append(STRENGTH + gain)
         self.people[version] = frozenset([author])
         self._owners[version] = ("team", version) if new_team else author
-        seed = self.rng.getrandbits(64)
-        self._play = simulated_play(self.truth, SHARED_LUCK, seed, VARIANCE_RATIOS[self.seats])
+        self._play = simulated_play(self.truth, _SHARED_LUCK, self.rng.getrandbits(64), self._variance_ratio)
         self.activate(author, version)
         return version
 

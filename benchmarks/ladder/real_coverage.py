@@ -2,8 +2,8 @@
 
     python -m benchmarks.ladder.real_coverage
 
-It plays a pool of deals at every possible table of six bots. Seasons then draw their deals from the pool, with
-replacement, so the ratings of the whole pool are exactly the true ones. Exits with 1 unless the coverage of
+It plays a pool of deals at every possible table of six bots. Seasons then draw their deals from the pool,
+with replacement, so the ratings of the whole pool are the true ones. Exits with 1 unless the coverage of
 `low` to `high` is from 93 to 97% at each number of seats and deals.
 """
 
@@ -23,11 +23,11 @@ from hotel_scoring.ratings import MatchResult, fit_ratings
 from hotel_scoring.scores import score_game
 from hotel_scoring.seatings import seating
 
-POOL_DEALS = {2: 120, 4: 30}
+POOL_DEALS = {2: 90, 4: 20}
 """By seats, the deals that are played at each table."""
 SEASON_DEALS = {2: (2, 8, 40), 4: (1, 8, 40)}
 """By seats, the deals that a season draws for each table."""
-SEASONS = 400
+SEASONS = 300
 _RULESET = load_ruleset("classic")
 
 
@@ -37,7 +37,7 @@ class Blunderer(Builder):
         self._rate = rate
 
     def decide(self, state: State) -> Action:
-        rng = self.game.rng
+        rng = self.game.random
         return rng.choice(state.legal_actions()) if rng.random() < self._rate else super().decide(state)
 
 

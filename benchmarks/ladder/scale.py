@@ -2,8 +2,8 @@
 
     python -m benchmarks.ladder.scale [--weeks 4]
 
-Exits with 1 if ten times either takes over 12 times the CPU time or memory. `--weeks` also times one refit from
-a running tally, that far into a season of a million games a day.
+Exits with 1 if ten times either takes over 12 times the CPU time or memory. `--weeks` also times one refit
+from a running tally, that far into a season of a million games a day.
 """
 
 import argparse
@@ -14,7 +14,7 @@ import tracemalloc
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache
-from itertools import islice
+from itertools import islice, pairwise
 from random import Random
 
 import numpy as np
@@ -82,10 +82,13 @@ def measure_margins() -> None:
     active = list(range(ACTIVE))
     tally = Tally(play_season(active, 2000, 20_000))
     sampled, exact = fit_ratings(tally, 0, active), fit_ratings(tally, 0, active, exact=True)
-    pairs = list(zip(active, active[1:], strict=False))
+    pairs = list(pairwise(active))
     for name, ratios in (
         ("ratings", [sampled[each].margin / exact[each].margin for each in exact]),
-        ("differences", [sampled.difference(*each).margin / exact.difference(*each).margin for each in pairs]),
+        (
+            "differences",
+            [sampled.difference(*each).margin / exact.difference(*each).margin for each in pairs],
+        ),
     ):
         errors = np.abs(np.array(ratios) - 1)
         print(f"Estimated margins of {name} are off by {errors.mean():.1%}, and at most {errors.max():.1%}")

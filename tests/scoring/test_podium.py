@@ -25,7 +25,9 @@ def rate(truth, **options):
 
 def play_podium_run(tally, play, players, seats, budget):
     rounds = []
-    while tables := choose_round(fit_ratings(tally, REFERENCE), players, seats, budget, sum(map(len, rounds)), 0):
+    while tables := choose_round(
+        fit_ratings(tally, REFERENCE), players, seats, budget, sum(map(len, rounds)), 0
+    ):
         tally.add(map(play, tables))
         rounds.append(tables)
     return rounds
@@ -58,7 +60,9 @@ def test_the_same_results_and_seed_give_the_same_tables():
 
 def test_a_decided_podium_needs_no_more_matches():
     ratings = rate([1800, 1700, 1600, 1500, 1400, 1400], each=60)
-    assert estimate_podium(ratings, range(6)) == Podium((0, 1, 2), 1, {0: (1, 0, 0), 1: (0, 1, 0), 2: (0, 0, 1)})
+    assert estimate_podium(ratings, range(6)) == Podium(
+        (0, 1, 2), 1, {0: (1, 0, 0), 1: (0, 1, 0), 2: (0, 0, 1)}
+    )
     assert choose_round(ratings, range(6), 2, 100, 0, 0) == []
 
 
@@ -94,7 +98,9 @@ def test_the_chances_of_two_players_follow_from_their_difference():
 def test_each_place_is_shared_out_and_the_whole_podium_is_less_sure_than_any():
     podium = estimate_podium(rate(CLOSE_TOP), range(len(CLOSE_TOP)))
     assert [sum(place) for place in zip(*podium.chances.values(), strict=True)] == pytest.approx([1] * 3)
-    assert podium.certainty < min(podium.chances[player][place] for place, player in enumerate(podium.players))
+    assert podium.certainty < min(
+        podium.chances[player][place] for place, player in enumerate(podium.players)
+    )
 
 
 def test_too_few_players_or_matches_give_a_short_podium_and_no_tables():

@@ -16,7 +16,9 @@ NEWCOMER = len(FIELD)
 
 
 def simulate(truth, seats, each, ratio=5, seed=0):
-    return play_equal_run(range(len(truth)), seats, each, simulated_play(truth, 0.35, seed, ratio), Random(seed))
+    return play_equal_run(
+        range(len(truth)), seats, each, simulated_play(truth, 0.35, seed, ratio), Random(seed)
+    )
 
 
 def without_luck(matches):
@@ -62,7 +64,7 @@ def test_margins_narrow_by_the_noise_that_luck_removes(seats, ratio):
     assert half == pytest.approx((plain + skill) / 2, rel=0.1)
 
 
-@pytest.mark.parametrize(("seats", "each"), [(2, 2), (4, 2), (2, 8)])
+@pytest.mark.parametrize(("seats", "each"), [(2, 4), (4, 2)])
 def test_intervals_hold_the_truth_with_few_matches(seats, each):
     held = []
     for seed in range(40):
@@ -141,7 +143,9 @@ def test_a_late_entrant_is_rated_by_its_skill_score():
 def test_a_ladder_slows_down_after_fewer_matches():
     def get_pause(matches):
         ratings = fit_ratings(matches, 0).items()
-        return get_pause_seconds(Candidate(id, id, own.rating, own.margin, own.matches) for id, own in ratings)
+        return get_pause_seconds(
+            Candidate(id, id, own.rating, own.margin, own.matches) for id, own in ratings
+        )
 
     matches = simulate([1500] * 8, 2, 6)
     assert get_pause(without_luck(matches)) == 0

@@ -24,7 +24,8 @@ def shuffle(match, rng):
     chairs = rng.sample(range(len(match.entrants)), len(match.entrants))
     deals = rng.sample(range(len(match.deals)), len(match.deals))
     points, luck = (
-        [[rows[deal][chair] for chair in chairs] for deal in deals if rows] for rows in (match.deals, match.luck)
+        [[rows[deal][chair] for chair in chairs] for deal in deals if rows]
+        for rows in (match.deals, match.luck)
     )
     return MatchResult([match.entrants[chair] for chair in chairs], points, luck)
 
@@ -71,5 +72,5 @@ def test_a_large_season_has_the_exact_ratings_and_nearly_the_exact_margins():
     assert sum(margins[:-3]) == pytest.approx(sum(exact_margins[:-3]), rel=0.01)
     for pair in *pairwise(player for player in active if player in exact), (9001, 9002):
         assert ratings.difference(*pair).margin == pytest.approx(exact.difference(*pair).margin, rel=0.15)
-    assert ratings.difference(5, 5).margin == 0
+    assert ratings.difference(0, 0).margin == 0
     assert dict(fit_ratings(reversed(matches), 0, [9003])) == dict(ratings)

@@ -79,6 +79,10 @@ def _draw_noise(pairs: Pairs, noise: Floats, precision: Floats) -> NDArray[np.fl
         batch = slice(start, start + step)
         deviations = np.sqrt(np.maximum(noise[batch], 0))
         players = np.column_stack([pairs.first[batch], pairs.second[batch]]).ravel()
-        columns = np.outer(deviations, [1, -1]).astype(np.float32).ravel(), players, np.arange(0, len(players) + 1, 2)
+        columns = (
+            np.outer(deviations, [1, -1]).astype(np.float32).ravel(),
+            players,
+            np.arange(0, len(players) + 1, 2),
+        )
         draws += csc_array(columns, shape=(pairs.players, len(deviations))) @ draw_signs(len(deviations))
     return draws
