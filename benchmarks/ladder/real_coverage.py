@@ -55,6 +55,7 @@ def play_game(table: Sequence[int], seed: str, rng: Random) -> Replay:
     state, dice, steps = State(_RULESET, len(bots)), Dice(seed), []
     while (result := state.result) is None:
         what = dice.roll(state) if state.is_chance else bots[state.seat].decide(state)
+        assert not isinstance(what, str)
         steps.append(Step(state.seat, what))
         state.apply(what)
     return with_luck(Replay(_RULESET, seed, ("bot",) * len(bots), tuple(steps), result))
