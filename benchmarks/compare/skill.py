@@ -15,6 +15,7 @@ from statistics import median
 import numpy as np
 
 from benchmarks.compare.error_rates import ERROR, MARGIN, Distribution, simulate
+from hotel_bot import Bot
 from hotel_bot.house import BotSpec, Builder, Temper
 from hotel_bot.tuning import play_games
 from hotel_engine import Action, State
@@ -27,6 +28,11 @@ TARGET = 1 / 3
 SEED = "c0ffee"
 
 
+class Sensible(Bot):
+    def decide(self, state: State) -> Action:
+        return state.sensible_action()
+
+
 class Blunderer(Builder):
     def decide(self, state: State) -> Action:
         if self.game.random.random() < 0.03:
@@ -34,8 +40,9 @@ class Blunderer(Builder):
         return super().decide(state)
 
 
+# The two must be close in strength, or the weights would fall on a few of their deals.
 PAIRINGS: dict[str, Sequence[BotSpec]] = {
-    "`tycoon`, `builder`": ["house:tycoon", "house:builder"],
+    "The sensible policy, `miser`": [Sensible, "house:miser"],
     "`builder`, `miser`": ["house:builder", "house:miser"],
     "`builder`, one that blunders": ["house:builder", Blunderer],
     "`builder`, one with another reserve": ["house:builder", partial(Builder, Temper(reserve=3000))],
