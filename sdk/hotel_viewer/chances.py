@@ -41,10 +41,10 @@ DEFAULT_EFFORT: Final = 20_000_000 if COMPILED else 600_000
 MAX_BYTES: Final = 64 * 1024
 """The largest size of valid data as JSON. Reject a longer body before parsing it."""
 
-_FORMAT: Final = 1
-_SCALE: Final = 1000
-_MAX_POINTS: Final = 600
-_MAX_FINDINGS: Final = 6  # of each kind: swings by dice, swings by decisions, and costly decisions
+FORMAT: Final = 1
+SCALE: Final = 1000
+MAX_POINTS: Final = 600
+MAX_FINDINGS: Final = 6  # of each kind: swings by dice, swings by decisions, and costly decisions
 _MIN_PLAYOUTS: Final = 60
 _MAX_PLAYOUTS: Final = 5000
 _MAX_ALTERNATIVES: Final = 6
@@ -100,14 +100,14 @@ def analyse(replay: Replay, *, seed: int = 0, effort: int = DEFAULT_EFFORT) -> J
     positions = [(index, state) for index, state, _ in sampled]
     playouts = effort // _estimate_playout_cost([state for _, state in positions], rng)
 
-    points = _pick_evenly(positions, max(2, playouts * 4 // 10 // _MIN_PLAYOUTS))
+    points = pick_evenly(positions, max(2, playouts * 4 // 10 // _MIN_PLAYOUTS))
     per_point = min(_MAX_PLAYOUTS, max(1, playouts * 4 // 10 // len(points)))
     curve_seed = rng.getrandbits(60)
     end = _state_after(sampled[-1][1], sampled[-1][2].what)
     curve = []
     for index, state in [*points, (len(replay.steps), end)]:
         shares = state.win_shares(per_point, curve_seed)
-        curve.append({"step": index, "chances": [round(_SCALE * share) for share in shares]})
+        curve.append({"step": index, "chances": [round(SCALE * share) for share in shares]})
 
     rolls, choices, alternatives = _build_comparisons(replay, sampled)
     swings = _find_largest(rolls, playouts * 15 // 100, rng)
@@ -115,7 +115,7 @@ def analyse(replay: Replay, *, seed: int = 0, effort: int = DEFAULT_EFFORT) -> J
     drops = {swing.comparison.step for swing in swings if swing.size < -swing.margin}
     costly = _find_largest(alternatives, playouts * 33 // 100, rng, drops)
     return {
-        "format": _FORMAT,
+        "format": FORMAT,
         "playouts": per_point,
         "curve": curve,
         "swings": [
@@ -136,7 +136,7 @@ def _finding_to_dict(finding: _Finding) -> Json:
     return {"step": finding.comparison.step, "seat": finding.comparison.seat, "margin": finding.margin}
 
 
-def _pick_evenly(items: Sequence[Item], limit: int) -> list[Item]:
+def pick_evenly(items: Sequence[Item], limit: int) -> list[Item]:
     """Return at most `limit` evenly spaced items, including the first and the last."""
     if len(items) <= limit or limit < 2:
         return list(items[:limit])
@@ -151,7 +151,7 @@ def _state_after(state: State, what: Action | Roll) -> State:
 
 def _sample_steps(replay: Replay) -> list[tuple[int, State, Step]]:
     """Return (index, position before, step) for every step, or for a sample if the game is very long."""
-    indexes = set(_pick_evenly(range(len(replay.steps)), _MAX_POINTS - 1))
+    indexes = set(pick_evenly(range(len(replay.steps)), MAX_POINTS - 1))
     found = [(0, State(replay.ruleset, len(replay.players)), replay.steps[0])]
     for index, (_, _, state) in enumerate(replay.walk(), 1):
         if index in indexes:
@@ -161,7 +161,7 @@ def _sample_steps(replay: Replay) -> list[tuple[int, State, Step]]:
 
 def _estimate_playout_cost(states: Sequence[State], rng: random.Random) -> int:
     """The cost is in turns, plus a little for starting. A turn takes longer on a board with many hotels."""
-    turns = [state.playout(rng.getrandbits(60)).turns - state.turns for state in _pick_evenly(states, 32)]
+    turns = [state.playout(rng.getrandbits(60)).turns - state.turns for state in pick_evenly(states, 32)]
     return round((10 + statistics.fmean(turns)) * max(1, len(states[0].ruleset.hotels) / 8))
 
 
@@ -189,9 +189,9 @@ def _build_comparisons(
 
 def _list_alternatives(state: State) -> list[Action]:
     if bids := state.bid_range():
-        actions = [Pass(), *map(Bid, _pick_evenly(bids, 3))]
+        actions = [Pass(), *map(Bid, pick_evenly(bids, 3))]
     else:
-        actions = _pick_evenly(state.legal_actions(), _MAX_ALTERNATIVES)
+        actions = pick_evenly(state.legal_actions(), _MAX_ALTERNATIVES)
     return list(dict.fromkeys([state.sensible_action(), *actions]))
 
 
@@ -203,12 +203,12 @@ def _find_largest(
     The best of many noisy estimates is biased upwards, so the shortlist's estimates are never reported.
     The steps in `keep_steps` are already known to matter, and are never eliminated.
     """
-    finalists = min(_MAX_FINDINGS, playouts // (3 * 2 * _BATCHES * 2))
+    finalists = min(MAX_FINDINGS, playouts // (3 * 2 * _BATCHES * 2))
     if not comparisons or not finalists:
         return []
     rounds = max(1, (len(comparisons) // finalists).bit_length() - 1)
     per_round = playouts * 2 // 3 // rounds // 2
-    candidates = _pick_evenly(comparisons, per_round)
+    candidates = pick_evenly(comparisons, per_round)
     for rounds_left in range(rounds, 0, -1):
         count, seed = min(_MAX_PLAYOUTS, per_round // len(candidates)), rng.getrandbits(60)
         for comparison in candidates:
@@ -220,7 +220,7 @@ def _find_largest(
             candidates = [each for each in candidates if each in leaders or each.step in keep_steps]
     count = min(_MAX_PLAYOUTS // _BATCHES, playouts // 3 // (2 * _BATCHES * finalists))
     findings = [_measure(each, count, rng) for each in _limit_per_group(candidates, 1)[:finalists]]
-    return [finding for finding in findings if abs(finding.size) >= _MIN_EFFECT * _SCALE]
+    return [finding for finding in findings if abs(finding.size) >= _MIN_EFFECT * SCALE]
 
 
 def _limit_per_group(candidates: list[_Comparison], limit: int) -> list[_Comparison]:
@@ -239,7 +239,7 @@ def _measure(comparison: _Comparison, count: int, rng: random.Random) -> _Findin
     margin = _STUDENT_T * statistics.stdev(batches) / _BATCHES**0.5
     # The rule of three: even if all batches agree, an event of probability 3/n may have been missed.
     margin = min(1, max(margin, 3 / (count * _BATCHES)))
-    return _Finding(comparison, round(_SCALE * statistics.fmean(batches)), max(1, round(_SCALE * margin)))
+    return _Finding(comparison, round(SCALE * statistics.fmean(batches)), max(1, round(SCALE * margin)))
 
 
 def _get_cause(step: Step) -> str:
@@ -250,20 +250,20 @@ def read_chances(data: object, replay: Replay) -> Json:
     """Validate parsed JSON against its game, and return only the known keys. Raises `ChancesError`."""
     root = Field(data, ChancesError)
     last, seats = len(replay.steps), len(replay.players)
-    version = root["format"].integer(_FORMAT, _FORMAT)
+    version = root["format"].integer(FORMAT, FORMAT)
     curve: list[Json] = []
-    for point in root["curve"].items(2, _MAX_POINTS):
+    for point in root["curve"].items(2, MAX_POINTS):
         step = point["step"].integer(curve[-1]["step"] + 1, last) if curve else point["step"].integer(0, 0)
-        chances = [chance.integer(0, _SCALE) for chance in point["chances"].items(seats, seats)]
-        if abs(sum(chances) - _SCALE) > seats:
-            point["chances"].fail(f"must add up to {_SCALE}")
+        chances = [chance.integer(0, SCALE) for chance in point["chances"].items(seats, seats)]
+        if abs(sum(chances) - SCALE) > seats:
+            point["chances"].fail(f"must add up to {SCALE}")
         curve.append({"step": step, "chances": chances})
     return {
         "format": version,
-        "playouts": root["playouts"].integer(1, 10**9),
+        "playouts": root["playouts"].integer(0, 10**9),
         "curve": curve,
-        "swings": [_read_swing(swing, replay) for swing in root["swings"].items(0, 2 * _MAX_FINDINGS)],
-        "costly": [_read_costly(costly, replay) for costly in root["costly"].items(0, _MAX_FINDINGS)],
+        "swings": [_read_swing(swing, replay) for swing in root["swings"].items(0, 2 * MAX_FINDINGS)],
+        "costly": [_read_costly(costly, replay) for costly in root["costly"].items(0, MAX_FINDINGS)],
     }
 
 
@@ -273,7 +273,7 @@ def _read_finding(field: Field, replay: Replay) -> Json:
     return {
         "step": step,
         "seat": field["seat"].integer(seat, seat),
-        "margin": field["margin"].integer(0, _SCALE),
+        "margin": field["margin"].integer(0, SCALE),
     }
 
 
@@ -282,7 +282,7 @@ def _read_swing(field: Field, replay: Replay) -> Json:
     cause = _get_cause(replay.steps[finding["step"]])
     if field["cause"].value != cause:
         field["cause"].expected(f'"{cause}"')
-    return finding | {"cause": cause, "change": field["change"].integer(-_SCALE, _SCALE)}
+    return finding | {"cause": cause, "change": field["change"].integer(-SCALE, SCALE)}
 
 
 def _read_costly(field: Field, replay: Replay) -> Json:
@@ -293,4 +293,4 @@ def _read_costly(field: Field, replay: Replay) -> Json:
         better = parse_action(field["better"].text(100))
     except NotationError:
         field["better"].expected("an action")
-    return finding | {"better": str(better), "loss": field["loss"].integer(1, _SCALE)}
+    return finding | {"better": str(better), "loss": field["loss"].integer(1, SCALE)}
