@@ -56,7 +56,8 @@ def viewer_data(
 
     Anyone who receives the data can read `logs`, so pass only the seats that this user may see. `places` are
     the scored places by seat; the default is the rules' places, which ignore faults. `source` is the file or
-    URL for `hotel play --from`. `chances_url` serves the JSON of `chances.analyse`, or 202 while pending.
+    URL for `hotel play --from`. `chances_url` serves the JSON of `review.review_game` or `chances.analyse`,
+    or 202 while it is pending.
     """
     if len(replay.steps) > MAX_STEPS:
         raise ReplayError(

@@ -1,9 +1,10 @@
 """Reviews a game with the evaluator. The data has the keys that `hotel_viewer.chances` lists, and these:
 
-    model     the model's id. `playouts` and every `margin` are 0
-    split     for each seat: start + luck + decisions = result, and the number and the total loss of its
-              mistakes
-    judged    how many of the game's `choices` were judged
+model     the model's id. `playouts` and every `margin` are 0
+split     for each seat: start + luck + decisions = result, and the number and the total loss of its
+          mistakes
+mistakes  step, seat, kind, better, loss: all of them, where `costly` has only the largest
+judged    how many of the game's `choices` were judged
 """
 
 from collections import Counter
@@ -18,7 +19,15 @@ from hotel_evaluator.lookahead import expand_rolls
 from hotel_evaluator.model import Chances
 from hotel_viewer.chances import FORMAT, MAX_FINDINGS, MAX_POINTS, SCALE, pick_evenly
 from hotel_viewer.frames import Json
-from hotel_viewer.mistakes import MAX_CHOICES, MIN_LOSS, Choice, Mistake, evaluate_at, find_mistakes, list_choices
+from hotel_viewer.mistakes import (
+    MAX_CHOICES,
+    MIN_LOSS,
+    Choice,
+    Mistake,
+    evaluate_at,
+    find_mistakes,
+    list_choices,
+)
 from hotel_viewer.split import build_split
 
 __all__ = ["choose_model", "review_game"]
@@ -37,11 +46,15 @@ def choose_model(ruleset: Ruleset, seats: int, model_id: str = "") -> Model | No
 
 def review_game(replay: Replay, model: Model | None = None) -> Json | None:
     """Review a verified game, by default with its own model. Return None if its ruleset has no model."""
-    model = model or choose_model(replay.ruleset, len(replay.players), replay.luck.model if replay.luck else "")
+    model = model or choose_model(
+        replay.ruleset, len(replay.players), replay.luck.model if replay.luck else ""
+    )
     if model is None:
         return None
     positions = _list_positions(replay)
-    chances = dict(zip(positions, evaluate_at(replay, model, [*positions.values()], [*positions]), strict=True))
+    chances = dict(
+        zip(positions, evaluate_at(replay, model, [*positions.values()], [*positions]), strict=True)
+    )
     choices = list_choices(replay)
     mistakes = find_mistakes(replay, model, choices)
 
@@ -61,11 +74,8 @@ def review_game(replay: Replay, model: Model | None = None) -> Json | None:
             for step in pick_evenly(list(chances), MAX_POINTS)
         ],
         "swings": _sort_swings(swings),
-        "costly": [
-            {"step": each.step, "seat": each.seat, "margin": 0}
-            | {"better": str(each.better), "loss": _scale(each.loss)}
-            for each in _pick_costliest(mistakes)
-        ],
+        "costly": [_mistake_to_dict(each) | {"margin": 0} for each in _pick_costliest(mistakes)],
+        "mistakes": [_mistake_to_dict(each) | {"kind": each.kind.value} for each in mistakes],
         "split": split,
         "choices": len(choices),
         "judged": min(len(choices), MAX_CHOICES),
@@ -74,6 +84,15 @@ def review_game(replay: Replay, model: Model | None = None) -> Json | None:
 
 def _scale(chance: float) -> int:
     return round(SCALE * chance)
+
+
+def _mistake_to_dict(mistake: Mistake) -> Json:
+    return {
+        "step": mistake.step,
+        "seat": mistake.seat,
+        "better": str(mistake.better),
+        "loss": _scale(mistake.loss),
+    }
 
 
 def _list_positions(replay: Replay) -> dict[int, State]:
@@ -116,7 +135,9 @@ def _find_dice_swings(
     return _sort_swings(swings)[:MAX_FINDINGS]
 
 
-def _find_decision_swings(replay: Replay, chances: dict[int, Chances], choices: Sequence[Choice]) -> list[Json]:
+def _find_decision_swings(
+    replay: Replay, chances: dict[int, Chances], choices: Sequence[Choice]
+) -> list[Json]:
     """An auction is one swing, which belongs to its winning bid, or to the sale if nobody bid."""
     by_step = {choice.step: choice for choice in choices}
     swings = []

@@ -25,7 +25,7 @@ body { margin: 0; padding: clamp(6px, 1.2vw, 20px); background: #f4f1ea; }
 
 
 def standalone_page(data: Json, *, chances: Json | None = None) -> str:
-    """Return the HTML of a page that shows `viewer_data`, and the result of `chances.analyse` if given."""
+    """Return the HTML of a page that shows `viewer_data`, and the game's review if `chances` is given."""
     script = _bundle("viewer", set())
     style = _STYLE_IMPORT.sub(lambda match: _read_asset(match[1]), _read_asset("viewer.css")) + _PAGE_STYLE
     policy = (

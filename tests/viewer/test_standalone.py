@@ -20,7 +20,7 @@ def hotel_view(*arguments, **environment):
     return subprocess.run(command, capture_output=True, text=True, env=os.environ | environment, check=False)
 
 
-def test_the_saved_file_plays_offline_and_has_the_scored_places(tmp_path, page):
+def test_the_saved_file_plays_offline_and_has_the_scored_places_and_the_review(tmp_path, page):
     winner = EXAMPLE.result.places.index(1)
     faults = (Fault(winner, len(EXAMPLE.steps), FaultKind.CRASH),)
     save_replay(replace(EXAMPLE, faults=faults), tmp_path / "game.json")
@@ -31,10 +31,11 @@ def test_the_saved_file_plays_offline_and_has_the_scored_places(tmp_path, page):
     page.goto(out.as_uri())
     page.get_by_role("button", name="Go to the end").click()
     assert page.locator(".hv-result li").last.text_content() == f"3rdplayer-{winner}fault: crash"
+    assert page.locator(".hv-split tbody tr").nth(winner).locator("td").nth(3).text_content() == "0%"
     assert requests == [out.as_uri()]
 
 
-def test_chances_are_worked_out_on_request_and_saved_with_the_page(tmp_path, page):
+def test_without_a_model_chances_are_worked_out_on_request_and_saved_with_the_page(tmp_path, page):
     save_replay(play_game(modify_ruleset("classic", max_turns=2), "ab"), tmp_path / "game.json")
     assert hotel_view(tmp_path / "game.json", "--chances", "--out", tmp_path / "game.html").returncode == 0
     page.goto((tmp_path / "game.html").as_uri())

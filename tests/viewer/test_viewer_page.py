@@ -27,6 +27,16 @@ CHANCES = {
     "swings": [{"step": 108, "seat": 1, "cause": "dice", "change": -250, "margin": 40}],
     "costly": [{"step": FIRST_DECISION, "seat": OWN_LOG.seat, "better": "pass", "loss": 30, "margin": 50}],
 }
+REVIEW = CHANCES | {
+    "playouts": 0,
+    "model": "classic-3-00000000",
+    "swings": [CHANCES["swings"][0] | {"margin": 0}],
+    "costly": [CHANCES["costly"][0] | {"margin": 0}],
+    "mistakes": CHANCES["costly"],
+    "split": [{"start": 333, "luck": 125, "decisions": -458, "result": 0, "mistakes": 2, "loss": 90}] * 3,
+    "choices": 1200,
+    "judged": 300,
+}
 
 
 def get_step(root):
@@ -228,6 +238,16 @@ def test_big_decisions_do_not_crowd_the_dice_out_of_the_swings_and_bids_read_as_
     assert "chose “Bid 1,000” over “Bid 2,500”" in root.locator(".hv-box li").last.text_content()
 
 
+def test_a_review_shows_luck_and_decisions_and_a_link_to_a_mistake_opens_its_explanation(open_viewer, site):
+    site.responses["/chances.json"] = [(200, REVIEW)]
+    root = open_viewer(viewer_data(EXAMPLE, chances_url="/chances.json"), FIRST_DECISION)
+    expect(root.get_by_text("The evaluator prefers “Pass”, by 3 points")).to_be_visible(timeout=60_000)
+    cells = root.locator(".hv-split tbody tr").first.locator("td").all_text_contents()
+    assert cells == ["33.3%", "+12.5", "\N{MINUS SIGN}45.8", "0%", "2, costing 9.0"]
+    text = root.locator(".hv-chances").text_content()
+    assert ("±" in text, "only 300 of its 1,200 decisions" in text) == (False, True)
+
+
 def test_a_showcase_opens_at_the_turn_in_the_middle_of_the_game(open_viewer, site):
     site.attributes = "data-compact data-midgame"
     assert get_step(open_viewer(DATA)) == max(step for step in TURN_STARTS if step <= LAST / 2)
@@ -237,7 +257,7 @@ def test_a_showcase_opens_at_the_turn_in_the_middle_of_the_game(open_viewer, sit
 def test_axe_finds_no_serious_violation_and_nothing_overflows(open_viewer, page, site, scheme, width):
     page.emulate_media(color_scheme=scheme)
     page.set_viewport_size({"width": width, "height": 800})
-    site.responses["/chances.json"] = [(200, CHANCES)]
+    site.responses["/chances.json"] = [(200, REVIEW)]
     data = viewer_data(EXAMPLE, logs=[OWN_LOG], rotations=ROTATIONS, chances_url="/chances.json")
     root = open_viewer(data, FIRST_DECISION)
     root.get_by_text("Biggest swings").wait_for()

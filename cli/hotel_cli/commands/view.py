@@ -17,13 +17,17 @@ def view(
         Path | None, typer.Option(metavar="FILE", help="Save one self-contained HTML file, and open nothing.")
     ] = None,
     chances: Annotated[
-        bool, typer.Option("--chances", help="Also estimate the winning chances. It takes a few seconds.")
+        bool,
+        typer.Option(
+            "--chances", help="If the ruleset has no model, estimate the winning chances by playouts."
+        ),
     ] = False,
 ) -> None:
     """Watch a replay in your browser, offline."""
     from hotel_scoring.scores import score_game
     from hotel_viewer import standalone_page, viewer_data
     from hotel_viewer.chances import analyse
+    from hotel_viewer.review import review_game
 
     replay = open_replay(source)
     is_file = not is_url(source)
@@ -33,9 +37,11 @@ def view(
     resume_from = str(Path(source).resolve()) if is_file and out is None else source
     places = [score.place for score in score_game(replay.result, replay.faults)]
     data = viewer_data(replay, places=places, source=resume_from)
-    if chances:
+    review = review_game(replay)
+    if review is None and chances:
         echo_err("Estimating the winning chances...")
-    page = standalone_page(data, chances=analyse(replay) if chances else None)
+        review = analyse(replay)
+    page = standalone_page(data, chances=review)
     if out is None:
         _open_in_browser(page)
     else:

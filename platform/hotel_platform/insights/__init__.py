@@ -1,1 +1,1 @@
-"""Statistics on what each version buys and builds, and on its faults."""
+"""Statistics on what each version buys and builds, and on its faults and mistakes."""

@@ -8,7 +8,8 @@ class InsightsConfig(AppConfig):
     name = "hotel_platform.insights"
 
     def ready(self) -> None:
-        from hotel_platform.insights import receivers
+        from hotel_platform.insights import periodic, receivers
 
         hooks.on_match_finished.register(receivers.count_habits)
+        hooks.periodic_jobs.extend(periodic.JOBS)
         hooks.fill_slots(self.label, Slot.BOT, Slot.VERSION)

@@ -34,4 +34,5 @@ def _save_tallies(match: Match, tallies: dict[int, Tally]) -> None:
         total = habits.get_tally()
         total.add(tallies[habits.pk])
         habits.data = msgspec.to_builtins(total)
-        habits.save(update_fields=["data"])
+        habits.is_review_due |= bool(match.luck_model)
+        habits.save(update_fields=["data", "is_review_due"])

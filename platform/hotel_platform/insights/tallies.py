@@ -35,6 +35,15 @@ class FaultTally(msgspec.Struct):
     latest: list[FaultExample] = []
 
 
+class MistakeTally(msgspec.Struct, array_like=True):
+    """One kind of mistake in one game. A loss is a winning chance, from 0 to 1."""
+
+    worst_loss: float
+    worst_step: int
+    count: int = 0
+    loss: float = 0.0
+
+
 class Tally(msgspec.Struct):
     games: int = 0
     hotels: dict[str, HotelTally] = {}

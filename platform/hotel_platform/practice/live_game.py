@@ -13,8 +13,9 @@ from hotel_viewer.narration import describe_result
 
 VISITOR_SEAT: Final = 0
 ROLL: Final = "roll"
-OPPONENTS: Final = {name: bot for name, bot in HOUSE_BOTS.items() if bot.on_ladder}
-"""House bots that are too slow for the ladder are also too slow for a web request."""
+QUICK_BOTS: Final = ("random", "builder", "miser", "tycoon")
+"""They take microseconds to decide, so they can play a game to its end within one web request."""
+OPPONENTS: Final = {name: bot for name, bot in HOUSE_BOTS.items() if name in (*QUICK_BOTS, "master")}
 
 
 class LiveGame:

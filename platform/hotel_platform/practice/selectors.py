@@ -7,9 +7,16 @@ from hotel_platform.core.errors import ConflictError
 from hotel_platform.core.tokens import hash_token
 from hotel_platform.practice.live_game import LiveGame
 from hotel_platform.practice.models import PracticeGame
+from hotel_platform.reviews.cache import get_or_compute
+from hotel_viewer.chances import DEFAULT_EFFORT, analyse
 from hotel_viewer.frames import Json, table_data
+from hotel_viewer.review import review_game
+from hotel_viewer.split import split_by_playouts
 
 _RECENT_FRAMES: Final = 40
+# A short game has no model, but its playouts are so brief that a tenth of a worker's effort is enough.
+_CHANCES_EFFORT: Final = DEFAULT_EFFORT * 7 // 100
+_SPLIT_EFFORT: Final = DEFAULT_EFFORT * 3 // 100
 
 
 def get_visitor_games(token: str) -> QuerySet[PracticeGame]:
@@ -28,6 +35,23 @@ def get_position(game: PracticeGame) -> Json:
 
 
 def get_replay(game: PracticeGame) -> Replay:
+    _check_is_over(game)
+    return load_live_game(game).to_replay()
+
+
+def get_chances(game: PracticeGame, requester: str) -> Json | None:
+    """Return the review of a finished game, or None if the caller should ask again."""
+    _check_is_over(game)
+    inputs = game.ruleset_id, game.secret_seed, game.steps
+    return get_or_compute(inputs, lambda: _review(get_replay(game)), requester)
+
+
+def _check_is_over(game: PracticeGame) -> None:
     if not game.is_over:
         raise ConflictError("Finish the game first. A replay contains the seed, which would reveal the dice.")
-    return load_live_game(game).to_replay()
+
+
+def _review(replay: Replay) -> Json:
+    if review := review_game(replay):
+        return review
+    return analyse(replay, effort=_CHANCES_EFFORT) | {"split": split_by_playouts(replay, _SPLIT_EFFORT)}

@@ -3,9 +3,10 @@ from typing import Final
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.gzip import gzip_page
-from django.views.decorators.http import require_http_methods
+from django.views.decorators.http import require_GET, require_http_methods
 
 from hotel_engine import replay_to_dict
 from hotel_platform.core.errors import RefusedError
@@ -15,6 +16,7 @@ from hotel_platform.practice import conf, selectors, services
 from hotel_platform.practice.forms import MoveForm, StartForm
 from hotel_platform.practice.live_game import OPPONENTS
 from hotel_platform.practice.models import PracticeGame
+from hotel_platform.reviews.views import respond_with_chances
 from hotel_viewer import viewer_data
 
 # A session would store a row for every visitor and be lost on log-out, so the games have their own cookie.
@@ -99,9 +101,17 @@ def watch(request: HttpRequest, pk: int) -> HttpResponse:
 @gzip_page
 @never_cache
 def viewer_json(request: HttpRequest, pk: int) -> JsonResponse:
-    return JsonResponse(
-        viewer_data(selectors.get_replay(_get_own_game(request, pk)), source=f"practice-{pk}.json")
-    )
+    replay = selectors.get_replay(_get_own_game(request, pk))
+    chances_url = reverse("practice-chances", args=[pk])
+    return JsonResponse(viewer_data(replay, source=f"practice-{pk}.json", chances_url=chances_url))
+
+
+@require_GET
+@gzip_page
+@never_cache
+def chances(request: HttpRequest, pk: int) -> JsonResponse:
+    requester = get_caller_key(request)
+    return respond_with_chances(lambda: selectors.get_chances(_get_own_game(request, pk), requester))
 
 
 @never_cache

@@ -1,1 +1,1 @@
-"""Winning chances of finished games, computed by workers."""
+"""Winning chances of finished games, from the evaluator or from a worker's playouts."""

@@ -5,7 +5,7 @@ from hotel_platform.matches.models import Game
 
 
 class Review(models.Model):
-    """The winning chances of a game, created when they are first requested."""
+    """A game's winning chances by playouts, created on the first request if the ruleset has no model."""
 
     game = models.OneToOneField(Game, models.CASCADE, related_name="review")
     job = models.OneToOneField(Job, models.PROTECT, related_name="review")

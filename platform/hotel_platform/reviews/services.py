@@ -8,9 +8,10 @@ from hotel_platform.core.throttling import RateLimit
 from hotel_platform.jobs.models import UNFINISHED, Job
 from hotel_platform.jobs.services.lifecycle import enqueue
 from hotel_platform.matches.models import Game
-from hotel_platform.matches.selectors import load_replay
-from hotel_platform.reviews import conf
+from hotel_platform.matches.selectors import PrunedError, load_replay
+from hotel_platform.reviews import cache, conf
 from hotel_platform.reviews.models import Review
+from hotel_viewer.review import choose_model, review_game
 
 
 class ReviewAbandonedError(RefusedError):
@@ -21,15 +22,21 @@ class ReviewAbandonedError(RefusedError):
 
 
 def get_or_request_chances(game: Game, *, requester: str) -> dict[str, Any] | None:
-    """Return None if the caller should ask again, because the review is pending or the queue is full."""
+    """Return None if the caller should ask again, because the review is pending or the arena is busy."""
     review = Review.objects.select_related("job").filter(game=game).first()
+    if review is not None and review.chances is not None:
+        return dict(review.chances)
+    if game.is_pruned:
+        raise PrunedError
+    match = game.match
+    if model := choose_model(match.ruleset.rules, match.seats, match.luck_model):
+        inputs = match.ruleset_id, match.secret_seeds[game.deal], game.pk, game.luck, model.id
+        return cache.get_or_compute(inputs, lambda: review_game(load_replay(game), model), requester)
     if review is None:
         _request_review(game, requester)
-        return None
-    if review.chances is None and review.job.is_finished:
+    elif review.job.is_finished:
         raise ReviewAbandonedError
-    chances: dict[str, Any] | None = review.chances
-    return chances
+    return None
 
 
 def _queue_has_room() -> bool:

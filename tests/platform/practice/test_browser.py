@@ -62,6 +62,7 @@ def test_a_visitor_plays_a_whole_short_game_and_takes_its_replay(
 
     panel.get_by_role("link", name="Watch the replay").click()
     expect(page.locator(".hv-counter")).to_contain_text(f"of {len(replay.steps)}", **LONG_TIMEOUT)
+    expect(page.locator(".hv-split tbody tr")).to_have_count(2, **LONG_TIMEOUT)
 
 
 def test_the_page_reports_a_failed_request_and_catches_up_with_another_tab(

@@ -7,9 +7,9 @@ from django.test import Client
 from django.utils import timezone
 
 from hotel_engine import Decision, Die, load_ruleset, replay_from_dict
-from hotel_platform.practice import conf, services
+from hotel_platform.practice import conf, selectors, services
 from hotel_platform.practice.lessons import build_lesson
-from hotel_platform.practice.live_game import OPPONENTS, LiveGame
+from hotel_platform.practice.live_game import OPPONENTS, QUICK_BOTS, LiveGame
 from hotel_platform.practice.models import PracticeGame
 from hotel_viewer import viewer_data
 
@@ -32,7 +32,9 @@ def test_a_whole_game_keeps_its_seed_until_the_replay_which_has_the_frames_that_
     bodies = client.get(url).text + client.get("/play/").text
     update = client.get(f"{url}moves.json").json()
     frames = update["frames"]
-    assert [client.get(url + part).status_code for part in ("replay.json", "viewer.json")] == [409, 409]
+    assert [
+        client.get(url + part).status_code for part in ("replay.json", "viewer.json", "chances.json")
+    ] == [409] * 3
     while "result" not in update:
         assert update["frames"][-1]["next"]["seat"] == 0
         response = client.post(
@@ -51,10 +53,36 @@ def test_a_whole_game_keeps_its_seed_until_the_replay_which_has_the_frames_that_
     assert client.post(f"{url}moves.json", {"step": update["step"], "action": "roll"}).status_code == 409
 
 
+@pytest.mark.parametrize("short", ["on", ""])
+def test_a_finished_game_is_reviewed_at_once(db, client, monkeypatch, short):
+    monkeypatch.setattr(selectors, "_CHANCES_EFFORT", 20_000)
+    monkeypatch.setattr(selectors, "_SPLIT_EFFORT", 20_000)
+    url = start_game(client, short=short)
+    update = client.get(f"{url}moves.json").json()
+    while "result" not in update:
+        update = services.make_move(
+            PracticeGame.objects.get(), update["step"], get_hinted_action(update["lesson"])
+        )
+    review = client.get(client.get(f"{url}viewer.json").json()["chances_url"]).json()
+    assert ("model" in review, review["curve"][-1]["step"]) == (not short, update["step"])
+    results = [row["start"] + row["luck"] + row["decisions"] for row in review["split"]]
+    assert results == review["curve"][-1]["chances"]
+    assert Client().get(f"{url}chances.json").status_code == 404
+
+
+def test_master_plays_only_a_full_game_of_two_so_that_a_move_stays_quick(db, client, monkeypatch):
+    monkeypatch.setitem(OPPONENTS, "master", OPPONENTS["builder"])
+    full = {"ruleset": "classic", "first": "master"}
+    for change in [{"short": "on"}, {"second": "miser"}, {"third": "miser"}]:
+        assert "only full games, one against one" in client.post("/play/", full | change).text
+    assert client.post("/play/", CHOICES | {"second": "master", "short": ""}).status_code == 400
+    assert (client.post("/play/", full).status_code, PracticeGame.objects.count()) == (302, 1)
+
+
 def test_every_kind_of_step_has_a_lesson_whose_hint_is_legal():
     seen = set()
     for deal in range(8):
-        live = LiveGame(load_ruleset("eyes-open"), f"{deal:032x}", list(OPPONENTS)[1:], [])
+        live = LiveGame(load_ruleset("eyes-open"), f"{deal:032x}", QUICK_BOTS[1:], [])
         while not live.state.is_over:
             seen.add(live.state.die or live.state.decision)
             live.move(get_hinted_action(build_lesson(live.state)))
@@ -104,7 +132,7 @@ def test_a_game_is_its_browsers_alone(db, client):
     url, other = start_game(client), Client()
     start_game(other)
     for outsider in (other, Client()):
-        parts = ["", "moves.json", "watch/", "viewer.json", "replay.json"]
+        parts = ["", "moves.json", "watch/", "viewer.json", "chances.json", "replay.json"]
         assert {outsider.get(url + part).status_code for part in parts} == {404}
         assert outsider.post(f"{url}moves.json", {"step": 0, "action": "roll"}).status_code == 404
 

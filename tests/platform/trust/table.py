@@ -263,7 +263,7 @@ CLASSES = [
 PRACTICE = [
     *form(ANYONE, "/play/", ruleset="classic", first="random", short="on"),
     *page(OWNER, *under("/play/{practice}/", "", "moves.json", "watch/")),
-    *page(OWNER, *under("/play/{practice}/", "viewer.json", "replay.json"), also=409),
+    *page(OWNER, *under("/play/{practice}/", "viewer.json", "chances.json", "replay.json"), also=409),
     *post(OWNER, "/play/{practice}/moves.json", 409, step=9999, action="pass"),
 ]
 OPERATIONS = [

@@ -1,11 +1,14 @@
-// Winning chances: the curve, its biggest swings, and the costliest decisions. The data is in thousandths.
+// Winning chances: the curve, luck and decisions, the biggest swings and the costliest decisions, in thousandths.
 
 import { Chart } from "./chart.js";
+import { getActionLabel } from "./decisions.js";
 import { div, fill, formatNumber, formatSigned, html, readErrorMessage, span, svg } from "./dom.js";
 import { glyph, icon, playerName, renderParts, seatMarker } from "./icons.js";
+import { renderSplit } from "./split.js";
 import { pillButton } from "./widgets.js";
 
 const percent = (thousandths) => Math.round(thousandths / 10);
+const FIRST_POLL_MS = 1000;
 const MAX_POLL_MS = 8000;
 const SWINGS_LISTED = 6;
 
@@ -24,11 +27,13 @@ const findingList = (title, items, emptyText) =>
 export class Chances {
   step = 0;
 
-  constructor(data, seek) {
-    Object.assign(this, { data, seek });
+  /** `onLoad` is called with the review, once it is there. */
+  constructor(data, seek, onLoad) {
+    Object.assign(this, { data, seek, onLoad });
     this.element = div("hv-charts hv-chances");
-    if (data.chances) this.#draw(data.chances);
-    else this.#fetch(2000);
+    // The viewer must be complete before `onLoad` is called.
+    if (data.chances) queueMicrotask(() => this.#draw(data.chances));
+    else this.#fetch(FIRST_POLL_MS);
   }
 
   show(frame, duration, step) {
@@ -43,7 +48,7 @@ export class Chances {
       if (!response.ok) throw new Error(await readErrorMessage(response));
       chances = response.status === 202 ? null : await response.json();
     } catch (error) {
-      const again = pillButton(() => this.#fetch(2000), "Try again");
+      const again = pillButton(() => this.#fetch(FIRST_POLL_MS), "Try again");
       this.#showMessage(`They did not load. ${error.message.replace(/\.?$/, ".")} `, again);
       return;
     }
@@ -56,7 +61,8 @@ export class Chances {
     fill(this.element, titledBox("Winning chances", footnote(message)));
   }
 
-  #draw({ playouts, curve, swings, costly }) {
+  #draw(review) {
+    const { curve, split, swings, costly, model, choices, judged } = review;
     const format = (value) => `${Math.round(value)}%`;
     const points = curve.map(({ step, chances }) => ({ step, values: chances.map((chance) => chance / 10) }));
     const listed = selectSwings(swings);
@@ -71,23 +77,31 @@ export class Chances {
       );
     const options = { title: "Winning chances", points, format, tick: format, max: 100, underlay };
     this.chart = new Chart(this.data, this.seek, options);
-    const margin = Math.ceil(98 / Math.sqrt(playouts));
-    this.chart.element.append(
-      footnote(
-        `Each point is ${formatNumber(playouts)} simulated endings, accurate to about ±${margin} points. `,
-        "In them every seat follows the same simple strategy, which a strong bot may outplay.",
-        this.data.faults.length > 0 && " Faults are ignored.",
-      ),
-    );
+    this.chart.element.append(footnote(this.#describeMethod(review)));
     const swingItems = listed.map((swing) => this.#renderSwing(swing));
     const costlyItems = costly.map((decision) => this.#renderCostly(decision));
     const findings = div(
       "hv-charts",
       findingList("Biggest swings", swingItems, "No step stands out from the noise."),
-      findingList("Costliest decisions", costlyItems, "No better action was found for any decision."),
+      findingList("Costliest decisions", costlyItems, `No ${model ? "clearly " : ""}better action was found.`),
     );
-    fill(this.element, this.chart.element, findings);
+    if (judged < choices) {
+      const note = `The game is long, so only ${judged} of its ${formatNumber(choices)} decisions were judged.`;
+      findings.lastChild.append(footnote(note));
+    }
+    fill(this.element, this.chart.element, split && renderSplit(this.data.table, split), findings);
     this.chart.show(null, 0, this.step);
+    this.onLoad(review);
+  }
+
+  #describeMethod({ model, playouts }) {
+    if (model) return `Estimated by the evaluator, a network that has learned from many games (model ${model}).`;
+    const margin = Math.ceil(98 / Math.sqrt(playouts));
+    return [
+      `Each point is ${formatNumber(playouts)} simulated endings, accurate to about ±${margin} points. `,
+      "In them every seat follows the same simple strategy, which a strong bot may outplay.",
+      this.data.faults.length > 0 && " Faults are ignored.",
+    ];
   }
 
   #renderFinding(step, seat, cause, text, change, margin) {
@@ -109,7 +123,7 @@ export class Chances {
           "hv-change",
           seatMarker(seat),
           html("b", { class: change > 0 ? "hv-gain" : "hv-loss" }, `${formatSigned(percent(change))} points`),
-          html("small", {}, `±${Math.ceil(margin / 10)}`, Math.abs(change) <= margin && ", may be noise"),
+          margin > 0 && html("small", {}, `±${Math.ceil(margin / 10)}`, Math.abs(change) <= margin && ", may be noise"),
         ),
       ),
     );
@@ -129,9 +143,7 @@ export class Chances {
 
   #renderCostly({ step, seat, better, loss, margin }) {
     const { table, frames } = this.data;
-    const label = (notation) =>
-      frames[step].next.actions.find(({ action }) => action === notation)?.label ??
-      notation.replace(/^bid (\d+)$/, (_, amount) => `Bid ${formatNumber(Number(amount))}`);
+    const label = (notation) => getActionLabel(frames[step], notation);
     const text = [
       playerName(table, seat),
       ` chose “${label(frames[step + 1].last.notation)}” over “${label(better)}”.`,

@@ -18,7 +18,14 @@ function renderOption(label, notation, price, isChosen) {
   );
 }
 
+/** The words for one of the actions that are legal in a frame. */
+export const getActionLabel = (frame, notation) =>
+  frame.next.actions.find(({ action }) => action === notation)?.label ??
+  notation.replace(/^bid (\d+)$/, (_, amount) => `Bid ${formatNumber(Number(amount))}`);
+
 export class Decisions {
+  mistakeByStep = new Map();
+
   constructor(data, seek) {
     Object.assign(this, { data, seek });
     this.logByStep = new Map(data.logs.flatMap((log) => log.thoughts).map((entry) => [entry.step, entry]));
@@ -39,6 +46,13 @@ export class Decisions {
       copyButton("copy", "Copy command", () => this.command.textContent),
       data.logs.map((log) => this.#renderFullLog(log)),
     );
+  }
+
+  setMistakes(mistakes) {
+    this.mistakeByStep = new Map(mistakes.map((mistake) => [mistake.step, mistake]));
+    const { step } = this;
+    this.step = undefined;
+    if (step !== undefined) this.show(this.data.frames[step], 0, step);
   }
 
   show(frame, _duration, step) {
@@ -79,6 +93,7 @@ export class Decisions {
       div("hv-label", `${heading} · step ${step}`),
       html("p", {}, playerName(table, seat), ` ${prompt}.`, byStandIn && " The stand-in answers."),
       html("ul", { class: "hv-options", "aria-label": "Legal actions" }, options),
+      this.#renderMistake(step),
       entry && [
         html(
           "p",
@@ -89,6 +104,15 @@ export class Decisions {
         renderOutput("Log", entry.output),
       ],
     );
+  }
+
+  #renderMistake(step) {
+    const mistake = this.mistakeByStep.get(step);
+    if (!mistake) return null;
+    const label = getActionLabel(this.data.frames[step], mistake.better);
+    const points = Math.round(mistake.loss / 10);
+    const text = `The evaluator prefers “${label}”, by ${points} points of winning chance.`;
+    return html("p", { class: "hv-mistake hv-loss" }, text);
   }
 
   #renderFault({ seat, kind }) {

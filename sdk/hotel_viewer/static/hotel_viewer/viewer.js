@@ -74,9 +74,10 @@ class Viewer {
   #buildPanels() {
     const { data, seek } = this;
     this.deeds = new Deeds(data.table);
+    this.decisions = new Decisions(data, seek);
     const panes = [
       ["Log", new Log(data, seek)],
-      ["Decision", new Decisions(data, seek)],
+      ["Decision", this.decisions],
       ["Deeds", this.deeds],
       ["Moments", new Moments(data, seek)],
     ];
@@ -100,9 +101,15 @@ class Viewer {
 
   #buildChances() {
     if (!this.data.chances && !this.data.chances_url) return null;
-    const chances = new Chances(this.data, this.seek);
+    const chances = new Chances(this.data, this.seek, (review) => this.#showMistakes(review));
     this.components.push(chances);
     return chances.element;
+  }
+
+  #showMistakes({ mistakes = [] }) {
+    this.decisions.setMistakes(mistakes);
+    // A link to a mistake, as on a version's page, opens the tab that explains it.
+    if (mistakes.some(({ step }) => step === this.#getStepInUrl())) this.tabs.select("Decision");
   }
 
   #openDeed(hotel) {

@@ -1,0 +1,11 @@
+from django.db import migrations
+
+
+def mark_all_due(apps, schema_editor):
+    apps.get_model("insights", "Habits").objects.update(is_review_due=True)
+
+
+class Migration(migrations.Migration):
+    dependencies = [("insights", "0002_mistakes")]
+
+    operations = [migrations.RunPython(mark_all_due, migrations.RunPython.noop)]
