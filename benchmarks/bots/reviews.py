@@ -2,7 +2,7 @@
 
 python -m benchmarks.bots.reviews
 
-Playouts share nothing with the model, but play by rule of thumb, so they are a second opinion and not the truth.
+Playouts share nothing with the model, but play by rule of thumb, so they are only a second opinion.
 """
 
 import statistics

@@ -15,7 +15,7 @@ from hotel_viewer.auctions import list_endings, list_other_answers
 from hotel_viewer.chances import pick_evenly
 
 MIN_LOSS: Final = 0.03
-"""A smaller loss of winning chance is too often the model's own error. benchmarks/bots/reviews.py checks it."""
+"""A smaller loss of winning chance is too often the model's own error. See benchmarks/bots/reviews.py."""
 MAX_CHOICES: Final = 300
 _FINALISTS: Final = 3
 

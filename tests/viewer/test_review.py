@@ -118,7 +118,8 @@ def test_mistakes_are_what_rate_actions_gives_and_dice_swings_are_luck():
         assert MIN_LOSS <= mistake.loss == pytest.approx(loss, abs=1e-4)
     biggest = next(swing for swing in review["swings"] if swing["cause"] == "dice")
     luck = get_step_luck(game, model)[biggest["step"], biggest["seat"]]
-    assert found and biggest["change"] == pytest.approx(1000 * luck, abs=1)
+    assert found
+    assert biggest["change"] == pytest.approx(1000 * luck, abs=1)
     assert read_chances(review, game)["costly"] == review["costly"]
 
 

@@ -22,7 +22,7 @@ def version(arena, monkeypatch):
 
 def play(arena, version, deals=1, ruleset="classic", **changes):
     match = arena.match(version, *arena.house("random"), deals=deals, ruleset=ruleset, rated=True)
-    Match.objects.filter(pk=match.pk).update(**changes)
+    Match.objects.filter(pk=match.pk).update(secret_seeds=[f"{n:032x}" for n in range(deals)], **changes)
     arena.worker.run(match.job_id)
     return match
 

@@ -12,9 +12,9 @@ from hotel_platform.reviews.models import Review
 
 @pytest.fixture
 def urls(arena):
-    match = arena.match(deals=1, ruleset="classic")
+    match = arena.match(deals=2, ruleset="classic")
     arena.worker.run(match.job_id)
-    return [f"/games/{game.pk}/chances.json" for game in match.games.order_by("pk")]
+    return [f"/games/{game.pk}/chances.json" for game in match.games.filter(sitting=0).order_by("pk")]
 
 
 def test_a_review_comes_at_once_and_has_the_luck_that_is_recorded_later(urls, client):
@@ -51,7 +51,9 @@ def test_a_busy_process_serves_what_it_has_and_asks_the_others_to_come_back(urls
 
 
 def test_a_stored_review_is_still_served_and_an_unfinished_one_is_not_waited_for(urls, client):
-    for game, chances in zip(Game.objects.order_by("pk"), [{"playouts": 400}, None], strict=True):
+    for game, chances in zip(
+        Game.objects.filter(sitting=0).order_by("pk"), [{"playouts": 400}, None], strict=True
+    ):
         Review.objects.create(game=game, job=enqueue("review", []), chances=chances)
     assert [client.get(url).json()["playouts"] for url in urls] == [400, 0]
 

@@ -7,7 +7,7 @@ import { glyph, icon, playerName, renderParts, seatMarker } from "./icons.js";
 import { renderSplit } from "./split.js";
 import { pillButton } from "./widgets.js";
 
-const percent = (thousandths) => Math.round(thousandths / 10);
+const percent = (thousandths) => Math.sign(thousandths) * Math.round(Math.abs(thousandths) / 10);
 const FIRST_POLL_MS = 1000;
 const MAX_POLL_MS = 8000;
 const SWINGS_LISTED = 6;
