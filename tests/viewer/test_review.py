@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 from hotel_engine import Bid, Decision, Fault, FaultKind, Luck, Pass, load_ruleset
-from hotel_evaluator import find_model, get_step_luck, measure_luck, rate_actions, with_luck
+from hotel_evaluator import find_model, measure_luck, rate_actions, with_luck
+from hotel_evaluator.lookahead import expand_rolls
 from hotel_scoring.scores import score_game
 from hotel_viewer import mistakes
 from hotel_viewer.chances import MAX_BYTES, read_chances
@@ -117,7 +118,11 @@ def test_mistakes_are_what_rate_actions_gives_and_dice_swings_are_luck():
         loss = rated[mistake.better] - rated[game.steps[mistake.step].what]
         assert MIN_LOSS <= mistake.loss == pytest.approx(loss, abs=1e-4)
     biggest = next(swing for swing in review["swings"] if swing["cause"] == "dice")
-    luck = get_step_luck(game, model)[biggest["step"], biggest["seat"]]
+    step, seat = biggest["step"], biggest["seat"]
+    luck = (
+        model.evaluate([states[step + 1]])[0, seat]
+        - model.evaluate(expand_rolls([states[step]]))[:, seat].mean()
+    )
     assert found
     assert biggest["change"] == pytest.approx(1000 * luck, abs=1)
     assert read_chances(review, game)["costly"] == review["costly"]

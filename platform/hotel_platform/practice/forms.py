@@ -17,7 +17,7 @@ class StartForm(forms.Form):
         label="Rules", choices=[(name, _RULESET_LABELS.get(name, name)) for name in BUILT_IN_RULESETS]
     )
     first = forms.ChoiceField(
-        label="Opponent", choices=lambda: [(name, name) for name in OPPONENTS], initial="builder"
+        label="Opponent", choices=[(name, name) for name in OPPONENTS], initial="builder"
     )
     second = forms.ChoiceField(label="Second opponent", choices=_BOTS_OR_NONE, required=False)
     third = forms.ChoiceField(label="Third opponent", choices=_BOTS_OR_NONE, required=False)

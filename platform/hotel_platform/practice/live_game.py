@@ -5,7 +5,7 @@ from random import Random
 from typing import Final
 
 from hotel_bot import Game
-from hotel_bot.house import HOUSE_BOTS, house_bot
+from hotel_bot.house import house_bot
 from hotel_engine import Action, Dice, Replay, Roll, Ruleset, State, Step, parse_action
 from hotel_platform.practice.lessons import build_lesson
 from hotel_viewer.frames import Json, build_frame, play_step
@@ -15,7 +15,7 @@ VISITOR_SEAT: Final = 0
 ROLL: Final = "roll"
 QUICK_BOTS: Final = ("random", "builder", "miser", "tycoon")
 """They take microseconds to decide, so they can play a game to its end within one web request."""
-OPPONENTS: Final = {name: bot for name, bot in HOUSE_BOTS.items() if name in (*QUICK_BOTS, "master")}
+OPPONENTS: Final = {name: house_bot(name) for name in (*QUICK_BOTS, "master")}
 
 
 class LiveGame:

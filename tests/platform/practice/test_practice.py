@@ -1,5 +1,6 @@
 """Playing by hand, through the routes that the page uses."""
 
+import re
 from datetime import timedelta
 
 import pytest
@@ -9,7 +10,7 @@ from django.utils import timezone
 from hotel_engine import Decision, Die, load_ruleset, replay_from_dict
 from hotel_platform.practice import conf, selectors, services
 from hotel_platform.practice.lessons import build_lesson
-from hotel_platform.practice.live_game import OPPONENTS, QUICK_BOTS, LiveGame
+from hotel_platform.practice.live_game import QUICK_BOTS, LiveGame
 from hotel_platform.practice.models import PracticeGame
 from hotel_viewer import viewer_data
 
@@ -70,13 +71,17 @@ def test_a_finished_game_is_reviewed_at_once(db, client, monkeypatch, short):
     assert Client().get(f"{url}chances.json").status_code == 404
 
 
-def test_master_plays_only_a_full_game_of_two_so_that_a_move_stays_quick(db, client, monkeypatch):
-    monkeypatch.setitem(OPPONENTS, "master", OPPONENTS["builder"])
+def test_master_plays_only_a_full_game_of_two_so_that_a_move_stays_quick(db, client):
     full = {"ruleset": "classic", "first": "master"}
     for change in [{"short": "on"}, {"second": "miser"}, {"third": "miser"}]:
         assert "only full games, one against one" in client.post("/play/", full | change).text
     assert client.post("/play/", CHOICES | {"second": "master", "short": ""}).status_code == 400
-    assert (client.post("/play/", full).status_code, PracticeGame.objects.count()) == (302, 1)
+    url = start_game(client, first="master", short="")
+    update = client.get(f"{url}moves.json").json()
+    for _ in range(10):
+        move = {"step": update["step"], "action": get_hinted_action(update["lesson"])}
+        update = client.post(f"{url}moves.json", move).json()
+    assert re.search("^1 (buy|pass)", PracticeGame.objects.get().steps, re.MULTILINE)
 
 
 def test_every_kind_of_step_has_a_lesson_whose_hint_is_legal():

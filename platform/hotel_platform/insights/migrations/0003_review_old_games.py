@@ -1,7 +1,8 @@
 from django.db import migrations
+from django.db.migrations.state import StateApps
 
 
-def mark_all_due(apps, schema_editor):
+def mark_all_due(apps: StateApps, schema_editor: object) -> None:
     apps.get_model("insights", "Habits").objects.update(is_review_due=True)
 
 
