@@ -25,6 +25,22 @@ def set_up_django(data: str, **settings: str) -> None:
 
 
 @contextmanager
+def temporary_database() -> Iterator[None]:
+    """A new arena's database on SQLite, with no process but this one."""
+    with tempfile.TemporaryDirectory(prefix="hotel-") as folder:
+        for name in [name for name in os.environ if name.startswith("HOTEL_")]:
+            del os.environ[name]  # Whatever arena the shell is set up for, it is not this one.
+        set_up_django(folder, OPENBLAS_NUM_THREADS="1")
+        from django.core.management import call_command
+
+        from hotel_platform.arena.services.setup import bootstrap
+
+        call_command("migrate", verbosity=0)
+        bootstrap()
+        yield
+
+
+@contextmanager
 def running_arena() -> Iterator[Arena]:
     """`hotel up` at its default pace, with no worker. Its ladder is paused: we make the matches."""
     with tempfile.TemporaryDirectory(prefix="hotel-", dir="/tmp") as folder, redirect_stdout(io.StringIO()):

@@ -34,7 +34,8 @@ def fill(folder: str, games: int) -> None:
     from benchmarks.platform.bulk_data import add_authors, add_games, add_matches
     from hotel_platform.arena.services.setup import bootstrap
     from hotel_platform.ladders.models import Season
-    from hotel_platform.ladders.services.ratings import MAX_SNAPSHOTS, add_snapshot, refit_season
+    from hotel_platform.ladders.services.ratings import refit_season
+    from hotel_platform.ladders.services.standings import MAX_SNAPSHOTS, add_snapshot
     from hotel_platform.matches.services import mark_standings_stale
 
     call_command("migrate", verbosity=0)

@@ -1,142 +1,96 @@
-"""A refit of 1,000 versions from the database to stored standings, at 10,000 matches and at 100,000.
+"""How far a large ladder's leaderboard lags behind its results, from the database to stored standings.
 
-    python -m benchmarks.platform.refit
+    python -m benchmarks.platform.refit [MATCHES ...]
 
-It runs on SQLite without WAL, where a reader holds up every writer and a writer every reader. The refit has a
-process of its own, as in an arena, while this one asks for the leaderboard and reports matches. Exits with 1
-if ten times the matches take over 12 times the CPU time, or the refit's process ever holds 1 GiB. Linux only.
+The ladder has 200 active bots and 4,000 versions in all, on SQLite. For each size of season, a scheduler
+starts, and then refits after every 30 seconds' worth of matches at a million games a day. Exits with 1 if the
+board could be 30 s behind, or differs from a fit from scratch. Times are CPU times. Linux only.
 """
 
-import os
-import re
-import tempfile
+import argparse
+import resource
 import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass, replace
-from multiprocessing import get_context
-from pathlib import Path
-from statistics import median
 from typing import Any
 
-import django
+from benchmarks.platform.arena import temporary_database
 
-VERSIONS = 1000
-MATCHES = 100_000
+ACTIVE = 200
+VERSIONS = 4000
+MAX_LAG_SECONDS = 30
+NEW_MATCHES = round(MAX_LAG_SECONDS * 1_000_000 / 32 / 86_400)
 RUNS = 3
 
 
-@dataclass(frozen=True)
-class Cost:
-    seconds: float
-    """Of CPU time, as is `write_seconds`: the transaction that stores the standings."""
-    write_seconds: float
-    peak_mib: float
-
-
-def timed_refit() -> Cost:
-    from django.db import connection
+def timed_refit(tallies: dict[int, Any]) -> tuple[float, float]:
+    """Return the time of a refit, and of its longest transaction."""
+    from django.db import connection, transaction
 
     from hotel_platform.ladders.models import Season
     from hotel_platform.ladders.services.ratings import refit_season
     from hotel_platform.matches.services import mark_standings_stale
 
-    season, began = Season.objects.get(), [0.0]
+    season, transactions = Season.objects.get(), [0.0]
 
-    def note_begin(execute: Callable[..., Any], sql: str, *rest: Any) -> Any:
+    def time_transactions(execute: Callable[..., Any], sql: str, *rest: Any) -> Any:
         if sql.startswith("BEGIN"):
-            began.append(time.process_time())
+            begun.append(time.process_time())
+        elif begun:
+            began = begun.pop()
+            transaction.on_commit(lambda: transactions.append(time.process_time() - began))
         return execute(sql, *rest)
 
+    begun: list[float] = []
     mark_standings_stale(season.contest_id)
     start = time.process_time()
-    with connection.execute_wrapper(note_begin):
-        refit_season(season)
-    end = time.process_time()
-    assert season.standings.leaderboard().count() == VERSIONS
-    peak = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]
-    return Cost(end - start, end - began[-1], int(peak) / 1024)
+    with connection.execute_wrapper(time_transactions):
+        refit_season(season, tallies)
+    return time.process_time() - start, max(transactions)
 
 
-class Traffic:
-    """Asks for the leaderboard and reports a short match, in turn, and keeps how long each took."""
+def measure(matches: int) -> bool:
+    from django.conf import settings
 
-    def __init__(self) -> None:
-        self.pages: list[float] = []
-        self.reports: list[float] = []
-
-    def step(self) -> None:
-        from django.test import Client
-
-        from hotel_engine import load_ruleset
-        from hotel_platform.ladders.models import Season
-        from hotel_platform.matches.services import create_match, store_ruleset
-        from tests.platform.arena import make_worker
-        from tests.platform.fake_worker import make_match_report
-
-        season, worker = Season.objects.get(), make_worker()
-        table = [entry.version for entry in season.entries.exclude(version__bot__house="")[:4]]
-        rules = store_ruleset(replace(load_ruleset(), name="short", max_turns=20))
-        job = create_match(table, ruleset=rules, deals=1, contest=season.contest).job_id
-        order = worker.claim(job)
-        report, start = make_match_report(order), time.perf_counter()
-        assert worker.report(job, order, report).status_code == 204
-        reported = time.perf_counter()
-        assert Client().get("/ladders/main/").status_code == 200
-        self.reports.append(reported - start)
-        self.pages.append(time.perf_counter() - reported)
-
-    def __str__(self) -> str:
-        parts = [("page", self.pages), ("report", self.reports)]
-        return ", ".join(f"{name} {median(own):.2f} s (longest {max(own):.2f} s)" for name, own in parts)
-
-
-def measure() -> bool:
-    from django.core.management import call_command
-    from django.db import connection
-
-    from benchmarks.platform.bulk_data import add_authors, add_matches
-    from hotel_platform.arena.services.setup import bootstrap
+    from benchmarks.platform.bulk_data import add_matches, add_turnover
     from hotel_platform.ladders.models import Season
+    from hotel_platform.ladders.periodic import MAX_REFIT_COOLDOWN_SECONDS, REFIT_COOLDOWN_FACTOR
 
-    call_command("migrate", verbosity=0)
-    assert connection.cursor().execute("PRAGMA journal_mode").fetchone() == ("delete",)
-    bootstrap()
-    season, costs = Season.objects.get(), []
-    add_authors(season, VERSIONS)
-    with ProcessPoolExecutor(1, get_context("spawn"), initializer=django.setup) as scheduler:
-        for total, more in ((MATCHES // 10, MATCHES // 10), (MATCHES, MATCHES - MATCHES // 10)):
-            add_matches(season, more)
-            runs = [scheduler.submit(timed_refit).result() for _ in range(RUNS)]
-            costs.append(min(run.seconds for run in runs))
-            write, peak = max(run.write_seconds for run in runs), runs[-1].peak_mib
-            print(f"{total:,} matches: {costs[-1]:.2f} s, {write:.2f} s of it writing; peak {peak:.0f} MiB")
-        Traffic().step()  # Imports and templates are loaded once.
-        during, without, refitting = Traffic(), Traffic(), scheduler.submit(timed_refit)
-        while not refitting.done():
-            during.step()
-        refitting.result()
-    for _ in during.pages:
-        without.step()
-    print(f"Ratio of CPU times: {costs[1] / costs[0]:.1f} (at most 12)")
-    print(f"Wall time of {len(during.pages)} each during a refit: {during}")
-    print(f"And of as many with no refit: {without}")
-    return costs[1] <= 12 * costs[0] and peak < 1024
+    season, tallies, runs = Season.objects.get(), dict[int, Any](), []
+    add_turnover(season, VERSIONS, matches - season.contest.matches.count())
+    first, _ = timed_refit(tallies)
+    for run in range(RUNS):
+        add_matches(season, NEW_MATCHES + run)
+        runs.append(timed_refit(tallies))
+    board = season.standings.leaderboard().values_list("version", "rating", "low", "high", "games")
+    followed = list(board)
+    tallies.clear()
+    timed_refit(tallies)
+    is_equal = followed == list(board.all()) and len(followed) == ACTIVE
+    refit, longest = (max(column) for column in zip(*runs, strict=True))
+    # A result that just misses a refit waits for its end, the pause, and the whole of the next.
+    pause = max(refit, min(REFIT_COOLDOWN_FACTOR * refit, MAX_REFIT_COOLDOWN_SECONDS))
+    lag = 2 * refit + pause + settings.HOTEL_TICK_SECONDS
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    print(
+        f"{matches:,} matches: first refit {first:.1f} s, later ones {refit:.2f} s, "
+        f"longest transaction {1000 * longest:.0f} ms, at most {lag:.1f} s behind, peak {peak:.0f} MiB, "
+        f"{'equal to' if is_equal else 'DIFFERENT from'} a fit from scratch",
+        flush=True,
+    )
+    return is_equal and lag < MAX_LAG_SECONDS
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory(prefix="hotel-refit-") as folder:
-        for name in [name for name in os.environ if name.startswith("HOTEL_")]:
-            del os.environ[name]  # Whatever arena the shell is set up for, it is not this one.
-        os.environ |= {
-            "DJANGO_SETTINGS_MODULE": "hotel_platform.settings",
-            "HOTEL_DATA": folder,
-            "HOTEL_URL": "http://testserver",
-            "HOTEL_LOG_LEVEL": "WARNING",
-            "OPENBLAS_NUM_THREADS": "1",
-        }
-        django.setup()
-        raise SystemExit(not measure())
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("matches", type=int, nargs="*", default=[10_000, 100_000])
+    sizes = sorted(parser.parse_args().matches)
+    with temporary_database():
+        from benchmarks.platform.bulk_data import add_authors
+        from hotel_platform.ladders.models import Season
+
+        add_authors(Season.objects.get(), ACTIVE)
+        results = [measure(matches) for matches in sizes]
+    raise SystemExit(not all(results))
 
 
 if __name__ == "__main__":

@@ -93,7 +93,8 @@ class ZipReader:
             raise ArchiveError(f"{name} cannot be read: its values are nested too deeply.") from None
 
     def read_manifest(self, name: str, kind: type[Value], known_format: int) -> Value:
-        if (stated := self.read(name, _FormatHeader).format) != known_format:
+        """Read a manifest of this format or an earlier one."""
+        if not 1 <= (stated := self.read(name, _FormatHeader).format) <= known_format:
             raise ArchiveError(
                 f"The archive has format {stated}, and this release reads {known_format}. Upgrade."
             )

@@ -7,7 +7,7 @@ from typing import Final
 
 import msgspec
 
-from hotel_engine import HotelError, Replay, Ruleset, replay_from_dict, replay_to_dict
+from hotel_engine import HotelError, Luck, Replay, Ruleset, replay_from_dict, replay_to_dict
 from hotel_evaluator import verify_luck
 from hotel_scoring.archives.members import ArchiveError, ZipReader
 from hotel_scoring.scores import GameScore, score_game
@@ -55,8 +55,17 @@ class ProofChecker:
         self._seeds: set[str] = set()
         self.games = 0
 
-    def check(self, folder: str, names: Sequence[str], deals: int) -> Generator[str, None, list[ScoredGame]]:
-        """Yield the match's problems. Return its games, or none if any of them is missing or invalid."""
+    def check(
+        self,
+        folder: str,
+        names: Sequence[str],
+        deals: int,
+        on_luck: Callable[[Luck | None], object] = lambda luck: None,
+    ) -> Generator[str, None, list[ScoredGame]]:
+        """Yield the match's problems. Return its games, or none if any of them is missing or invalid.
+
+        `on_luck` gets the verified luck of each game, in the same order.
+        """
         member = _seeds_member(folder)
         try:
             stated = self._members.read(member, Seeds)
@@ -81,6 +90,7 @@ class ProofChecker:
                 yield str(error)
                 continue
             games.append((sitting, deal, score_game(replay.result, replay.faults)))
+            on_luck(replay.luck)
             self.games += 1
             self._on_game(self.games, self._stated_games)
         return games if len(games) == len(names) * deals else []

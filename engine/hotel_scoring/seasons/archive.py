@@ -1,4 +1,4 @@
-"""The layout of a season's archive (format 1), and the code that writes one.
+"""The layout of a season's archive (format 2), and the code that writes one.
 
 Versions, bots, matches and extensions have the arena's ids. People are numbered within the archive.
 """
@@ -14,7 +14,7 @@ from hotel_engine.ruleset import MAX_SEATS, MIN_SEATS
 from hotel_scoring.archives.members import SEASON_MANIFEST, zip_chunks
 from hotel_scoring.archives.proofs import MatchProof, iter_proof_members
 
-ARCHIVE_FORMAT: Final = 1
+ARCHIVE_FORMAT: Final = 2
 REFERENCE_BOT: Final = "random"
 
 # The fit takes the square of the versions in memory, and each revision is compared with every entry.
@@ -81,6 +81,16 @@ class Ruling(Struct, frozen=True):
         return self.made_at <= time and (self.lifted_at is None or time < self.lifted_at)
 
 
+class PodiumRun(Struct, frozen=True):
+    """The extra matches after the equal final run, and how sure the podium was at the close."""
+
+    share: Annotated[float, Meta(ge=0, le=1000)]
+    budget: Annotated[int, Meta(ge=0, lt=2**63 - 1)]
+    rounds: tuple[tuple[Positive, ...], ...]
+    """The ids of each round's matches. They are in `Season.final_run` too."""
+    certainty: float
+
+
 class Season(Struct, frozen=True, dict=True):
     format: int
     title: str
@@ -104,6 +114,8 @@ class Season(Struct, frozen=True, dict=True):
     final_run: tuple[Positive, ...]
     """The ids of its matches."""
     revisions: Annotated[int, Meta(ge=1, le=MAX_REVISIONS)]
+    podium_run: PodiumRun | None = None
+    """None if the season closed before there were podium runs."""
 
     @cached_property
     def versions_by_id(self) -> dict[int, Version]:
@@ -142,6 +154,10 @@ class Match(Struct, frozen=True):
     """In the order round the table."""
     points: tuple[tuple[float, ...], ...]
     """For each version and deal, the games won."""
+    luck_model: str | None = None
+    """The evaluator that measured its luck. None if plain points count, as they always do in format 1."""
+    luck: tuple[tuple[float, ...], ...] = ()
+    """As `points`, if it has a `luck_model`."""
 
 
 class Row(Struct, frozen=True):
@@ -158,6 +174,7 @@ class Row(Struct, frozen=True):
     win_rate: float
     mean_place: float
     fault_rate: float
+    skill_score: float | None = None
 
 
 class Revision(Struct, frozen=True):

@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from hotel_scoring.seasons.archive import REFERENCE_BOT, Entry, Match, Season
+from hotel_scoring.podium import get_budget
+from hotel_scoring.seasons.archive import REFERENCE_BOT, Entry, Match, PodiumRun, Season
 
 
 def check_record(season: Season) -> Iterator[str]:
@@ -25,6 +26,19 @@ def check_record(season: Season) -> Iterator[str]:
     for entry in season.entries:
         yield from (f"{season.quote(entry.version)} {problem}" for problem in _check_entry(season, entry))
     yield from _check_replacements(season)
+    if season.podium_run:
+        yield from _check_podium_run(season, season.podium_run)
+
+
+def _check_podium_run(season: Season, run: PodiumRun) -> Iterator[str]:
+    matches = [match for played in run.rounds for match in played]
+    if len(set(matches) & set(season.final_run)) < len(matches):
+        yield "the podium run lists a match twice, or one that is not in the final run."
+    if len(matches) > run.budget:
+        yield f"the podium run has {len(matches)} matches, and a budget of {run.budget}."
+    # Versions may have left the field since the budget was set, so only an upper bound is known.
+    if run.budget > get_budget(len(season.versions), season.matches_per_version, season.seats, run.share):
+        yield f"the podium run's budget of {run.budget} is more than its share of {run.share:g} allows."
 
 
 def _check_entry(season: Season, entry: Entry) -> Iterator[str]:

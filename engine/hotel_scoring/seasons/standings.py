@@ -7,12 +7,18 @@ from dataclasses import asdict, dataclass
 from itertools import pairwise, zip_longest
 from typing import Final
 
+from hotel_scoring.podium import estimate_podium
 from hotel_scoring.ratings import PLACEMENT_MATCHES, MatchResult, Rating, fit_ratings, rate_against_field
 from hotel_scoring.scores import MatchScore
 from hotel_scoring.seasons.archive import Entry, Revision, Row, Season
 
 TOLERANCE: Final = 1e-4
 """How far a stated figure may be from the recomputed one. The last digits of a fit depend on the machine."""
+CERTAINTY_TOLERANCE: Final = 0.03
+"""The podium's certainty is sampled, and another release of NumPy may draw other samples."""
+
+_Score = tuple[MatchScore, float | None]
+"""A version's score in a match, and its luck if that was measured."""
 
 
 @dataclass(frozen=True)
@@ -34,11 +40,11 @@ class StandingsChecker:
             if match not in season.void_matches
             and season.disqualified_at_close.isdisjoint(played[match].result.entrants)
         ]
-        self._ratings = fit_ratings((match.result for match in counted), season.reference)
+        self._ratings = fit_ratings((match.result for match in counted), season.reference, exact=True)
         self._scores = _group_scores(counted)
         absent = {*season.benched, *season.disqualified_at_close}
         self._field = {*season.sealed, *self._scores} - absent
-        self._figures: dict[int, dict[str, float]] = {}
+        self._figures: dict[int, dict[str, float | None]] = {}
         self._first_ties: dict[tuple[int, int], bool] = {}
         self._time = season.closed_at
 
@@ -47,6 +53,7 @@ class StandingsChecker:
         if number == 1:
             for version in sorted(self._field):
                 yield from self._add(version, self._ratings.get(version), self._scores[version])
+            yield from self._check_certainty()
         for entry in season.entries:
             if 1 < entry.first_revision == number and entry.version not in self._figures:
                 yield from self._add_late(entry)
@@ -68,14 +75,22 @@ class StandingsChecker:
         if number == season.revisions:
             yield from self._check_is_latest(revision)
 
-    def _add(self, version: int, rating: Rating | None, scores: Sequence[MatchScore]) -> Iterator[str]:
+    def _check_certainty(self) -> Iterator[str]:
+        if run := self._season.podium_run:
+            found = estimate_podium(self._ratings, self._field & self._ratings.keys()).certainty
+            if abs(run.certainty - found) > CERTAINTY_TOLERANCE:
+                yield f"the podium's certainty is given as {run.certainty:g}, but the games give {found:g}."
+
+    def _add(self, version: int, rating: Rating | None, played: Sequence[_Score]) -> Iterator[str]:
+        scores, luck = [score for score, _ in played], [own for _, own in played if own is not None]
         if len(scores) < (needed := self._season.matches_per_version):
             yield f"{self._season.quote(version)} has {len(scores)} matches that count, and needs {needed}."
         if rating and scores:
-            games = sum(score.games for score in scores)
+            games, points = sum(score.games for score in scores), sum(score.points for score in scores)
             self._figures[version] = asdict(rating) | {
                 "games": games,
-                "win_rate": sum(score.points for score in scores) / games,
+                "win_rate": points / games,
+                "skill_score": (points - sum(luck)) / games if luck else None,
                 "mean_place": sum(score.mean_place * score.games for score in scores) / games,
                 "fault_rate": sum(score.faults for score in scores) / games,
             }
@@ -98,9 +113,9 @@ class StandingsChecker:
             yield f"{name} has a row, but is not among the versions that were rated."
             return
         wrong = [
-            f"{column} {round(stated, 4)}, but the games give {round(found, 4)}"
+            f"{column} {_format(stated)}, but the games give {_format(found)}"
             for column, found in self._figures[row.version].items()
-            if abs((stated := getattr(row, column)) - found) > TOLERANCE
+            if _differ(stated := getattr(row, column), found)
         ]
         if wrong:
             yield f"{name} has {'; '.join(wrong)}."
@@ -153,14 +168,27 @@ class StandingsChecker:
                 yield f"it is the last revision, but a later ruling concerns {season.quote(ruling.version)}."
 
 
+def get_sort_key(player: int, score: float, matches: int) -> tuple[bool, bool, float, int]:
+    return matches == 0, matches < PLACEMENT_MATCHES, -round(score, 6), player
+
+
+def _differ(stated: float | None, found: float | None) -> bool:
+    return stated != found if stated is None or found is None else abs(stated - found) > TOLERANCE
+
+
+def _format(figure: float | None) -> str:
+    return "none" if figure is None else str(round(figure, 4))
+
+
 def _order(row: Row) -> tuple[bool, bool, float, int]:
     """The stated figures decide the order, so that rounding on this machine cannot swap two equal ratings."""
-    return row.matches == 0, row.matches < PLACEMENT_MATCHES, -round(row.rating, 6), row.version
+    return get_sort_key(row.version, row.rating, row.matches)
 
 
-def _group_scores(matches: Iterable[PlayedMatch]) -> defaultdict[int, list[MatchScore]]:
+def _group_scores(matches: Iterable[PlayedMatch]) -> defaultdict[int, list[_Score]]:
     scores = defaultdict(list)
     for match in matches:
-        for version, score in zip(match.result.entrants, match.scores, strict=True):
-            scores[version].append(score)
+        luck = match.result.luck
+        for position, (version, score) in enumerate(zip(match.result.entrants, match.scores, strict=True)):
+            scores[version].append((score, sum(deal[position] for deal in luck) if luck else None))
     return scores

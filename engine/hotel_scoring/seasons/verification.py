@@ -1,12 +1,12 @@
-"""Check a season's archive offline: every entry, game, seed, rating and rank."""
+"""Check a season's archive offline: every entry, game, seed, luck, rating and rank."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from hotel_engine import HotelError, Ruleset, ruleset_from_dict
+from hotel_engine import HotelError, Luck, Ruleset, ruleset_from_dict
 from hotel_scoring.archives.members import SEASON_MANIFEST, ArchiveError, ZipReader
-from hotel_scoring.archives.proofs import MAX_PROBLEMS, OnGame, ProofChecker
+from hotel_scoring.archives.proofs import MAX_PROBLEMS, OnGame, ProofChecker, ScoredGame
 from hotel_scoring.ratings import MatchResult
 from hotel_scoring.scores import score_match
 from hotel_scoring.seasons import archive
@@ -14,6 +14,8 @@ from hotel_scoring.seasons.archive import ARCHIVE_FORMAT, Entry, Match, Revision
 from hotel_scoring.seasons.entries import check_record, check_table
 from hotel_scoring.seasons.standings import TOLERANCE, PlayedMatch, StandingsChecker
 from hotel_scoring.seatings import seating
+
+Figures = Sequence[Sequence[float]]
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,8 @@ class SeasonVerification:
     """How many games were replayed and verified."""
     problems: tuple[str, ...]
     """A sentence for each thing that is wrong or missing. The check stops at `MAX_PROBLEMS`."""
+    matches_without_luck: int = 0
+    """How many matches count by their plain points. That their luck could not be measured is not checked."""
 
     @property
     def title(self) -> str:
@@ -48,7 +52,9 @@ def verify_season(members: ZipReader, on_game: OnGame = lambda done, total: None
         raise ArchiveError(f"{SEASON_MANIFEST}: {error}") from None
     verifier = _Verifier(members, season, ruleset, on_game)
     problems = tuple(islice(verifier.problems(), MAX_PROBLEMS))
-    return SeasonVerification(season, verifier.leaderboard, verifier.proofs.games, problems)
+    return SeasonVerification(
+        season, verifier.leaderboard, verifier.proofs.games, problems, verifier.count_matches_without_luck()
+    )
 
 
 class _Verifier:
@@ -83,22 +89,38 @@ class _Verifier:
             return
         yield from (f"{member}: {problem}" for problem in check_table(season, match, late))
         players = [season.versions_by_id[version].player for version in match.versions]
-        games = yield from self.proofs.check(archive.match_folder(match_id), players, len(match.points[0]))
+        luck: list[Luck | None] = []
+        folder = archive.match_folder(match_id)
+        games = yield from self.proofs.check(folder, players, len(match.points[0]), luck.append)
         if not games:
             return
-        deals = [[0.0] * season.seats for _ in match.points[0]]
-        for sitting, deal, scores in games:
-            for position, score in zip(seating(season.seats, sitting), scores, strict=True):
-                deals[deal][position] += score.points
+        deals = _sum_by_deal(match, games, ([score.points for score in scores] for _, _, scores in games))
+        yield from (f"{member}: {each}" for each in self._compare(match, "a score", match.points, deals))
+        if any((each and each.model) != match.luck_model for each in luck):
+            yield f"{member}: the luck of each of its games must come from its luck_model, and from no other."
+            return
+        if match.luck_model is not None:
+            found = _sum_by_deal(match, games, (each.seats for each in luck if each))
+            if wrong := list(self._compare(match, "a luck", match.luck, found)):
+                yield from (f"{member}: {each}" for each in wrong)
+                return
+        totals = score_match(season.seats, [(sitting, scores) for sitting, _, scores in games])
+        # The fit takes the stated luck, which now stands within the tolerances, since its last digits depend
+        # on the machine.
+        result = MatchResult(match.versions, deals, list(zip(*match.luck, strict=True)))
+        self._played[match_id] = PlayedMatch(result, totals)
+
+    def count_matches_without_luck(self) -> int:
+        return sum(not match.result.luck for match in self._played.values())
+
+    def _compare(self, match: Match, what: str, stated: Figures, by_deal: Figures) -> Iterator[str]:
         for position, version in enumerate(match.versions):
-            for deal, stated in enumerate(match.points[position]):
-                if abs(stated - (found := deals[deal][position])) > TOLERANCE:
+            for deal, figure in enumerate(stated[position]):
+                if abs(figure - (found := by_deal[deal][position])) > TOLERANCE:
                     yield (
-                        f"{member}: {season.quote(version)} is given a score of {stated:g} in deal "
+                        f"{self._season.quote(version)} is given {what} of {figure:g} in deal "
                         f"{deal + 1}, but the games give {found:g}."
                     )
-        totals = score_match(season.seats, [(sitting, scores) for sitting, _, scores in games])
-        self._played[match_id] = PlayedMatch(MatchResult(match.versions, deals), totals)
 
     def _read_match(self, member: str) -> Match:
         season, match = self._season, self._members.read(member, Match)
@@ -108,6 +130,8 @@ class _Verifier:
         deals = len(match.points[0]) if season.is_reconstructed and match.points else season.deals
         if not deals or [len(own) for own in match.points] != [deals] * season.seats:
             raise ArchiveError(f"{member}: it does not have a score for each version and deal.")
+        if [len(own) for own in match.luck] != ([] if match.luck_model is None else [deals] * season.seats):
+            raise ArchiveError(f"{member}: it must have luck for each version and deal, or no luck_model.")
         return match
 
     def _standings_problems(self) -> Iterator[str]:
@@ -121,3 +145,13 @@ class _Verifier:
                 return
             yield from (f"{member}: {problem}" for problem in checker.check(number, revision))
             self.leaderboard = tuple(revision.leaderboard)
+
+
+def _sum_by_deal(match: Match, games: Sequence[ScoredGame], by_seat: Iterable[Sequence[float]]) -> Figures:
+    """Sum a figure that each game has for each seat, by deal and position at the table."""
+    seats = len(match.versions)
+    deals = [[0.0] * seats for _ in match.points[0]]
+    for (sitting, deal, _), figures in zip(games, by_seat, strict=True):
+        for position, figure in zip(seating(seats, sitting), figures, strict=True):
+            deals[deal][position] += figure
+    return deals

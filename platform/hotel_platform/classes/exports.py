@@ -27,28 +27,32 @@ _PERSON = ["name", "student_id", "email", "username"]
 _FIGURES = ["rank", "rating", "low", "high", "provisional", "games", "win_rate", "mean_place", "fault_rate"]
 _RESULTS = [
     *(*_PERSON, "status", "why", "uploads", "bot", "version", "uploaded_at", "class_rank", *_FIGURES),
-    *("digest", "teammates", "ladder", "season", "revision", "basis"),
+    *("digest", "teammates", "ladder", "season", "revision", "basis", "skill_score"),
 ]
 
 
 def export_results(report: Report, *, by: User) -> StreamingHttpResponse:
     audit.record(by, "class.download_results", f"Downloaded the results of {report}.", event=report.classroom)
     origin = [report.season.ladder.slug, report.season.number, report.revision_number, report.basis.value]
-    rows = [[*_to_cells(row), *origin] for row in report.get_rows()]
+    rows = [[*_to_cells(row), *origin, _get_figure(row, "skill_score")] for row in report.get_rows()]
     return csv_response(_name_report(report, "results.csv"), _RESULTS, rows)
 
 
 def _to_cells(row: Progress) -> list[object]:
     version = row.version
-    figures = [getattr(row.standing, name, None) for name in _FIGURES]
     return [
         *_identify(row.person),
         *(row.stage.value, " ".join(row.why.split())[:300], row.uploads),
         *((version.bot.name, version.number) if version else (None, None)),
         *(row.uploaded_at, row.class_rank),
-        *(round(figure, 3) if isinstance(figure, float) else figure for figure in figures),
+        *(_get_figure(row, name) for name in _FIGURES),
         *(version.package_id if version else None, " ".join(row.teammates)),
     ]
+
+
+def _get_figure(row: Progress, name: str) -> object:
+    figure = getattr(row.standing, name, None)
+    return round(figure, 3) if isinstance(figure, float) else figure
 
 
 def export_links(classroom: Classroom, links: Sequence[IssuedLink]) -> StreamingHttpResponse:

@@ -12,6 +12,8 @@ class LaddersConfig(AppConfig):
         from hotel_platform.ladders.services.seasons import seal_overdue_deadlines
 
         hooks.before_author_action.register(seal_overdue_deadlines)
+        hooks.before_author_action.register(receivers.wake_matchmaking)
+        hooks.on_build_finished.register(receivers.wake_matchmaking)
         hooks.on_build_finished.register(receivers.place_built_bot)
         hooks.version_notices.register(receivers.explain_inactive_version)
         hooks.on_match_finished.register(receivers.record_ladder_match)

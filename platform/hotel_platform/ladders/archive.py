@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime
-from itertools import count
+from itertools import count, groupby
 
 from django.db.models import Q
 from django.http import StreamingHttpResponse
@@ -93,6 +93,17 @@ class _RecordReader:
             benched=tuple(sorted(field - ranked - disqualified)),
             final_run=final_run,
             revisions=self._latest,
+            podium_run=self._read_podium_run(),
+        )
+
+    def _read_podium_run(self) -> archive.PodiumRun | None:
+        season = self._season
+        if season.podium is None or season.podium_budget is None:
+            return None
+        rows = season.podium_tables.order_by("round", "match").values_list("round", "match")
+        rounds = tuple(tuple(match for _, match in played) for _, played in groupby(rows, lambda row: row[0]))
+        return archive.PodiumRun(
+            season.podium_share, season.podium_budget, rounds, season.podium["certainty"]
         )
 
     def _iter_entries(self) -> Iterator[archive.Entry]:
@@ -162,8 +173,10 @@ def _iter_matches(season: Season, ids: Iterable[int]) -> Iterator[tuple[int, arc
         entrants = match.entrants.all()
         versions = tuple(entrant.version_id for entrant in entrants)
         points = tuple(tuple(entrant.deal_points) for entrant in entrants)
+        luck = tuple(tuple(entrant.deal_luck) for entrant in entrants if entrant.deal_luck)
+        stated = archive.Match(match.created_at, versions, points, match.luck_model if luck else None, luck)
         # Fetch all rows now: a cursor left open during a slow download would block SQLite's writers.
         games = list(match.games.order_by("deal", "sitting"))
         replays = ((game.sitting, game.deal, load_replay(game)) for game in games)
         proof = MatchProof(match.commitment, match.secret_seeds, replays)
-        yield match_id, archive.Match(match.created_at, versions, points), proof
+        yield match_id, stated, proof

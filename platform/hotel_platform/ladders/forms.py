@@ -4,6 +4,7 @@ from typing import Any, cast
 from django import forms
 from django.conf import settings
 
+from hotel_bot.house import HOUSE_BOTS
 from hotel_engine import BUILT_IN_RULESETS
 from hotel_platform.accounts.models import User
 from hotel_platform.core.ids import MAX_ID
@@ -11,7 +12,12 @@ from hotel_platform.core.widgets import TIME_INPUT
 from hotel_platform.ladders.models import Ladder, Season
 from hotel_platform.ladders.selectors.ladders import may_change_game
 from hotel_platform.ladders.services.ladders import MAX_BOTS_PER_OWNER, MAX_DEALS, MIN_LIMITS, LadderChanges
-from hotel_platform.ladders.services.seasons import DEFAULT_FINAL_MATCHES, MAX_FINAL_MATCHES, SeasonStep
+from hotel_platform.ladders.services.seasons import (
+    DEFAULT_FINAL_MATCHES,
+    MAX_FINAL_MATCHES,
+    MAX_PODIUM_SHARE,
+    SeasonStep,
+)
 from hotel_scoring.ratings import PLACEMENT_MATCHES
 
 
@@ -46,6 +52,14 @@ class LadderForm(forms.Form):
     decision_seconds = forms.FloatField(label="Plus per decision", required=False)
     startup_seconds = forms.FloatField(label="Seconds to start", required=False)
     memory_mib = forms.IntegerField(label="Memory in MiB", required=False)
+    wall_factor = forms.IntegerField(label="Wall time, in multiples of the CPU time", required=False)
+    wall_slack_seconds = forms.FloatField(label="Plus seconds of wall time per game", required=False)
+    extra_house_bots = forms.MultipleChoiceField(
+        label="More house bots",
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="These are stronger than the house bots that always play, and their matches take longer.",
+    )
     bots_per_owner = forms.IntegerField(
         label="Active bots per person", min_value=1, max_value=MAX_BOTS_PER_OWNER, initial=1
     )
@@ -70,6 +84,9 @@ class LadderForm(forms.Form):
             del self.fields["enters_authors"]
         names = dict.fromkeys([ladder.ruleset.name, *BUILT_IN_RULESETS] if ladder else BUILT_IN_RULESETS)
         cast(forms.ChoiceField, self.fields["ruleset"]).choices = [(name, name) for name in names]
+        cast(forms.ChoiceField, self.fields["extra_house_bots"]).choices = [
+            (name, f"house:{name}") for name, bot in HOUSE_BOTS.items() if not bot.on_ladder
+        ]
         for name in MIN_LIMITS:
             self.fields[name].help_text = f"Up to {getattr(settings.HOTEL_LIMITS, name):g}."
         if ladder is None:
@@ -94,6 +111,7 @@ class LadderForm(forms.Form):
 class SeasonForm(forms.Form):
     step = forms.ChoiceField(choices=SeasonStep.choices)
     final_matches = forms.IntegerField(required=False, min_value=1, max_value=MAX_FINAL_MATCHES)
+    podium_share = forms.FloatField(required=False)
 
 
 class ScheduleForm(forms.Form):
@@ -104,6 +122,13 @@ class ScheduleForm(forms.Form):
         required=False,
         min_value=PLACEMENT_MATCHES,
         max_value=MAX_FINAL_MATCHES,
+    )
+    podium_share = forms.FloatField(
+        label="Podium run, as a share of the final run",
+        required=False,
+        min_value=0,
+        max_value=MAX_PODIUM_SHARE,
+        help_text="Extra matches for those who could still take a top place. 0.5 is half as many again.",
     )
 
     def __init__(self, *args: Any, season: Season) -> None:

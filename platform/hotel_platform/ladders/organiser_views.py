@@ -24,6 +24,7 @@ from hotel_platform.ladders.services.ladders import create_ladder, delete_ladder
 from hotel_platform.ladders.services.moderation import create_ruling, lift_ruling, release_version
 from hotel_platform.ladders.services.seasons import (
     DEFAULT_FINAL_MATCHES,
+    MAX_PODIUM_SHARE,
     Schedule,
     apply_season_step,
     get_possible_steps,
@@ -79,6 +80,7 @@ def manage(request: HttpRequest, slug: str) -> HttpResponse:
         **get_season_context(season),
         "steps": get_possible_steps(season) if is_current else [],
         "final_matches": season.final_matches or DEFAULT_FINAL_MATCHES,
+        "max_podium_share": MAX_PODIUM_SHARE,
         "schedule_form": ScheduleForm(season=season) if is_current and not season.final_contest_id else None,
         "extension_form": ExtensionForm(auto_id="extension_%s"),
         "extensions": season.extensions.select_related("user", "team").order_by("pk"),

@@ -1,40 +1,81 @@
+import math
+from functools import partial
 from random import Random
 from typing import Final
 
 from django.db.models import Q
+from django.utils import timezone
 
 from hotel_platform.hooks import PeriodicJob
+from hotel_platform.ladders.idle import IdleGuard, delete_old_wakeups, read_signs
 from hotel_platform.ladders.models import SealedEntry, Season, SeasonPhase
 from hotel_platform.ladders.services.feeders import update_feeder_report
+from hotel_platform.ladders.services.finals import advance_final
 from hotel_platform.ladders.services.late_entries import advance_late_entry
 from hotel_platform.ladders.services.matchmaking import fill_queue
 from hotel_platform.ladders.services.places import update_entries
-from hotel_platform.ladders.services.ratings import close_season_if_finished, cooldown_elapsed, refit_season
-from hotel_platform.ladders.services.seasons import keep_schedules
+from hotel_platform.ladders.services.ratings import Tallies, cooldown_elapsed, refit_season
+from hotel_platform.ladders.services.seasons import get_next_scheduled_time, keep_schedules
 
-# Refits share the interpreter with the scheduler's other jobs, so they get at most a fifth of the time.
-_REFIT_COOLDOWN_FACTOR: Final = 4
+# Refits share the interpreter with the scheduler's other jobs, so they get a fifth of the time, unless that
+# would let the leaderboard fall far behind.
+REFIT_COOLDOWN_FACTOR: Final = 4
+MAX_REFIT_COOLDOWN_SECONDS: Final = 10
+
+# These are built once, because building a query takes longer than running it.
+_RUNNING = Season.objects.running().values_list(
+    "pk", "fitted_revision", "contest__revision", "phase", "is_paused"
+)
+_LATE_ENTRIES = SealedEntry.objects.awaiting_rating().filter(
+    is_pending=False, season__phase=SeasonPhase.CLOSED
+)
 
 
-def make_matches() -> None:
+def make_matches(guard: IdleGuard | None = None) -> None:
+    """With a `guard` that is kept between ticks, a ladder on which nothing has happened is skipped."""
+    guard, signs = guard or IdleGuard(), read_signs()
+    # A step of a schedule is audited, or leaves a wake-up, so the seasons notice it at the next tick.
+    guard.run("schedules", signs.arena, _keep_schedules)
+    for season_id, season_signs in signs.seasons.items():
+        guard.run(season_id, season_signs, partial(_update_season, season_id))
+
+
+def _keep_schedules() -> float:
     keep_schedules()
-    for season in Season.objects.running().select_related("ladder", "contest", "final_contest"):
-        update_entries(season)
-        if not season.is_paused:
-            fill_queue(season, Random())
+    delete_old_wakeups()
+    due = get_next_scheduled_time()
+    return (due - timezone.now()).total_seconds() if due else math.inf
 
 
-def refit_ratings() -> None:
-    for season in Season.objects.running().stale():
-        if cooldown_elapsed(season.fitted_at, season.fit_seconds, _REFIT_COOLDOWN_FACTOR):
-            refit_season(season)
-    for season in Season.objects.filter(phase=SeasonPhase.FINAL, is_paused=False):
-        close_season_if_finished(season)
+def _update_season(season_id: int) -> float:
+    season = (
+        Season.objects.running()
+        .select_related("ladder", "contest", "final_contest")
+        .filter(pk=season_id)
+        .first()
+    )
+    if season is None:
+        return math.inf
+    update_entries(season)
+    return math.inf if season.is_paused else fill_queue(season, Random())
+
+
+def refit_ratings(tallies: Tallies | None = None) -> None:
+    """With `tallies` that are kept between ticks, a refit reads only the new results."""
+    tallies, seasons = {} if tallies is None else tallies, list(_RUNNING.all())
+    for ended in tallies.keys() - {pk for pk, *_ in seasons}:
+        del tallies[ended]
+    for pk, fitted_revision, revision, phase, is_paused in seasons:
+        if fitted_revision < revision and (season := Season.objects.filter(pk=pk).first()):
+            cost = min(season.fit_seconds, MAX_REFIT_COOLDOWN_SECONDS / REFIT_COOLDOWN_FACTOR)
+            if cooldown_elapsed(season.fitted_at, cost, REFIT_COOLDOWN_FACTOR):
+                refit_season(season, tallies)
+        if phase == SeasonPhase.FINAL and not is_paused:
+            advance_final(Season.objects.get(pk=pk))
 
 
 def rate_late_entries() -> None:
-    waiting = SealedEntry.objects.awaiting_rating().filter(is_pending=False, season__phase=SeasonPhase.CLOSED)
-    for entry in waiting.order_by("pk"):
+    for entry in _LATE_ENTRIES.order_by("pk"):
         advance_late_entry(entry, Random())
 
 
@@ -44,8 +85,8 @@ def update_feeder_reports() -> None:
 
 
 JOBS = [
-    PeriodicJob("make ladder matches", make_matches),
-    PeriodicJob("refit ratings", refit_ratings),
+    PeriodicJob("make ladder matches", partial(make_matches, IdleGuard())),
+    PeriodicJob("refit ratings", partial(refit_ratings, Tallies())),
     PeriodicJob("rate late entries", rate_late_entries),
     PeriodicJob("update feeder reports", update_feeder_reports, every_seconds=30),
 ]

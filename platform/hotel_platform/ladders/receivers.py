@@ -8,13 +8,17 @@ from hotel_engine import Replay
 from hotel_platform.accounts.models import User
 from hotel_platform.bots.models import Version
 from hotel_platform.hooks import BuildOutcome
-from hotel_platform.ladders.models import Entry, Ladder, MatchPayments, Place, SealedEntry, Standing
+from hotel_platform.ladders.models import Entry, Ladder, MatchPayments, Place, SealedEntry, Standing, Wakeup
 from hotel_platform.ladders.selectors.participation import get_participations
 from hotel_platform.ladders.services.extensions import end_own_extensions
 from hotel_platform.ladders.services.moderation import bench_faulty_versions
 from hotel_platform.ladders.services.places import place_new_bots
 from hotel_platform.matches.models import Match
 from hotel_scoring.collusion import summarise_payments
+
+
+def wake_matchmaking(*_: object) -> None:
+    Wakeup.objects.create()
 
 
 def place_built_bot(version: Version, outcome: BuildOutcome) -> None:

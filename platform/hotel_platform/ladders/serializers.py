@@ -32,6 +32,8 @@ class LadderLimitsSerializer(serializers.Serializer[Any]):
     decision_seconds = serializers.FloatField(required=False, allow_null=True)
     startup_seconds = serializers.FloatField(required=False, allow_null=True)
     memory_mib = serializers.IntegerField(required=False, allow_null=True)
+    wall_factor = serializers.IntegerField(required=False, allow_null=True)
+    wall_slack_seconds = serializers.FloatField(required=False, allow_null=True)
 
     def to_internal_value(self, data: Any) -> Any:
         limits = super().to_internal_value(data)
@@ -43,6 +45,7 @@ class LadderLimitsSerializer(serializers.Serializer[Any]):
 class LadderSerializer(serializers.ModelSerializer[Ladder]):
     ruleset = serializers.CharField(source="ruleset.name")
     limits = LadderLimitsSerializer(source="match_limits")
+    extra_house_bots = serializers.ListField(child=serializers.CharField())
     archived = serializers.BooleanField(source="is_archived")
     organisers = serializers.SlugRelatedField[Any]("username", many=True, read_only=True)
     url = PageUrlField()
@@ -51,7 +54,7 @@ class LadderSerializer(serializers.ModelSerializer[Ladder]):
         model = Ladder
         fields = [
             *("slug", "name", "ruleset", "seats", "deals", "limits", "bots_per_owner", "by_invitation"),
-            *("organisers", "run_by_all_organisers", "enters_authors", "archived", "url"),
+            *("organisers", "run_by_all_organisers", "enters_authors", "archived", "url", "extra_house_bots"),
         ]
 
 
@@ -71,6 +74,12 @@ class LadderChangesSerializer(serializers.Serializer[Any]):
     seats = serializers.IntegerField(required=False)
     deals = serializers.IntegerField(required=False)
     limits = LadderLimitsSerializer(required=False)
+    extra_house_bots = serializers.ListField(
+        child=serializers.CharField(),
+        max_length=100,
+        required=False,
+        help_text="House bots to enter, such as `search`, beyond those that play on every ladder.",
+    )
     bots_per_owner = serializers.IntegerField(required=False)
     by_invitation = serializers.BooleanField(required=False)
     invited = serializers.ListField(child=serializers.CharField(), max_length=MAX_USERNAMES, required=False)
@@ -90,7 +99,22 @@ class NewLadderSerializer(LadderChangesSerializer):
     paused = serializers.BooleanField(default=False)
 
 
+class ContenderSerializer(serializers.Serializer[Any]):
+    version = serializers.IntegerField()
+    chances = serializers.ListField(child=serializers.FloatField(), help_text="Of deserving each top place.")
+
+
+class SeasonPodiumSerializer(serializers.Serializer[Any]):
+    """The podium as of the podium run's last finished round, or of the close."""
+
+    matches = serializers.IntegerField(help_text="Played in the podium run by then.")
+    versions = serializers.ListField(child=serializers.IntegerField(), help_text="Best first.")
+    certainty = serializers.FloatField(help_text="The chance that they are truly the best, in this order.")
+    contenders = ContenderSerializer(many=True)
+
+
 class SeasonSerializer(serializers.ModelSerializer[Season]):
+    podium = SeasonPodiumSerializer(allow_null=True)
     paused = serializers.BooleanField(source="is_paused")
     ruleset = serializers.CharField(source="game.ruleset.name")
     seats = serializers.IntegerField(source="game.seats")
@@ -101,6 +125,7 @@ class SeasonSerializer(serializers.ModelSerializer[Season]):
         fields = [
             *("number", "phase", "paused", "final_matches", "scale_margin"),
             *("opened_at", "deadline", "final_starts_at", "closed_at", "ruleset", "seats", "url"),
+            *("podium_share", "podium_budget", "podium_round", "podium"),
         ]
 
 
@@ -110,6 +135,9 @@ class SeasonStepSerializer(serializers.Serializer[Any]):
         required=False,
         help_text=f"Matches per version, for `close`: as scheduled, or {DEFAULT_FINAL_MATCHES}.",
     )
+    podium_share = serializers.FloatField(
+        required=False, help_text="For `close`: the podium run's matches, as a share of the final run's."
+    )
 
 
 class ScheduleSerializer(serializers.Serializer[Any]):
@@ -118,6 +146,7 @@ class ScheduleSerializer(serializers.Serializer[Any]):
     deadline = serializers.DateTimeField(required=False, allow_null=True)
     final_starts_at = serializers.DateTimeField(required=False, allow_null=True)
     final_matches = serializers.IntegerField(required=False, allow_null=True)
+    podium_share = serializers.FloatField(required=False, allow_null=True)
 
 
 class NewExtensionSerializer(serializers.Serializer[Any]):
@@ -185,6 +214,7 @@ class StandingSerializer(serializers.ModelSerializer[Standing]):
         fields = [
             *("rank", "name", "owner", "team", "bot", "version", "rating", "low", "high", "provisional"),
             *("tied_with_next", "matches", "games", "win_rate", "mean_place", "fault_rate", "discounted"),
+            "skill_score",
         ]
 
 

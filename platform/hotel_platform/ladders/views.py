@@ -17,6 +17,7 @@ from hotel_platform.ladders.forms import VersionForm
 from hotel_platform.ladders.models import Ladder, Ruling, Season, SeasonPhase
 from hotel_platform.ladders.selectors.history import build_chart
 from hotel_platform.ladders.selectors.ladders import get_joinable_bots, get_ladder, get_season
+from hotel_platform.ladders.selectors.podium import count_podium_matches, get_podium_summary
 from hotel_platform.ladders.selectors.record import (
     get_final_delays,
     get_leaderboard,
@@ -24,7 +25,7 @@ from hotel_platform.ladders.selectors.record import (
     get_revision,
     get_visible_receipts,
 )
-from hotel_platform.ladders.selectors.results import get_final_progress, get_head_to_head
+from hotel_platform.ladders.selectors.results import get_final_progress, get_head_to_head, has_skill_scores
 from hotel_platform.ladders.services.places import activate_bot, withdraw_bot
 
 _CHART_LINES = 6
@@ -53,18 +54,20 @@ def get_season_context(season: Season) -> dict[str, object]:
         "season": season,
         "seasons": season.ladder.seasons.order_by("number"),
         "progress": get_final_progress(season) if is_final else None,
+        "podium_matches": count_podium_matches(season) if is_final else 0,
         "delays": get_final_delays(season) if is_final else [],
     }
 
 
 def ladder_detail(request: HttpRequest, slug: str) -> HttpResponse:
     season = get_season(request, slug)
-    ranked = season.standings.leaderboard()
+    ranked, revision = season.standings.leaderboard(), get_revision(request, season)
     page = paginate(get_leaderboard(request, season), request, "rank", size=100)
     unranked = season.entries.exclude(version__in=ranked.values("version")).select_related("version__bot")
     context = {
         **get_season_context(season),
-        "revision": get_revision(request, season),
+        "revision": revision,
+        "podium": get_podium_summary(season, revision),
         "revisions": season.revisions.select_related("by").defer("rows").order_by("-number"),
         "receipts": get_receipts(season, request.user)
         if season.deadline and request.user.is_authenticated
@@ -73,6 +76,7 @@ def ladder_detail(request: HttpRequest, slug: str) -> HttpResponse:
         "joinable": get_joinable_bots(season.ladder, request.user),
         "limits": msgspec.structs.asdict(settings.HOTEL_LIMITS) | season.game.limits,
         "page": page,
+        "has_skill_scores": has_skill_scores(page.rows),
         "chart": build_chart(season, [row.version.bot for row in page.rows[:_CHART_LINES]]),
         "unranked": unranked.order_by("pk")[:50],
         "rulings": Ruling.objects.filter(season__ladder=season.ladder_id).count(),

@@ -58,3 +58,21 @@ def test_an_invalid_or_unknown_season_is_refused(arena, query, status):
         "/api/v1/ladders/main/export/results.csv",
     ):
         assert arena.api().get(path, {"season": query}).status_code == status
+
+
+def test_large_results_are_limited_for_all_visitors_together_but_not_at_the_cost_of_others(
+    arena, settings, start_redis, socket_folder, monkeypatch
+):
+    def get(who=None, name="results.csv", **more):
+        return arena.api(who).get(f"/api/v1/ladders/main/export/{name}", **more)
+
+    run_ladders()
+    settings.HOTEL_BROKER_URL = f"redis+socket://{socket_folder}/redis.sock"
+    start_redis()
+    assert {get().status_code for _ in range(3)} == {200}
+    monkeypatch.setattr("hotel_platform.ladders.exports._UNLIMITED_MATCHES", 1)
+    monkeypatch.setattr("hotel_platform.ladders.exports._WINDOW_SECONDS_PER_MATCH", 100)
+    assert [get(REMOTE_ADDR=f"192.0.2.{host}").status_code for host in range(3)] == [200, 200, 429]
+    assert int(get(name="results.json")["Retry-After"]) > 300
+    assert [get(who).status_code for who in ("ann", "bob", "cat", "organiser")] == [200, 200, 429, 200]
+    assert get(name="standings.csv").status_code == 200

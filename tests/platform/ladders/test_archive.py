@@ -5,7 +5,7 @@ import pytest
 from django.utils import timezone
 
 from hotel_contracts.jobs import FaultReport
-from hotel_engine import FaultKind
+from hotel_engine import FaultKind, load_ruleset
 from hotel_platform.accounts.services.users import delete_account
 from hotel_platform.bots.models import Version
 from hotel_platform.bots.services.uploads import submit_version
@@ -14,16 +14,18 @@ from hotel_platform.jobs.models import Job
 from hotel_platform.jobs.services.lifecycle import retry
 from hotel_platform.ladders import archive
 from hotel_platform.ladders.models import Ladder, Season
-from hotel_platform.ladders.periodic import make_matches, rate_late_entries
+from hotel_platform.ladders.periodic import make_matches, rate_late_entries, refit_ratings
 from hotel_platform.ladders.services.extensions import grant_extension
 from hotel_platform.ladders.services.moderation import create_ruling, lift_ruling
 from hotel_platform.ladders.services.seasons import apply_season_step
 from hotel_platform.matches.models import Game
-from hotel_platform.matches.services import create_match
+from hotel_platform.matches.periodic import measure_waiting_matches
+from hotel_platform.matches.services import create_match, store_ruleset
 from hotel_scoring.archives.members import ZipReader
 from hotel_scoring.seasons import verify_season
 from tests.platform.arena import make_bot_file
 from tests.platform.ladders.helpers import create_team
+from tests.scoring.seasons.forging import DELETE, alter, load, pack
 
 pytestmark = pytest.mark.slow
 
@@ -37,8 +39,8 @@ def first_season():
     return Season.objects.get(number=1)
 
 
-def step(arena, name):
-    apply_season_step(arena.season.ladder, name, 3, by=arena.user("organiser"))
+def step(arena, name, podium_share=0):
+    apply_season_step(arena.season.ladder, name, 3, podium_share, by=arena.user("organiser"))
 
 
 def rule(arena, **target):
@@ -84,7 +86,7 @@ def verify(data):
 
 
 def test_an_eventful_season_verifies_and_names_nobody(arena):
-    """tests/scoring/seasons/format-1.zip is an archive of this season."""
+    """tests/scoring/seasons/format-1.zip is an archive of this season, without a podium run."""
     old, copier, leaver = (arena.ready(f"person-{name}", name) for name in ("old", "copier", "leaver"))
     create_team(arena, "Owls", "person-one", arena.user("person-two").username)
     shared = submit_version("shared", make_bot_file(), team="Owls", by=arena.user("person-one")).version
@@ -93,7 +95,7 @@ def test_an_eventful_season_verifies_and_names_nobody(arena):
     step(arena, "freeze")
     arena.ready("person-ill", "ill")
     extend(arena, user="person-ill")
-    step(arena, "close")
+    step(arena, "close", podium_share=0.25)
     make_matches()
     crash = [FaultReport(0, 0, FaultKind.CRASH, "")]
     for job in Job.objects.queued().filter(kind="match"):
@@ -258,3 +260,39 @@ def test_a_mistaken_disqualification_from_before_the_close_is_undone_by_an_exten
     rate_late(arena)
     assert first_season().standings.leaderboard().filter(version=version).exists()
     verify(download())
+
+
+def test_luck_and_the_podium_run_are_in_the_archive_and_cannot_be_altered(arena, settings):
+    settings.HOTEL_LADDER_QUEUE = 10
+    Ladder.objects.update(ruleset=store_ruleset(load_ruleset()))
+    step(arena, "close", podium_share=0.3)
+    while not arena.season.is_closed:
+        make_matches()
+        run_matches(arena)
+        measure_waiting_matches()
+        refit_ratings()
+    data = download()
+    result = verify(data)
+    run = result.season.podium_run
+    assert (run.budget, len(run.rounds), result.matches_without_luck) == (2, 2, 0)
+    assert any(row.skill_score not in (None, row.win_rate) for row in result.leaderboard)
+
+    folder = f"matches/{run.rounds[0][0]}"
+    match, game = f"{folder}/match.json", f"{folder}/deal-1-sitting-1.json"
+    for changes, complaint in [
+        ([([match, "luck", 0, 0], lambda old: old + 0.01)], "is given a luck of"),
+        ([([match, "luck"], [])], "it must have luck for each version and deal"),
+        ([([match, "luck"], []), ([match, "luck_model"], None)], "must come from its luck_model"),
+        ([([game, "luck"], DELETE)], "must come from its luck_model"),
+        ([([game, "luck", "seats"], lambda old: [old[0] + 0.1, old[1] - 0.1])], game),
+        ([(["standings/revision-1.json", "rows", 0, "skill_score"], None)], "has skill_score none"),
+        ([(["season.json", "podium_run", "certainty"], lambda old: old + 0.1)], "certainty is given as"),
+        ([(["season.json", "podium_run", "budget"], 1)], "has 2 matches, and a budget of 1"),
+        ([(["season.json", "podium_run", "share"], 0)], "more than its share"),
+        ([(["season.json", "podium_run", "rounds"], [[999_999]])], "not in the final run"),
+    ]:
+        members = load(io.BytesIO(data))
+        for path, value in changes:
+            alter(members, path, value)
+        problems = verify_season(ZipReader(pack(members))).problems
+        assert any(complaint in problem for problem in problems), (complaint, problems)

@@ -91,9 +91,15 @@ def test_a_season_that_closed_under_the_first_release_gets_the_best_record_that_
             **figures,
         )
 
+    create("ladders.Snapshot", season=season, matches=1, ratings={"b1": [1, 1500, 90], "b2": [2, 1400, 30]})
+    running = create("matches.Contest", kind="ladder", slug="main")
+    create("ladders.Season", ladder=ladder, number=2, contest=running)
+
     migrate()
 
-    season = Season.objects.get()
+    season, following = Season.objects.order_by("number")
+    assert (season.podium_share, following.podium_share) == (0, 0.5)
+    assert season.snapshots.get().anchors == [[2, 1400, 30], [1, 1500, 90]]
     entry = season.sealed_entries.get()
     assert (season.deadline, season.is_reconstructed, season.game.deals) == (day(10), True, 1)
     assert (entry.version_id, entry.uploaded_at) == (sent_again.pk, day(3))

@@ -12,11 +12,23 @@ import zipfile
 from pathlib import Path
 
 STORED = Path(__file__).with_name("format-1.zip")
+DELETE = object()
 
 
-def load():
-    with zipfile.ZipFile(STORED) as archive:
+def load(file=STORED):
+    with zipfile.ZipFile(file) as archive:
         return {name: json.loads(archive.read(name)) for name in archive.namelist()}
+
+
+def alter(members, path, value):
+    """`value` may be a function of the old value."""
+    *way, last = path
+    for key in way:
+        members = members[key]
+    if value is DELETE:
+        del members[last]
+    else:
+        members[last] = value(members[last]) if callable(value) else value
 
 
 def pack(members):

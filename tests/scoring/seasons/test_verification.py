@@ -8,29 +8,17 @@ from hotel_scoring.seasons import verify_season
 from hotel_scoring.seasons.archive import MAX_RECORDS, MAX_REVISIONS, MAX_VERSIONS
 from hotel_scoring.seatings import seed_commitment
 from hotel_scoring.tournaments import verify_archive
-from tests.scoring.seasons.forging import STORED, load, pack
+from tests.scoring.seasons.forging import DELETE, STORED, alter, load, pack
 
 SEASON = "season.json"
 FIRST, SECOND, THIRD, FOURTH, LAST = (f"standings/revision-{number}.json" for number in range(1, 6))
 MATCH, SEEDS, GAME = (f"matches/2/{name}.json" for name in ("match", "seeds", "deal-1-sitting-1"))
 LATE_MATCH = "matches/17/match.json"
 EARLIER, LATER = "2020-01-01T00:00:00Z", "2040-01-01T00:00:00Z"
-DELETE = object()
 
 
 def verify(members):
     return verify_season(ZipReader(pack(members)))
-
-
-def alter(members, path, value):
-    """`value` may be a function of the old value."""
-    *way, last = path
-    for key in way:
-        members = members[key]
-    if value is DELETE:
-        del members[last]
-    else:
-        members[last] = value(members[last]) if callable(value) else value
 
 
 def get_row(members, revision, version):
@@ -209,7 +197,7 @@ def test_an_inferred_record_does_not_excuse_a_ranked_version_without_an_entry():
     [
         ([SEASON], DELETE, "this file has 0"),
         (["tournament.json"], {}, "this file has 2"),
-        ([SEASON, "format"], 2, "has format 2"),
+        ([SEASON, "format"], 3, "has format 3"),
         ([SEASON, "ruleset"], {}, "season.json: "),
         ([SEASON, "deadline"], "2026-01-01T00:00:00", "timezone"),
         ([SEASON, "revisions"], MAX_REVISIONS + 1, "<= 1000"),

@@ -17,7 +17,7 @@ from hotel_platform.bots.models import Bot, Version
 from hotel_platform.core.downloads import DownloadView
 from hotel_platform.core.validation import validate_api_data
 from hotel_platform.ladders import serializers
-from hotel_platform.ladders.exports import export_response
+from hotel_platform.ladders.exports import export_response, throttle_results
 from hotel_platform.ladders.models import Bench, Ladder, Place, Ruling, Season, Standing, Suspicion
 from hotel_platform.ladders.permissions import require_organiser
 from hotel_platform.ladders.rulesets import format_ruleset, ruleset_response
@@ -111,10 +111,12 @@ class SeasonExport(DownloadView):
         },
     )
     def get(self, request: Request, slug: str, table: str, form: str) -> StreamingHttpResponse:
-        """Download all of a season's standings or results as one file."""
+        """Download all of a season's standings or results as one file. Large results are rate-limited."""
         if table not in ("standings", "results") or form not in ("csv", "json"):
             raise Http404
         season = get_season(request, slug)
+        if table == "results":
+            throttle_results(season, request.user)
         return export_response(season, get_leaderboard(request, season), table, form)
 
 

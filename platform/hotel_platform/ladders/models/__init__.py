@@ -7,11 +7,13 @@ from hotel_platform.ladders.models.ladders import (
     Place,
     Season,
     SeasonPhase,
+    Wakeup,
 )
 from hotel_platform.ladders.models.record import Extension, Revision, SealedEntry
 from hotel_platform.ladders.models.results import (
     FeederReport,
     MatchPayments,
+    PodiumTable,
     Ruling,
     Snapshot,
     Standing,
@@ -28,6 +30,7 @@ __all__ = [
     "Ladder",
     "MatchPayments",
     "Place",
+    "PodiumTable",
     "Revision",
     "Ruling",
     "SealedEntry",
@@ -36,4 +39,5 @@ __all__ = [
     "Snapshot",
     "Standing",
     "Suspicion",
+    "Wakeup",
 ]

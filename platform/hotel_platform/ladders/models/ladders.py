@@ -10,6 +10,7 @@ from django.utils import timezone
 from hotel_platform.accounts.models import User, Visitor
 from hotel_platform.bots.models import Bot, Version
 from hotel_platform.matches.models import Contest, StoredRuleset
+from hotel_scoring.podium import DEFAULT_SHARE
 
 MAIN_SLUG = "main"
 
@@ -32,6 +33,7 @@ class Ladder(models.Model):
     deals = models.PositiveSmallIntegerField()
     limits = models.JSONField(default=dict, help_text="The limits in which it differs from the arena.")
     ruleset_source = models.TextField(default="", help_text="The file, if the ruleset was uploaded.")
+    extra_house_bots = models.JSONField(default=list, help_text="Beyond those that play on every ladder.")
     bots_per_owner = models.PositiveSmallIntegerField(default=1)
     by_invitation = models.BooleanField(default=False)
     invited = models.ManyToManyField(User, related_name="ladders_invited_to")
@@ -93,6 +95,7 @@ class GameSettings(NamedTuple):
     seats: int
     deals: int
     limits: dict[str, float]
+    extra_house_bots: list[str]
 
 
 class SeasonPhase(models.TextChoices):
@@ -135,13 +138,25 @@ class Season(models.Model):
     final_seats = models.PositiveSmallIntegerField(null=True)
     final_deals = models.PositiveSmallIntegerField(null=True)
     final_limits = models.JSONField(default=dict)
+    final_house_bots = models.JSONField(default=list)
     final_contest = models.OneToOneField(Contest, models.PROTECT, null=True, related_name="final_of")
     final_matches = models.PositiveIntegerField(null=True, help_text="For each version in the final run.")
+    podium_share = models.FloatField(
+        default=DEFAULT_SHARE, help_text="The podium run's matches, as a share of the equal final run's."
+    )
+    podium_budget = models.PositiveIntegerField(
+        null=True, help_text="In matches. Set when the equal run ends."
+    )
+    podium_round = models.PositiveIntegerField(default=0, help_text="How many rounds have been drawn.")
+    podium = models.JSONField(null=True, help_text="How sure the podium is. See `SeasonPodiumSerializer`.")
     opened_at = models.DateTimeField(auto_now_add=True)
     closed_at = models.DateTimeField(null=True)
     matched_at = models.DateTimeField(null=True, help_text="When its last match was made.")
     fitted_revision = models.PositiveBigIntegerField(
         default=0, help_text="Of the contest, at the last refit."
+    )
+    storing_revision = models.PositiveBigIntegerField(
+        default=0, help_text="Of the newest refit that has begun to store its standings."
     )
     fitted_at = models.DateTimeField(null=True)
     fit_seconds = models.FloatField(default=0, help_text="The CPU time that the last refit took.")
@@ -164,9 +179,16 @@ class Season(models.Model):
     def game(self) -> GameSettings:
         """How its matches are played. The final run fixes this, whatever becomes of the ladder's settings."""
         if self.final_ruleset and self.final_seats and self.final_deals:
-            return GameSettings(self.final_ruleset, self.final_seats, self.final_deals, self.final_limits)
+            return GameSettings(
+                self.final_ruleset,
+                self.final_seats,
+                self.final_deals,
+                self.final_limits,
+                self.final_house_bots,
+            )
+        ladder = self.ladder
         return GameSettings(
-            self.ladder.ruleset, self.ladder.seats, self.ladder.deals, self.ladder.match_limits
+            ladder.ruleset, ladder.seats, ladder.deals, ladder.match_limits, ladder.extra_house_bots
         )
 
     @property
@@ -202,3 +224,12 @@ class Entry(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["season", "version"], name="one_entry_per_version")]
+
+
+class Wakeup(models.Model):
+    """A note to the schedulers that someone did something which may change who plays on any ladder.
+
+    It is a new row and not a counter, so that authors never wait for one another's locks.
+    """
+
+    created_at = models.DateTimeField(auto_now_add=True)

@@ -94,6 +94,13 @@ class SealedEntry(models.Model):
 
     objects = SealedEntryQuerySet.as_manager()
 
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["id"], condition=models.Q(first_revision=None), name="entries_awaiting_rating"
+            )
+        ]
+
     def __str__(self) -> str:
         return str(self.version or self.bot)
 
@@ -103,7 +110,7 @@ class Revision(models.Model):
 
     COLUMNS = (
         *("version_id", "rank", "rating", "low", "high", "provisional", "tied_with_next"),
-        *("matches", "games", "win_rate", "mean_place", "fault_rate"),
+        *("matches", "games", "win_rate", "mean_place", "fault_rate", "skill_score"),
     )
 
     season = models.ForeignKey(Season, models.CASCADE, related_name="revisions", db_index=False)

@@ -34,6 +34,9 @@ class Standing(models.Model):
     matches = models.PositiveIntegerField()
     games = models.PositiveIntegerField()
     win_rate = models.FloatField()
+    skill_score = models.FloatField(
+        null=True, help_text="Points less luck, for each game. Null if no luck was measured in its games."
+    )
     mean_place = models.FloatField()
     fault_rate = models.FloatField()
 
@@ -54,9 +57,19 @@ class Snapshot(models.Model):
     matches = models.PositiveIntegerField(help_text="Played in the season by then.")
     taken_at = models.DateTimeField(auto_now=True)
     ratings = models.JSONField(help_text='"b<bot id>": [version id, rating, margin]')
+    anchors = models.JSONField(default=list, help_text="The best-known of `ratings`, which give its scale.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["season", "matches"], name="one_snapshot_per_moment")]
+
+
+class PodiumTable(models.Model):
+    """A table drawn for a round of the podium run. It is deleted after the round unless its match counts."""
+
+    season = models.ForeignKey(Season, models.CASCADE, related_name="podium_tables")
+    round = models.PositiveIntegerField()
+    versions = models.JSONField()
+    match = models.OneToOneField(Match, models.CASCADE, null=True, related_name="+")
 
 
 class RulingQuerySet(models.QuerySet["Ruling"]):

@@ -1,7 +1,7 @@
 """Reading a season's match results, and the figures that come directly from them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, groupby
 from typing import Final, NamedTuple
@@ -10,8 +10,8 @@ from django.db.models import Count, QuerySet
 
 from hotel_platform.bots.models import Version
 from hotel_platform.jobs.models import JobState
-from hotel_platform.ladders.models import Ruling, Season, Suspicion
-from hotel_platform.matches.models import Entrant, Match, MatchQuerySet
+from hotel_platform.ladders.models import Ruling, Season, Standing, Suspicion
+from hotel_platform.matches.models import Contest, Entrant, Match, MatchQuerySet
 from hotel_scoring.ratings import MatchResult
 
 # Results are read in batches, because on SQLite nobody can commit while a query runs.
@@ -29,10 +29,19 @@ class Score(NamedTuple):
     points: float
     mean_place: float
     faults: int
+    deal_luck: list[float]
+
+    @property
+    def luck(self) -> float | None:
+        return sum(self.deal_luck) if self.deal_luck else None
 
 
+@dataclass
 class Exclusions:
     """The matches that rulings remove from a season: void ones, and all those of disqualified versions."""
+
+    matches: set[int]
+    versions: set[int]
 
     def __init__(self, season: Season) -> None:
         rulings = list(Ruling.objects.in_force(season).values_list("match", "version"))
@@ -53,14 +62,24 @@ def iter_batches(matches: MatchQuerySet, after: int = 0) -> Iterator[list[list[S
     all_ids = matches.order_by("pk").values_list("pk", flat=True)
     while ids := list(all_ids.filter(pk__gt=after)[:MATCHES_PER_QUERY]):
         after = ids[-1]
-        played = Entrant.objects.filter(match__in=ids, rank__isnull=False).order_by("match_id", "position")
-        scores = map(Score._make, played.values_list(*Score._fields))
-        yield [list(table) for _, table in groupby(scores, lambda score: score.match_id)]
+        yield read_tables(ids)
+
+
+def read_tables(match_ids: Sequence[int]) -> list[list[Score]]:
+    """Return the tables of those matches that have finished."""
+    played = Entrant.objects.filter(match__in=match_ids, rank__isnull=False).order_by("match_id", "position")
+    scores = map(Score._make, played.values_list(*Score._fields))
+    return [list(table) for _, table in groupby(scores, lambda score: score.match_id)]
 
 
 def to_match_result(table: list[Score]) -> MatchResult:
     deals = zip(*(score.deal_points for score in table), strict=True)
-    return MatchResult([score.version_id for score in table], list(deals))
+    luck = zip(*(score.deal_luck for score in table), strict=True)
+    return MatchResult([score.version_id for score in table], list(deals), list(luck))
+
+
+def has_skill_scores(standings: Iterable[Standing]) -> bool:
+    return any(standing.skill_score is not None for standing in standings)
 
 
 @dataclass
@@ -106,6 +125,11 @@ def get_head_to_head(season: Season, version_id: int) -> list[HeadToHeadRecord]:
     return [records[key] for key in sorted(records, key=lambda key: (-records[key].matches, key))]
 
 
+def has_pending_results(contest: Contest) -> bool:
+    """Return whether a match is still to be played, or to have its luck measured."""
+    return contest.matches.unfinished().exists() or contest.matches.awaiting_luck().exists()
+
+
 def get_final_progress(season: Season) -> tuple[int, int]:
     """Return how many seats of the final run have been played, and how many there are in total."""
     played, each = count_final_matches(season, JobState.DONE), season.final_matches or 0
@@ -113,14 +137,18 @@ def get_final_progress(season: Season) -> tuple[int, int]:
     return sum(min(played[version], each) for version in versions), each * len(versions)
 
 
-def count_final_matches(season: Season, *states: str) -> Counter[int]:
-    """Count each version's valid matches in the final run whose job is in one of these states."""
+def get_valid_final_matches(season: Season, *states: str) -> MatchQuerySet:
+    """Return the final's matches whose job is in one of these states, and that no ruling excludes."""
     exclusions = Exclusions(season)
     disqualified = Entrant.objects.filter(version__in=exclusions.versions).values("match")
     matches = get_matches(season.playing_contest.pk).filter(job__state__in=states)
-    valid = matches.exclude(pk__in=exclusions.matches).exclude(pk__in=disqualified)
-    rows = Entrant.objects.filter(match__in=valid).order_by().values_list("version").annotate(Count("pk"))
-    return Counter(dict(rows))
+    return matches.exclude(pk__in=exclusions.matches).exclude(pk__in=disqualified)
+
+
+def count_final_matches(season: Season, *states: str) -> Counter[int]:
+    """Count each version's matches among `get_valid_final_matches`."""
+    entrants = Entrant.objects.filter(match__in=get_valid_final_matches(season, *states))
+    return Counter(dict(entrants.order_by().values_list("version").annotate(Count("pk"))))
 
 
 def get_suspicions(season: Season) -> QuerySet[Suspicion]:

@@ -10,6 +10,7 @@ from django.db import IntegrityError, transaction
 from django.db.models import ProtectedError, Q
 from django.db.models.functions import Lower
 
+from hotel_bot.house import HOUSE_BOTS
 from hotel_engine import BUILT_IN_RULESETS, RulesetError, load_ruleset
 from hotel_engine.ruleset import MAX_SEATS, MIN_SEATS
 from hotel_engine.ruleset_files import MAX_RULESET_BYTES
@@ -30,7 +31,15 @@ MAX_DEALS: Final = 100
 MAX_BOTS_PER_OWNER: Final = 10
 MAX_USERNAMES: Final = 2000
 # The limits that a ladder may lower. Below these minimums hardly any bot could play.
-MIN_LIMITS: Final = {"game_seconds": 0.05, "decision_seconds": 0, "startup_seconds": 1, "memory_mib": 64}
+MIN_LIMITS: Final = {
+    "game_seconds": 0.05,
+    "decision_seconds": 0,
+    "startup_seconds": 1,
+    "memory_mib": 64,
+    # A bot that uses all its CPU time on a busy worker must not run out of wall time first.
+    "wall_factor": 2,
+    "wall_slack_seconds": 1,
+}
 
 
 class LadderChanges(TypedDict, total=False):
@@ -42,6 +51,7 @@ class LadderChanges(TypedDict, total=False):
     seats: int
     deals: int
     limits: dict[str, float | None]
+    extra_house_bots: Sequence[str]
     bots_per_owner: int
     by_invitation: bool
     invited: Sequence[str]
@@ -166,8 +176,11 @@ def set_archived(ladder: Ladder, is_archived: bool, *, by: User) -> Ladder:
 def _discard_results(season: Season) -> None:
     """The house bots' results under the old rules say nothing about the new ones."""
     season.contest = Contest.objects.create(kind="ladder", slug=season.ladder.slug, title=season.ladder.name)
-    season.fitted_revision, season.scale_margin, season.matched_at = 0, None, None
-    season.save(update_fields=["contest", "fitted_revision", "scale_margin", "matched_at"])
+    season.fitted_revision = season.storing_revision = 0
+    season.scale_margin = season.matched_at = None
+    season.save(
+        update_fields=["contest", "fitted_revision", "storing_revision", "scale_margin", "matched_at"]
+    )
     season.standings.all().delete()
     season.snapshots.all().delete()
     FeederReport.objects.filter(season=season).delete()
@@ -178,6 +191,7 @@ def _get_settings(ladder: Ladder) -> dict[str, object]:
         "name",
         "seats",
         "deals",
+        "extra_house_bots",
         "bots_per_owner",
         "by_invitation",
         "run_by_all_organisers",
@@ -225,6 +239,8 @@ def _apply_changes(ladder: Ladder, changes: LadderChanges, by: User) -> None:
     ladder.by_invitation = changes.get("by_invitation", ladder.by_invitation)
     ladder.run_by_all_organisers = changes.get("run_by_all_organisers", ladder.run_by_all_organisers)
     _set_limits(ladder, changes.get("limits", {}))
+    if "extra_house_bots" in changes:
+        ladder.extra_house_bots = _clean_house_bots(changes["extra_house_bots"])
     _set_ruleset(ladder, changes.get("ruleset", ""), changes.get("ruleset_file"))
     ladder.save()
     if "invited" in changes:
@@ -248,6 +264,14 @@ def _set_limits(ladder: Ladder, limits: dict[str, float | None]) -> None:
             minimum = min(MIN_LIMITS[name], maximum)
             _validate_range(name, value, minimum, maximum, ", which is the arena's limit")
     ladder.limits = {name: value for name, value in (ladder.limits | limits).items() if value is not None}
+
+
+def _clean_house_bots(names: Sequence[str]) -> list[str]:
+    """Return their keys, without those that play on every ladder."""
+    keys = {name.removeprefix("house:") for name in names}
+    if unknown := sorted(keys - HOUSE_BOTS.keys()):
+        raise RefusedError(f"There is no house bot {unknown[0][:40]!r}. Choose from {', '.join(HOUSE_BOTS)}.")
+    return sorted(key for key in keys if not HOUSE_BOTS[key].on_ladder)
 
 
 def _set_ruleset(ladder: Ladder, name: str, file: "UploadedFile[bytes] | None") -> None:

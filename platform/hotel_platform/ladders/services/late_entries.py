@@ -7,12 +7,18 @@ from django.db import transaction
 
 from hotel_platform.bots.models import Bot, Version
 from hotel_platform.core import audit
-from hotel_platform.jobs.models import UNFINISHED, Category, JobState
+from hotel_platform.jobs.models import Category
 from hotel_platform.ladders.models import Ruling, SealedEntry, Standing
 from hotel_platform.ladders.selectors.ladders import lock_ladder
-from hotel_platform.ladders.selectors.results import get_matches, iter_batches, to_match_result
-from hotel_platform.ladders.services.ratings import Totals
+from hotel_platform.ladders.selectors.results import (
+    get_matches,
+    has_pending_results,
+    iter_batches,
+    to_match_result,
+)
+from hotel_platform.ladders.services.matchmaking import fill_table
 from hotel_platform.ladders.services.revisions import revise_standings
+from hotel_platform.ladders.tally import Totals
 from hotel_platform.matches.models import Contest
 from hotel_platform.matches.services import create_match
 from hotel_scoring.ratings import Rating, rate_against_field
@@ -56,8 +62,9 @@ def _play(entry: SealedEntry, version: Version, rng: Random) -> bool:
         entry.contest = Contest.objects.create(kind="ladder", slug=season.ladder.slug, title=title)
         entry.save(update_fields=["contest"])
     matches = entry.contest.matches
-    missing = (season.final_matches or 0) - matches.filter(job__state=JobState.DONE).count()
-    unfinished = matches.filter(job__state__in=UNFINISHED).count()
+    # In this order, a match that finishes meanwhile is counted twice, and so is never replaced by mistake.
+    unfinished = matches.unfinished().count()
+    missing = (season.final_matches or 0) - matches.done().count()
     for _ in range(min(missing, _MAX_UNFINISHED_MATCHES) - unfinished):
         if table := _draw_table(entry, version, rng):
             create_match(
@@ -68,7 +75,7 @@ def _play(entry: SealedEntry, version: Version, rng: Random) -> bool:
                 limits=game.limits,
                 category=Category.FINAL,
             )
-    return missing <= 0
+    return missing <= 0 and not has_pending_results(entry.contest)
 
 
 def _draw_table(entry: SealedEntry, version: Version, rng: Random) -> list[Version] | None:
@@ -77,19 +84,18 @@ def _draw_table(entry: SealedEntry, version: Version, rng: Random) -> list[Versi
     field = {row["version_id"] for row in season.revisions.get(number=1).rows}
     field &= set(season.standings.leaderboard().values_list("version", flat=True))
     playable = Version.objects.filter(pk__in=field, benched_at=None).select_related("bot").order_by("pk")
-    opponents = [each for each in playable if (each.is_current if each.bot.house else each.program_id)]
+    opponents = {
+        each.pk: each for each in playable if (each.is_current if each.bot.house else each.program_id)
+    }
     people = season.sealed_entries.on_time().people_by_version()
-    table, seated = [version], set(entry.people.values_list("pk", flat=True))
-    for opponent in rng.sample(opponents, len(opponents)):
-        if len(table) < season.game.seats and seated.isdisjoint(people[opponent.pk]):
-            table.append(opponent)
-            seated |= people[opponent.pk]
-    return table if len(table) == season.game.seats else None
+    people[version.pk] = set(entry.people.values_list("pk", flat=True))
+    table = fill_table([version.pk, *rng.sample(list(opponents), len(opponents))], people, season.game.seats)
+    return None if table is None else [version, *(opponents[each] for each in table[1:])]
 
 
 def _rate(entry: SealedEntry, version: Version) -> Standing:
     assert entry.contest_id is not None
-    tables = list(chain.from_iterable(iter_batches(get_matches(entry.contest_id))))
+    tables = list(chain.from_iterable(iter_batches(get_matches(entry.contest_id).scored())))
     field = {
         row["version_id"]: Rating(row["rating"], row["low"], row["high"], row["provisional"], row["matches"])
         for row in entry.season.revisions.get(number=1).rows

@@ -128,7 +128,8 @@ def _get_eligible_versions(season: Season) -> set[int]:
     ladder = season.ladder
     placed = [place.version_id for place in enforce_place_limit(ladder)]
     sealed = season.sealed_entries.on_time().values_list("version", flat=True)
-    house = Version.objects.playing().filter(bot__on_ladder=True).exclude(bot__house="")
+    is_entered = Q(bot__on_ladder=True) | Q(bot__house__in=season.game.extra_house_bots)
+    house = Version.objects.playing().filter(is_entered).exclude(bot__house="")
     eligible = {*filter(None, sealed if season.is_sealed else placed), *house.values_list("pk", flat=True)}
     banned = {
         *Version.objects.filter(benched_at__isnull=False).values_list("pk", flat=True),

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from hotel_platform.accounts.models import User
 from hotel_platform.ladders.models import Revision, Ruling, Season, Standing
-from hotel_scoring.ratings import PLACEMENT_MATCHES
+from hotel_scoring.seasons.standings import get_sort_key
 
 Row = dict[str, Any]
 
@@ -28,8 +28,11 @@ def revise_standings(
     disqualified = dict(rulings.values_list("version", "reason"))
     versions = season.sealed_entries.values_list("version", flat=True)
     replaced = set(versions) - set(versions.filter(pk__in=season.sealed_entries.counting()))
-    rows = [row | {"rank": None, "tied_with_next": False} for row in [*last.rows, *map(_to_row, added)]]
-    ranked = sorted((row for row in rows if row["version_id"] not in {*replaced, *disqualified}), key=_order)
+    rows: list[Row] = [
+        row | {"rank": None, "tied_with_next": False} for row in [*last.rows, *map(_to_row, added)]
+    ]
+    ranked = [row for row in rows if row["version_id"] not in {*replaced, *disqualified}]
+    ranked.sort(key=lambda row: get_sort_key(row["version_id"], row["rating"], row["matches"]))
     for rank, row in enumerate(ranked, start=1):
         row["rank"] = rank
     known = {(a["version_id"], b["version_id"]): a["tied_with_next"] for a, b in pairwise(first.rows)}
@@ -52,12 +55,6 @@ def revise_standings(
 
 def _to_row(standing: Standing) -> Row:
     return {name: getattr(standing, name) for name in Revision.COLUMNS}
-
-
-def _order(row: Row) -> tuple[bool, bool, float, int]:
-    """The order of `hotel_scoring.ratings.rank` for a final run."""
-    matches = row["matches"]
-    return matches == 0, matches < PLACEMENT_MATCHES, -round(row["rating"], 6), row["version_id"]
 
 
 def _is_close(above: Row, below: Row) -> bool:

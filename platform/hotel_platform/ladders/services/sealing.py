@@ -7,7 +7,7 @@ from datetime import datetime
 from hotel_platform import hooks
 from hotel_platform.bots.deadlines import VersionChoice
 from hotel_platform.bots.models import Bot
-from hotel_platform.ladders.models import Extension, SealedEntry, Season, SeasonPhase
+from hotel_platform.ladders.models import Extension, SealedEntry, Season, SeasonPhase, Wakeup
 from hotel_platform.ladders.selectors.record import draft_entries, draft_extended_entries
 from hotel_platform.ladders.services.places import enforce_place_limit, place_new_bots
 from hotel_platform.teams.models import Membership
@@ -49,6 +49,7 @@ def end_extension(extension: Extension) -> None:
         _store(entry, people)
     extension.has_ended = True
     extension.save(update_fields=["has_ended"])
+    Wakeup.objects.create()
     hooks.on_season_sealed.call(season, people)
 
 
@@ -61,6 +62,7 @@ def settle_entry(entry: SealedEntry, choice: VersionChoice) -> None:
     else:
         entry.needs_place &= entry.version is None
         entry.save()
+    Wakeup.objects.create()
 
 
 def _has_room(entry: SealedEntry) -> bool:

@@ -23,7 +23,8 @@ from hotel_scoring.ratings import PLACEMENT_MATCHES
 
 DEFAULT_FINAL_MATCHES: Final = 30
 MAX_FINAL_MATCHES: Final = 1000
-_SCHEDULE_FIELDS: Final = ("deadline", "final_starts_at", "final_matches")
+MAX_PODIUM_SHARE: Final = 5
+_SCHEDULE_FIELDS: Final = ("deadline", "final_starts_at", "final_matches", "podium_share")
 _LOCK_AHEAD: Final = timedelta(seconds=5)
 
 
@@ -58,7 +59,14 @@ def lock_for_organiser(ladder: Ladder, user: User) -> Season:
 
 
 @transaction.atomic
-def apply_season_step(ladder: Ladder, step: str, final_matches: int | None = None, *, by: User) -> Season:
+def apply_season_step(
+    ladder: Ladder,
+    step: str,
+    final_matches: int | None = None,
+    podium_share: float | None = None,
+    *,
+    by: User,
+) -> Season:
     season = lock_for_organiser(ladder, by)
     require_not_archived(season.ladder)
     if step not in (possible := get_possible_steps(season)):
@@ -78,7 +86,8 @@ def apply_season_step(ladder: Ladder, step: str, final_matches: int | None = Non
             summary += f" The record of the deadline at {audit.format_time(season.deadline)} is discarded."
             reopen_season(season)
         case SeasonStep.CLOSE:
-            _set_final_matches(season, final_matches)
+            _set_final_size(season, final_matches, podium_share)
+            summary += f" It has {_describe_final(season)}."
             season.is_paused = False
             _start_final(season)
     season.save(update_fields=["phase", "is_paused", "is_reconstructed", *_SCHEDULE_FIELDS])
@@ -93,6 +102,7 @@ class Schedule(TypedDict, total=False):
     deadline: datetime | None
     final_starts_at: datetime | None
     final_matches: int | None
+    podium_share: float | None
 
 
 @transaction.atomic
@@ -115,7 +125,7 @@ def set_schedule(season: Season, schedule: Schedule, *, by: User) -> Season:
     if start and not (deadline and deadline <= start):
         raise RefusedError("The final run needs a deadline, and cannot start before it.")
     season.deadline, season.final_starts_at = deadline, start
-    _set_final_matches(season, schedule.get("final_matches"))
+    _set_final_size(season, schedule.get("final_matches"), schedule.get("podium_share"))
     season.save(update_fields=_SCHEDULE_FIELDS)
     # An extension that no longer ends after the deadline gives nothing.
     (season.extensions.filter(deadline__lte=deadline) if deadline else season.extensions.all()).delete()
@@ -141,6 +151,16 @@ def keep_schedules() -> None:
         apply_schedule(ladder_id)
 
 
+def get_next_scheduled_time() -> datetime | None:
+    """Return when `keep_schedules` next has a step to take, apart from following builds."""
+    times = [
+        Season.objects.filter(phase=SeasonPhase.OPEN).aggregate(time=models.Min("deadline")),
+        Season.objects.filter(phase=SeasonPhase.FROZEN).aggregate(time=models.Min("final_starts_at")),
+        Extension.objects.filter(has_ended=False).aggregate(time=models.Min("deadline")),
+    ]
+    return min((each["time"] for each in times if each["time"]), default=None)
+
+
 @transaction.atomic
 def apply_schedule(ladder_id: int) -> Season:
     """Lock the ladder, take every step whose time has come, and return its latest season."""
@@ -160,19 +180,27 @@ def apply_schedule(ladder_id: int) -> Season:
         audit.record(
             None, "season.close", f"Season {season.number}: the final run is due.", event=season.ladder
         )
-    if season.is_frozen:
-        update_entries(season)
     return season
 
 
 def _describe_schedule(season: Season) -> str:
     deadline, start = audit.format_time(season.deadline), audit.format_time(season.final_starts_at)
-    return f"deadline {deadline}, final run {start}, {season.final_matches} matches for each version"
+    return f"deadline {deadline}, final run {start}, {_describe_final(season)}"
 
 
-def _set_final_matches(season: Season, matches: int | None) -> None:
+def _describe_final(season: Season) -> str:
+    return f"{season.final_matches} matches for each version, and a podium share of {season.podium_share:g}"
+
+
+def _set_final_size(season: Season, matches: int | None, podium_share: float | None) -> None:
     if matches is not None and not PLACEMENT_MATCHES <= matches <= MAX_FINAL_MATCHES:
         raise RefusedError(f"final_matches must be from {PLACEMENT_MATCHES} to {MAX_FINAL_MATCHES}.")
+    if podium_share is not None:
+        if not 0 <= podium_share <= MAX_PODIUM_SHARE:
+            raise RefusedError(
+                f"podium_share must be from 0 to {MAX_PODIUM_SHARE}. 0.5 is half as much again."
+            )
+        season.podium_share = podium_share
     season.final_matches = matches or season.final_matches or DEFAULT_FINAL_MATCHES
 
 
@@ -184,7 +212,8 @@ def _start_final(season: Season) -> None:
     cancel_queued_jobs(get_queued_jobs(season))
     title = f"{season}: final run"
     season.final_contest = Contest.objects.create(kind="ladder", slug=season.ladder.slug, title=title)
-    season.final_ruleset, season.final_seats, season.final_deals, season.final_limits = season.game
+    game = ["final_ruleset", "final_seats", "final_deals", "final_limits", "final_house_bots"]
+    for name, value in zip(game, season.game, strict=True):
+        setattr(season, name, value)
     season.phase, season.final_starts_at = SeasonPhase.FINAL, min(season.final_starts_at or now, now)
-    game = ["final_ruleset", "final_seats", "final_deals", "final_limits"]
     season.save(update_fields=["phase", "final_contest", *game, *_SCHEDULE_FIELDS])

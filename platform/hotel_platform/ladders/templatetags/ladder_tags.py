@@ -11,9 +11,16 @@ from hotel_platform.ladders.models import Bench, Entry, Extension, Ladder, Rulin
 from hotel_platform.ladders.selectors.history import build_chart
 from hotel_platform.ladders.selectors.participation import Participation, get_participations
 from hotel_platform.ladders.selectors.record import Receipt, get_receipts
+from hotel_platform.ladders.selectors.results import has_skill_scores
 from hotel_platform.matches.models import Match
 
 register = template.Library()
+
+
+@register.filter
+def chance(share: float) -> str:
+    """An estimated chance, which is never shown as certain."""
+    return "<1%" if share < 0.01 else ">99%" if share > 0.99 else f"{share:.0%}"
 
 
 @register.inclusion_tag("ladders/leaderboard.html", takes_context=True)
@@ -28,7 +35,8 @@ def leaderboard(context: template.Context, standings: Iterable[Standing]) -> dic
 
     rows = [(each, *map(to_percent, (each.low, each.rating, each.high))) for each in standings]
     own = Bot.objects.owned_by(context["user"]) if "user" in context else Bot.objects.none()
-    return {"rows": rows, "own_bots": set(own.values_list("pk", flat=True))}
+    own_bots = set(own.values_list("pk", flat=True))
+    return {"rows": rows, "own_bots": own_bots, "has_skill_scores": has_skill_scores(standings)}
 
 
 @register.inclusion_tag("ladders/rating_summary.html")

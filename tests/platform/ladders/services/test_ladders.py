@@ -1,3 +1,5 @@
+import re
+
 import msgspec
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -6,6 +8,7 @@ from django.core.management import call_command
 from hotel_engine import load_ruleset, parse_ruleset
 from hotel_platform.accounts.models import User
 from hotel_platform.accounts.services.users import get_or_create_user
+from hotel_platform.jobs.models import Job
 from hotel_platform.ladders.models import Ladder
 from hotel_platform.ladders.periodic import make_matches
 from hotel_platform.matches.models import Match
@@ -260,3 +263,34 @@ def test_a_ladder_is_deleted_until_an_author_has_played_and_archived_after_that(
     arena.browser("organiser").post("/ladders/used/archived/", {"archived": "false"})
     make_matches()
     assert Match.objects.unfinished().filter(contest__slug="used").exists()
+
+
+def test_an_organiser_enters_a_house_bot_and_a_final_run_keeps_its_field(arena):
+    def enter(*names):
+        response = call_api(arena, "organiser", "patch", "ladders/main", extra_house_bots=names)
+        return response.json(), arena.season.entries.filter(version__bot__house="search").exists()
+
+    assert "There is no house bot 'oracle'" in enter("oracle")[0]["detail"]
+    ladder, is_entered = enter("house:search", "random")
+    assert (ladder["extra_house_bots"], is_entered) == (["search"], True)
+    assert re.search(
+        r'value="search"[^>]* checked', arena.browser("organiser").get("/ladders/main/edit/").text
+    )
+    assert not enter()[1]
+    form = {"name": "Main", "ruleset": "short", "seats": 4, "deals": 2, "bots_per_owner": 1}
+    form |= {"run_by_all_organisers": True, "extra_house_bots": "search"}
+    assert arena.browser("organiser").post("/ladders/main/edit/", form).status_code == 302
+    season_step(arena, "close")
+    assert enter()[1]
+
+
+def test_a_tighter_wall_time_is_shown_to_authors_and_sent_to_workers(arena):
+    def set_limits(**limits):
+        return call_api(arena, "organiser", "patch", "ladders/main", limits=limits)
+
+    assert [set_limits(wall_factor=factor).status_code for factor in (1, 11, 2.5)] == [400] * 3
+    assert set_limits(wall_factor=3, wall_slack_seconds=1.5).status_code == 200
+    assert "3 times the CPU time plus 1.5 s" in arena.browser().get("/ladders/main/").text
+    make_matches()
+    limits = arena.worker.claim(Job.objects.queued().first().pk).limits
+    assert (limits.wall_factor, limits.wall_slack_seconds) == (3, 1.5)

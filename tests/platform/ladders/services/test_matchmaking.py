@@ -1,4 +1,5 @@
 from dataclasses import replace
+from datetime import timedelta
 
 import pytest
 
@@ -7,10 +8,20 @@ from hotel_platform.arena.services.setup import bootstrap
 from hotel_platform.bots.models import Version
 from hotel_platform.bots.services.versions import bench
 from hotel_platform.jobs.models import Job
+from hotel_platform.jobs.scheduling import Usage
 from hotel_platform.ladders.models import Ladder, Season, Standing
 from hotel_platform.ladders.periodic import make_matches, refit_ratings
+from hotel_platform.ladders.selectors.slow_owners import find_resting_owners
 from hotel_platform.matches.models import Match
-from tests.platform.ladders.helpers import call_api, create_team, get_standings
+from tests.platform.ladders.helpers import (
+    call_api,
+    create_team,
+    fake_result,
+    get_standings,
+    play_until_closed,
+    run_ladders,
+    season_step,
+)
 
 
 def get_queued_versions():
@@ -131,3 +142,39 @@ def test_a_match_that_is_made_is_played_whatever_its_author_does(arena, dodge):
     arena.worker.run(match.job_id)
     refit_ratings()
     assert arena.season.standings.get(version=own).matches == 1
+
+
+@pytest.mark.parametrize(
+    ("seconds", "slots", "resting"),
+    [
+        ([], 1, set()),
+        ([900], 1, set()),
+        ([0.1, 0.1, 9], 0, set()),
+        ([1, 1, 50], 1, set()),
+        ([1, 1, 500], 1, {2}),
+        ([1, 1, 500], 8, set()),
+        ([1, 1, 1, 300, 300], 1, {3, 4}),
+        ([10] * 100 + [50], 1, {100}),
+    ],
+)
+def test_an_owner_rests_only_if_slow_and_short_of_spare_slot_time(seconds, slots, resting):
+    usage = Usage(dict(enumerate(seconds)), dict.fromkeys(range(len(seconds)), 1), 5)
+    assert find_resting_owners(usage, slots) == resting
+
+
+def test_a_sleeper_sits_out_without_blocking_the_queue_but_plays_its_whole_final(arena):
+    sleeper, quick = arena.ready(), arena.ready("bob")
+    slow = fake_result(arena.match(sleeper, quick, rated=True))
+    seconds = [600 if each.version == sleeper else 1 for each in slow.entrants.all()]
+    Job.objects.filter(pk=slow.job_id).update(started_at=slow.created_at, seconds=seconds)
+    for _ in range(2):
+        arena.match(sleeper, quick, rated=True)
+    make_matches()
+    assert (Job.objects.queued().count(), sleeper.entrants.count()) == (4, 3)
+    Job.objects.filter(pk=slow.job_id).update(finished_at=slow.created_at - timedelta(hours=1))
+    run_ladders(6)
+    assert sleeper.entrants.count() > 3
+    Job.objects.filter(pk=slow.job_id).update(finished_at=slow.created_at)
+    season_step(arena, "close", final_matches=3, podium_share=0)
+    play_until_closed(arena)
+    assert arena.season.standings.get(version=sleeper).matches >= 3

@@ -4,7 +4,7 @@ from hotel_platform.jobs.models import Job
 from hotel_platform.ladders.models import Ladder
 from hotel_platform.ladders.periodic import make_matches, refit_ratings
 from hotel_platform.ladders.services.matchmaking import schedule_matches
-from hotel_platform.ladders.services.ratings import fit_contest, refit_season
+from hotel_platform.ladders.services.ratings import fit_final, refit_season
 from hotel_platform.matches.models import Entrant, Match
 from hotel_platform.matches.services import create_match, mark_standings_stale
 from tests.platform.ladders.helpers import (
@@ -58,7 +58,7 @@ def test_the_final_run_alone_gives_standings_that_no_later_result_changes(arena,
     straggler = arena.match(ann, bob, rated=True)
     spec = arena.worker.claim(straggler.job_id)
     assert season_step(arena, "close", final_matches=2).status_code == 400
-    assert season_step(arena, "close", final_matches=4).json()["phase"] == "final"
+    assert season_step(arena, "close", final_matches=4, podium_share=0).json()["phase"] == "final"
     late = arena.ready("ann", mark="late")
     Job.objects.filter(pk=straggler.job_id).update(state="abandoned")
     assert "final run is under way" in arena.browser().get("/ladders/main/").text
@@ -104,14 +104,15 @@ def test_the_final_standings_go_by_rating_though_a_rival_has_a_narrower_interval
             match.entrants.filter(version=each).update(
                 deal_points=points, points=sum(points), games=16, mean_place=1, rank=1
             )
-    rows = {row.version_id: row for row in fit_contest(season, season.final_contest_id).standings}
+    Job.objects.update(state="done")
+    rows = {row.version_id: row for row in fit_final(season, season.final_contest).standings}
     assert rows[champion.pk].low < rows[rival.pk].low
     assert (rows[champion.pk].rank, rows[rival.pk].rank) == (1, 2)
 
 
 def test_a_final_match_that_is_void_or_abandoned_is_played_again(arena):
     Ladder.objects.update(seats=2)
-    season_step(arena, "close", final_matches=3)
+    season_step(arena, "close", final_matches=3, podium_share=0)
     make_matches()
     void, lost = Match.objects.unfinished()
     call_api(
