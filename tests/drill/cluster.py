@@ -1,6 +1,7 @@
 """An arena on five machines: the platform with a scheduler, a second scheduler, and three workers."""
 
 import json
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -25,6 +26,11 @@ _PACE = {
     "HOTEL_UPLOADS_PER_DAY": 1000,
     "HOTEL_API_REQUESTS_PER_MINUTE": 0,
 }
+# A ladder slows down once its ratings have settled, which would leave a long drill without work.
+_TIRELESS_HOTEL = [
+    *(sys.executable, "-c"),
+    "import hotel_scoring.matchmaking as m; m.MAX_PAUSE_SECONDS = 0; import hotel_cli.__main__",
+]
 
 
 class StuckError(Exception):
@@ -75,7 +81,8 @@ class Cluster:
 
     def start_schedulers(self):
         for number, machine in enumerate([None, Machine(2)], start=1):
-            scheduler = Service(f"scheduler-{number}", ["scheduler"], self._variables, self._logs, machine)
+            name = f"scheduler-{number}"
+            scheduler = Service(name, ["scheduler"], self._variables, self._logs, machine, _TIRELESS_HOTEL)
             self.schedulers.append(self._held.enter_context(scheduler))
 
     def pause(self, seconds):

@@ -1,17 +1,23 @@
 """The faults. Each checks that it took effect, lasts at least `seconds`, and is undone before it returns."""
 
 import signal
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+import httpx
 import psutil
 import psycopg
 from celery import Celery
 
-from hotel_contracts.jobs import RUN_JOB
-from tests.drill.cluster import Cluster, StuckError
+from hotel_contracts.jobs import RUN_JOB, get_worker_queue
+from tests.drill.cluster import URL, Cluster, StuckError
 from tests.drill.organiser import Organiser
 from tests.drill.processes import resume, send
+
+_HUNG_REQUESTS = 24
+_PAGE_SECONDS = 8
+"""Less than the platform waits for its storage, so a page that waits behind the storage is too late."""
 
 
 @dataclass(frozen=True)
@@ -131,27 +137,27 @@ def fill_disk(context):
 
 def flush_redis(context):
     with context.cluster.redis.client() as client:
-        context.cluster.until("Redis holds a message", lambda: client.keys("match*") and client.flushall())
+        context.cluster.until("Redis holds a message", lambda: client.keys("workers*") and client.flushall())
 
 
 def restart_redis(context):
-    """It is away when an attempt ends, and so misses that message's acknowledgement."""
+    """It is away when an attempt ends, and so misses what the worker and the platform then send."""
     cluster = context.cluster
-    running = cluster.until("a job runs", lambda: cluster.jobs("state = 'running'"))
+    cluster.until("a job runs", lambda: cluster.jobs("state = 'running'"))
+    ended = "SELECT sum(count) FROM jobs_tally WHERE measure = 'attempts'"
+    before = cluster.value(ended)
     cluster.redis.stop(signal.SIGKILL)
-    cluster.until("an attempt ends", lambda: cluster.jobs("state = 'running'") < running)
+    cluster.until("an attempt ends", lambda: cluster.value(ended) > before)
     context.wait_out()
     cluster.redis.start()
 
 
 def deliver_twice(context):
-    """Two more messages for each waiting job, each running one, and the last that ended."""
-    jobs = context.cluster.rows(
-        "SELECT id, queue FROM jobs_job ORDER BY finished_at DESC NULLS FIRST LIMIT 15"
-    )
+    """Every slot is woken ten times more than it needs to be."""
+    queue = get_worker_queue(context.cluster.value("SELECT runtimes FROM jobs_worker"))
     with Celery(broker=context.cluster.redis.url, set_as_current=False, fixups=[]) as app:
-        for job, queue in sorted(jobs * 2, reverse=True):
-            app.send_task(RUN_JOB, args=[job], queue=queue, ignore_result=True)
+        for _ in range(10 * len(context.cluster.workers)):
+            app.send_task(RUN_JOB, queue=queue, ignore_result=True)
 
 
 def crash_database(context):
@@ -181,6 +187,39 @@ def stop_storage(context):
     context.wait_out()
     cluster.storage.start()
     context.organiser.upload().raise_for_status()
+
+
+def hang_storage(context):
+    """It accepts connections and never answers, while more requests need it than the site has threads."""
+    cluster, organiser = context.cluster, context.organiser
+    version = cluster.value("SELECT min(id) FROM bots_version WHERE package_id IS NOT NULL")
+    storage = psutil.Process(cluster.storage.process.pid)
+    frozen = [storage, *storage.children(recursive=True)]
+    send(signal.SIGSTOP, frozen)
+    try:
+        for disk in cluster.disks.values():
+            disk.clear_package_cache()
+        with ThreadPoolExecutor(_HUNG_REQUESTS) as pool:
+            requests = [pool.submit(organiser.upload)]
+            route = f"versions/{version}/package/"
+            requests += [pool.submit(organiser.http.get, route) for _ in range(_HUNG_REQUESTS - 1)]
+            while not all(request.done() for request in requests):
+                _check_site_answers(organiser)
+                cluster.pause(0.5)
+        if (statuses := {request.result().status_code for request in requests}) != {503}:
+            raise StuckError(f"Requests were answered {sorted(statuses)} while the storage hung.")
+    finally:
+        resume(frozen)
+    # A web process does not ask a hung storage again at once.
+    cluster.until("an upload is accepted", lambda: organiser.upload().is_success or cluster.pause(1))
+
+
+def _check_site_answers(organiser):
+    for address in (f"{URL}/livez", "ladders/main/"):
+        try:
+            organiser.http.get(address, timeout=_PAGE_SECONDS).raise_for_status()
+        except httpx.HTTPError as error:
+            raise StuckError(f"{address} failed while the storage hung: {error!r}") from None
 
 
 def kill_scheduler(context):
@@ -237,5 +276,5 @@ def cut_off_scheduler(context):
 WORKER_FAULTS = [kill_worker, kill_slot, stop_worker, freeze_worker, cut_off_worker, fill_disk]
 PLATFORM_FAULTS = [
     *(flush_redis, restart_redis, deliver_twice, crash_database),
-    *(kill_web, freeze_web, stop_storage, kill_scheduler, cut_off_scheduler),
+    *(kill_web, freeze_web, stop_storage, hang_storage, kill_scheduler, cut_off_scheduler),
 ]

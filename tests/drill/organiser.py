@@ -67,7 +67,8 @@ class Organiser:
         self.call("PATCH", "ladders/main/", data=settings, files={"ruleset_file": ("short.toml", RULESET)})
         for _ in range(2):
             self.upload().raise_for_status()
-        self._field = [bot["id"] for bot in self.every("bots/") if bot["name"] != "house:search"]
+        slow = ("house:search", "house:master")
+        self._field = [bot["id"] for bot in self.every("bots/") if bot["name"] not in slow]
 
     def tournament_is_over(self):
         return not self.tournaments or self.get(f"tournaments/{self.tournaments[-1]}/")["state"] == "finished"

@@ -15,9 +15,9 @@ _DISK_MIB = 128
 class Service:
     """A `hotel` command, on a machine of its own or the platform's. Its log outlasts restarts."""
 
-    def __init__(self, name, words, variables, logs, machine=None):
+    def __init__(self, name, words, variables, logs, machine=None, program=HOTEL):
         self.name, self.machine, self.log = name, machine, logs / f"{name}.log"
-        command = [*HOTEL, *words]
+        command = [*program, *words]
         self._command = machine.command(command) if machine else command
         self._env = build_environment(variables | {"PGAPPNAME": name})
         self.process = None

@@ -1,7 +1,9 @@
 """One drill, from the empty arena to the verdict."""
 
 import time
+from collections import Counter
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from itertools import count
 from random import Random
 
 import msgspec
@@ -15,10 +17,12 @@ _UNFINISHED = "state IN ('queued', 'running')"
 _BATTERED = f"{_UNFINISHED} AND failures > 2"
 
 
-def plan(kinds, rounds, rng):
-    """Each kind once a round, as (fault, seconds, turn)."""
-    order = [kind for _ in range(rounds) for kind in rng.sample(kinds, len(kinds))]
-    return [(kind, rng.uniform(0.2, 2), turn) for turn, kind in enumerate(order, start=rng.randrange(6))]
+def plan(kinds, rng):
+    """Each kind once a round, as (fault, seconds, turn), without end."""
+    turns = count(rng.randrange(6))
+    while kinds:
+        for kind in rng.sample(kinds, len(kinds)):
+            yield kind, rng.uniform(0.2, 2), next(turns)
 
 
 def run_drill(folder, options):
@@ -49,6 +53,7 @@ class _Drill:
     def __init__(self, options):
         self._options, self._began = options, time.monotonic()
         self._applied = []
+        self._times = []
 
     def say(self, text):
         print(f"{time.monotonic() - self._began:6.1f} s  {text}", flush=True)
@@ -61,8 +66,11 @@ class _Drill:
         cluster.until("the bots are built", lambda: not cluster.jobs("kind = 'build' AND state <> 'done'"))
         self._organiser.keep_a_tournament_running()
         self.say("The ladder and a tournament are running.")
+        began = time.monotonic()
         self._apply_faults()
         last_faulted_job = self._play_out()
+        quarters = Counter(int(4 * (moment - began) / (time.monotonic() - began)) for moment in self._times)
+        self.say(f"Faults in each quarter of the drill: {[quarters[number] for number in range(4)]}.")
         return audit.gather(cluster, self._organiser, self._applied, last_faulted_job)
 
     def _apply_faults(self):
@@ -73,15 +81,21 @@ class _Drill:
                 running = []
                 for kinds in (faults.WORKER_FAULTS, faults.PLATFORM_FAULTS):
                     chosen = [kind for kind in kinds if not options.only or kind.__name__ in options.only]
-                    running.append(pool.submit(self._lane, plan(chosen, options.rounds, rng)))
+                    running.append(pool.submit(self._lane, chosen, Random(rng.random())))
                 for lane in wait(running, return_when=FIRST_EXCEPTION).done:
                     lane.result()
             except BaseException:
                 self._rig.called_off.set()
                 raise
 
-    def _lane(self, steps):
-        for fault, seconds, turn in steps:
+    def _is_long_enough(self):
+        return len(self._applied) >= self._options.faults and self._rig.jobs(_PLAYED) >= self._options.matches
+
+    def _lane(self, kinds, rng):
+        """The faults go on for as long as the drill does."""
+        for number, (fault, seconds, turn) in enumerate(plan(kinds, rng)):
+            if number >= self._options.rounds * len(kinds) and self._is_long_enough():
+                return
             began, context = time.monotonic(), faults.FaultContext(self._rig, self._organiser, seconds, turn)
             if fault in faults.WORKER_FAULTS:
                 fault(context)
@@ -92,9 +106,12 @@ class _Drill:
                 fault(context)
                 self._wait_for_recovery()
             self._applied.append(fault.__name__)
+            self._times.append(began)
             victim = f" on {context.worker.name}" if fault in faults.WORKER_FAULTS else ""
             took, played = time.monotonic() - began, self._rig.jobs(_PLAYED)
-            self.say(f"{fault.__name__}{victim} took {took:.1f} s. {played} matches so far.")
+            self.say(
+                f"{len(self._applied)}. {fault.__name__}{victim} took {took:.1f} s. {played} matches so far."
+            )
 
     def _wait_for_recovery(self):
         cluster, mended = self._rig, self._rig.now()
@@ -110,9 +127,6 @@ class _Drill:
             own = (f"{_PLAYED} AND worker = %s AND finished_at > %s", name, mended)
             cluster.until(f"{name} plays again", lambda own=own: cluster.jobs(*own))
         self.say("Every worker plays again.")
-        while cluster.jobs(_PLAYED) < self._options.matches:
-            self._organiser.keep_a_tournament_running()
-            self._wait_for_recovery()
         # Pausing cancels the ladder's queue, which must by then hold no match that has met a fault.
         older = f"{_UNFINISHED} AND id <= %s"
         cluster.until("every match that met a fault is over", lambda: not cluster.jobs(older, newest))
