@@ -21,9 +21,10 @@ spec:
           args: [worker, --slots, "1"]
           env: [{name: HOTEL_URL, value: "http://hotel-web:8000"}]
           envFrom: [{secretRef: {name: hotel-worker}}]
+          # A build may run while a match's bots are paused.
           resources:
             requests: {cpu: "1", memory: 3Gi}
-            limits: {memory: 4Gi}
+            limits: {memory: 5Gi}
           # What bubblewrap needs to make its own, stricter sandboxes: see docs/sandbox.md.
           securityContext:
             runAsNonRoot: true

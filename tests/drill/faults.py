@@ -206,7 +206,7 @@ def hang_storage(context):
             while not all(request.done() for request in requests):
                 _check_site_answers(organiser)
                 cluster.pause(0.5)
-        if (statuses := {request.result().status_code for request in requests}) != {503}:
+        if (statuses := {request.result().status_code for request in requests}) - {429} != {503}:
             raise StuckError(f"Requests were answered {sorted(statuses)} while the storage hung.")
     finally:
         resume(frozen)

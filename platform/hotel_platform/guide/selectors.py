@@ -15,7 +15,7 @@ _TOPICS = {
     "Writing a bot": "sdk engine cli compare learning languages uploads protocol replays rulesets",
     "In the arena": (
         "accounts ratings ladders teams challenges tournaments tournament-formats classes audit api "
-        "season-archive"
+        "season-archive queue"
     ),
 }
 _DEFAULT_TOPIC = "More"
