@@ -69,10 +69,10 @@ def _get_data_version() -> tuple[object, ...]:
     with connection.cursor() as cursor:
         if connection.vendor == "sqlite":
             # SQLite's counter is for one connection, and leaves out that connection's own writes.
-            cursor.execute("SELECT data_version, total_changes() FROM pragma_data_version")
-        else:
-            cursor.execute("SELECT pg_current_snapshot()::text")
-        return connection.connection, cursor.fetchone()
+            cursor.execute("PRAGMA data_version")
+            return connection.connection, cursor.fetchone(), connection.connection.total_changes
+        cursor.execute("SELECT pg_current_snapshot()::text")
+        return tuple(cursor.fetchone())
 
 
 def _repeat(job: PeriodicJob, stop: threading.Event) -> None:

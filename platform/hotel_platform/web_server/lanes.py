@@ -22,8 +22,10 @@ from hotel_platform.jobs.selectors import find_worker_token
 from hotel_platform.web_server.requests import Request
 
 _FILE_BLOCK_BYTES: Final = 128 * 1024
-_DOWNLOAD_PAUSE_FACTOR: Final = 6
-"""While other requests run, a download pauses for up to this many times the CPU time that it has used."""
+_DOWNLOADS_SHARE: Final = 0.2
+"""The share of the time in which downloads compute while the process has other requests."""
+_QUIET_SECONDS: Final = 0.2
+"""Requests come in runs, so downloads keep to their share for this long after one."""
 _PASSWORD_ROUTES: Final = frozenset(
     {"log-in", "sign-up", "invitation", "join-class", "password-link"}
     | {"change-password", "change-email", "delete-account"}
@@ -86,6 +88,7 @@ class Lanes:
         self._application = application
         self._worker_authorizations: set[str] = set()
         self._current = threading.local()
+        self._busy_until = 0.0
         self._pools = {lane: ThreadedTaskDispatcher() for lane in Lane}
         for lane, pool in self._pools.items():
             pool.set_thread_count(lane.threads)
@@ -119,6 +122,8 @@ class Lanes:
             self._current.lane = lane
             with write_with_priority() if lane in _WORKER_LANES else nullcontext():
                 connection.service()
+            if lane is not Lane.DOWNLOADS:
+                self._busy_until = time.monotonic() + _QUIET_SECONDS
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterator[bytes]:
         # Waitress's own wrapper has the connections' thread read the file, which a hung disk would stop.
@@ -136,15 +141,19 @@ class Lanes:
             for chunk in () if environ["REQUEST_METHOD"] == "HEAD" else response:
                 yield chunk
                 if lane is Lane.DOWNLOADS:
-                    self._give_way(_DOWNLOAD_PAUSE_FACTOR * (time.thread_time() - cpu_seconds))
+                    self._give_way(time.thread_time() - cpu_seconds)
                     cpu_seconds = time.thread_time()
 
-    def _give_way(self, max_seconds: float) -> None:
+    def _give_way(self, cpu_seconds: float) -> None:
         """Threads take turns in one interpreter, so a download that computes slows every other request."""
-        deadline = time.monotonic() + max_seconds
-        others = [pool for lane, pool in self._pools.items() if lane is not Lane.DOWNLOADS]
-        while (left := deadline - time.monotonic()) > 0 and any(pool.active_count for pool in others):
-            time.sleep(min(left, 0.01))
+        downloads = self._pools[Lane.DOWNLOADS].active_count
+        deadline = time.monotonic() + cpu_seconds * (downloads / _DOWNLOADS_SHARE - 1)
+        while (left := deadline - time.monotonic()) > 0 and self._has_other_requests():
+            time.sleep(min(left, 0.05))
+
+    def _has_other_requests(self) -> bool:
+        running = (pool.active_count for lane, pool in self._pools.items() if lane is not Lane.DOWNLOADS)
+        return time.monotonic() < self._busy_until or any(running)
 
 
 @dataclass(frozen=True)
