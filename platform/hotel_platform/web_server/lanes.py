@@ -1,6 +1,7 @@
 """Each kind of request has its own threads and its own queue, so it waits only behind its own kind."""
 
 import logging
+import mmap
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -23,13 +24,16 @@ from hotel_platform.web_server.requests import Request
 
 _FILE_BLOCK_BYTES: Final = 128 * 1024
 _DOWNLOADS_SHARE: Final = 0.2
-"""The share of the time in which downloads compute while the process has other requests."""
-_QUIET_SECONDS: Final = 0.2
+"""The share of the time in which downloads compute while the site has other requests."""
+_QUIET_SECONDS: Final = 0.5
 """Requests come in runs, so downloads keep to their share for this long after one."""
 _PASSWORD_ROUTES: Final = frozenset(
     {"log-in", "sign-up", "invitation", "join-class", "password-link"}
     | {"change-password", "change-email", "delete-account"}
 )
+
+# The processes are forked after this import, and so share it. They compete for the same cores.
+_last_request_at = memoryview(mmap.mmap(-1, 8)).cast("d")
 
 
 class Lane(Enum):
@@ -88,7 +92,6 @@ class Lanes:
         self._application = application
         self._worker_authorizations: set[str] = set()
         self._current = threading.local()
-        self._busy_until = 0.0
         self._pools = {lane: ThreadedTaskDispatcher() for lane in Lane}
         for lane, pool in self._pools.items():
             pool.set_thread_count(lane.threads)
@@ -112,6 +115,8 @@ class Lanes:
         if lane.max_waiting is not None and len(self._pools[lane].queue) >= lane.max_waiting:
             request.refuse(429, f"The arena has too many {lane.description} waiting. Try again in a moment.")
             lane = Lane.INSTANT
+        if lane is not Lane.DOWNLOADS:
+            _last_request_at[0] = time.monotonic()
         self._pools[lane].add_task(_Task(partial(self._serve, connection, request, lane)))
 
     def _serve(self, connection: Any, request: Request, lane: Lane) -> None:
@@ -122,8 +127,6 @@ class Lanes:
             self._current.lane = lane
             with write_with_priority() if lane in _WORKER_LANES else nullcontext():
                 connection.service()
-            if lane is not Lane.DOWNLOADS:
-                self._busy_until = time.monotonic() + _QUIET_SECONDS
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterator[bytes]:
         # Waitress's own wrapper has the connections' thread read the file, which a hung disk would stop.
@@ -153,7 +156,7 @@ class Lanes:
 
     def _has_other_requests(self) -> bool:
         running = (pool.active_count for lane, pool in self._pools.items() if lane is not Lane.DOWNLOADS)
-        return time.monotonic() < self._busy_until or any(running)
+        return time.monotonic() < _last_request_at[0] + _QUIET_SECONDS or any(running)
 
 
 @dataclass(frozen=True)
