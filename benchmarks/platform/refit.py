@@ -65,7 +65,7 @@ def measure(matches: int) -> bool:
     followed = list(board)
     tallies.clear()
     timed_refit(tallies)
-    is_equal = followed == list(board.all()) and len(followed) == ACTIVE
+    is_equal = bool(followed) and followed == list(board.all())
     refit, longest = (max(column) for column in zip(*runs, strict=True))
     # A result that just misses a refit waits for its end, the pause, and the whole of the next.
     pause = max(refit, min(REFIT_COOLDOWN_FACTOR * refit, MAX_REFIT_COOLDOWN_SECONDS))

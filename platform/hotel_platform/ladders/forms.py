@@ -52,8 +52,8 @@ class LadderForm(forms.Form):
     decision_seconds = forms.FloatField(label="Plus per decision", required=False)
     startup_seconds = forms.FloatField(label="Seconds to start", required=False)
     memory_mib = forms.IntegerField(label="Memory in MiB", required=False)
-    wall_factor = forms.IntegerField(label="Wall time, in multiples of the CPU time", required=False)
-    wall_slack_seconds = forms.FloatField(label="Plus seconds of wall time per game", required=False)
+    wall_factor = forms.IntegerField(label="Wall time per CPU time", required=False)
+    wall_slack_seconds = forms.FloatField(label="Plus wall seconds", required=False)
     extra_house_bots = forms.MultipleChoiceField(
         label="More house bots",
         required=False,

@@ -265,7 +265,8 @@ def test_a_mistaken_disqualification_from_before_the_close_is_undone_by_an_exten
 def test_luck_and_the_podium_run_are_in_the_archive_and_cannot_be_altered(arena, settings):
     settings.HOTEL_LADDER_QUEUE = 10
     Ladder.objects.update(ruleset=store_ruleset(load_ruleset()))
-    step(arena, "close", podium_share=0.3)
+    arena.ready()  # The fake worker plays all house bots alike, so between them the luck cancels out.
+    step(arena, "close", podium_share=0.25)
     while not arena.season.is_closed:
         make_matches()
         run_matches(arena)
