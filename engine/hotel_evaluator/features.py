@@ -267,11 +267,11 @@ class _Encoder:
         ]
         best = np.array([(gain[:, None] * self.own).max(axis=0) for gain in gains])
         kinds = [1, 1, 2, 3, 3]  # The index in _SPACE_KINDS of the space that gives each gain.
-        next_events = t.next_events.take(p.cars, axis=1)
+        next_events: Floats = t.next_events.take(p.cars, axis=1)
         is_before_space = (self.stage == codes.TOWN_HALL) | (p.game["host"] >= 0)
         is_before_space |= (self.stage >= codes.BUY) & (self.stage <= codes.FREE_PHASE)
         has_space = self.is_mover * is_before_space
-        offers = t.offers.take(p.cars, axis=1) * has_space
+        offers: Floats = t.offers.take(p.cars, axis=1) * has_space
         price = np.where(p.owner == codes.NOBODY, t.land, t.compulsory) + 1000 * (1 - self.is_bare)
         spare = self.cash - price[:, None]
         for_sale = (spare >= 0) * (1 - self.own) * p.playing
@@ -308,10 +308,11 @@ class _Encoder:
         # The next move is known exactly, with the cars that are in the way.
         stops = p.destinations.reshape(6, -1)
         next_rent = _pick(rent_at, stops)
-        next_ruin = _ruin(_pick(cash, (stops - cars - 1) % len(rent)), next_rent).reshape(shape) * p.playing
+        distances = stops - cars - 1 + len(rent) * (stops <= cars)
+        next_ruin = _ruin(_pick(cash, distances), next_rent).reshape(shape) * p.playing
         next_rent = next_rent.reshape(shape) * p.playing
         payees = self._is_seat(_pick(self.payee_at, p.destinations))
-        ruin = (t.landings @ _ruin(cash, rent)).reshape(shape)
+        ruin: Floats = (t.landings @ _ruin(cash, rent)).reshape(shape)
         return [
             (t.landings @ rent).reshape(shape) * 3,
             ruin * 4,

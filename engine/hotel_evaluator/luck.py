@@ -23,9 +23,9 @@ def get_step_luck(replay: Replay, model: Model) -> Chances:
     state = State(replay.ruleset, len(replay.players))
     indexes, faces, before = [], [], []
     for index, step in enumerate(replay.steps):
-        if isinstance(step.what, Roll):
+        if type(roll := step.what) is Roll:
             indexes.append(index)
-            faces.append(state.faces().index(step.what))
+            faces.append([each.face for each in state.faces()].index(roll.face))
             before.append(state.copy())
         state.apply(step.what)
     eligible = np.ones((state.seats, len(indexes)), dtype=np.float32)

@@ -18,8 +18,8 @@ Chances = NDArray[np.float64]
 BOARDS: Final = {"classic": "classic", "eyes-open": "classic", "le-grand": "le-grand"}
 """The board of each built-in ruleset. A model assumes that everyone claims, so it serves either kind."""
 
-# Batches of about this many seats fit the processor's cache.
-_BATCH_SEATS: Final = 1024
+# Larger batches are no faster, and use more memory.
+_BATCH_SEATS: Final = 4096
 # Once a block this large has been freed, glibc keeps smaller ones for reuse. It would otherwise return every
 # batch's arrays to the kernel, and fault them in again. The block is never touched, so it uses no memory.
 np.empty(16 << 20, dtype=np.uint8)

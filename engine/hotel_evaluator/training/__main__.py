@@ -64,8 +64,8 @@ def main(arguments: list[str]) -> int:
                 parser.error(f"{folder} holds a run with other options: {checkpoint.options}")
         else:
             model = start and (Model.read(Path(start)) if start.endswith(".npz") else load_model(start))
-            settings = [options[name] for name in ("board", "seats", "seed", "games")]
-            checkpoint = Checkpoint(options, Trainer(*settings, start=model.weights if model else None))
+            board, seats, seed, games = (options[name] for name in ("board", "seats", "seed", "games"))
+            checkpoint = Checkpoint(options, Trainer(board, seats, seed, games, model and model.weights))
         folder.mkdir(parents=True, exist_ok=True)
         train(checkpoint, folder)
     except (HotelError, OSError) as error:
