@@ -32,18 +32,20 @@ class Positions:
         columns = np.ascontiguousarray(rows.T)
         first_seat, first_hotel = len(GAME_COLUMNS), len(GAME_COLUMNS) + seats * SEAT_COLUMNS
         self.game = dict(zip(GAME_COLUMNS, columns, strict=False))
+        self.expert = columns[-1]
         by_seat = columns[first_seat:first_hotel].reshape(seats, SEAT_COLUMNS, -1).swapaxes(0, 1)
         self.cash, self.cars, self.places, self.destinations = *by_seat[:3], by_seat[3:]
-        by_hotel = columns[first_hotel:].reshape(len(ruleset.hotels), HOTEL_COLUMNS, -1).swapaxes(0, 1)
+        by_hotel = columns[first_hotel:-1].reshape(len(ruleset.hotels), HOTEL_COLUMNS, -1).swapaxes(0, 1)
         self.owner, self.built, self.entrances = by_hotel
         self.seat_numbers = np.arange(seats)[:, None]
         self.playing = (self.game["playing"] >> self.seat_numbers & 1).astype(np.float32)
 
 
-def pack(states: Sequence[State], ruleset: Ruleset, seats: int) -> Array:
-    """Return a row of integers for each state."""
+def pack(states: Sequence[State], ruleset: Ruleset, seats: int, expert: int | Array = codes.NOBODY) -> Array:
+    """Return a row of integers for each state. The last is the seat that is known to play by the model."""
     width = len(GAME_COLUMNS) + seats * SEAT_COLUMNS + len(ruleset.hotels) * HOTEL_COLUMNS
-    return np.asarray(to_rows(states, ruleset, seats), dtype=np.int64).reshape(-1, width)
+    rows = np.asarray(to_rows(states, ruleset, seats), dtype=np.int64).reshape(-1, width)
+    return np.column_stack([rows, np.broadcast_to(expert, len(rows))])
 
 
 class _Tables:
@@ -219,6 +221,7 @@ class _Encoder:
         return [
             np.array(table, dtype=np.float32)[:, None],
             (self.stage == _STAGES)[:, None] * self.is_mover,
+            self._is_seat(p.expert),
             wait == np.arange(3)[:, None, None],
             np.minimum(cash, np.array([1, 3, 6], dtype=np.float32)[:, None, None]) / np.float32(3),
             _squash(cash),

@@ -36,13 +36,20 @@ def rate_actions(
     model: Model,
     actions: Sequence[Action] | None = None,
     faulted: Collection[int] | None = None,
+    *,
+    as_expert: bool = False,
 ) -> dict[Action, float]:
     """Return the deciding seat's chance to win after each action, as the mean over the roll that follows.
 
     Without `actions`, it rates all that are legal, except that only a few of the bids are included.
+    With `as_expert` the seat is taken to go on playing by the model, which is best for a bot that does.
     """
     if state.decision is None:
         raise HotelError(f"There is nothing to decide in {state!r}.")
     actions = list_candidates(state) if actions is None else actions
-    chances = model.evaluate(expand_rolls(after(state, action) for action in actions), faulted)
+    chances = model.evaluate(
+        expand_rolls(after(state, action) for action in actions),
+        faulted,
+        expert=state.seat if as_expert else None,
+    )
     return dict(zip(actions, chances[:, state.seat].reshape(-1, 6).mean(axis=1).tolist(), strict=True))

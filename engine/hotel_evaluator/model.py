@@ -47,19 +47,24 @@ class Model:
         """Whether it can evaluate games of this ruleset with this many seats."""
         return seats == self.seats and ruleset in self._rulesets
 
-    def evaluate(self, states: Sequence[State], faulted: Collection[int] | None = None) -> Chances:
-        """Return a row for each state, with each seat's chance to win. Seats in `faulted` cannot win."""
-        eligible = np.array([[seat not in (faulted or ())] for seat in range(self.seats)], dtype=np.float32)
-        return self.evaluate_rows(self.pack(states), eligible)
+    def evaluate(
+        self, states: Sequence[State], faulted: Collection[int] | None = None, *, expert: int | None = None
+    ) -> Chances:
+        """Return a row for each state, with each seat's chance to win. Seats in `faulted` cannot win.
 
-    def pack(self, states: Sequence[State]) -> Array:
+        Each seat is taken to be an unknown bot, except that the seat `expert` goes on to play by the model.
+        """
+        eligible = np.array([[seat not in (faulted or ())] for seat in range(self.seats)], dtype=np.float32)
+        return self.evaluate_rows(self.pack(states, codes.NOBODY if expert is None else expert), eligible)
+
+    def pack(self, states: Sequence[State], expert: int | Array = codes.NOBODY) -> Array:
         """Return the states as the rows that `evaluate_rows` takes."""
         ruleset = states[0].ruleset if states else self.ruleset
         if states and not self.covers(ruleset, states[0].seats):
             raise HotelError(f"The model {self.id} is not for {ruleset.name} with {states[0].seats} seats.")
         if ruleset.claims is Claims.EXPLICIT:
             states = [_claim(state) for state in states]
-        return pack(states, ruleset, self.seats)
+        return pack(states, ruleset, self.seats, expert)
 
     def evaluate_rows(self, rows: Array, eligible: Floats | None = None) -> Chances:
         """`eligible` is 0 where a seat has faulted, with the axes seat and position."""

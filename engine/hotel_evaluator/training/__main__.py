@@ -50,7 +50,7 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("folder", type=Path, help="where the models and the checkpoint go")
     parser.add_argument("--board", choices=sorted(set(BOARDS.values())), default="classic")
     parser.add_argument("--seats", type=int, choices=range(MIN_SEATS, MAX_SEATS + 1), default=MIN_SEATS)
-    parser.add_argument("--games", type=int, default=60_000)
+    parser.add_argument("--games", type=int, default=40_000)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--start", metavar="MODEL", help="begin from this model: an id, or a .npz file")
     options = vars(parser.parse_args(arguments))

@@ -1,6 +1,7 @@
 """The ways of playing that training draws from. Real bots differ widely, so the model must see many."""
 
 from dataclasses import dataclass
+from functools import cache
 from random import Random
 from typing import Final
 
@@ -10,23 +11,30 @@ from hotel_engine import (
     Buy,
     Decision,
     Entrance,
-    Hotel,
     HotelAction,
     Pass,
     Plan,
     Ruleset,
     Sell,
     State,
+    load_ruleset,
 )
 
 _KINDS: Final = {"learned": 0.35, "sensible": 0.2, "habits": 0.45}
 _BLUNDER_RATES: Final = (0, 0, 0, 0, 0, 0, 0.03, 0.1)
 
 
-def _get_yield(ruleset: Ruleset, hotel: Hotel) -> float:
-    """The finished hotel's rent on all its spaces, over its cost."""
-    frontage = sum(hotel.id in (space.left, space.right) for space in ruleset.spaces)
-    return hotel.facilities.night * frontage / (hotel.land + sum(phase.cost for phase in hotel.phases))
+@cache
+def _get_yields(board: str) -> dict[str, float]:
+    """Each finished hotel's rent on all its spaces, over its cost."""
+    ruleset = load_ruleset(board)
+    return {
+        hotel.id: sum(
+            hotel.facilities.night for space in ruleset.spaces if hotel.id in (space.left, space.right)
+        )
+        / (hotel.land + sum(phase.cost for phase in hotel.phases))
+        for hotel in ruleset.hotels
+    }
 
 
 @dataclass(frozen=True)
@@ -55,8 +63,8 @@ class Style:
             bid_share=rng.uniform(0.2, 1.3),
             max_bare_sites=rng.choice((1, 2, 3, 3, 8)),
             tastes={
-                hotel.id: _get_yield(ruleset, hotel) ** keenness * rng.lognormvariate(0, 0.3)
-                for hotel in ruleset.hotels
+                hotel: each**keenness * rng.lognormvariate(0, 0.3)
+                for hotel, each in _get_yields(ruleset.name).items()
             },
         )
 

@@ -24,11 +24,14 @@ def make_examples(model: Model, games: Sequence[Game], rng: np.random.Generator)
     """
     states = [state for game in games for state in game.states]
     faces = np.array([face for game in games for face in (*game.faces, _END)])
-    rows = model.pack(states)
+    experts = np.repeat([game.expert for game in games], [len(game.states) for game in games])
+    rows = model.pack(states, experts)
     is_roll, goes_on = faces > DECISION, faces != _END
 
-    by_face = model.evaluate(expand_rolls(states[index] for index in np.flatnonzero(is_roll)))
-    by_face = by_face.reshape(-1, 6, model.seats)
+    outcomes = expand_rolls(states[index] for index in np.flatnonzero(is_roll))
+    by_face = model.evaluate_rows(model.pack(outcomes, experts[is_roll].repeat(6))).reshape(
+        -1, 6, model.seats
+    )
     values, follows_roll = np.empty((len(rows), model.seats)), np.roll(is_roll, 1)
     values[follows_roll] = by_face[np.arange(len(by_face)), faces[is_roll]]
     values[~follows_roll] = model.evaluate_rows(rows[~follows_roll])

@@ -16,7 +16,7 @@ from hotel_evaluator.training.targets import make_examples
 _WIDTH: Final = 128
 _HIDDEN_LAYERS: Final = 2
 _GAMES_PER_ROUND: Final = 48
-_ROUNDS_KEPT: Final = 10
+_ROUNDS_KEPT: Final = 7
 _USES_PER_EXAMPLE: Final = 1.75
 _BATCH_SIZE: Final = 512
 _LEARNING_RATE: Final = 0.001

@@ -18,7 +18,7 @@ class Master(Searcher):
         model = self._evaluator.find_model(state.ruleset, state.seats)
         if model is None or state.decision is Decision.CLAIM:
             return super().decide(state)
-        chances = self._evaluator.rate_actions(state, model)
+        chances = self._evaluator.rate_actions(state, model, as_expert=True)
         # Rounded, so that the last bits of a processor's arithmetic do not decide between equal actions.
         best = max(round(chance, 4) for chance in chances.values())
         tied = [action for action, chance in chances.items() if round(chance, 4) == best]
