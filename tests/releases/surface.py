@@ -34,6 +34,7 @@ PYTHON_MODULES = [
     "hotel_scoring.tournaments",
     "hotel_viewer",
     "hotel_viewer.chances",
+    "hotel_viewer.review",
 ]
 WORKER_MESSAGES = "hotel_contracts.jobs"
 
