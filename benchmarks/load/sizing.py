@@ -23,7 +23,7 @@ def show(match: MatchCost, stored: Stored, scheduler: SchedulerCost) -> None:
         ("Scheduler cores", scheduler.idle.cpu, scheduler.scheduling.cpu / _DAY, ".3f"),
         ("Results and replays, GiB a day", 0, stored.rest / _GIB, ".3f"),
         ("Logs, GiB a day", 0, stored.logs / _GIB, ".2f"),
-        (f"A refit after {_SEASON_DAYS} days, CPU seconds", 0, refit * _SEASON_DAYS, ".1f"),
+        (f"A scheduler's first refit after {_SEASON_DAYS} days, CPU seconds", 0, refit * _SEASON_DAYS, ".1f"),
     ]
     for label, fixed, each, form in rows:
         figures = (format(fixed + each * games / _GAMES_IN_A_MATCH, form) for games in _GAMES_A_DAY)

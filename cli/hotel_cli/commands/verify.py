@@ -127,6 +127,10 @@ def _describe_season(result: "SeasonVerification") -> list[str]:
     season = result.season
     lines = [f"the entries, the ratings and {season.revisions} revision{'s' * (season.revisions > 1)} hold"]
     lines += [f"{row.rank}. {season.quote(row.version)}: {row.rating:.0f}" for row in result.leaderboard[:3]]
+    if season.podium_run:
+        lines.append(f"At the close, the podium was {season.podium_run.certainty:.0%} sure.")
+        if plain := result.matches_without_luck:
+            lines.append(f"Taken on trust: matches whose luck was not measured ({plain}).")
     if season.rulings or season.extensions:
         rulings, extensions = len(season.rulings), len(season.extensions)
         lines.append(f"Taken on trust: rulings ({rulings}) and extensions ({extensions}).")

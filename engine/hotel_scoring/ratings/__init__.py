@@ -34,6 +34,7 @@ __all__ = [
     "Standing",
     "Tally",
     "fit_ratings",
+    "get_sort_key",
     "rank",
     "rate_against_field",
 ]
@@ -235,8 +236,7 @@ def rank(
     def sort_key(player: int) -> tuple[bool, bool, float, int]:
         rating = ratings[player]
         score = rating.rating if final else discounted.get(player, _get_open_score(rating))
-        # Rounded, so that players with the same results are ordered by id and not by rounding error.
-        return rating.matches == 0, rating.matches < PLACEMENT_MATCHES, -round(score, 6), player
+        return get_sort_key(player, score, rating.matches)
 
     order = sorted(listed, key=sort_key)
     return [
@@ -249,6 +249,12 @@ def rank(
         )
         for row, player in enumerate(order, start=1)
     ]
+
+
+def get_sort_key(player: int, score: float, matches: int) -> tuple[bool, bool, float, int]:
+    """Return the key by which `rank` orders players. In a final run, `score` is the rating."""
+    # Rounded, so that players with the same results are ordered by id and not by rounding error.
+    return matches == 0, matches < PLACEMENT_MATCHES, -round(score, 6), player
 
 
 def _get_open_score(rating: Rating) -> float:

@@ -8,7 +8,7 @@ from itertools import pairwise, zip_longest
 from typing import Final
 
 from hotel_scoring.podium import estimate_podium
-from hotel_scoring.ratings import PLACEMENT_MATCHES, MatchResult, Rating, fit_ratings, rate_against_field
+from hotel_scoring.ratings import MatchResult, Rating, fit_ratings, get_sort_key, rate_against_field
 from hotel_scoring.scores import MatchScore
 from hotel_scoring.seasons.archive import Entry, Revision, Row, Season
 
@@ -166,10 +166,6 @@ class StandingsChecker:
                 yield f"match {ruling.match} is voided after the close, when ratings can no longer change."
             elif max(ruling.made_at, ruling.lifted_at or ruling.made_at) > revision.created_at:
                 yield f"it is the last revision, but a later ruling concerns {season.quote(ruling.version)}."
-
-
-def get_sort_key(player: int, score: float, matches: int) -> tuple[bool, bool, float, int]:
-    return matches == 0, matches < PLACEMENT_MATCHES, -round(score, 6), player
 
 
 def _differ(stated: float | None, found: float | None) -> bool:

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from hotel_platform.accounts.models import User
 from hotel_platform.ladders.models import Revision, Ruling, Season, Standing
-from hotel_scoring.seasons.standings import get_sort_key
+from hotel_scoring.ratings import get_sort_key
 
 Row = dict[str, Any]
 
