@@ -53,7 +53,7 @@ def measure(matches: int) -> bool:
 
     from benchmarks.platform.bulk_data import add_matches, add_turnover
     from hotel_platform.ladders.models import Season
-    from hotel_platform.ladders.periodic import MAX_REFIT_COOLDOWN_SECONDS, REFIT_COOLDOWN_FACTOR
+    from hotel_platform.ladders.periodic import get_refit_pause
 
     season, tallies, runs = Season.objects.get(), dict[int, Any](), []
     add_turnover(season, VERSIONS, matches - season.contest.matches.count())
@@ -68,8 +68,7 @@ def measure(matches: int) -> bool:
     is_equal = bool(followed) and followed == list(board.all())
     refit, longest = (max(column) for column in zip(*runs, strict=True))
     # A result that just misses a refit waits for its end, the pause, and the whole of the next.
-    pause = max(refit, min(REFIT_COOLDOWN_FACTOR * refit, MAX_REFIT_COOLDOWN_SECONDS))
-    lag = 2 * refit + pause + settings.HOTEL_TICK_SECONDS
+    lag = 2 * refit + get_refit_pause(refit) + settings.HOTEL_TICK_SECONDS
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     print(
         f"{matches:,} matches: first refit {first:.1f} s, later ones {refit:.2f} s, "

@@ -98,6 +98,8 @@ class PeriodicJob:
     run: Callable[[], object]
     every_seconds: float = 0.0
     """The pause between runs, if it is to be longer than a tick."""
+    keeps_up: bool = False
+    """Whether it may use a whole core when it is behind. Other jobs rest for as long as they ran."""
 
 
 periodic_jobs: list[PeriodicJob] = []

@@ -97,6 +97,6 @@ def _repeat(job: PeriodicJob, stop: threading.Event) -> None:
                 outage = isinstance(error, OperationalError | InterfaceError | HotelError)
                 log.error("Cannot %s, and will keep trying: %s", job.name, error, exc_info=not outage)
             last_failure = repr(error)
-        # A slow job waits for as long as it ran, so it uses at most half a core.
-        stop.wait(max(settings.HOTEL_TICK_SECONDS, job.every_seconds, time.monotonic() - started))
+        rest = 0 if job.keeps_up else time.monotonic() - started
+        stop.wait(max(settings.HOTEL_TICK_SECONDS, job.every_seconds, rest))
     connection.close()

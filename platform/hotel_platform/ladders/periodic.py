@@ -1,4 +1,5 @@
 import math
+from datetime import timedelta
 from functools import partial
 from random import Random
 from typing import Final
@@ -14,13 +15,12 @@ from hotel_platform.ladders.services.finals import advance_final
 from hotel_platform.ladders.services.late_entries import advance_late_entry
 from hotel_platform.ladders.services.matchmaking import fill_queue
 from hotel_platform.ladders.services.places import update_entries
-from hotel_platform.ladders.services.ratings import Tallies, cooldown_elapsed, refit_season
+from hotel_platform.ladders.services.ratings import Tallies, refit_season
 from hotel_platform.ladders.services.seasons import get_next_scheduled_time, keep_schedules
 
-# Refits share the interpreter with the scheduler's other jobs, so they get a fifth of the time, unless that
-# would let the leaderboard fall far behind.
-REFIT_COOLDOWN_FACTOR: Final = 4
-MAX_REFIT_COOLDOWN_SECONDS: Final = 10
+_QUICK_REFIT_SECONDS: Final = 0.5
+_MAX_REFIT_PAUSE_SECONDS: Final = 10
+_MAX_LAG_SECONDS: Final = 25
 
 # These are built once, because building a query takes longer than running it.
 _RUNNING = Season.objects.running().values_list(
@@ -60,6 +60,16 @@ def _update_season(season_id: int) -> float:
     return math.inf if season.is_paused else fill_queue(season, Random())
 
 
+def get_refit_pause(fit_seconds: float) -> float:
+    """Refits share the interpreter with other jobs, so they get a fifth of the time if the lag allows.
+
+    A result that just misses a refit waits for its end, the pause, and the whole of the next.
+    """
+    if fit_seconds < _QUICK_REFIT_SECONDS:
+        return 0
+    return max(0, min(4 * fit_seconds, _MAX_REFIT_PAUSE_SECONDS, _MAX_LAG_SECONDS - 2 * fit_seconds))
+
+
 def refit_ratings(tallies: Tallies | None = None) -> None:
     """With `tallies` that are kept between ticks, a refit reads only the new results."""
     tallies, seasons = {} if tallies is None else tallies, list(_RUNNING.all())
@@ -67,8 +77,8 @@ def refit_ratings(tallies: Tallies | None = None) -> None:
         del tallies[ended]
     for pk, fitted_revision, revision, phase, is_paused in seasons:
         if fitted_revision < revision and (season := Season.objects.filter(pk=pk).first()):
-            cost = min(season.fit_seconds, MAX_REFIT_COOLDOWN_SECONDS / REFIT_COOLDOWN_FACTOR)
-            if cooldown_elapsed(season.fitted_at, cost, REFIT_COOLDOWN_FACTOR):
+            pause = timedelta(seconds=get_refit_pause(season.fit_seconds))
+            if not pause or season.fitted_at is None or timezone.now() >= season.fitted_at + pause:
                 refit_season(season, tallies)
         if phase == SeasonPhase.FINAL and not is_paused:
             advance_final(Season.objects.get(pk=pk))
@@ -86,7 +96,7 @@ def update_feeder_reports() -> None:
 
 JOBS = [
     PeriodicJob("make ladder matches", partial(make_matches, IdleGuard())),
-    PeriodicJob("refit ratings", partial(refit_ratings, Tallies())),
+    PeriodicJob("refit ratings", partial(refit_ratings, Tallies()), keeps_up=True),
     PeriodicJob("rate late entries", rate_late_entries),
     PeriodicJob("update feeder reports", update_feeder_reports, every_seconds=30),
 ]

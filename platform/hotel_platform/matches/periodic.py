@@ -15,4 +15,4 @@ def measure_waiting_matches() -> None:
             measure_match(match)
 
 
-JOBS = [PeriodicJob("measure luck", measure_waiting_matches)]
+JOBS = [PeriodicJob("measure luck", measure_waiting_matches, keeps_up=True)]

@@ -12,7 +12,6 @@ from django.utils import timezone
 from hotel_platform.ladders.models import FeederReport, MatchPayments, Season, Suspicion
 from hotel_platform.ladders.selectors.ladders import lock_ladder
 from hotel_platform.ladders.selectors.results import Exclusions, get_matches, iter_batches, to_match_result
-from hotel_platform.ladders.services.ratings import cooldown_elapsed
 from hotel_platform.matches.models import Contest
 from hotel_scoring.collusion import Payments, find_feeders
 from hotel_scoring.ratings import MatchResult
@@ -20,6 +19,7 @@ from hotel_scoring.ratings import MatchResult
 # The search keeps all its matches in memory, so it reads only the most recent.
 MAX_REPORT_MATCHES: Final = 20_000
 _COOLDOWN_FACTOR: Final = 30
+_QUICK_SEARCH_SECONDS: Final = 0.5
 
 
 def update_feeder_report(season: Season) -> None:
@@ -27,8 +27,7 @@ def update_feeder_report(season: Season) -> None:
     contests = Contest.objects.filter(pk__in=season.contest_ids)
     revision = contests.aggregate(sum=Sum("revision"))["sum"]
     last = FeederReport.objects.filter(season=season).first()
-    is_cooling_down = last and not cooldown_elapsed(last.made_at, last.seconds, _COOLDOWN_FACTOR)
-    if is_cooling_down or (last and last.revision >= revision):
+    if last and (last.revision >= revision or _is_cooling_down(last)):
         return
     started = time.thread_time()
     matches = list(_iter_recent_matches(season))
@@ -48,6 +47,11 @@ def update_feeder_report(season: Season) -> None:
             Suspicion(report=report, feeder_id=row.pop("feeder"), partner_id=row.pop("partner"), **row)
             for row in map(asdict, found)
         )
+
+
+def _is_cooling_down(last: FeederReport) -> bool:
+    elapsed = (timezone.now() - last.made_at).total_seconds()
+    return last.seconds >= _QUICK_SEARCH_SECONDS and elapsed < _COOLDOWN_FACTOR * last.seconds
 
 
 def _iter_recent_matches(season: Season) -> Iterator[tuple[MatchResult, list[Payments]]]:

@@ -3,7 +3,6 @@
 import time
 from collections import defaultdict
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Final
 
 from django.utils import timezone
@@ -17,7 +16,6 @@ from hotel_platform.matches.models import Contest
 from hotel_scoring.ratings import Ratings, fit_ratings, rank
 
 REFERENCE_BOT: Final = "random"
-_NO_COOLDOWN_BELOW_SECONDS: Final = 0.5
 
 Tallies = dict[int, ContestTally]
 """What one scheduler has read of each season's results, by the season's id."""
@@ -27,13 +25,6 @@ Tallies = dict[int, ContestTally]
 class Fit:
     ratings: Ratings
     standings: list[Standing]
-
-
-def cooldown_elapsed(last_run: datetime | None, seconds: float, factor: float) -> bool:
-    """Return whether `factor` times the `seconds` that the last run took have passed since that run."""
-    if last_run is None or seconds < _NO_COOLDOWN_BELOW_SECONDS:
-        return True
-    return (timezone.now() - last_run).total_seconds() >= factor * seconds
 
 
 def refit_season(season: Season, tallies: Tallies | None = None) -> None:

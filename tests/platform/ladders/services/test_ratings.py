@@ -69,7 +69,7 @@ def test_results_in_any_order_twice_or_at_once_give_the_same_standings(committed
     assert get_standings(arena) == expected
 
 
-@pytest.mark.parametrize(("cost", "cooldown"), [(1, 4), (60, 10)])
+@pytest.mark.parametrize(("cost", "cooldown"), [(1, 4), (5, 10), (10, 5)])
 def test_a_costly_refit_is_followed_by_a_proportional_but_short_cooldown(arena, cost, cooldown):
     run_ladders()
     fake_result(arena.match(rated=True))
