@@ -5,6 +5,7 @@ An app registers its receivers in `AppConfig.ready`, so they are called in the o
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from enum import Enum, StrEnum, auto
 from typing import TYPE_CHECKING, Generic, ParamSpec, TypeVar
 
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 
     from hotel_engine import Replay
     from hotel_platform.accounts.models import User
-    from hotel_platform.bots.models import Version
+    from hotel_platform.bots.models import Bot, Upload, Version
     from hotel_platform.jobs.handlers import JobHandler
     from hotel_platform.ladders.models import Season
     from hotel_platform.matches.models import Game, Match
@@ -58,9 +59,21 @@ before_author_action: "Hook[[], None]" = Hook()
 """Called first in the transaction of an author's action, such as joining a team. A receiver seals any
 deadline that has passed, so that the action stays out of its record even if the scheduler is late."""
 
+before_upload: "Hook[[datetime], None]" = Hook()
+"""Called in place of `before_author_action` for an upload, with the time at which it arrived. A receiver
+also locks whatever has had a deadline since then, so that `on_upload` takes no lock out of order."""
+
+on_upload: "Hook[[Upload], None]" = Hook()
+"""Called last in the transaction that stores an upload. A receiver counts it for any deadline that was
+sealed after it arrived."""
+
 on_season_sealed: "Hook[[Season, Collection[int] | None], None]" = Hook()
 """Called in the transaction that stores a season's sealed entries: with None at its deadline, and with the
 ids of the users whom an extension covers when that ends."""
+
+on_season_amended: "Hook[[Season, Bot, Collection[int]], None]" = Hook()
+"""Called in the transaction that counts an upload of this bot for a deadline that was already sealed, with
+the ids of the bot's authors at that deadline."""
 
 on_season_reopened: "Hook[[Season], None]" = Hook()
 """Called in the transaction that deletes a season's sealed entries, when an organiser reopens submissions."""

@@ -13,6 +13,7 @@ from hotel_platform.settings import SECRET_KEY
 
 HOTEL_URL = "http://testserver"
 HOTEL_BROKER_URL = ""
+HOTEL_UPLOAD_WAIT_SECONDS = 0
 HOTEL_SECRET_KEY = SECRET_KEY
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 

@@ -23,6 +23,7 @@ from hotel_platform.bots.serializers import (
 from hotel_platform.bots.services import versions
 from hotel_platform.bots.services.uploads import submit_version
 from hotel_platform.bots.views import package_response
+from hotel_platform.core.arrival import get_arrival_time
 from hotel_platform.core.ids import IdFilter
 from hotel_platform.core.serializers import RefusalSerializer
 from hotel_platform.core.validation import validate_api_data
@@ -51,7 +52,11 @@ class BotList(generics.ListAPIView[Bot]):
         """Upload a version of your bot of this name. The status is 200 for content that you sent before."""
         data = validate_api_data(UploadSerializer, request)
         submission = submit_version(
-            data["name"], data["package"], team=data["team"], by=require_user(request)
+            data["name"],
+            data["package"],
+            team=data["team"],
+            arrived_at=get_arrival_time(request),
+            by=require_user(request),
         )
         receipt = ReceiptSerializer(submission.version, context={"upload": submission.upload})
         status = 201 if submission.is_new else 200

@@ -3,9 +3,14 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db.models import Model
+from django.utils import timezone
 
 from hotel_platform.bots.models import Upload, Version, VersionStatus
+from hotel_platform.core import audit
 
 
 @dataclass(frozen=True)
@@ -45,3 +50,19 @@ def _choose(newest_first: Iterable[Upload]) -> VersionChoice:
         if upload.version.status != VersionStatus.FAILED and upload.version not in building:
             building.append(upload.version)
     return VersionChoice(building=tuple(building))
+
+
+def get_end_of_upload_wait(deadline: datetime) -> datetime | None:
+    """Return until when play waits for this deadline's uploads to be stored, or None if that has passed."""
+    end = deadline + timedelta(seconds=settings.HOTEL_UPLOAD_WAIT_SECONDS)
+    return end if end > timezone.now() else None
+
+
+def record_missed_upload(upload: Upload, event: Model) -> None:
+    """Tell the event's organisers of an upload that came in time, but was stored after play had begun."""
+    bot = upload.version.bot
+    summary = (
+        f"{upload.version} arrived in time, at {audit.format_time(upload.uploaded_at)}, but was stored only "
+        "after play had begun, so it does not count."
+    )
+    audit.record(None, "upload.miss", summary, event=event, user=None if bot.team_id else bot.owner)

@@ -12,6 +12,7 @@ from hotel_platform.bots.forms import UploadForm
 from hotel_platform.bots.models import Bot, Version
 from hotel_platform.bots.services import versions
 from hotel_platform.bots.services.uploads import max_upload_bytes, submit_version
+from hotel_platform.core.arrival import get_arrival_time
 from hotel_platform.core.errors import RefusedError
 from hotel_platform.core.middleware import accepts_body
 from hotel_platform.core.pagination import paginate
@@ -42,7 +43,13 @@ def upload(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         data = form.cleaned_data
         try:
-            submission = submit_version(data["name"], data["package"], team=data.get("team", ""), by=user)
+            submission = submit_version(
+                data["name"],
+                data["package"],
+                team=data.get("team", ""),
+                arrived_at=get_arrival_time(request),
+                by=user,
+            )
         except RefusedError as error:
             form.add_error(None, str(error))
         else:

@@ -13,6 +13,7 @@ class ClassesConfig(AppConfig):
 
         hooks.on_user_deleted.register(receivers.on_user_deleted)
         hooks.on_season_sealed.register(record.seal_classes)
+        hooks.on_season_amended.register(record.amend_classes)
         hooks.on_season_reopened.register(record.unseal_classes)
         hooks.managing_events.register(receivers.get_managing_events)
         hooks.managed_versions.register(receivers.get_managed_versions)

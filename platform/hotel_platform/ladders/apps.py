@@ -9,10 +9,14 @@ class LaddersConfig(AppConfig):
 
     def ready(self) -> None:
         from hotel_platform.ladders import periodic, receivers
+        from hotel_platform.ladders.services.delayed_uploads import count_delayed_upload
         from hotel_platform.ladders.services.seasons import seal_overdue_deadlines
 
         hooks.before_author_action.register(seal_overdue_deadlines)
         hooks.before_author_action.register(receivers.wake_matchmaking)
+        hooks.before_upload.register(seal_overdue_deadlines)
+        hooks.before_upload.register(receivers.wake_matchmaking)
+        hooks.on_upload.register(count_delayed_upload)
         hooks.on_build_finished.register(receivers.wake_matchmaking)
         hooks.on_build_finished.register(receivers.place_built_bot)
         hooks.version_notices.register(receivers.explain_inactive_version)

@@ -23,6 +23,13 @@ class ArchivePrunedError(RefusedError):
     status = 410
 
 
+def count_archived_games(season: Season) -> int:
+    if not season.is_closed:
+        return 0
+    late = season.sealed_entries.exclude(contest=None).values_list("contest", flat=True)
+    return Game.objects.filter(match__contest__in=[season.final_contest_id, *late]).count()
+
+
 def archive_response(season: Season) -> StreamingHttpResponse:
     """Stream the archive as of the latest revision, with one replay in memory at a time."""
     if not season.is_closed:

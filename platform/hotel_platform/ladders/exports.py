@@ -1,7 +1,6 @@
 """A season's standings and results as downloadable CSV or JSON files."""
 
 import json
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Final
 
@@ -9,10 +8,8 @@ from django.core.serializers.json import DjangoJSONEncoder
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
-from hotel_platform.accounts.models import Visitor
 from hotel_platform.bots.models import Version
 from hotel_platform.core.csv_export import csv_response
-from hotel_platform.core.throttling import RateLimit
 from hotel_platform.ladders.models import Season, Standing
 from hotel_platform.ladders.selectors.results import Exclusions, get_matches, iter_batches
 from hotel_platform.ladders.serializers import StandingSerializer
@@ -22,25 +19,6 @@ _RESULT_COLUMNS: Final = (
     *("match", "finished_at", "final_run", "counts", "rank", "name", "owner", "bot", "version"),
     *("points", "games", "mean_place", "faults", "luck", "skill_score"),
 )
-
-# Results of up to this many matches cost no more than a page.
-_UNLIMITED_MATCHES: Final = 255
-# Two exports in such a window use at most about a twentieth of a core.
-_WINDOW_SECONDS_PER_MATCH: Final = 0.008
-
-
-def throttle_results(season: Season, user: Visitor) -> None:
-    """Raise `RateLimitError` unless the site can afford another export of results as large as these.
-
-    The cost is the site's whoever asks, so all visitors share one allowance, and all users another. Each of
-    the ladder's organisers has their own. Sizes are counted apart, so a large export holds up no small one.
-    """
-    matches = get_matches(*season.contest_ids).count()
-    if matches > _UNLIMITED_MATCHES:
-        size = 1 << matches.bit_length()
-        group = f"user {user.pk}" if season.ladder.is_run_by(user) else f"logged in: {user.is_authenticated}"
-        window = math.ceil(size * _WINDOW_SECONDS_PER_MATCH)
-        RateLimit("exports of large results on this site", 2, window).hit(f"{group}, {size}")
 
 
 def export_response(

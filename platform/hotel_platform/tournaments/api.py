@@ -15,7 +15,7 @@ from rest_framework.views import APIView
 
 from hotel_platform.accounts.permissions import require_user
 from hotel_platform.bots.models import Bot
-from hotel_platform.core.downloads import DownloadView
+from hotel_platform.core.downloads import DownloadView, throttle_archive
 from hotel_platform.core.errors import RefusedError
 from hotel_platform.core.serializers import RefusalSerializer
 from hotel_platform.core.validation import validate_api_data
@@ -318,4 +318,7 @@ class ArchiveDownload(DownloadView):
     @_schema(response=OpenApiTypes.BINARY, status=(200, "application/zip"), parameters=_PEEK)
     def get(self, request: Request, slug: str) -> StreamingHttpResponse:
         """The proof archive of a finished tournament, for `hotel verify`."""
-        return exports.export_archive(get_scoreboard(request, slug))
+        board = get_scoreboard(request, slug)
+        is_organiser = board.tournament.is_run_by(request.user)
+        throttle_archive(request, exports.count_archived_games(board), is_organiser=is_organiser)
+        return exports.export_archive(board)

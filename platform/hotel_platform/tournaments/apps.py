@@ -9,9 +9,11 @@ class TournamentsConfig(AppConfig):
 
     def ready(self) -> None:
         from hotel_platform.tournaments import periodic, receivers
-        from hotel_platform.tournaments.services.sealing import seal_overdue_deadlines
+        from hotel_platform.tournaments.services.sealing import count_delayed_upload, seal_overdue_deadlines
 
         hooks.before_author_action.register(seal_overdue_deadlines)
+        hooks.before_upload.register(seal_overdue_deadlines)
+        hooks.on_upload.register(count_delayed_upload)
         hooks.on_user_deleted.register(receivers.on_user_deleted)
         hooks.managing_events.register(receivers.get_managing_events)
         hooks.managed_versions.register(receivers.get_managed_versions)

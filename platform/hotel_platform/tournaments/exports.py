@@ -8,7 +8,7 @@ from django.utils.http import content_disposition_header
 from hotel_engine import Replay
 from hotel_platform.core.csv_export import csv_response
 from hotel_platform.core.errors import ConflictError
-from hotel_platform.matches.models import Match
+from hotel_platform.matches.models import Game, Match
 from hotel_platform.matches.selectors import load_replay
 from hotel_platform.tournaments.models import State
 from hotel_platform.tournaments.selectors.scoreboard import Scoreboard, StandingRow
@@ -43,6 +43,11 @@ def export_results(board: Scoreboard) -> StreamingHttpResponse:
         for seat in table.ranking
     )
     return csv_response(f"{board.tournament.slug}-results.csv", header, rows)
+
+
+def count_archived_games(board: Scoreboard) -> int:
+    games = Game.objects.filter(match__contest=board.tournament.contest_id)
+    return games.count() if board.state == State.FINISHED else 0
 
 
 def export_archive(board: Scoreboard) -> StreamingHttpResponse:

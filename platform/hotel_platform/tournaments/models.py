@@ -102,6 +102,9 @@ class Tournament(models.Model):
         "deadline", null=True, blank=True, help_text="Only versions that are uploaded by then can play."
     )
     starts_at = models.DateTimeField("start", null=True, blank=True)
+    awaits_uploads_until = models.DateTimeField(
+        null=True, help_text="Until then, uploads that arrived by a deadline may be waiting to be stored."
+    )
     discarded_deadline = models.DateTimeField(
         null=True, help_text="While registration is reopened, the deadline that had passed."
     )

@@ -17,6 +17,7 @@ from django.db import Error as DatabaseError
 from django.db import close_old_connections
 from waitress.task import ThreadedTaskDispatcher
 
+from hotel_platform.core.arrival import ARRIVED_AT
 from hotel_platform.core.downloads import DOWNLOADS_WAITING, is_download
 from hotel_platform.core.write_lock import write_with_priority
 from hotel_platform.jobs.selectors import find_worker_token
@@ -124,7 +125,7 @@ class Lanes:
             self._worker_authorizations.add(request.authorization)
             self.add_task(connection)
         else:
-            self._current.lane = lane
+            self._current.lane, self._current.arrived_at = lane, request.arrived_at
             with write_with_priority() if lane in _WORKER_LANES else nullcontext():
                 connection.service()
 
@@ -132,6 +133,7 @@ class Lanes:
         # Waitress's own wrapper has the connections' thread read the file, which a hung disk would stop.
         environ["wsgi.file_wrapper"] = lambda file, _=0: FileWrapper(file, _FILE_BLOCK_BYTES)
         environ[DOWNLOADS_WAITING] = lambda: bool(self._pools[Lane.DOWNLOADS].queue)
+        environ[ARRIVED_AT] = self._current.arrived_at
         lane, cpu_seconds = self._current.lane, time.thread_time()
 
         def start(status: str, *rest: Any) -> Any:

@@ -24,6 +24,8 @@ class Request(HTTPRequestParser):  # type: ignore[misc]
     error: Any
     completed: bool
     expect_continue: bool
+    arrived_at: float | None = None
+    """When its last byte was read."""
 
     def __init__(self, adjustments: Any) -> None:
         super().__init__(adjustments)
@@ -68,7 +70,7 @@ class Request(HTTPRequestParser):  # type: ignore[misc]
             self.refuse(411, "Send a Content-Length header, not a chunked body.")
         if not self.completed or self.empty:
             return consumed
-        self.expect_continue = False
+        self.arrived_at, self.expect_continue = time.time(), False
         if data[consumed:].strip():
             # One request at a time, or a client could have many responses buffered. HTTP obliges a client
             # that pipelines to send the rest again.

@@ -6,6 +6,7 @@ import json
 
 import pytest
 
+from hotel_platform.ladders.models import Season
 from hotel_platform.matches.models import Entrant, Match
 from tests.platform.ladders.helpers import (
     call_api,
@@ -14,6 +15,7 @@ from tests.platform.ladders.helpers import (
     post_ruling,
     run_ladders,
 )
+from tests.platform.tournaments.driver import TournamentDriver
 
 
 def download(arena, name):
@@ -60,6 +62,23 @@ def test_an_invalid_or_unknown_season_is_refused(arena, query, status):
         assert arena.api().get(path, {"season": query}).status_code == status
 
 
+def test_large_archives_of_seasons_and_tournaments_share_a_limit(
+    arena, settings, start_redis, socket_folder, monkeypatch
+):
+    cup = TournamentDriver(arena, 2)
+    cup.start().finish()
+    season, tournament = "/api/v1/ladders/main/archive/", f"{cup.route}archive/"
+    settings.HOTEL_BROKER_URL = f"redis+socket://{socket_folder}/redis.sock"
+    start_redis()
+    monkeypatch.setattr("hotel_platform.core.downloads._UNLIMITED_MATCHES", 1)
+    monkeypatch.setattr("hotel_platform.core.downloads._WINDOW_SECONDS_PER_MATCH", 100)
+    assert {arena.api().get(season).status_code for _ in range(3)} == {409}
+    callers = None, None, None, "organiser"
+    assert [arena.api(who).get(tournament).status_code for who in callers] == [200, 200, 429, 200]
+    Season.objects.update(phase="closed", final_contest=cup.tournament.contest)
+    assert arena.api().get(season).status_code == 429
+
+
 def test_large_results_are_limited_for_all_visitors_together_but_not_at_the_cost_of_others(
     arena, settings, start_redis, socket_folder, monkeypatch
 ):
@@ -70,8 +89,8 @@ def test_large_results_are_limited_for_all_visitors_together_but_not_at_the_cost
     settings.HOTEL_BROKER_URL = f"redis+socket://{socket_folder}/redis.sock"
     start_redis()
     assert {get().status_code for _ in range(3)} == {200}
-    monkeypatch.setattr("hotel_platform.ladders.exports._UNLIMITED_MATCHES", 1)
-    monkeypatch.setattr("hotel_platform.ladders.exports._WINDOW_SECONDS_PER_MATCH", 100)
+    monkeypatch.setattr("hotel_platform.core.downloads._UNLIMITED_MATCHES", 1)
+    monkeypatch.setattr("hotel_platform.core.downloads._WINDOW_SECONDS_PER_MATCH", 100)
     assert [get(REMOTE_ADDR=f"192.0.2.{host}").status_code for host in range(3)] == [200, 200, 429]
     assert int(get(name="results.json")["Retry-After"]) > 300
     assert [get(who).status_code for who in ("ann", "bob", "cat", "organiser")] == [200, 200, 429, 200]

@@ -2,13 +2,14 @@
 
 import tempfile
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 from django.conf import settings
 from django.core.files import File
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Max, Q
 from django.utils import timezone
 
 from hotel_contracts.limits import MIB
@@ -36,15 +37,18 @@ def max_upload_bytes() -> int:
     return int(settings.HOTEL_LIMITS.upload_packed_mib * MIB + 64 * 1024)
 
 
-def submit_version(name: str, upload: "UploadedFile[bytes]", *, team: str = "", by: User) -> Submission:
+def submit_version(
+    name: str, upload: "UploadedFile[bytes]", *, team: str = "", arrived_at: datetime | None = None, by: User
+) -> Submission:
     """Add a version to the user's bot of this name, creating the bot if needed. Raises `RefusedError`.
 
     `team` names one of the user's teams. Without it, a name that only a team's bot has means that bot. If the
     owner has uploaded the same content before, under any name, that version is returned and counts as its
-    bot's newest upload again.
+    bot's newest upload again. `arrived_at`, by default now, is the time that counts for deadlines and for the
+    order of a bot's uploads.
     """
-    name = clean_name(name, "bot")
-    for_team = _resolve_team(name, team, by)
+    name, arrived_at = clean_name(name, "bot"), arrived_at or timezone.now()
+    for_team = _resolve_team(name, team, by, arrived_at)
     bots = for_team.bots.all() if for_team else by.bots.filter(team=None)
     with tempfile.TemporaryDirectory(prefix="hotel-upload-") as folder:
         package = _pack_upload(upload, Path(folder))
@@ -53,33 +57,38 @@ def submit_version(name: str, upload: "UploadedFile[bytes]", *, team: str = "", 
             _check_quota(by)  # Before the file is stored, or refused uploads could fill the disk.
         stored = store_package(package)
     with transaction.atomic():
-        hooks.before_author_action.call()
+        hooks.before_upload.call(arrived_at)
         # One upload at a time for each person and each team.
         User.objects.select_for_update(no_key=True).get(pk=by.pk)
         if for_team:
             Team.objects.select_for_update(no_key=True).get(pk=for_team.pk)
         if existing := same_content.first():
-            return _resubmit(existing)
+            return _resubmit(existing, arrived_at)
         _check_quota(by)
         bot = bots.filter(name__iexact=name).first() or Bot.objects.create(owner=by, team=for_team, name=name)
         version = Version.objects.create(
             bot=bot,
             number=1 + bot.versions.aggregate(last=Max("number", default=0))["last"],
             package=stored,
+            submitted_at=arrived_at,
             language=package.manifest.language,
             job=enqueue("build", [package.manifest.language], owners=[bot.queue_owner]),
         )
         prioritise_newest_build(bot.pk)
-        receipt = version.uploads.create(uploaded_at=version.submitted_at)
+        receipt = version.uploads.create(uploaded_at=arrived_at)
+        hooks.on_upload.call(receipt)
     return Submission(version, receipt, is_new=True)
 
 
-def _resolve_team(name: str, team: str, user: User) -> Team | None:
+def _resolve_team(name: str, team: str, user: User, arrived_at: datetime) -> Team | None:
+    # Joining a team while the upload waits must not give that team an upload from before a deadline.
+    joined = Team.objects.filter(memberships__user=user, memberships__joined_at__lte=arrived_at)
     if team:
-        if found := user.teams.filter(name__iexact=clean_name(team, "team")).first():
+        if found := joined.filter(name__iexact=clean_name(team, "team")).first():
             return found
         raise RefusedError(f"You are in no team called {team}. Leave the team out for a bot of your own.")
-    teams = [bot.team for bot in Bot.objects.owned_by(user).filter(name__iexact=name).select_related("team")]
+    bots = Bot.objects.filter(Q(owner=user, team=None) | Q(team__in=joined), name__iexact=name)
+    teams = [bot.team for bot in bots.select_related("team")]
     if not teams or None in teams:
         return None
     if len(teams) > 1:
@@ -109,14 +118,15 @@ def _check_quota(user: User) -> None:
         )
 
 
-def _resubmit(version: Version) -> Submission:
+def _resubmit(version: Version, arrived_at: datetime) -> Submission:
     row = Version.objects.filter(pk=version.pk)
-    upload = version.uploads.create(uploaded_at=timezone.now())
-    row.update(submitted_at=upload.uploaded_at)
+    upload = version.uploads.create(uploaded_at=arrived_at)
+    row.filter(submitted_at__lt=arrived_at).update(submitted_at=arrived_at)
     if version.job and retry(version.job):
         row.update(failure="")
     update_current_version(version.bot_id)
     prioritise_newest_build(version.bot_id)
+    hooks.on_upload.call(upload)
     return Submission(row.get(), upload, is_new=False)
 
 

@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from hotel_platform.accounts.models import User
+from hotel_platform.bots.models import Bot
 from hotel_platform.classes.models import Classroom, Member, SealedMember, SealedSource, SealedWork
 from hotel_platform.classes.selectors.classes import get_unrecorded_members
 from hotel_platform.classes.selectors.work import WorkDrafter
@@ -29,6 +30,25 @@ def seal_classes(season: Season, users: Collection[int] | None) -> None:
         revision = season.revisions.count() or 1
         for user in sorted(users):
             _store_extended_work(season, records.filter(user=user, has_joined=True), user, revision)
+
+
+def amend_classes(season: Season, bot: Bot, users: Collection[int]) -> None:
+    """Add an upload that came in time to its authors' latest work. Other bots' sources stay as they are."""
+    records = SealedMember.objects.filter(season=season, user__in=users, has_joined=True)
+    classes = Classroom.objects.filter(pk__in=records.values("classroom"))
+    list(classes.select_for_update(no_key=True).order_by("pk"))
+    for record in records.select_related("user"):
+        works = list(record.works.select_related("extension").order_by("pk"))
+        extensions = [each.extension for each in works if each.extension]
+        work, versions = WorkDrafter(season, records.filter(pk=record.pk), extensions).draft(record)
+        work.pk, work.first_revision = works[-1].pk, works[-1].first_revision
+        work.save()
+        work.sources.filter(version__bot=bot).delete()
+        SealedSource.objects.bulk_create(
+            SealedSource(work=work, version=version, status=version.status)
+            for version in versions
+            if version.bot_id == bot.pk
+        )
 
 
 def unseal_classes(season: Season) -> None:

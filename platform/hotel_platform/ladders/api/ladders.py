@@ -14,17 +14,17 @@ from rest_framework.views import APIView
 
 from hotel_platform.accounts.permissions import require_user
 from hotel_platform.bots.models import Bot, Version
-from hotel_platform.core.downloads import DownloadView
+from hotel_platform.core.downloads import DownloadView, throttle_results
 from hotel_platform.core.validation import validate_api_data
 from hotel_platform.ladders import serializers
-from hotel_platform.ladders.exports import export_response, throttle_results
+from hotel_platform.ladders.exports import export_response
 from hotel_platform.ladders.models import Bench, Ladder, Place, Ruling, Season, Standing, Suspicion
 from hotel_platform.ladders.permissions import require_organiser
 from hotel_platform.ladders.rulesets import format_ruleset, ruleset_response
 from hotel_platform.ladders.selectors.history import get_rating_history
 from hotel_platform.ladders.selectors.ladders import get_ladder, get_season
 from hotel_platform.ladders.selectors.record import get_leaderboard
-from hotel_platform.ladders.selectors.results import get_head_to_head, get_suspicions
+from hotel_platform.ladders.selectors.results import get_head_to_head, get_matches, get_suspicions
 from hotel_platform.ladders.services.ladders import create_ladder, delete_ladder, edit_ladder, set_archived
 from hotel_platform.ladders.services.moderation import create_ruling, lift_ruling, release_version
 from hotel_platform.ladders.services.places import activate_bot, withdraw_bot
@@ -116,7 +116,8 @@ class SeasonExport(DownloadView):
             raise Http404
         season = get_season(request, slug)
         if table == "results":
-            throttle_results(season, request.user)
+            matches = get_matches(*season.contest_ids).count()
+            throttle_results(request, matches, is_organiser=season.ladder.is_run_by(request.user))
         return export_response(season, get_leaderboard(request, season), table, form)
 
 

@@ -12,11 +12,11 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from hotel_platform.accounts.permissions import require_user
-from hotel_platform.core.downloads import DownloadView
+from hotel_platform.core.downloads import DownloadView, throttle_archive
 from hotel_platform.core.validation import validate_api_data
 from hotel_platform.ladders import serializers
 from hotel_platform.ladders.api.ladders import SEASON_PARAMETER
-from hotel_platform.ladders.archive import archive_response
+from hotel_platform.ladders.archive import archive_response, count_archived_games
 from hotel_platform.ladders.models import Extension, Revision, Season
 from hotel_platform.ladders.permissions import require_organiser
 from hotel_platform.ladders.selectors.ladders import get_season
@@ -100,4 +100,7 @@ class SeasonArchive(DownloadView):
     @extend_schema(parameters=[SEASON_PARAMETER], responses={(200, "application/zip"): OpenApiTypes.BINARY})
     def get(self, request: Request, slug: str) -> StreamingHttpResponse:
         """Download a closed season's archive, which `hotel verify` checks."""
-        return archive_response(get_season(request, slug))
+        season = get_season(request, slug)
+        is_organiser = season.ladder.is_run_by(request.user)
+        throttle_archive(request, count_archived_games(season), is_organiser=is_organiser)
+        return archive_response(season)

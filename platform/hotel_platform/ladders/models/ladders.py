@@ -129,6 +129,9 @@ class Season(models.Model):
     sealed_teams = models.JSONField(
         default=dict, help_text="Team id: the ids of its members at the deadline."
     )
+    awaits_uploads_until = models.DateTimeField(
+        null=True, help_text="Set while uploads that arrived by a deadline may still be waiting to be stored."
+    )
     final_starts_at = models.DateTimeField(null=True)
     is_reconstructed = models.BooleanField(
         default=False,

@@ -219,4 +219,5 @@ def get_final_delays(season: Season) -> list[str]:
     extensions = season.extensions.filter(has_ended=False, is_late=False).count()
     builds = season.sealed_entries.on_time().filter(is_pending=True).count()
     counts = {"extension": extensions, "unfinished build": builds}
-    return [f"{count} {what}{'s' * (count > 1)}" for what, count in counts.items() if count]
+    delays = [f"{count} {what}{'s' * (count > 1)}" for what, count in counts.items() if count]
+    return [*delays, "last-minute uploads to be stored"] if season.awaits_uploads_until else delays

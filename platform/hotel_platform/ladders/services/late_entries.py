@@ -5,6 +5,7 @@ from random import Random
 
 from django.db import transaction
 
+from hotel_platform.bots.deadlines import get_end_of_upload_wait
 from hotel_platform.bots.models import Bot, Version
 from hotel_platform.core import audit
 from hotel_platform.jobs.models import Category
@@ -32,6 +33,8 @@ def advance_late_entry(entry: SealedEntry, rng: Random) -> None:
     """Queue the entry's next matches. Once it has played as many as the final run's, revise the standings."""
     season = entry.season
     assert entry.extension is not None
+    if get_end_of_upload_wait(entry.deadline):
+        return
     lock_ladder(season.ladder_id)
     holder = {"extension__user": entry.extension.user, "extension__team": entry.extension.team}
     # Oldest first, so that the latest of a holder's extensions is the one that counts.

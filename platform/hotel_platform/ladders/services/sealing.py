@@ -5,7 +5,7 @@ from collections.abc import Collection
 from datetime import datetime
 
 from hotel_platform import hooks
-from hotel_platform.bots.deadlines import VersionChoice
+from hotel_platform.bots.deadlines import VersionChoice, get_end_of_upload_wait
 from hotel_platform.bots.models import Bot
 from hotel_platform.ladders.models import Extension, SealedEntry, Season, SeasonPhase, Wakeup
 from hotel_platform.ladders.selectors.record import draft_entries, draft_extended_entries
@@ -29,11 +29,25 @@ def seal_season(season: Season, deadline: datetime) -> None:
     hooks.on_season_sealed.call(season, None)
 
 
+def await_uploads(season: Season, deadline: datetime) -> None:
+    """Hold the final run until the uploads that arrived by this deadline have had time to be stored."""
+    if end := get_end_of_upload_wait(deadline):
+        season.awaits_uploads_until = max(end, season.awaits_uploads_until or end)
+        season.save(update_fields=["awaits_uploads_until"])
+
+
+def stop_awaiting_uploads(season: Season) -> None:
+    season.awaits_uploads_until = None
+    season.save(update_fields=["awaits_uploads_until"])
+    Wakeup.objects.create()
+
+
 def reopen_season(season: Season) -> None:
     season.sealed_entries.all().delete()
     season.extensions.all().delete()
     season.phase, season.deadline, season.final_starts_at = SeasonPhase.OPEN, None, None
     season.is_reconstructed = False
+    stop_awaiting_uploads(season)
     hooks.on_season_reopened.call(season)
 
 

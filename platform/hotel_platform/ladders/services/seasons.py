@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 from typing import Final, TypedDict
 
 from django.db import models, transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from hotel_platform.accounts.models import User
@@ -17,7 +18,14 @@ from hotel_platform.ladders.services.places import (
     cancel_queued_jobs,
     update_entries,
 )
-from hotel_platform.ladders.services.sealing import end_extension, reopen_season, seal_season, settle_entry
+from hotel_platform.ladders.services.sealing import (
+    await_uploads,
+    end_extension,
+    reopen_season,
+    seal_season,
+    settle_entry,
+    stop_awaiting_uploads,
+)
 from hotel_platform.matches.models import Contest
 from hotel_scoring.ratings import PLACEMENT_MATCHES
 
@@ -134,18 +142,29 @@ def set_schedule(season: Season, schedule: Schedule, *, by: User) -> Season:
     return season
 
 
-def seal_overdue_deadlines() -> None:
-    """Locking the ladders whose deadline is imminent too makes each act come wholly before it or after it."""
+def seal_overdue_deadlines(since: datetime | None = None) -> None:
+    """Locking the ladders whose deadline is imminent too makes each act come wholly before it or after it.
+
+    With `since`, the ladders that have had a deadline since then are also locked.
+    """
     soon = timezone.now() + _LOCK_AHEAD
-    seasons = Season.objects.filter(phase=SeasonPhase.OPEN, deadline__lte=soon).values_list("ladder")
-    extensions = Extension.objects.filter(has_ended=False, deadline__lte=soon).values_list("season__ladder")
+    recent = Q(deadline__gte=since) if since else Q()
+    seasons = Season.objects.filter(Q(phase=SeasonPhase.OPEN) | recent, deadline__lte=soon).values_list(
+        "ladder"
+    )
+    extensions = Extension.objects.filter(Q(has_ended=False) | recent, deadline__lte=soon).values_list(
+        "season__ladder"
+    )
     for (ladder_id,) in sorted(seasons.union(extensions)):
         apply_schedule(ladder_id)
 
 
 def keep_schedules() -> None:
     seal_overdue_deadlines()
-    due = Season.objects.filter(phase=SeasonPhase.FROZEN, final_starts_at__lte=timezone.now())
+    now = timezone.now()
+    due = Season.objects.filter(
+        Q(phase=SeasonPhase.FROZEN, final_starts_at__lte=now) | Q(awaits_uploads_until__lte=now)
+    )
     built = {entry.season.ladder_id for entry, _ in get_outdated_entries(SealedEntry.objects.all())}
     for ladder_id in built.union(due.values_list("ladder", flat=True)):
         apply_schedule(ladder_id)
@@ -156,6 +175,7 @@ def get_next_scheduled_time() -> datetime | None:
     times = [
         Season.objects.filter(phase=SeasonPhase.OPEN).aggregate(time=models.Min("deadline")),
         Season.objects.filter(phase=SeasonPhase.FROZEN).aggregate(time=models.Min("final_starts_at")),
+        Season.objects.aggregate(time=models.Min("awaits_uploads_until")),
         Extension.objects.filter(has_ended=False).aggregate(time=models.Min("deadline")),
     ]
     return min((each["time"] for each in times if each["time"]), default=None)
@@ -167,12 +187,17 @@ def apply_schedule(ladder_id: int) -> Season:
     season, now = lock_ladder(ladder_id), timezone.now()
     if not season.is_sealed and season.deadline and season.deadline <= now:
         seal_season(season, season.deadline)
+        await_uploads(season, season.deadline)
         audit.record(
             None, "season.freeze", f"Season {season.number}: the deadline passed.", event=season.ladder
         )
     ended = Extension.objects.filter(season__ladder=ladder_id, has_ended=False, deadline__lte=now)
     for extension in ended.order_by("deadline", "pk"):
         end_extension(extension)
+        if not extension.is_late:
+            await_uploads(season, extension.deadline)
+    if season.awaits_uploads_until and season.awaits_uploads_until <= now:
+        stop_awaiting_uploads(season)
     for entry, choice in get_outdated_entries(SealedEntry.objects.filter(season__ladder=ladder_id)):
         settle_entry(entry, choice)
     if season.phase == SeasonPhase.FROZEN and season.final_starts_at and season.final_starts_at <= now:

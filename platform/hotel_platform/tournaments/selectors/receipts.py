@@ -96,9 +96,11 @@ class Wait:
 
     builds: list[Version]
     extended: list[Entry]
+    for_uploads: bool = False
+    """Uploads that arrived in time may still be waiting to be stored."""
 
     def __bool__(self) -> bool:
-        return bool(self.builds or self.extended)
+        return bool(self.builds or self.extended or self.for_uploads)
 
     def __str__(self) -> str:
         parts = []
@@ -106,6 +108,8 @@ class Wait:
             parts.append(f"{count} upload{pluralize(count)} from before the deadline to be built")
         if ends := [entry.extended_until for entry in self.extended if entry.extended_until]:
             parts.append(f"{len(ends)} extension{pluralize(len(ends))}, until {format_time(max(ends))}")
+        if self.for_uploads:
+            parts.append("last-minute uploads to be stored")
         return " and ".join(parts)
 
 
@@ -115,7 +119,8 @@ def get_wait(tournament: Tournament) -> Wait:
     entries = tournament.entries.for_display().order_by("pk")
     pending = {entry: entry.sealed_at for entry in entries.exclude(building=None) if entry.sealed_at}
     builds = [version for choice in choose_entry_versions(pending).values() for version in choice.building]
-    return Wait(builds, list(entries.with_open_extension()))
+    until = tournament.awaits_uploads_until
+    return Wait(builds, list(entries.with_open_extension()), until is not None and until > timezone.now())
 
 
 def find_late_versions(tournament: Tournament) -> list[Version]:

@@ -179,7 +179,7 @@ def find_due_by_schedule() -> QuerySet[Tournament]:
     awaited = (building | Entry.objects.with_open_extension()).values("tournament")
     return sealing.find_due_for_sealing(now) | Tournament.objects.filter(
         Q(state=State.DRAFT, opens_at__lte=now)
-        | Q(state=State.CLOSED, starts_at__lte=now) & ~Q(pk__in=awaited)
+        | Q(state=State.CLOSED, starts_at__lte=now) & ~Q(pk__in=awaited) & ~Q(awaits_uploads_until__gt=now)
     )
 
 

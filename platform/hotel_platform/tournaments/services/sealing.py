@@ -9,10 +9,11 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from hotel_platform.accounts.models import User, Visitor
-from hotel_platform.bots.models import Version
+from hotel_platform.bots.deadlines import get_end_of_upload_wait, record_missed_upload
+from hotel_platform.bots.models import Upload, Version
 from hotel_platform.core import audit
 from hotel_platform.jobs.models import UNFINISHED
-from hotel_platform.tournaments.models import Entry, State, Tournament
+from hotel_platform.tournaments.models import IN_PROGRESS, Entry, State, Tournament
 from hotel_platform.tournaments.selectors.receipts import choose_entry_versions, find_late_versions
 from hotel_platform.tournaments.services.locking import ConcurrentChangeError, lock_for_update, sync_contest
 
@@ -30,11 +31,30 @@ def find_due_for_sealing(moment: datetime) -> QuerySet[Tournament]:
     )
 
 
-def seal_overdue_deadlines() -> None:
-    """Locking those whose deadline is imminent too makes each act come wholly before it or after it."""
-    for tournament in find_due_for_sealing(timezone.now() + _LOCK_AHEAD).order_by("pk"):
+def seal_overdue_deadlines(since: datetime | None = None) -> None:
+    """Locking those whose deadline is imminent too makes each act come wholly before it or after it.
+
+    With `since`, the tournaments that have had a deadline since then are also locked.
+    """
+    due = find_due_for_sealing(timezone.now() + _LOCK_AHEAD)
+    if since:
+        recent = Entry.objects.filter(sealed_at__gte=since).values("tournament")
+        due |= Tournament.objects.filter(state=State.CLOSED, pk__in=recent)
+    for tournament in due.order_by("pk"):
         with suppress(ConcurrentChangeError), lock_and_catch_up(tournament):  # It may have been deleted.
             pass
+
+
+def count_delayed_upload(upload: Upload) -> None:
+    """Choose the bot's version again wherever its entry was sealed after this upload arrived."""
+    entries = Entry.objects.filter(bot=upload.version.bot_id, sealed_at__gte=upload.uploaded_at, kept=None)
+    for tournament in Tournament.objects.filter(pk__in=entries.values("tournament")).order_by("pk"):
+        with suppress(ConcurrentChangeError), lock_for_update(tournament):
+            if tournament.state == State.CLOSED:
+                own = entries.filter(tournament=tournament)
+                _store_versions({entry: entry.sealed_at for entry in own if entry.sealed_at})
+            elif tournament.state in IN_PROGRESS:
+                record_missed_upload(upload, tournament)
 
 
 @contextmanager
@@ -57,6 +77,8 @@ def close_registration(tournament: Tournament, by: Visitor | None) -> str:
     late, missed = find_late_versions(tournament), audit.format_time(tournament.discarded_deadline)
     deadline = min(filter(None, [tournament.deadline, timezone.now()]))
     Entry.people.through.objects.filter(entry__tournament=tournament).delete()
+    if deadline == tournament.deadline:
+        _await_uploads(tournament, deadline)
     _seal(tournament, deadline)
     summary = f"Closed registration, with the deadline {audit.format_time(deadline)}."
     admitted = f"This admitted work that had missed the deadline of {missed}:"
@@ -69,7 +91,7 @@ def close_registration(tournament: Tournament, by: Visitor | None) -> str:
 def reopen_registration(tournament: Tournament, by: Visitor | None) -> str:
     """Discard the deadline, and return a warning. The entries keep their people, for `restore_deadline`."""
     late, missed = find_late_versions(tournament), audit.format_time(tournament.closes_at)
-    tournament.discarded_deadline = tournament.closes_at
+    tournament.discarded_deadline, tournament.awaits_uploads_until = tournament.closes_at, None
     tournament.entries.update(version=None, building=None, uploaded_at=None, sealed_at=None)
 
     def describe(*, authors: bool) -> str:
@@ -120,8 +142,15 @@ def update_versions(tournament: Tournament) -> None:
     deadlines = {entry: entry.sealed_at for entry in entries.exclude(building=None) if entry.sealed_at}
     _store_versions(deadlines | {entry: entry.extended_until for entry in ended if entry.extended_until})
     for entry in ended:
+        _await_uploads(tournament, entry.extended_until)
         summary = f"Sealed {entry} at the end of its extension, {audit.format_time(entry.extended_until)}."
         record_for_entry(None, "tournament.end_extension", summary, entry)
+
+
+def _await_uploads(tournament: Tournament, deadline: datetime | None) -> None:
+    """Hold the start until the uploads that arrived by this deadline have had time to be stored."""
+    if end := deadline and get_end_of_upload_wait(deadline):
+        tournament.awaits_uploads_until = max(end, tournament.awaits_uploads_until or end)
 
 
 def _store_versions(deadlines: Mapping[Entry, datetime]) -> None:
