@@ -17,7 +17,7 @@ _MAX_FAILURES_SHOWN = 10
 
 def main(arguments: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser("python -m benchmarks.night", description=__doc__)
-    parser.add_argument("--small", action="store_true", help="6 students and 10 s, not 200 and 10 minutes")
+    parser.add_argument("--small", action="store_true", help="6 students, as in the tests")
     parser.add_argument("--keep", type=Path, metavar="FILE", help="save the evidence as JSON")
     parser.add_argument("--check", type=Path, metavar="FILE", help="check saved evidence, and play nothing")
     options = parser.parse_args(arguments)

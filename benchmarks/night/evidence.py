@@ -12,12 +12,32 @@ class Size(Struct, frozen=True):
     slow_clients: int
     seconds: float
     """From when everyone has logged in until the deadline."""
+    is_scheduled: bool
+    """If not, the teacher freezes the season once every upload is in, however slow the machine is."""
     deals: int
-    slots: int
+    slots: int = 2
 
 
-FULL = Size(200, sleepers=5, sleep_seconds=12, comparisons=5, slow_clients=50, seconds=600, deals=8, slots=2)
-SMALL = Size(6, sleepers=1, sleep_seconds=0.5, comparisons=1, slow_clients=50, seconds=10, deals=1, slots=2)
+FULL = Size(
+    students=200,
+    sleepers=5,
+    sleep_seconds=12,
+    comparisons=5,
+    slow_clients=50,
+    seconds=600,
+    is_scheduled=True,
+    deals=8,
+)
+SMALL = Size(
+    students=6,
+    sleepers=1,
+    sleep_seconds=0.5,
+    comparisons=1,
+    slow_clients=50,
+    seconds=6,
+    is_scheduled=False,
+    deals=1,
+)
 
 
 class Request(Struct):

@@ -41,7 +41,7 @@ class Student:
         self._compares = number < size.comparisons
         self._uses_api = self._compares or number % 2 == 0
         self._breaks_last_upload = number % 10 == 5 and not self.is_sleeper
-        self._uploads_late = number % 10 == 4
+        self.uploads_late = number % 10 == 4
         self._number, self._size, self._site, self._rng = number, size, site, Random(number)
         self._browser, self._api = Client(site), Client(site)
 
@@ -52,17 +52,17 @@ class Student:
             page = self._browser.submit_form("Page", "/accounts/tokens/", 200).text
             self._api.headers["Authorization"] = "Token " + re.findall(r'"new-token">(\w+)<', page)[0]
 
-    def upload_all(self, began: float) -> None:
+    def upload_in_time(self, began: float) -> None:
         """There is one upload in each third of the time. The last ones crowd towards the deadline."""
         # Sleepers and comparisons must be there for most of the night.
         first = 0 if self.is_sleeper or self._compares else self._rng.random()
         thirds = [first, 1 + self._rng.random(), 2.99 - 0.99 * self._rng.random() ** 2]
-        for index, third in enumerate(thirds + [3.01 + self._rng.random() / 10] * self._uploads_late):
+        for index, third in enumerate(thirds):
             if self._site.sleep_until(began + third * self._size.seconds / 3):
                 with suppress(RequestFailedError):
-                    self._upload(index, works=not (index == 2 and self._breaks_last_upload))
+                    self.upload(index, works=not (index == 2 and self._breaks_last_upload))
 
-    def _upload(self, index: int, *, works: bool) -> None:
+    def upload(self, index: int, *, works: bool = True) -> None:
         sleep = self._size.sleep_seconds if self.is_sleeper else 0
         reserve, main = 500 + 10 * self._number + index, "Coursework" if works else "Misspelt"
         files = {"package": ("bot.py", _BOT.format(reserve=reserve, sleep=sleep, main=main))}
