@@ -67,6 +67,9 @@ on_upload: "Hook[[Upload], None]" = Hook()
 """Called last in the transaction that stores an upload. A receiver counts it for any deadline that was
 sealed after it arrived."""
 
+pending_deadlines: "Hook[[int], Sequence[datetime]]" = Hook()
+"""The passed deadlines whose entries still wait for a build of the bot with this id."""
+
 on_season_sealed: "Hook[[Season, Collection[int] | None], None]" = Hook()
 """Called in the transaction that stores a season's sealed entries: with None at its deadline, and with the
 ids of the users whom an extension covers when that ends."""

@@ -19,6 +19,7 @@ class LaddersConfig(AppConfig):
         hooks.on_upload.register(count_delayed_upload)
         hooks.on_build_finished.register(receivers.wake_matchmaking)
         hooks.on_build_finished.register(receivers.place_built_bot)
+        hooks.pending_deadlines.register(receivers.get_pending_deadlines)
         hooks.version_notices.register(receivers.explain_inactive_version)
         hooks.on_match_finished.register(receivers.record_ladder_match)
         hooks.on_user_deleted.register(receivers.leave_ladders)

@@ -1,6 +1,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import astuple
+from datetime import datetime
 
 from django.db.models import Exists, Q, QuerySet
 
@@ -30,6 +31,10 @@ def place_built_bot(version: Version, outcome: BuildOutcome) -> None:
     )
     for ladder in ladders.order_by("pk"):
         place_new_bots(ladder)
+
+
+def get_pending_deadlines(bot_id: int) -> list[datetime]:
+    return list(SealedEntry.objects.filter(bot=bot_id, is_pending=True).values_list("deadline", flat=True))
 
 
 def record_ladder_match(match: Match, games: Sequence[tuple[int, Replay]]) -> Callable[[], object]:

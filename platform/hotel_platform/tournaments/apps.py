@@ -14,6 +14,7 @@ class TournamentsConfig(AppConfig):
         hooks.before_author_action.register(seal_overdue_deadlines)
         hooks.before_upload.register(seal_overdue_deadlines)
         hooks.on_upload.register(count_delayed_upload)
+        hooks.pending_deadlines.register(receivers.get_pending_deadlines)
         hooks.on_user_deleted.register(receivers.on_user_deleted)
         hooks.managing_events.register(receivers.get_managing_events)
         hooks.managed_versions.register(receivers.get_managed_versions)

@@ -1,11 +1,12 @@
 from contextlib import suppress
+from datetime import datetime
 
 from django.db.models import Q
 
 from hotel_platform.accounts.models import User
 from hotel_platform.bots.models import Version
 from hotel_platform.core.errors import ConflictError
-from hotel_platform.tournaments.models import BEFORE_START, IN_PROGRESS, Entry, Tournament
+from hotel_platform.tournaments.models import BEFORE_START, IN_PROGRESS, Entry, State, Tournament
 from hotel_platform.tournaments.services.interventions import remove_entry
 from hotel_platform.tournaments.services.lifecycle import cancel_if_unstarted
 
@@ -21,6 +22,11 @@ def on_user_deleted(user: User) -> None:
             remove_entry(entry, "Its owner's account was deleted.")
     for tournament in user.tournaments.filter(state__in=BEFORE_START):
         cancel_if_unstarted(tournament)
+
+
+def get_pending_deadlines(bot_id: int) -> list[datetime]:
+    waiting = Entry.objects.filter(bot=bot_id, building__isnull=False, tournament__state=State.CLOSED)
+    return [entry.sealed_at for entry in waiting if entry.sealed_at]
 
 
 def get_managed_versions(organiser: User) -> Q:

@@ -6,7 +6,7 @@ import pytest
 from django.utils import timezone
 
 from hotel_platform.bots.services.uploads import submit_version
-from hotel_platform.jobs.models import Job
+from hotel_platform.jobs.models import Category, Job
 from hotel_platform.teams import services as teams
 from hotel_platform.teams.models import Team, TeamInvitation
 from hotel_platform.tournaments.models import Tournament
@@ -62,6 +62,14 @@ def test_a_good_version_plays_if_it_and_a_broken_one_are_queued_at_the_deadline(
         finish_build()
         apply_schedules()
     assert (cup.get()["state"], cup.playing()) == ("running", OTHERS | {"eager": 1})
+
+
+def test_a_late_upload_does_not_slow_down_the_build_that_the_start_waits_for(arena, cup):
+    in_time = arena.upload(mark="in time")
+    enter(cup, in_time)
+    Tournament.objects.update(closes_at=timezone.now())
+    arena.upload(mark="late")
+    assert Job.objects.get(pk=in_time.job_id).category == Category.BUILD
 
 
 @pytest.mark.parametrize("scheduler_is_late", [True, False])

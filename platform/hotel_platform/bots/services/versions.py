@@ -7,6 +7,7 @@ from django.utils import timezone
 from hotel_bot.house import HOUSE_BOTS
 from hotel_platform import hooks
 from hotel_platform.accounts.models import User
+from hotel_platform.bots.deadlines import choose_versions
 from hotel_platform.bots.models import Bot, Version
 from hotel_platform.bots.permissions import is_owner, may_manage
 from hotel_platform.core import audit
@@ -27,12 +28,22 @@ def prioritise_newest_build(bot_id: int) -> None:
     """Give a small share of the slots to the builds of uploads that a newer one has superseded.
 
     They are still built, because a deadline may need them. If the newest fails, the one before it moves up.
+    A late upload does not supersede the one that a deadline waits for, or it would delay everyone's contest.
     """
     bot = Bot.objects.select_for_update(no_key=True).get(pk=bot_id)
     usable = bot.versions.filter(Q(is_ready=True) | Q(job__state__in=UNFINISHED))
     jobs = list(usable.order_by("-submitted_at", "-number").values_list("job", flat=True))
-    Job.objects.queued().filter(pk__in=jobs[:1]).update(category=Category.BUILD)
-    Job.objects.queued().filter(pk__in=jobs[1:]).update(category=Category.SUPERSEDED_BUILD)
+    awaited = [
+        version.job_id
+        for deadlines in hooks.pending_deadlines.call(bot_id)
+        for deadline in deadlines
+        for version in choose_versions({bot_id: None}, deadline)[bot_id].building[:1]
+    ]
+    needed = [job for job in (*jobs[:1], *awaited) if job is not None]
+    Job.objects.queued().filter(pk__in=needed).update(category=Category.BUILD)
+    Job.objects.queued().filter(pk__in=set(jobs).difference(needed)).update(
+        category=Category.SUPERSEDED_BUILD
+    )
 
 
 @transaction.atomic

@@ -1,5 +1,6 @@
 import pytest
 
+from hotel_platform.jobs.models import Category, Job
 from hotel_platform.ladders.models import SealedEntry
 from hotel_platform.ladders.periodic import make_matches
 from tests.platform.ladders.deadlines import (
@@ -61,6 +62,18 @@ def test_an_impossible_schedule_is_refused(arena, times, cause):
 def test_a_deadline_that_has_passed_cannot_be_moved_though_the_scheduler_has_not_seen_it(arena):
     wait(1.5)
     assert schedule(arena, deadline=in_hours(0.1)).status_code == 409
+
+
+def test_a_late_upload_does_not_slow_down_the_build_that_the_final_run_waits_for(arena):
+    def get_prompt_builds():
+        return {job.version for job in Job.objects.queued().filter(category=Category.BUILD)}
+
+    _, second, third = (arena.upload(mark=mark) for mark in "123")
+    wait(1.5)
+    late = arena.upload(mark="late")
+    assert get_prompt_builds() == {third, late}
+    arena.worker.run(third.job_id, trial=None, program=None)
+    assert get_prompt_builds() == {second, late}
 
 
 def test_an_author_sees_beforehand_the_receipt_that_the_deadline_seals(arena):
