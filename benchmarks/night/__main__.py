@@ -9,7 +9,7 @@ import msgspec
 
 from benchmarks.night.checks import CHECKS, describe_latency
 from benchmarks.night.clients import RequestFailedError
-from benchmarks.night.evidence import FULL, SMALL, Evidence
+from benchmarks.night.evidence import FULL, SMALL, Evidence, scale_night
 from benchmarks.night.run import play_night
 
 _MAX_FAILURES_SHOWN = 10
@@ -17,10 +17,14 @@ _MAX_FAILURES_SHOWN = 10
 
 def main(arguments: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser("python -m benchmarks.night", description=__doc__)
-    parser.add_argument("--small", action="store_true", help="6 students, as in the tests")
+    size = parser.add_mutually_exclusive_group()
+    size.add_argument("--students", type=int, default=FULL.students, metavar="N", help="for a shorter night")
+    size.add_argument("--small", action="store_true", help="6 students, as in the tests")
     parser.add_argument("--keep", type=Path, metavar="FILE", help="save the evidence as JSON")
     parser.add_argument("--check", type=Path, metavar="FILE", help="check saved evidence, and play nothing")
     options = parser.parse_args(arguments)
+    if options.students < SMALL.students:
+        parser.error(f"--students must be at least {SMALL.students}.")
     if options.check:
         return _report(msgspec.json.decode(options.check.read_bytes(), type=Evidence))
     # The night is played with the default settings, whatever the shell is set up for.
@@ -29,7 +33,7 @@ def main(arguments: list[str] | None = None) -> int:
     # Without bytecode, every start of Python would include compiling the source.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     try:
-        night = play_night(SMALL if options.small else FULL)
+        night = play_night(SMALL if options.small else scale_night(options.students))
     except RequestFailedError as error:
         print(f"FAILED: the night cannot go on after {error}")
         return 1

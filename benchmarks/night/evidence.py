@@ -1,6 +1,9 @@
 """What a night leaves for the checks. Times are in seconds since the epoch."""
 
+import math
+
 from msgspec import Struct
+from msgspec.structs import replace
 
 
 class Size(Struct, frozen=True):
@@ -38,6 +41,15 @@ SMALL = Size(
     is_scheduled=False,
     deals=1,
 )
+
+
+def scale_night(students: int) -> Size:
+    """The full night with this many students, who upload at the same total rate."""
+    few, seconds = (
+        math.ceil(students * FULL.sleepers / FULL.students),
+        students * FULL.seconds / FULL.students,
+    )
+    return replace(FULL, students=students, sleepers=few, comparisons=few, seconds=seconds)
 
 
 class Request(Struct):
