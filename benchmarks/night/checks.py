@@ -56,6 +56,8 @@ def check_entries(night: Evidence) -> Verdict:
     figures = [
         f"{len(on_time)} uploads in time, of which {sum(not upload.works for upload in on_time)} are broken, "
         f"and {len(night.uploads) - len(on_time)} late ones",
+        f"{sum(u.sent_at <= night.deadline < u.received_at for u in night.uploads)} of the late ones "
+        "were begun before the deadline",
         f"{len(students) - len(wrong)} of {len(students)} students have their last working upload in time",
         f"the night ended {night.ended_at - night.deadline:.0f} s after the deadline",
     ]
