@@ -43,6 +43,14 @@ def test_chances_add_up_and_end_in_the_result(ruleset, seats):
     assert evaluate(states[len(states) // 2]) == pytest.approx(chances[len(states) // 2], abs=1e-5)
 
 
+@pytest.mark.parametrize("seats", [2, 3, 4])
+@pytest.mark.parametrize("ruleset", ["classic", "le-grand"])
+def test_it_agrees_with_playouts(ruleset, seats):
+    states = [state for seed in range(4) for state in positions(play(seed, seats, ruleset))[20:120:25]]
+    playouts = np.array([state.win_shares(40, 1) for state in states])
+    assert np.corrcoef(evaluate(states).ravel(), playouts.ravel())[0, 1] > 0.85
+
+
 def test_a_seat_that_has_faulted_cannot_win():
     states, model = positions(play(2, 3)), find_model(CLASSIC, 3)
     winner = states[-1].result.places.index(1)

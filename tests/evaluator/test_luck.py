@@ -16,6 +16,7 @@ from hotel_evaluator import (
     with_luck,
 )
 from hotel_evaluator.luck import keep_within_bound
+from hotel_scoring.scores import score_game
 from tests.evaluator.games import play, positions
 
 CLASSIC = load_ruleset("classic")
@@ -54,6 +55,15 @@ def test_the_bound_holds_and_adds_no_bias():
 def test_a_bad_model_stays_within_the_bound():
     totals = [get_step_luck(play(seed), spoiled(2)).cumsum(axis=0) for seed in range(6)]
     assert max(np.abs(each).max() for each in totals) == pytest.approx(LUCK_BOUND, abs=1e-6)
+
+
+@pytest.mark.parametrize(("seats", "gain"), [(2, 3), (4, 2)])
+def test_skill_scores_vary_far_less_than_points(seats, gain):
+    games = [with_luck(play(seed, seats)) for seed in range(80 // seats)]
+    points = np.array([[score.points for score in score_game(game.result)] for game in games])
+    luck = np.array([game.luck.seats for game in games])
+    assert luck.sum(axis=1) == pytest.approx(0, abs=1e-4)
+    assert points.var() > gain * (points - luck).var()
 
 
 def test_a_fault_changes_the_luck_only_of_the_rolls_after_it():
