@@ -270,7 +270,7 @@ class _Encoder:
         ]
         best = np.array([(gain[:, None] * self.own).max(axis=0) for gain in gains])
         kinds = [1, 1, 2, 3, 3]  # The index in _SPACE_KINDS of the space that gives each gain.
-        next_events: Floats = t.next_events.take(p.cars, axis=1)
+        next_events = np.take(t.next_events, p.cars, axis=1)
         is_before_space = (self.stage == codes.TOWN_HALL) | (p.game["host"] >= 0)
         is_before_space |= (self.stage >= codes.BUY) & (self.stage <= codes.FREE_PHASE)
         has_space = self.is_mover * is_before_space

@@ -65,7 +65,9 @@ def main(arguments: list[str]) -> int:
         else:
             model = start and (Model.read(Path(start)) if start.endswith(".npz") else load_model(start))
             board, seats, seed, games = (options[name] for name in ("board", "seats", "seed", "games"))
-            checkpoint = Checkpoint(options, Trainer(board, seats, seed, games, model and model.weights))
+            checkpoint = Checkpoint(
+                options, Trainer(board, seats, seed, games, model.weights if model else None)
+            )
         folder.mkdir(parents=True, exist_ok=True)
         train(checkpoint, folder)
     except (HotelError, OSError) as error:

@@ -53,7 +53,8 @@ class SampledCovariance:
         errors = solve_iteratively(coarse, _draw_noise(pairs, noise, precision), _TOLERANCE)
         self._inherited = errors - self._scale[:, None] * (coarse @ errors) - field @ errors
         # A player's own noise also moves the mean of the field.
-        self._with_field = self._scale * (self._noise @ solve_iteratively(matrix, field[:, None], 1e-4))[:, 0]
+        pull = solve_iteratively(matrix, field[:, None], 1e-4)
+        self._with_field = self._scale * np.asarray(self._noise @ pull)[:, 0]
 
     def get(self, ones: Indices, others: Indices) -> Floats:
         # Between two players that met, what each inherits from the other reverses the sign of this term.

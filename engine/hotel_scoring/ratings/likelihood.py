@@ -91,7 +91,8 @@ class Likelihood:
         return gaps, np.pi * np.clip((np.abs(gaps) - _FADE_START) / _FADE_LENGTH, 0, 1)
 
     def _get_luck_weights(self, strengths: Floats) -> Floats:
-        return (1 + np.cos(self._get_gaps(strengths)[1])) / 2
+        weights: Floats = (1 + np.cos(self._get_gaps(strengths)[1])) / 2
+        return weights
 
     def _get_expected_noise(self, chances: Floats) -> Floats:
         noise: Floats = (self._games * chances)[self.pairs.left] * chances[self.pairs.right]
@@ -104,7 +105,8 @@ class Likelihood:
         of_luck = np.tensordot((weights / self._sizes[batch]).T, signs[:, :, None] * signs[:, None, 1:], 1)
         linear = np.concatenate([identity - chances.T[:, :, None], -of_luck], axis=2)
         covariance = linear @ self._tables.get_products(batch) @ linear.transpose(0, 2, 1)
-        return -covariance[:, left, right].T
+        by_pair: Floats = -covariance[:, left, right].T
+        return by_pair
 
     def _estimate_explained_share(self, weights: Floats, expected: Floats, observed: Floats) -> float:
         """Return the share of the variance that subtracting luck in full removes, over all tables."""

@@ -83,7 +83,7 @@ def solve_iteratively(
     for _ in range(_MAX_ITERATIONS):
         if not (is_open := size > goal).any():
             break
-        image = matrix @ direction
+        image = np.asarray(matrix @ direction)
         length = is_open * size / np.where(is_open, np.einsum("ij,ij->j", direction, image), 1)
         solution += length * direction
         residual -= length * image

@@ -70,7 +70,8 @@ class Totals:
         terms = [*range(width), *range(MAX_SEATS, MAX_SEATS + width - 1)]
         columns = dict(zip(_PRODUCTS, self._products, strict=True))
         square = [[columns[min(one, two), max(one, two)][tables] for two in terms] for one in terms]
-        return np.ascontiguousarray(np.array(square).transpose(2, 0, 1)) / _UNITS_PER_POINT**2
+        products: Floats = np.ascontiguousarray(np.array(square).transpose(2, 0, 1)) / _UNITS_PER_POINT**2
+        return products
 
 
 class Tally:
