@@ -130,7 +130,7 @@ def _describe_season(result: "SeasonVerification") -> list[str]:
     if season.podium_run:
         lines.append(f"At the close, the podium was {season.podium_run.certainty:.0%} sure.")
         if plain := result.matches_without_luck:
-            lines.append(f"Taken on trust: matches whose luck was not measured ({plain}).")
+            lines.append(f"Taken on trust: matches from before arenas measured luck ({plain}).")
     if season.rulings or season.extensions:
         rulings, extensions = len(season.rulings), len(season.extensions)
         lines.append(f"Taken on trust: rulings ({rulings}) and extensions ({extensions}).")

@@ -138,6 +138,10 @@ class Season(Struct, frozen=True, dict=True):
     def disqualified_at_close(self) -> set[int]:
         return {each.version for each in self.rulings if each.version and each.is_in_force(self.closed_at)}
 
+    def counts_in_final(self, match_id: int, versions: Iterable[int]) -> bool:
+        """Whether no ruling had excluded this match of these versions at the close."""
+        return match_id not in self.void_matches and self.disqualified_at_close.isdisjoint(versions)
+
     def deadline_of(self, entry: Entry) -> datetime:
         extension = self.extensions_by_id.get(entry.extension or 0)
         return extension.deadline if extension else self.deadline

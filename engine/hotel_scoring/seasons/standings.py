@@ -37,8 +37,7 @@ class StandingsChecker:
         counted = [
             played[match]
             for match in season.final_run
-            if match not in season.void_matches
-            and season.disqualified_at_close.isdisjoint(played[match].result.entrants)
+            if season.counts_in_final(match, played[match].result.entrants)
         ]
         self._ratings = fit_ratings((match.result for match in counted), season.reference, exact=True)
         self._scores = _group_scores(counted)

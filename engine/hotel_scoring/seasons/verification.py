@@ -1,10 +1,12 @@
 """Check a season's archive offline: every entry, game, seed, luck, rating and rank."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
 from hotel_engine import HotelError, Luck, Ruleset, ruleset_from_dict
+from hotel_evaluator import find_model
 from hotel_scoring.archives.members import SEASON_MANIFEST, ArchiveError, ZipReader
 from hotel_scoring.archives.proofs import MAX_PROBLEMS, OnGame, ProofChecker, ScoredGame
 from hotel_scoring.ratings import MatchResult
@@ -29,7 +31,10 @@ class SeasonVerification:
     problems: tuple[str, ...]
     """A sentence for each thing that is wrong or missing. The check stops at `MAX_PROBLEMS`."""
     matches_without_luck: int = 0
-    """How many matches count by their plain points. That their luck could not be measured is not checked."""
+    """How many matches count by plain points although the ruleset has an evaluator.
+
+    That they were made under release 0.1.0, as they would have to be, is not checked.
+    """
 
     @property
     def title(self) -> str:
@@ -53,13 +58,13 @@ def verify_season(members: ZipReader, on_game: OnGame = lambda done, total: None
     verifier = _Verifier(members, season, ruleset, on_game)
     problems = tuple(islice(verifier.problems(), MAX_PROBLEMS))
     return SeasonVerification(
-        season, verifier.leaderboard, verifier.proofs.games, problems, verifier.count_matches_without_luck()
+        season, verifier.leaderboard, verifier.proofs.games, problems, len(verifier.find_unmeasured_matches())
     )
 
 
 class _Verifier:
     def __init__(self, members: ZipReader, season: Season, ruleset: Ruleset, on_game: OnGame) -> None:
-        self._members, self._season = members, season
+        self._members, self._season, self._ruleset = members, season, ruleset
         self._late_entries: dict[int, Entry | None] = dict.fromkeys(season.final_run)
         self._late_entries |= {match: entry for entry in season.entries for match in entry.matches}
         self._played: dict[int, PlayedMatch] = {}
@@ -74,6 +79,9 @@ class _Verifier:
             yield f"{SEASON_MANIFEST}: {problem}"
         for match_id, late in self._late_entries.items():
             yield from self._match_problems(match_id, late)
+        for problem in self._missing_luck_problems():
+            is_consistent = False
+            yield problem
         # Otherwise every rating could differ, which would only bury the cause.
         if is_consistent and len(self._played) == len(self._late_entries):
             yield from self._standings_problems()
@@ -110,8 +118,30 @@ class _Verifier:
         result = MatchResult(match.versions, deals, list(zip(*match.luck, strict=True)))
         self._played[match_id] = PlayedMatch(result, totals)
 
-    def count_matches_without_luck(self) -> int:
-        return sum(not match.result.luck for match in self._played.values())
+    def find_unmeasured_matches(self) -> list[int]:
+        """Return the matches that count by plain points although the ruleset has an evaluator."""
+        season = self._season
+        if find_model(self._ruleset, season.seats) is None:
+            return []
+        return [
+            match_id
+            for match_id, match in self._played.items()
+            if not match.result.luck
+            and (self._late_entries[match_id] or season.counts_in_final(match_id, match.result.entrants))
+        ]
+
+    def _missing_luck_problems(self) -> Iterator[str]:
+        """Leaving out the luck of chosen matches would move the ratings, so only an upgrade excuses it.
+
+        Release 0.1.0 measured no luck. Its matches come before all that have luck, and a final run that it
+        started has a podium share of 0.
+        """
+        run = self._season.podium_run
+        measured = [match_id for match_id, match in self._played.items() if match.result.luck]
+        first = 0 if run and run.share else min(measured, default=math.inf)
+        for match_id in self.find_unmeasured_matches():
+            if match_id > first:
+                yield f"{archive.match_member(match_id)}: it has no luck, but its ruleset had an evaluator."
 
     def _compare(self, match: Match, what: str, stated: Figures, by_deal: Figures) -> Iterator[str]:
         for position, version in enumerate(match.versions):

@@ -259,7 +259,7 @@ def test_a_mistaken_disqualification_from_before_the_close_is_undone_by_an_exten
     extend(arena, user="ann")
     rate_late(arena)
     assert first_season().standings.leaderboard().filter(version=version).exists()
-    verify(download())
+    assert verify(download()).matches_without_luck == 0  # These rules have no evaluator.
 
 
 def test_luck_and_the_podium_run_are_in_the_archive_and_cannot_be_altered(arena, settings):
@@ -297,3 +297,26 @@ def test_luck_and_the_podium_run_are_in_the_archive_and_cannot_be_altered(arena,
             alter(members, path, value)
         problems = verify_season(ZipReader(pack(members))).problems
         assert any(complaint in problem for problem in problems), (complaint, problems)
+
+    first, last = result.season.final_run[0], result.season.final_run[-1]
+    void = {
+        "match": last,
+        "version": None,
+        "reason": "-",
+        "made_at": "2020-01-01T00:00:00Z",
+        "lifted_at": None,
+    }
+    for stripped, share, rulings, is_refused in [
+        (first, 0.25, [], True),
+        (last, 0, [], True),
+        (first, 0, [], False),  # It may have been made before an upgrade.
+        (last, 0.25, [void], False),
+    ]:
+        members = load(io.BytesIO(data))
+        members["season.json"]["podium_run"]["share"], members["season.json"]["rulings"] = share, rulings
+        members[f"matches/{stripped}/match.json"] |= {"luck": [], "luck_model": None}
+        for sitting in (1, 2):
+            del members[f"matches/{stripped}/deal-1-sitting-{sitting}.json"]["luck"]
+        found = verify_season(ZipReader(pack(members)))
+        complaint = f"matches/{stripped}/match.json: it has no luck, but its ruleset had an evaluator."
+        assert (complaint in found.problems, found.matches_without_luck) == (is_refused, not rulings)
