@@ -1,5 +1,6 @@
 """`hotel view`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -27,7 +28,7 @@ def view(
     from hotel_scoring.scores import score_game
     from hotel_viewer import standalone_page, viewer_data
     from hotel_viewer.chances import analyse
-    from hotel_viewer.review import review_game
+    from hotel_viewer.review import choose_model, review_game
 
     replay = open_replay(source)
     is_file = not is_url(source)
@@ -37,7 +38,9 @@ def view(
     resume_from = str(Path(source).resolve()) if is_file and out is None else source
     places = [score.place for score in score_game(replay.result, replay.faults)]
     data = viewer_data(replay, places=places, source=resume_from)
-    review = review_game(replay)
+    # Opening a replay checks its steps but not its luck, so the review measures that again.
+    model = choose_model(replay.ruleset, len(replay.players), replay.luck.model if replay.luck else "")
+    review = review_game(replace(replay, luck=None), model)
     if review is None and chances:
         echo_err("Estimating the winning chances...")
         review = analyse(replay)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -42,6 +43,18 @@ def test_verify_measures_the_luck_again(capfd, tmp_path, shift, model, status, m
     path.write_text(json.dumps(data))
     result = run_hotel(capfd, "verify", path)
     assert (result.status, message in result.out, path.name in result.out) == (status, True, True)
+
+
+def test_view_does_not_take_a_files_word_for_its_luck(capfd, tmp_path):
+    run_hotel(capfd, *PLAY, "--replays", tmp_path)
+    path, pages = min(tmp_path.iterdir()), []
+    for shift in (0, 0.25):
+        data = json.loads(path.read_text())
+        data["luck"]["seats"][0] += shift
+        path.write_text(json.dumps(data))
+        run_hotel(capfd, "view", path, "--out", tmp_path / "page.html")
+        pages.append(re.search(r'"split": ?\[.*?\]', (tmp_path / "page.html").read_text())[0])
+    assert pages[0] == pages[1]
 
 
 def test_without_an_evaluator_plain_points_count_and_the_output_says_so(capfd, tmp_path):
