@@ -33,11 +33,14 @@ def count_podium_matches(season: Season) -> int:
 
 
 def get_podium_summary(season: Season, revision: Revision | None) -> PodiumSummary | None:
-    """Return None if no podium is stored, or if this revision has changed it."""
+    """Return None if no podium is stored, or if this revision or a contender's exit has changed it."""
     podium = season.podium
     if not (podium and (top := podium["versions"])):
         return None
     if revision and [row["version_id"] for row in revision.rows if row["rank"]][: len(top)] != top:
+        return None
+    contending = [each["version"] for each in podium["contenders"]]
+    if not season.is_closed and season.entries.filter(version__in=contending).count() < len(contending):
         return None
     shown = podium["contenders"][:_SHOWN_CONTENDERS]
     versions = Version.objects.for_display().in_bulk([each["version"] for each in shown])

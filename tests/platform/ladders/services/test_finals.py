@@ -68,6 +68,16 @@ def test_the_budget_goes_to_the_contenders_and_the_page_says_how_sure_the_podium
     assert "How sure" in arena.browser().get("/ladders/main/?revision=1").text
 
 
+def test_a_disqualified_version_is_not_shown_as_a_contender(arena, authors):
+    leader = arena.season.podium["versions"][0]
+    post_ruling(arena, version=leader)
+    assert "How sure" not in arena.browser().get("/ladders/main/").text
+    while arena.season.podium_round == 1:
+        run_ladders(1, strength)
+    assert leader not in arena.season.podium["versions"]
+    assert "How sure" in arena.browser().get("/ladders/main/").text
+
+
 @pytest.mark.parametrize("act", ["pause", "void", "abandon", "disqualify", "bench"])
 def test_a_table_that_does_not_count_gives_its_budget_back(arena, authors, act):
     if act != "bench":
