@@ -12,8 +12,8 @@ from hotel_scoring.ratings import MatchResult, Ratings, fit_ratings
 DEALS = 8
 SHARED_LUCK = 0.35
 """With this, rotation divides the variance between equal players by about 1.15, as it does in real games."""
-VARIANCE_RATIOS = {2: 5.0, 3: 4.0, 4: 3.0}
-"""By seats, the variance of a deal's points over that of its skill scores."""
+VARIANCE_RATIOS = {2: 2.9, 3: 2.6, 4: 2.3}
+"""By seats, the measured variance of a deal's points over that of its skill scores."""
 
 Play = Callable[[Sequence[int]], MatchResult]
 
