@@ -64,7 +64,7 @@ def test_ten_wrong_passwords_lock_one_name_and_not_the_classmates(arena, client)
     for name in ["ann", "ANN"] * 5:
         client.post("/accounts/login/", {"username": name, "password": "wrong"})
     locked = client.post("/accounts/login/", {"username": "ann", "password": PASSWORD})
-    assert (locked.status_code, "Wait ten minutes" in locked.text) == (429, True)
+    assert (locked.status_code, "for ten minutes" in locked.text) == (429, True)
     assert client.post("/accounts/login/", {"username": "bob", "password": PASSWORD}).status_code == 302
 
 

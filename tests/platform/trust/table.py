@@ -281,7 +281,7 @@ AUDIT = [
 ]
 WORKERS = [
     *call(WORKER, "POST", "/worker/hello/", worker="w", runtimes=[], slots=1),
-    *call(WORKER, "POST", "/worker/claim/", worker="w", runtimes=[]),
+    *call(WORKER, "POST", "/worker/claim/", worker="w", runtimes=["python"]),
     *call(WORKER, "POST", "/worker/jobs/{queued_job}/claim/", worker="w"),
     *api(NOBODY, *(f"/worker/jobs/{job}/1/packages/{{solo_digest}}/" for job in ("{job}", "{others_job}"))),
     *api(WORKER, "/worker/jobs/{job}/1/packages/{digest}/"),
