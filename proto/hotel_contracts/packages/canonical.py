@@ -9,7 +9,7 @@ import secrets
 import stat
 import zipfile
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Final
 
@@ -36,6 +36,16 @@ class Package:
     """Every path in the zip, in sorted order, including bot.toml."""
     size: int
     """The size of the zip in bytes."""
+    renamed_from: str = field(default="", compare=False)
+    """The entry's name in the upload, if it is stored under another. Only `pack` knows it."""
+
+    @property
+    def uploaded_entry(self) -> str:
+        """The entry under the name that its author knows."""
+        return self.renamed_from or self.manifest.entry
+
+    def describe_entry(self) -> str:
+        return self.uploaded_entry + (f" (stored as {self.manifest.entry})" if self.renamed_from else "")
 
 
 def write_package(

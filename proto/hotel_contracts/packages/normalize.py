@@ -58,7 +58,8 @@ def pack(
         _check_npm_dependencies(files["package.json"])
     if (entry := get_canonical_entry_name(manifest, files)) != manifest.entry:
         files[entry] = files.pop(manifest.entry)
-    return write_package(files, replace(manifest, entry=entry), destination, limits)
+    package = write_package(files, replace(manifest, entry=entry), destination, limits)
+    return replace(package, renamed_from="" if entry == manifest.entry else manifest.entry)
 
 
 def pack_build_output(source: Path, manifest: Manifest, destination: Path, limits: Limits) -> Package:
