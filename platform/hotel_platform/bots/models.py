@@ -153,6 +153,7 @@ class Version(models.Model):
         StoredPackage, models.PROTECT, null=True, related_name="+", help_text="What is run in matches."
     )
     language = models.CharField(max_length=30, blank=True, help_text="Its runtime. A house bot needs none.")
+    entry = models.TextField(blank=True, help_text="The file that starts the bot, as the upload named it.")
     job = models.OneToOneField(Job, models.PROTECT, null=True, related_name="version")
     is_ready = models.BooleanField(default=False)
     failure = models.TextField(blank=True)
