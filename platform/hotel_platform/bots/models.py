@@ -90,6 +90,11 @@ class Bot(models.Model):
         return f"team {self.team}" if self.team else str(self.owner or "the house")
 
     @property
+    def full_name(self) -> str:
+        """Such as "eager by ann". A name alone is unique only among one author's bots."""
+        return self.name if self.house else f"{self} by {self.byline}"
+
+    @property
     def people(self) -> frozenset[int]:
         """The ids of the users who own it. Bots that share one never meet in a rated match."""
         if self.team:
@@ -180,6 +185,21 @@ class Version(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("version", args=[self.pk])
+
+    @property
+    def full_name(self) -> str:
+        """How every page names an entrant, such as "eager v2 by ann" or "house:random".
+
+        Do not store it, because deleting an account erases the author's name.
+        """
+        return f"{self.bot} {self.name_suffix}".rstrip()
+
+    @property
+    def name_suffix(self) -> str:
+        """The part of `full_name` after the bot's name. A house bot's first revision has none."""
+        if self.bot.house:
+            return f"v{self.number}" if self.number > 1 else ""
+        return f"v{self.number} by {self.bot.byline}"
 
     @property
     def status(self) -> VersionStatus:

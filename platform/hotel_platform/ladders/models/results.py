@@ -1,13 +1,18 @@
 """Standings, and what organisers rule and are told about results."""
 
-from typing import Self
+from datetime import UTC, datetime
+from typing import Final, Self
 
 from django.db import models
+from django.db.models import OuterRef
+from django.db.models.functions import Coalesce
 
 from hotel_platform.accounts.models import User
 from hotel_platform.bots.models import Version
 from hotel_platform.ladders.models.ladders import Season
-from hotel_platform.matches.models import Match
+from hotel_platform.matches.models import Entrant, Match
+
+_NEVER: Final = datetime(9000, 1, 1, tzinfo=UTC)
 
 
 class StandingQuerySet(models.QuerySet["Standing"]):
@@ -75,11 +80,22 @@ class PodiumTable(models.Model):
 class RulingQuerySet(models.QuerySet["Ruling"]):
     def in_force(self, season: Season) -> Self:
         """Disqualifications carry into later seasons. A closed season keeps the rulings it closed with."""
-        made = self.filter(season__ladder=season.ladder_id, season__number__lte=season.number)
-        if season.closed_at:
-            made = made.filter(created_at__lte=season.closed_at)
-            return made.filter(models.Q(lifted_at=None) | models.Q(lifted_at__gt=season.closed_at))
-        return made.filter(lifted_at=None)
+        return self._in_force(season.ladder_id, season.number, season.closed_at or _NEVER)
+
+    def _in_force(self, ladder: object, number: object, closed_at: object) -> Self:
+        made = self.filter(season__ladder=ladder, season__number__lte=number, created_at__lte=closed_at)
+        return made.filter(models.Q(lifted_at=None) | models.Q(lifted_at__gt=closed_at))
+
+    def void_matches_filter(self) -> models.Q:
+        """A filter for the matches that a ruling in force voids, or in which a disqualified version plays."""
+        match = OuterRef(OuterRef("pk"))
+        seated = Entrant.objects.filter(match=OuterRef(match)).values("version")
+        closed_at = Coalesce(OuterRef("closed_at"), _NEVER, output_field=models.DateTimeField())
+        rulings = self._in_force(OuterRef("ladder"), OuterRef("number"), closed_at).filter(
+            models.Q(match=match) | models.Q(version__in=seated)
+        )
+        is_own = models.Q(contest=OuterRef("contest")) | models.Q(final_contest=OuterRef("contest"))
+        return models.Q(models.Exists(Season.objects.filter(is_own, models.Exists(rulings))))
 
     def affecting(self, season: Season) -> Self:
         """Return those that stand today, of the rulings in force and of those made after the close."""
