@@ -55,18 +55,20 @@ def rows() -> Iterator[Comparison]:
         "be",
         "--json",
     ]
-    outputs: set[bytes] = set()
+    results: set[tuple[tuple[float, float, int], ...]] = set()
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "bot.py").write_text(INSTANT_BOT)
 
-        def time_match(env: dict[str, str]) -> float:
+        def time_match(env: dict[str, str], *options: str) -> float:
             started_at = time.perf_counter()
-            outputs.add(subprocess.check_output(command, cwd=folder, env=env))
+            bots = json.loads(subprocess.check_output([*command, *options], cwd=folder, env=env))["bots"]
+            results.add(tuple((bot["points"], bot["mean_place"], bot["faults"]) for bot in bots))
             return time.perf_counter() - started_at
 
-        rounds = alternate(lambda: time_match(ours), lambda: time_match(released), _ROUNDS)
-    (output,) = outputs  # Both sides must have played the same games.
-    assert not any(bot["faults"] for bot in json.loads(output)["bots"])
+        # The release measures no luck, whose cost has a benchmark of its own.
+        rounds = alternate(lambda: time_match(ours, "--plain-points"), lambda: time_match(released), _ROUNDS)
+    (result,) = results  # Both sides must have played the same games.
+    assert not any(faults for *_, faults in result)
     yield Comparison(
         "A sandboxed match of four Python bots", "Release 0.1.0", "s", rounds, 1.15, at_most=True
     )
