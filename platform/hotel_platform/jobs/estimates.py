@@ -15,22 +15,32 @@ _REFILLED: Final = (Category.LADDER, Category.FINAL, Category.COMPARISON)
 _LONG_QUEUE: Final = 20
 _CACHE_SECONDS: Final = 3
 
+Places = dict[int, tuple[int, int | None]]
+"""The position and the seconds left, by job id."""
 
-def get_queue_place(job: Job | None) -> QueuePlace | None:
-    """Return None unless the job is queued."""
+
+def get_queue_place(job: Job | None, known: Places | None = None) -> QueuePlace | None:
+    """Return None unless the job is queued. For a list of jobs, pass the same `known` with each."""
     if job is None or job.state != JobState.QUEUED:
         return None
+    known = {} if known is None else known
+    if job.pk not in known:
+        known |= _get_places(job)
+    return QueuePlace(*known[job.pk]) if job.pk in known else None
+
+
+def _get_places(job: Job) -> Places:
     key = f"queue-places:{job.category}"
-    places: dict[int, tuple[int, int | None]] = cache.get(key, {})
+    places: Places = cache.get(key, {})
     if job.pk not in places:
         places = _estimate_places(job.category)
         # Everyone in a long queue keeps asking, and one calculation answers them all.
         if len(places) >= _LONG_QUEUE:
             cache.set(key, places, _CACHE_SECONDS)
-    return QueuePlace(*places[job.pk]) if job.pk in places else None
+    return places
 
 
-def _estimate_places(category: str) -> dict[int, tuple[int, int | None]]:
+def _estimate_places(category: str) -> Places:
     usage = get_usage(category)
     jobs, length = order_jobs(category, usage), usage.typical_job_seconds
     workers = list(Worker.objects.live().values_list("runtimes", "slots"))
@@ -43,7 +53,7 @@ def _estimate_places(category: str) -> dict[int, tuple[int, int | None]]:
         other: float("inf") if other in _REFILLED else count * DEFAULT_JOB_SECONDS for other, count in others
     }
     busy = Job.objects.running().count()
-    places: dict[int, tuple[int, int | None]] = {}
+    places: Places = {}
     for ahead, job in enumerate(jobs):
         seconds = None
         if slots := slots_by_queue[job.queue]:

@@ -3,7 +3,7 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from hotel_platform.jobs.estimates import get_queue_place
+from hotel_platform.jobs.estimates import Places, get_queue_place
 from hotel_platform.jobs.models import Job
 
 
@@ -20,7 +20,8 @@ class QueuePlaceField(serializers.Field[Job, Any, Any, Any]):
 
     def __init__(self) -> None:
         super().__init__(source="job", read_only=True, allow_null=True, help_text="Null unless it is queued.")
+        self._known: Places = {}
 
     def to_representation(self, value: Job) -> Any:
-        place = get_queue_place(value)
+        place = get_queue_place(value, self._known)
         return QueuePlaceSerializer(place).data if place else None
