@@ -13,8 +13,11 @@ from hotel_engine import HotelError, load_ruleset, ruleset_to_dict
 from hotel_engine.fields import Field
 from hotel_engine.ruleset import MAX_SEATS, MIN_SEATS
 
-RULES_VERSION: Final = 1
-"""The version of pairings, tie-breaks and places. To change them, add a version and keep the old code."""
+RULES_VERSION: Final = 2
+"""The version of pairings, tie-breaks and places. To change them, add a version and keep the old code.
+
+Version 1 pairs a Swiss round without looking ahead.
+"""
 
 MAX_ENTRANTS: Final = 2048
 MAX_GROUP: Final = 512
@@ -71,8 +74,10 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         fields = Field(msgspec.structs.asdict(self), TournamentError)
-        if self.rules_version != RULES_VERSION:
-            fields["rules_version"].expected(f"{RULES_VERSION} in this release (a later one may read it)")
+        if self.rules_version not in range(1, RULES_VERSION + 1):
+            fields["rules_version"].expected(
+                f"1 to {RULES_VERSION} in this release (a later one may read it)"
+            )
         msgspec.structs.force_setattr(self, "format", fields["format"].choice(Format))
         fields["table_size"].integer(MIN_SEATS, MAX_SEATS)
         if self.format is Format.DOUBLE_ELIMINATION and self.table_size != 2:

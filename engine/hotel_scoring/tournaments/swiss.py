@@ -6,6 +6,7 @@ from typing import Final
 
 import numpy as np
 
+from hotel_scoring.tournaments import look_ahead
 from hotel_scoring.tournaments import table_assignment as assignment
 from hotel_scoring.tournaments.brackets import count_rounds
 from hotel_scoring.tournaments.history import History, Round, Table
@@ -30,7 +31,8 @@ def round_count(plan: Plan, entrants: int) -> int:
 def next_round(history: History) -> Round | None:
     everyone, size = range(len(history.entrants)), history.plan.table_size
     rows = [row for row in rank_league(history, [everyone])[0] if row.place]
-    if len(rows) < 2 or len(history.rounds) >= round_count(history.plan, len(everyone)):
+    rounds_left = round_count(history.plan, len(everyone)) - len(history.rounds)
+    if len(rows) < 2 or rounds_left < 1:
         return None
 
     # The bye goes to one of the entrants with the fewest byes, preferably the lowest placed.
@@ -41,14 +43,17 @@ def next_round(history: History) -> Round | None:
     sizes = assignment.get_table_sizes(len(playing), size)
     order = _order_by_score_group(playing, sizes) + [row.entrant for row in bye_candidates[:1]]
     cost = _meeting_costs(history)[order][:, order]
+    may_sit_out = [order.index(row.entrant) for row in bye_candidates]
 
     among_playing = cost[: len(playing), : len(playing)]
     tables = assignment.improve_by_swaps(among_playing, assignment.assign_greedily(among_playing, sizes))
     if len(rows) <= _MAX_SEARCHED_ENTRANTS and assignment.total_cost(cost, tables):
         if size == 2:
-            tables = assignment.find_best_pairs(cost, [order.index(row.entrant) for row in bye_candidates])
+            tables = assignment.find_best_pairs(cost, may_sit_out)
         else:
             tables = assignment.search_tables(cost, tables)
+    if history.plan.rules_version >= 2 and len(rows) <= look_ahead.MAX_ENTRANTS:
+        tables = look_ahead.avoid_later_rematches(tables, cost, _REMATCH_COST, may_sit_out, rounds_left)
     seated = [tuple(sorted(order[index] for index in table)) for table in tables]
     byes = set(order).difference(*seated)
     return Round(tuple(Table(entrants, Stage.LEAGUE) for entrants in seated), tuple(byes))

@@ -217,7 +217,7 @@ def test_no_value_in_the_wrong_place_gives_a_traceback(members):
         (lambda m: pack_zip(m | {"tournament.json": b'{"x":' + b"[" * 10**6}), "nested too deeply"),
         (lambda m: alter_member(m, "tournament.json", ["format"], lambda _: 2), "has format 2"),
         (
-            lambda m: alter_member(m, "tournament.json", ["plan", "rules_version"], lambda _: 2),
+            lambda m: alter_member(m, "tournament.json", ["plan", "rules_version"], lambda _: 3),
             "rules_version",
         ),
     ],

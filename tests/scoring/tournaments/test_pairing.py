@@ -30,10 +30,11 @@ def partitions(entrants, sizes):
 
 @pytest.mark.parametrize("size", [2, 3, 4])
 @pytest.mark.parametrize("count", range(4, 11))
-def test_no_swiss_round_could_have_fewer_rematches_or_then_fewer_shared_owners(count, size):
+def test_a_swiss_round_on_its_own_has_the_fewest_rematches_and_then_shared_owners(count, size):
     rng = random.Random(count)
     owners = [rng.choice("abcd") for _ in range(count)]
-    tournament = make_tournament(Format.SWISS, count, size, owners, rounds=count if size == 2 else 4)
+    rounds = count if size == 2 else 4
+    tournament = make_tournament(Format.SWISS, count, size, owners, rounds=rounds, rules_version=1)
 
     def cost(tables):
         pairs = [pair for table in tables for pair in combinations(table, 2)]
@@ -161,7 +162,9 @@ def test_version_1_of_the_rules_pairs_and_places_as_it_always_has():
                 [f"o{n * n % 7}" for n in range(count)],
                 [n * 11 % count for n in range(count)],
             )
-            tournament = finish(make_tournament(format_, count, size, owners), by_strength(strengths))
+            tournament = finish(
+                make_tournament(format_, count, size, owners, rules_version=1), by_strength(strengths)
+            )
             places = [(row.entrant, row.place) for row in tournament.standings()]
             digest.update(repr((list_tables(tournament), places)).encode())
     assert digest.hexdigest()[:16] == "4f94c356a3179d51"

@@ -208,7 +208,7 @@ def test_the_forecast_for_a_55_percent_bot_is_the_binomial_chance(deals):
         {"groups": 0},
         {"league_deals": 0},
         {"tie_cap": -1},
-        {"rules_version": 2},
+        {"rules_version": 3},
     ],
 )
 def test_a_bad_plan_is_refused_by_the_name_of_the_setting(setting):

@@ -10,10 +10,11 @@ import msgspec
 from hotel_platform.core.errors import ConflictError
 from hotel_platform.tournaments.models import Entry, Seeding, Tournament
 from hotel_scoring import tournaments as rules
+from hotel_scoring.tournaments.plan import RULES_VERSION
 
 
 def seed_entrants(tournament: Tournament) -> None:
-    """Set `field`, `lot` and each entry's seed, and stop waiting for builds. It needs the lock."""
+    """Fix the rules, `field`, `lot` and each entry's seed, and stop waiting for builds. It needs the lock."""
     entries = list(
         tournament.entries.select_related("bot", "version").prefetch_related("people").order_by("pk")
     )
@@ -22,6 +23,7 @@ def seed_entrants(tournament: Tournament) -> None:
         raise ConflictError(
             f"A tournament needs two entrants with a working version, and this one has {len(playing)}."
         )
+    tournament.rules_version = RULES_VERSION  # A draft may be older than this release.
     tournament.plan.check_size(len(playing))
     by_entrant = dict(zip(_build_entrants(playing), playing, strict=True))
     if tournament.seeding == Seeding.LOT:
