@@ -98,10 +98,11 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "hotel_platform.core.middleware.content_security_policy",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
-    # Before the CSRF check, which reads the body.
+    # Before the middleware that reads the body.
     "hotel_platform.core.middleware.RequestGuardMiddleware",
+    "hotel_platform.core.repeated_forms.RepeatedFormMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",

@@ -83,19 +83,24 @@ class RequestGuardMiddleware:
             if not request.path.startswith("/api/"):
                 throttle_page(request, view)
         except Exception as error:
-            if error_page := self.process_exception(request, error):
+            if error_page := exception_response(request, error):
                 return error_page
             raise
         return None
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if isinstance(error, RefusedError):
-            return error_response(request, error.status, str(error), error.headers)
-        if isinstance(error, UnreadablePostError):
-            return error_response(request, 400, "The request was interrupted. Send it again.")
-        if isinstance(error, OperationalError | InterfaceError | OSError):
-            return _outage_response(request, error)
-        return None
+        return exception_response(request, error)
+
+
+def exception_response(request: HttpRequest, error: Exception) -> HttpResponse | None:
+    """Return the response for a refusal or an outage, or None for any other error."""
+    if isinstance(error, RefusedError):
+        return error_response(request, error.status, str(error), error.headers)
+    if isinstance(error, UnreadablePostError):
+        return error_response(request, 400, "The request was interrupted. Send it again.")
+    if isinstance(error, OperationalError | InterfaceError | OSError):
+        return _outage_response(request, error)
+    return None
 
 
 def _check_json_depth(body: bytes) -> None:

@@ -5,11 +5,14 @@ from datetime import UTC, datetime
 from django import template
 from django.conf import settings
 from django.template import Context
+from django.template.defaulttags import CsrfTokenNode
 from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import mark_safe
 from django.utils.timesince import timesince, timeuntil
 
+from hotel_platform.core.repeated_forms import FORM_ID
+from hotel_platform.core.tokens import generate_token
 from hotel_platform.hooks import Slot, slot_templates
 
 register = template.Library()
@@ -48,6 +51,13 @@ def countdown(moment: datetime) -> str:
 def percent(share: float) -> str:
     """A share above zero is never shown as 0%."""
     return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
+
+
+@register.simple_tag(takes_context=True)
+def csrf_token(context: Context) -> str:
+    """Replaces Django's tag, which every form needs, to add the id by which a repeat is recognised."""
+    token = CsrfTokenNode().render(context)
+    return format_html('{}<input type="hidden" name="{}" value="{}">', token, FORM_ID, generate_token())
 
 
 @register.simple_tag

@@ -57,10 +57,9 @@ def test_no_bad_value_in_a_pages_form_or_query_is_a_server_error(world, names_re
         role, path, body = admitted(row), filled(world, row.path).partition("?")[0], filled(world, row.body)
         names_read.clear()
         ask(world, role, row.method, path, body)
-        # Paging is one function, whatever the page.
-        names = (
-            names_read - {"csrfmiddlewaretoken"} - (tried & {"limit", "after", "page", "peek", "on_stage"})
-        )
+        # Each of these is read by one function, whatever the page.
+        shared = {"limit", "after", "page", "peek", "on_stage", "form_id"}
+        names = names_read - {"csrfmiddlewaretoken"} - (tried & shared)
         tried |= names
         plain = {name: value for name, value in body.items() if isinstance(value, str | int | float | list)}
         for name in sorted(names):

@@ -26,9 +26,9 @@ async function fetchRegion(id) {
   }
 }
 
-/** CSRF tokens and countdowns differ in every response, so they do not count as a change. */
+/** CSRF tokens, form ids and countdowns differ in every response, so they do not count as a change. */
 function getStableHtml(region) {
-  return region.outerHTML.replace(/name="csrfmiddlewaretoken" value="\w+"|data-countdown=[^<]*/g, "");
+  return region.outerHTML.replace(/name="(csrfmiddlewaretoken|form_id)" value="\w+"|data-countdown=[^<]*/g, "");
 }
 
 /** Replacing the region would lose the user's focus, selection or scroll position. */
@@ -48,6 +48,11 @@ function validateFileSize(input) {
     input.setCustomValidity(fits ? "" : `This file is over ${maxBytes / 2 ** 20} MiB. Leave out what the bot does not need.`);
     input.reportValidity();
   });
+}
+
+/** A newly chosen file replaces the one that the page has kept, which then need not be sent. */
+function dropKeptFileOnChange(label) {
+  label.previousElementSibling.addEventListener("change", () => label.remove());
 }
 
 function addCopyButton(source) {
@@ -90,3 +95,4 @@ document.addEventListener("submit", (event) => {
 });
 document.querySelector("button[data-print]")?.addEventListener("click", () => print());
 document.querySelectorAll("input[data-max-bytes]").forEach(validateFileSize);
+document.querySelectorAll(".kept-file").forEach(dropKeptFileOnChange);
