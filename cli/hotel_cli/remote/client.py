@@ -45,6 +45,7 @@ class Version(msgspec.Struct, frozen=True):
     bot: int | str | None = None
     digest: str = ""
     language: str = ""
+    entry: str = ""
     message: str = ""
     queue: QueuePlace | None = None
     url: str = ""
@@ -54,6 +55,8 @@ class Version(msgspec.Struct, frozen=True):
     trial_log: str = ""
     uploaded_at: datetime | None = None
     """Only in the response to an upload, and never from an arena of release 0.1.0."""
+    notice: str = ""
+    """Likewise. What the upload did that its author may not expect."""
 
     @property
     def is_finished(self) -> bool:

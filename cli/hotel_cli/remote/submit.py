@@ -27,10 +27,11 @@ def submit_bot(bot: Path, name: str, team: str, *, wait: bool, as_json: bool) ->
             version, is_new = client.submit(name, package.path, team)
         if not as_json:
             echo(f"{_format_outcome(version, is_new=is_new)}: {version.url}")
+            echo(f"Entry: {package.describe_entry()}")
             _show_receipt(version)
         if wait:
             built = _wait_for_build(client, version)
-            version = msgspec.structs.replace(built, uploaded_at=version.uploaded_at)
+            version = msgspec.structs.replace(built, uploaded_at=version.uploaded_at, notice=version.notice)
     if as_json:
         echo_json(msgspec.to_builtins(version))
     else:
@@ -46,6 +47,8 @@ def _format_outcome(version: Version, *, is_new: bool) -> str:
 
 
 def _show_receipt(version: Version) -> None:
+    if version.notice:
+        echo(version.notice, "yellow")
     if version.digest:
         echo(f"Digest: {version.digest}")
     if version.uploaded_at:

@@ -58,7 +58,7 @@ class BotList(generics.ListAPIView[Bot]):
             arrived_at=get_arrival_time(request),
             by=require_user(request),
         )
-        receipt = ReceiptSerializer(submission.version, context={"upload": submission.upload})
+        receipt = ReceiptSerializer(submission.version, context={"submission": submission})
         status = 201 if submission.is_new else 200
         return Response(receipt.data, status=status)
 

@@ -5,6 +5,7 @@ from django import forms
 from django.conf import settings
 
 from hotel_contracts.limits import MIB
+from hotel_platform.core.file_fields import KeptFileField
 from hotel_platform.teams.models import MAX_NAME_LENGTH, Team
 
 
@@ -15,7 +16,7 @@ class UploadForm(forms.Form):
         widget=forms.TextInput({"list": "own-bots", "autocomplete": "off"}),
     )
     # An empty file is left to the package checks, which say what to do about it.
-    package = forms.FileField(label="File", allow_empty_file=True)
+    package = KeptFileField(label="File", allow_empty_file=True)
 
     def __init__(self, *args: Any, teams: Sequence[Team], **options: Any) -> None:
         super().__init__(*args, **options)
@@ -26,6 +27,10 @@ class UploadForm(forms.Form):
             self.fields["team"] = forms.ChoiceField(
                 choices=[("", "None"), *((team.name, team.name) for team in teams)],
                 required=False,
-                help_text="For a new bot that your teammates share.",
+                help_text="With None, the bot is your own, even if a team has one of that name.",
             )
             self.order_fields(["name", "team"])
+
+    def discard_package(self) -> None:
+        """Do not offer the file again. The author would correct it on disk, and then send the old copy."""
+        self.fields["package"].widget.keeps_file = False

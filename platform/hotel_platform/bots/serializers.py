@@ -3,8 +3,9 @@ from typing import Any
 
 from rest_framework import serializers
 
-from hotel_platform.bots.models import Bot, Upload, Version, VersionStatus
+from hotel_platform.bots.models import Bot, Version, VersionStatus
 from hotel_platform.bots.selectors import get_author_message, get_upload_times
+from hotel_platform.bots.services.uploads import Submission
 from hotel_platform.core.serializers import PageUrlField
 from hotel_platform.jobs.serializers import QueuePlaceField
 
@@ -58,6 +59,7 @@ class OwnVersionSerializer(VersionSerializer):
     class Meta(VersionSerializer.Meta):
         fields = [
             *VersionSerializer.Meta.fields,
+            "entry",
             "message",
             "queue",
             "uploads",
@@ -75,16 +77,21 @@ class OwnVersionSerializer(VersionSerializer):
 
 
 class ReceiptSerializer(OwnVersionSerializer):
-    """The response to an upload: the version, and the time of that upload."""
+    """The response to an upload: the version, and the time and effect of that upload."""
 
     uploaded_at = serializers.SerializerMethodField()
+    notice = serializers.SerializerMethodField(help_text="What the upload did that you may not expect.")
 
     class Meta(OwnVersionSerializer.Meta):
-        fields = [*OwnVersionSerializer.Meta.fields, "uploaded_at"]
+        fields = [*OwnVersionSerializer.Meta.fields, "uploaded_at", "notice"]
 
     def get_uploaded_at(self, version: Version) -> datetime:
-        upload: Upload = self.context["upload"]
-        return upload.uploaded_at
+        submission: Submission = self.context["submission"]
+        return submission.upload.uploaded_at
+
+    def get_notice(self, version: Version) -> str:
+        submission: Submission = self.context["submission"]
+        return submission.notice
 
 
 class UploadSerializer(serializers.Serializer[Any]):

@@ -11,7 +11,12 @@ from hotel_platform.bots import permissions, selectors
 from hotel_platform.bots.forms import UploadForm
 from hotel_platform.bots.models import Bot, Version
 from hotel_platform.bots.services import versions
-from hotel_platform.bots.services.uploads import max_upload_bytes, submit_version
+from hotel_platform.bots.services.uploads import (
+    InvalidPackageError,
+    OtherBotsContentError,
+    max_upload_bytes,
+    submit_version,
+)
 from hotel_platform.core.arrival import get_arrival_time
 from hotel_platform.core.errors import RefusedError
 from hotel_platform.core.middleware import accepts_body
@@ -40,26 +45,42 @@ def upload(request: HttpRequest) -> HttpResponse:
     form = UploadForm(initial={key: request.GET.get(key) for key in ("name", "team")}, teams=teams)
     if request.method == "POST":
         form = UploadForm(request.POST, request.FILES, teams=teams)
+    same_content = None
     if form.is_valid():
-        data = form.cleaned_data
         try:
-            submission = submit_version(
-                data["name"],
-                data["package"],
-                team=data.get("team", ""),
-                arrived_at=get_arrival_time(request),
-                by=user,
-            )
+            return _submit(request, form)
+        except OtherBotsContentError as error:
+            same_content = error
         except RefusedError as error:
             form.add_error(None, str(error))
-        else:
-            messages.success(request, selectors.format_receipt(submission.upload))
-            if not submission.is_new:
-                messages.info(request, f"This is the same as {submission.version}, which keeps its results.")
-            return redirect(submission.version)
-    own_bots = Bot.objects.owned_by(user).order_by("name")
-    context = {"form": form, "limits": settings.HOTEL_LIMITS, "own_bots": own_bots}
+            if isinstance(error, InvalidPackageError):
+                form.discard_package()
+    context = {
+        "form": form,
+        "same_content": same_content,
+        "limits": settings.HOTEL_LIMITS,
+        "own_bots": Bot.objects.owned_by(user).order_by("name"),
+    }
     return render(request, "bots/upload.html", context)
+
+
+def _submit(request: HttpRequest, form: UploadForm) -> HttpResponse:
+    data = form.cleaned_data
+    submission = submit_version(
+        data["name"],
+        data["package"],
+        # Only a form that has the field has said None.
+        team=(data.get("team") or None) if "team" in request.POST else "",
+        may_redirect_to=lambda version: request.POST.get("same_as") == str(version.pk),
+        arrived_at=get_arrival_time(request),
+        by=require_user(request),
+    )
+    messages.success(request, selectors.format_receipt(submission.upload))
+    if not submission.is_new:
+        messages.info(request, f"This is the same as {submission.version}, which keeps its results.")
+    if submission.notice:
+        messages.warning(request, submission.notice)
+    return redirect(submission.version)
 
 
 def bot(request: HttpRequest, pk: int) -> HttpResponse:

@@ -6,7 +6,9 @@ from django.conf import settings
 
 from hotel_bot.house import HOUSE_BOTS
 from hotel_engine import BUILT_IN_RULESETS
+from hotel_engine.ruleset_files import MAX_RULESET_BYTES
 from hotel_platform.accounts.models import User
+from hotel_platform.core.file_fields import KeptFileField
 from hotel_platform.core.ids import MAX_ID
 from hotel_platform.core.widgets import TIME_INPUT
 from hotel_platform.ladders.models import Ladder, Season
@@ -35,7 +37,8 @@ class LadderForm(forms.Form):
     name = forms.CharField(max_length=100)
     slug = forms.CharField(max_length=50, help_text="Its permanent URL name, such as spring-cup.")
     ruleset = forms.ChoiceField()
-    ruleset_file = forms.FileField(
+    ruleset_file = KeptFileField(
+        max_kept_bytes=MAX_RULESET_BYTES,
         label="Or upload a ruleset",
         required=False,
         allow_empty_file=True,

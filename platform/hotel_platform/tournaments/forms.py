@@ -10,6 +10,7 @@ from hotel_engine import BUILT_IN_RULESETS
 from hotel_engine.ruleset_files import MAX_RULESET_BYTES
 from hotel_platform.bots.models import Bot
 from hotel_platform.core.errors import RefusedError
+from hotel_platform.core.file_fields import KeptFileField
 from hotel_platform.core.ids import MAX_ID
 from hotel_platform.core.widgets import TIME_INPUT
 from hotel_platform.tournaments.models import Tournament
@@ -36,7 +37,9 @@ class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
     """The form saves nothing. Pass `get_settings()` to a function of `services.configuration`."""
 
     built_in = forms.ChoiceField(label="Ruleset", required=False)
-    ruleset_file = forms.FileField(label="Or a ruleset of your own, in TOML", required=False)
+    ruleset_file = KeptFileField(
+        label="Or a ruleset of your own, in TOML", required=False, max_kept_bytes=MAX_RULESET_BYTES
+    )
 
     class Meta:
         model = Tournament

@@ -1,6 +1,7 @@
 """Turning an uploaded file into a stored package and a version that is queued for its build."""
 
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -18,8 +19,9 @@ from hotel_platform import hooks
 from hotel_platform.accounts.models import User
 from hotel_platform.bots.models import Bot, StoredPackage, Upload, Version
 from hotel_platform.bots.services.versions import prioritise_newest_build, update_current_version
-from hotel_platform.core.errors import QuotaError, RefusedError
+from hotel_platform.core.errors import ConflictError, QuotaError, RefusedError
 from hotel_platform.core.throttling import get_quota_wait
+from hotel_platform.jobs.models import UNFINISHED
 from hotel_platform.jobs.services.lifecycle import enqueue, retry
 from hotel_platform.teams.models import Team
 from hotel_platform.teams.services import clean_name
@@ -30,6 +32,20 @@ class Submission:
     version: Version
     upload: Upload
     is_new: bool
+    notice: str
+    """What the upload did that its author may not expect, or an empty string."""
+
+
+class InvalidPackageError(RefusedError):
+    """The file itself is at fault."""
+
+
+class OtherBotsContentError(ConflictError):
+    """The content is a version of a bot other than the one that was named."""
+
+    def __init__(self, version: Version, name: str) -> None:
+        self.version, self.superseded = version, _find_superseded(version)
+        super().__init__(f"These files are {version} already, so they cannot also be {name}.")
 
 
 def max_upload_bytes() -> int:
@@ -38,17 +54,23 @@ def max_upload_bytes() -> int:
 
 
 def submit_version(
-    name: str, upload: "UploadedFile[bytes]", *, team: str = "", arrived_at: datetime | None = None, by: User
+    name: str,
+    upload: "UploadedFile[bytes]",
+    *,
+    team: str | None = "",
+    may_redirect_to: Callable[[Version], bool] = lambda version: True,
+    arrived_at: datetime | None = None,
+    by: User,
 ) -> Submission:
     """Add a version to the user's bot of this name, creating the bot if needed. Raises `RefusedError`.
 
-    `team` names one of the user's teams. Without it, a name that only a team's bot has means that bot. If the
-    owner has uploaded the same content before, under any name, that version is returned and counts as its
-    bot's newest upload again. `arrived_at`, by default now, is the time that counts for deadlines and for the
-    order of a bot's uploads.
+    `team` names one of the user's teams, or is None for a bot of their own. If it is empty, a name that only
+    a team's bot has means that bot. If the owner has uploaded the same content before, that version is
+    returned and counts as its bot's newest upload again. Under another name, `may_redirect_to` must agree to
+    that. `arrived_at`, by default now, is the time that counts for deadlines and for the order of uploads.
     """
     name, arrived_at = clean_name(name, "bot"), arrived_at or timezone.now()
-    for_team = _resolve_team(name, team, by, arrived_at)
+    for_team, owner_notice = _resolve_team(name, team, by, arrived_at)
     bots = for_team.bots.all() if for_team else by.bots.filter(team=None)
     with tempfile.TemporaryDirectory(prefix="hotel-upload-") as folder:
         package = _pack_upload(upload, Path(folder))
@@ -63,7 +85,12 @@ def submit_version(
         if for_team:
             Team.objects.select_for_update(no_key=True).get(pk=for_team.pk)
         if existing := same_content.first():
-            return _resubmit(existing, arrived_at)
+            notices = [owner_notice]
+            if existing.bot.name.casefold() != name.casefold():
+                if not may_redirect_to(existing):
+                    raise OtherBotsContentError(existing, name)
+                notices.append(f"No bot called {name} was made or changed.")
+            return _resubmit(existing, arrived_at, notices)
         _check_quota(by)
         bot = bots.filter(name__iexact=name).first() or Bot.objects.create(owner=by, team=for_team, name=name)
         version = Version.objects.create(
@@ -72,28 +99,34 @@ def submit_version(
             package=stored,
             submitted_at=arrived_at,
             language=package.manifest.language,
+            entry=package.uploaded_entry,
             job=enqueue("build", [package.manifest.language], owners=[bot.queue_owner]),
         )
         prioritise_newest_build(bot.pk)
         receipt = version.uploads.create(uploaded_at=arrived_at)
         hooks.on_upload.call(receipt)
-    return Submission(version, receipt, is_new=True)
+    return Submission(version, receipt, is_new=True, notice=owner_notice)
 
 
-def _resolve_team(name: str, team: str, user: User, arrived_at: datetime) -> Team | None:
+def _resolve_team(name: str, team: str | None, user: User, arrived_at: datetime) -> tuple[Team | None, str]:
+    """Return the team that the upload is for, and a notice if its name could have meant another owner."""
     # Joining a team while the upload waits must not give that team an upload from before a deadline.
     joined = Team.objects.filter(memberships__user=user, memberships__joined_at__lte=arrived_at)
     if team:
         if found := joined.filter(name__iexact=clean_name(team, "team")).first():
-            return found
+            return found, ""
         raise RefusedError(f"You are in no team called {team}. Leave the team out for a bot of your own.")
     bots = Bot.objects.filter(Q(owner=user, team=None) | Q(team__in=joined), name__iexact=name)
     teams = [bot.team for bot in bots.select_related("team")]
-    if not teams or None in teams:
-        return None
+    if not any(teams):
+        return None, ""
+    if team is None or None in teams:
+        return None, f"This upload is for a bot of your own. Your team's bot called {name} has not changed."
     if len(teams) > 1:
         raise RefusedError(f"Several of your teams have a bot called {name}. Say which team you mean.")
-    return teams[0]
+    return teams[
+        0
+    ], f"This upload is for the team {teams[0]}, because only that team has a bot called {name}."
 
 
 def _pack_upload(upload: "UploadedFile[bytes]", folder: Path) -> Package:
@@ -103,7 +136,7 @@ def _pack_upload(upload: "UploadedFile[bytes]", folder: Path) -> Package:
     try:
         return pack(source, folder / "package.zip", settings.HOTEL_LIMITS, name=upload.name)
     except PackageError as error:
-        raise RefusedError(str(error)) from None
+        raise InvalidPackageError(str(error)) from None
 
 
 def _check_quota(user: User) -> None:
@@ -118,7 +151,15 @@ def _check_quota(user: User) -> None:
         )
 
 
-def _resubmit(version: Version, arrived_at: datetime) -> Submission:
+def _find_superseded(version: Version) -> Version | None:
+    """Return the later upload that this version would replace if it were sent again."""
+    later = version.bot.versions.filter(submitted_at__gt=version.submitted_at)
+    return later.filter(Q(is_ready=True) | Q(job__state__in=UNFINISHED)).order_by("submitted_at").last()
+
+
+def _resubmit(version: Version, arrived_at: datetime, notices: list[str]) -> Submission:
+    if (superseded := _find_superseded(version)) and superseded.submitted_at < arrived_at:
+        notices = [*notices, f"{version} replaces v{superseded.number} as that bot's newest upload."]
     row = Version.objects.filter(pk=version.pk)
     upload = version.uploads.create(uploaded_at=arrived_at)
     row.filter(submitted_at__lt=arrived_at).update(submitted_at=arrived_at)
@@ -127,7 +168,7 @@ def _resubmit(version: Version, arrived_at: datetime) -> Submission:
     update_current_version(version.bot_id)
     prioritise_newest_build(version.bot_id)
     hooks.on_upload.call(upload)
-    return Submission(row.get(), upload, is_new=False)
+    return Submission(row.get(), upload, is_new=False, notice=" ".join(filter(None, notices)))
 
 
 def store_package(package: Package) -> StoredPackage:
