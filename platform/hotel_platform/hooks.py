@@ -3,7 +3,7 @@
 An app registers its receivers in `AppConfig.ready`, so they are called in the order of `INSTALLED_APPS`.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum, StrEnum, auto
@@ -54,6 +54,12 @@ slow work here, and returns a function that is run in the transaction that store
 
 on_user_deleted: "Hook[[User], None]" = Hook()
 """Called in the transaction that deletes an account. A receiver raises `ConflictError` to prevent that."""
+
+reserved_names: "Hook[[], Iterable[str]]" = Hook()
+"""The names that a new user may not take, in any letter case, because pages show them as bots' authors."""
+
+on_team_changed: "Hook[[Collection[int]], None]" = Hook()
+"""Called once someone's joining or leaving a team is committed, with the ids of that user and its members."""
 
 before_author_action: "Hook[[], None]" = Hook()
 """Called first in the transaction of an author's action, such as joining a team. A receiver seals any
@@ -138,6 +144,7 @@ class Slot(StrEnum):
     ACCOUNT = "account"
     DELETE_ACCOUNT = "delete-account"
     TEAM = "team"
+    TEAM_INVITATION = "team-invitation"
     MY_BOTS = "my-bots"
     UPLOAD = "upload"
     BOT_TOP = "bot-top"
@@ -147,6 +154,7 @@ class Slot(StrEnum):
     VERSION = "version"
     VERSION_BOTTOM = "version-bottom"
     MATCH = "match"
+    GAME_ACTIONS = "game-actions"
     MANAGE_LADDER = "manage-ladder"
     MANAGE_TOURNAMENT = "manage-tournament"
     MANAGE_CLASS = "manage-class"

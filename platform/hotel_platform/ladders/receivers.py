@@ -1,5 +1,5 @@
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import astuple
 from datetime import datetime
 
@@ -9,11 +9,20 @@ from hotel_engine import Replay
 from hotel_platform.accounts.models import User
 from hotel_platform.bots.models import Version
 from hotel_platform.hooks import BuildOutcome
-from hotel_platform.ladders.models import Entry, Ladder, MatchPayments, Place, SealedEntry, Standing, Wakeup
+from hotel_platform.ladders.models import (
+    Absence,
+    Entry,
+    Ladder,
+    MatchPayments,
+    Place,
+    SealedEntry,
+    Standing,
+    Wakeup,
+)
 from hotel_platform.ladders.selectors.participation import get_participations
 from hotel_platform.ladders.services.extensions import end_own_extensions
 from hotel_platform.ladders.services.moderation import bench_faulty_versions
-from hotel_platform.ladders.services.places import place_new_bots
+from hotel_platform.ladders.services.places import enforce_place_limit, place_new_bots
 from hotel_platform.matches.models import Match
 from hotel_scoring.collusion import summarise_payments
 
@@ -31,6 +40,13 @@ def place_built_bot(version: Version, outcome: BuildOutcome) -> None:
     )
     for ladder in ladders.order_by("pk"):
         place_new_bots(ladder)
+
+
+def update_places_of(people: Collection[int]) -> None:
+    """Do not wait for the scheduler, so that the next page says which of their bots play."""
+    theirs = Q(places__bot__owner__in=people) | Q(places__bot__team__members__in=people)
+    for ladder in Ladder.objects.filter(theirs, is_archived=False).distinct().order_by("pk"):
+        enforce_place_limit(ladder)
 
 
 def get_pending_deadlines(bot_id: int) -> list[datetime]:
@@ -54,7 +70,7 @@ def record_ladder_match(match: Match, games: Sequence[tuple[int, Replay]]) -> Ca
 def leave_ladders(user: User) -> None:
     """Withdraw the user's own bots and keep their results. A team's bots continue to play."""
     end_own_extensions(user)
-    Place.objects.filter(bot__owner=user, bot__team=None).update(is_active=False)
+    Place.objects.filter(bot__owner=user, bot__team=None).update(is_active=False, absence=Absence.WITHDRAWN)
     user.ladders.clear()
     user.ladders_invited_to.clear()
 

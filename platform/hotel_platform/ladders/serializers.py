@@ -223,7 +223,7 @@ class LadderPlaceSerializer(serializers.ModelSerializer[Place]):
 
     class Meta:
         model = Place
-        fields = ["id", "bot", "active", "version"]
+        fields = ["id", "bot", "active", "absence", "version"]
 
 
 class LadderChoiceSerializer(serializers.Serializer[Any]):

@@ -17,6 +17,7 @@ from hotel_platform.ladders.forms import VersionForm
 from hotel_platform.ladders.models import Ladder, Ruling, Season, SeasonPhase
 from hotel_platform.ladders.selectors.history import build_chart
 from hotel_platform.ladders.selectors.ladders import get_joinable_bots, get_ladder, get_season
+from hotel_platform.ladders.selectors.places import find_displaced_by_bot
 from hotel_platform.ladders.selectors.podium import count_podium_matches, get_podium_summary
 from hotel_platform.ladders.selectors.record import (
     get_final_delays,
@@ -117,11 +118,14 @@ def head_to_head(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
 @login_required
 def activate(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     ladder, bot = get_ladder(slug), get_object_or_404(Bot, pk=pk)
+    displaced = find_displaced_by_bot(ladder, bot)
     place = activate_bot(
         ladder, bot, validate_form_data(VersionForm, request)["version"], by=require_user(request)
     )
     until = "until you choose another version" if place.version else "and a newer upload will replace it"
     messages.success(request, f"{place.version or bot.current} is active on {ladder}, {until}.")
+    for other in displaced:
+        messages.warning(request, f"It has displaced {other} by {other.byline}.")
     return redirect(bot)
 
 

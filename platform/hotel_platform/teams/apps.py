@@ -11,4 +11,5 @@ class TeamsConfig(AppConfig):
         from hotel_platform.teams import receivers
 
         hooks.on_user_deleted.register(receivers.leave_teams)
+        hooks.reserved_names.register(receivers.get_team_names)
         hooks.fill_slots(self.label, Slot.ACCOUNT)

@@ -10,6 +10,7 @@ from django.db.models import ProtectedError
 
 from hotel_platform import hooks
 from hotel_platform.accounts.models import User, Visitor
+from hotel_platform.accounts.services.users import RESERVED_PATTERN, get_reserved_names
 from hotel_platform.core.errors import ConflictError, ForbiddenError, QuotaError, RefusedError
 from hotel_platform.teams import conf
 from hotel_platform.teams.models import MAX_NAME_LENGTH, Membership, Team, TeamInvitation
@@ -36,7 +37,8 @@ def is_member(team: Team, user: Visitor) -> bool:
 def create_team(name: str, *, by: User) -> Team:
     name = clean_name(name, "team")
     taken = ConflictError(f"A team or a user is already called {name}. Choose another name.")
-    if name.lower() == "house" or User.objects.filter(username__iexact=name).exists():
+    usernames = map(str.casefold, User.objects.values_list("username", flat=True))
+    if RESERVED_PATTERN.fullmatch(name) or name.casefold() in {*usernames, *get_reserved_names()}:
         raise taken
     try:
         with transaction.atomic():
@@ -70,6 +72,7 @@ def accept(invitation: TeamInvitation, *, by: User) -> None:
     if not TeamInvitation.objects.filter(pk=invitation.pk).delete()[0]:
         raise ConflictError("This invitation has just been withdrawn.")
     _join(invitation.team, by)
+    _announce_change(invitation.team)
 
 
 def delete_invitation(invitation: TeamInvitation, *, by: User) -> None:
@@ -85,11 +88,18 @@ def leave(team: Team, *, by: User) -> None:
     hooks.before_author_action.call()
     _lock(team)
     _require_member(team, by)
+    _announce_change(team)
     team.memberships.filter(user=by).delete()
     if not team.memberships.exists():
         team.invitations.all().delete()
         with suppress(ProtectedError):  # Its bots still refer to it.
             Team.objects.filter(pk=team.pk).delete()
+
+
+def _announce_change(team: Team) -> None:
+    people = list(team.memberships.values_list("user", flat=True))
+    # Receivers lock ladders, which an upload does before it locks the team.
+    transaction.on_commit(lambda: hooks.on_team_changed.call(people), robust=True)
 
 
 def _lock(team: Team) -> None:

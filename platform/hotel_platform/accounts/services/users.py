@@ -17,7 +17,7 @@ from hotel_platform.core.errors import ConflictError, QuotaError, RefusedError
 
 MAX_NAME_LENGTH = 40
 MAX_TOKENS = 50
-_RESERVED_NAMES = re.compile(r"house|deleted-\d+", re.IGNORECASE)
+RESERVED_PATTERN = re.compile(r"house|deleted-\d+", re.IGNORECASE)
 _NAME_TAKEN = "That name is taken. Choose another, or log in."
 
 
@@ -26,7 +26,7 @@ def validate_username(name: str) -> None:
     if len(name) > MAX_NAME_LENGTH:
         raise ValidationError(f"A name has {MAX_NAME_LENGTH} characters at most.")
     UnicodeUsernameValidator(message="A name is made of letters, digits and @ . + - _ with no spaces.")(name)
-    if _RESERVED_NAMES.fullmatch(name):
+    if RESERVED_PATTERN.fullmatch(name):
         raise ValidationError(_NAME_TAKEN)
 
 
@@ -35,6 +35,13 @@ def validate_new_username(name: str) -> None:
     validate_username(name)
     if User.objects.filter(username__iexact=name).exists():
         raise ValidationError(_NAME_TAKEN)
+    if name.casefold() in get_reserved_names():
+        raise ValidationError("A team has that name. Choose another.")
+
+
+def get_reserved_names() -> set[str]:
+    """They are case-folded here, because SQLite ignores the case of ASCII letters only."""
+    return {name.casefold() for names in hooks.reserved_names.call() for name in names}
 
 
 def sign_up(username: str, password: str, invitation: Invitation | None = None, email: str = "") -> User:

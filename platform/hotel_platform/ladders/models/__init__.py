@@ -1,5 +1,6 @@
 from hotel_platform.ladders.models.ladders import (
     MAIN_SLUG,
+    Absence,
     Bench,
     Entry,
     GameSettings,
@@ -22,6 +23,7 @@ from hotel_platform.ladders.models.results import (
 
 __all__ = [
     "MAIN_SLUG",
+    "Absence",
     "Bench",
     "Entry",
     "Extension",

@@ -63,12 +63,23 @@ class Ladder(models.Model):
         return {name: min(own, getattr(settings.HOTEL_LIMITS, name)) for name, own in self.limits.items()}
 
 
+class Absence(models.TextChoices):
+    """Why a place is not active."""
+
+    WITHDRAWN = "withdrawn"
+    DISPLACED = "displaced"
+    """A bot of another owner with an author in common has the place. It returns when there is room."""
+    SPARE = "spare"
+    """Its owner's other bots had all the places. It stays out until it is made active."""
+
+
 class Place(models.Model):
     """A bot's membership of a ladder. An inactive place stops the bot from being entered automatically."""
 
     ladder = models.ForeignKey(Ladder, models.CASCADE, related_name="places", db_index=False)
     bot = models.ForeignKey(Bot, models.PROTECT, related_name="places")
     is_active = models.BooleanField()
+    absence = models.CharField(max_length=10, choices=Absence, blank=True, help_text="Empty if it is active.")
     version = models.ForeignKey(
         Version, models.PROTECT, null=True, related_name="+", help_text="Null to follow the newest upload."
     )

@@ -6,7 +6,7 @@ from django.conf import settings
 from django.db.models import F, Q
 
 from hotel_platform.bots.models import Bot, Version
-from hotel_platform.ladders.models import Bench, Entry, Extension, Ladder, Place, Ruling, Season
+from hotel_platform.ladders.models import Absence, Bench, Entry, Extension, Ladder, Place, Ruling, Season
 from hotel_platform.ladders.selectors.record import get_running_extension
 from hotel_platform.teams.models import Membership
 
@@ -39,6 +39,23 @@ class Participation:
         return self.place is not None and self.place.is_active
 
     @property
+    def is_displaced(self) -> bool:
+        return self.place is not None and self.place.absence == Absence.DISPLACED
+
+    @property
+    def is_withdrawn(self) -> bool:
+        return self.place.absence == Absence.WITHDRAWN if self.place else not self.version.bot.on_ladder
+
+    @property
+    def rivals(self) -> str:
+        """The other active bots, each with its owner if that is not this bot's."""
+        own = self.version.bot.byline
+        names = (
+            f"{bot}" if bot.byline == own else f"{bot} by {bot.byline}" for bot in self.other_active_bots
+        )
+        return " and ".join(names)
+
+    @property
     def needs_joining(self) -> bool:
         return self.place is None and not self.ladder.enters_authors
 
@@ -67,11 +84,18 @@ class Participation:
             )
         if self.pinned_version and self.pinned_version != self.version:
             return f'you have chosen v{self.pinned_version.number}. To switch, press "Make active" at {page}'
+        switch = f'press "Make active" at {page}'
+        if self.is_displaced:
+            return (
+                f"your place is taken by {self.rivals}. {bot} is displaced, "
+                f"and returns when there is room. To switch now, {switch}"
+            )
         if not self.has_place and len(self.other_active_bots) >= self.ladder.bots_per_owner:
-            names = " and ".join(map(str, self.other_active_bots))
-            return f'your place is taken by {names}. To switch, press "Make active" at {page}'
-        if not self.has_place and (self.place or not bot.on_ladder):
-            return f'{bot} is withdrawn. To enter it, press "Make active" at {page}'
+            return f"your place is taken by {self.rivals}. To switch, {switch}"
+        if self.is_withdrawn:
+            return f"{bot} is withdrawn. To enter it, {switch}"
+        if self.place and not self.has_place:
+            return f"another bot had your place. To enter {bot}, {switch}"
         return ""
 
     def _is_extended_now(self) -> bool:
@@ -94,7 +118,7 @@ def get_participations(version: Version, *, prefer_pinned: bool = False) -> list
     latest = Season.objects.filter(ladder__in=admitting, ladder__is_archived=False).latest_per_ladder()
     teams = Membership.objects.filter(user__in=people).values("team")
     related = Place.objects.filter(Q(bot__team=None, bot__owner__in=people) | Q(bot__team__in=teams))
-    places = list(related.select_related("bot", "version__bot").order_by("pk"))
+    places = list(related.select_related("bot__owner", "bot__team", "version__bot").order_by("pk"))
     entered = set(Entry.objects.filter(version__bot=bot).values_list("season", "version"))
     benches = Bench.objects.filter(version__bot=bot, released_at=None)
     rulings = Ruling.objects.filter(version__bot=bot, lifted_at=None)

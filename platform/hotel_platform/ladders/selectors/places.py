@@ -2,52 +2,108 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
+from django.db.models import QuerySet
 from django.db.models.functions import Coalesce
 
-from hotel_platform.bots.models import BotQuerySet
-from hotel_platform.ladders.models import Ladder
+from hotel_platform.accounts.models import User
+from hotel_platform.bots.models import Bot, BotQuerySet
+from hotel_platform.ladders.models import Absence, Ladder, Place
 from hotel_platform.ladders.selectors.ladders import get_admitted_bots
-from hotel_platform.teams.models import Membership
+from hotel_platform.teams.models import Membership, Team
 
 
 @dataclass(frozen=True)
-class ActivePlace:
-    """A light copy of an active `Place`. All of them are read at every tick, so models would be too slow."""
+class Claim:
+    """A light copy of a `Place` whose bot wants to play. Models are too slow to read at every tick."""
 
     bot_id: int
     version_id: int | None
     people: frozenset[int]
-    is_team: bool
+    team_id: int | None
+
+    @classmethod
+    def of(cls, bot: Bot) -> Self:
+        return cls(bot.pk, bot.current_id, bot.people, bot.team_id)
+
+    @property
+    def owner(self) -> int | frozenset[int]:
+        return self.team_id or self.people
 
 
-def get_active_places(ladder: Ladder) -> list[ActivePlace]:
+def get_active_places(ladder: Ladder) -> list[Claim]:
     """Return the places of admitted bots, the most recently chosen first."""
-    active = ladder.places.filter(is_active=True, bot__in=get_admitted_bots(ladder))
+    return _load_claims(ladder, ladder.places.filter(is_active=True).order_by("-decided_at", "-pk"))
+
+
+def get_displaced_places(ladder: Ladder) -> list[Claim]:
+    """Return the oldest first, so that a bot which has played returns before one that came later."""
+    return _load_claims(ladder, ladder.places.filter(absence=Absence.DISPLACED).order_by("decided_at", "pk"))
+
+
+def _load_claims(ladder: Ladder, places: QuerySet[Place]) -> list[Claim]:
+    places = places.filter(bot__in=get_admitted_bots(ladder))
+    rows = list(places.values_list("bot", Coalesce("version", "bot__current"), "bot__owner", "bot__team"))
     members = defaultdict(list)
-    memberships = Membership.objects.filter(team__in=active.values("bot__team"))
-    for team, user in memberships.values_list("team", "user"):
-        members[team].append(user)
-    rows = active.order_by("-decided_at", "-pk").values_list(
-        "bot", Coalesce("version", "bot__current"), "bot__owner", "bot__team"
-    )
+    if any(team for *_, team in rows):
+        memberships = Membership.objects.filter(team__in=places.values("bot__team"))
+        for team, user in memberships.values_list("team", "user"):
+            members[team].append(user)
     return [
-        ActivePlace(bot, version, frozenset(members[team] if team else [owner]), team is not None)
+        Claim(bot, version, frozenset(members[team] if team else [owner]), team)
         for bot, version, owner, team in rows
     ]
 
 
-def find_surplus_bots(ladder: Ladder, places: Iterable[ActivePlace]) -> set[int]:
-    """Return the bots that have no author, or an author whose places are used up by earlier bots."""
-    held: Counter[int] = Counter()
-    surplus = set()
-    for place in places:
-        if place.people and all(held[person] < ladder.bots_per_owner for person in place.people):
-            held.update(place.people)
+def put_teams_first(claims: Iterable[Claim]) -> list[Claim]:
+    """If an author joins a team and is then over the limit, the team's bot stays."""
+    return sorted(claims, key=lambda claim: claim.team_id is None)
+
+
+def find_absences(ladder: Ladder, claims: Iterable[Claim]) -> dict[int, Absence]:
+    """Grant the claims in order. Return the ids of the bots that get no place, each with the reason."""
+    by_person: Counter[int] = Counter()
+    by_owner: Counter[object] = Counter()
+    absences = {}
+    for claim in claims:
+        if not claim.people:
+            absences[claim.bot_id] = Absence.WITHDRAWN
+        elif by_owner[claim.owner] >= ladder.bots_per_owner:
+            absences[claim.bot_id] = Absence.SPARE
+        elif any(by_person[person] >= ladder.bots_per_owner for person in claim.people):
+            absences[claim.bot_id] = Absence.DISPLACED
         else:
-            surplus.add(place.bot_id)
-    return surplus
+            by_person.update(claim.people)
+            by_owner[claim.owner] += 1
+    return absences
+
+
+def find_displaced_by_bot(ladder: Ladder, bot: Bot) -> list[Bot]:
+    """Return the bots of other owners that would lose their place if this one were made active."""
+    if not (bot.team_id or Membership.objects.filter(user__in=bot.people).exists()):
+        return []
+    others = [claim for claim in get_active_places(ladder) if claim.bot_id != bot.pk]
+    return _load_displaced(find_absences(ladder, [Claim.of(bot), *others]))
+
+
+def find_displaced_by_joining(team: Team, user: User) -> list[tuple[Ladder, Bot]]:
+    """Return the bots that would lose their place if the user joined the team."""
+    ladders = Ladder.objects.filter(places__bot__team=team, places__is_active=True, is_archived=False)
+    found = []
+    for ladder in ladders.distinct().order_by("pk"):
+        claims = [
+            replace(claim, people=claim.people | {user.pk}) if claim.team_id == team.pk else claim
+            for claim in put_teams_first(get_active_places(ladder))
+        ]
+        found += [(ladder, bot) for bot in _load_displaced(find_absences(ladder, claims))]
+    return found
+
+
+def _load_displaced(absences: dict[int, Absence]) -> list[Bot]:
+    ids = [bot for bot, absence in absences.items() if absence is Absence.DISPLACED]
+    return list(Bot.objects.filter(pk__in=ids).select_related("owner", "team").order_by("pk"))
 
 
 def get_unplaced_bots(ladder: Ladder) -> BotQuerySet:

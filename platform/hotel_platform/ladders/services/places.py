@@ -1,5 +1,7 @@
 """Which bots hold a place on a ladder, and which of their versions are entered in its season."""
 
+from collections.abc import Mapping
+
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
@@ -11,14 +13,16 @@ from hotel_platform.bots.permissions import require_owner
 from hotel_platform.core.errors import ConflictError, ForbiddenError, RefusedError
 from hotel_platform.jobs.models import Job, JobQuerySet, JobState
 from hotel_platform.jobs.services.lifecycle import cancel
-from hotel_platform.ladders.models import Entry, Ladder, Place, Ruling, Season
+from hotel_platform.ladders.models import Absence, Entry, Ladder, Place, Ruling, Season
 from hotel_platform.ladders.permissions import require_not_archived
 from hotel_platform.ladders.selectors.ladders import get_admitted_bots, lock_ladder
 from hotel_platform.ladders.selectors.places import (
-    ActivePlace,
-    find_surplus_bots,
+    Claim,
+    find_absences,
     get_active_places,
+    get_displaced_places,
     get_unplaced_bots,
+    put_teams_first,
 )
 from hotel_platform.ladders.selectors.record import get_running_extension
 from hotel_platform.matches.models import Entrant
@@ -41,10 +45,9 @@ def activate_bot(ladder: Ladder, bot: Bot, version_id: int | None = None, *, by:
             raise ConflictError(f"Submissions to {ladder} are frozen. Try again when they reopen.")
         if Ruling.objects.in_force(season).filter(version=version).exists():
             raise ConflictError(f"{version} is disqualified from {ladder}. Choose another version.")
-        choice = {"is_active": True, "version_id": version_id, "decided_at": timezone.now()}
+        choice = {"is_active": True, "absence": "", "version_id": version_id, "decided_at": timezone.now()}
         place, _ = Place.objects.update_or_create(ladder=ladder, bot=bot, defaults=choice)
-        surplus = find_surplus_bots(season.ladder, get_active_places(ladder))
-        ladder.places.filter(bot__in=surplus).update(is_active=False)
+        _store_absences(ladder, find_absences(season.ladder, get_active_places(ladder)))
         update_entries(season)
     Bot.objects.filter(pk=bot.pk).update(on_ladder=True)
     return place
@@ -53,17 +56,23 @@ def activate_bot(ladder: Ladder, bot: Bot, version_id: int | None = None, *, by:
 def withdraw_bot(ladder: Ladder, bot: Bot, *, by: User) -> None:
     """Its results still count, its queued matches are played, and a sealed entry stays in its season.
 
-    Once it is active on no ladder, new ladders do not enter it either.
+    Once it is active or displaced on no ladder, new ladders do not enter it either.
     """
     require_owner(bot, by)
     with transaction.atomic():
         hooks.before_author_action.call()
         season = lock_ladder(ladder.pk)
         place_new_bots(season.ladder)  # Otherwise another of the author's bots could take the free place.
-        choice = {"is_active": False, "version": None, "decided_at": timezone.now()}
+        choice = {
+            "is_active": False,
+            "absence": Absence.WITHDRAWN,
+            "version": None,
+            "decided_at": timezone.now(),
+        }
         Place.objects.update_or_create(ladder=ladder, bot=bot, defaults=choice)
         update_entries(season)
-    Bot.objects.filter(pk=bot.pk).exclude(places__is_active=True).update(on_ladder=False)
+    if not bot.places.filter(Q(is_active=True) | Q(absence=Absence.DISPLACED)).exists():
+        Bot.objects.filter(pk=bot.pk).update(on_ladder=False)
 
 
 def update_entries(season: Season) -> None:
@@ -104,24 +113,36 @@ def place_new_bots(ladder: Ladder) -> None:
         # Prefer the bot that the author has active on another ladder to the author's oldest bot.
         in_use = Exists(Place.objects.filter(bot=OuterRef("pk"), is_active=True))
         bots = list(new_bots.with_people().order_by(in_use.desc(), "pk"))
-        arriving = [ActivePlace(bot.pk, bot.current_id, bot.people, bot.team is not None) for bot in bots]
-        surplus = find_surplus_bots(ladder, [*get_active_places(ladder), *arriving])
-        places = [Place(ladder=ladder, bot=bot, is_active=bot.pk not in surplus) for bot in bots]
-        Place.objects.bulk_create(places)
+        claims = [*get_active_places(ladder), *get_displaced_places(ladder), *map(Claim.of, bots)]
+        absences = find_absences(ladder, claims)
+        Place.objects.bulk_create(
+            Place(ladder=ladder, bot=bot, is_active=bot.pk not in absences, absence=absences.get(bot.pk, ""))
+            for bot in bots
+        )
 
 
-def enforce_place_limit(ladder: Ladder) -> list[ActivePlace]:
-    """Deactivate places over the limit and return the rest. If an author joins a team, its bot is kept."""
-
-    def find_surplus(places: list[ActivePlace]) -> set[int]:
-        return find_surplus_bots(ladder, sorted(places, key=lambda place: not place.is_team))
-
-    if not find_surplus(current := get_active_places(ladder)):
-        return current
+def enforce_place_limit(ladder: Ladder) -> list[Claim]:
+    """Deactivate places over the limit, restore displaced ones that have room, and return the active ones."""
+    active = get_active_places(ladder)
+    if not _find_changes(ladder, active):
+        return active
     with transaction.atomic():
         ladder = lock_ladder(ladder.pk).ladder
-        ladder.places.filter(bot__in=find_surplus(get_active_places(ladder))).update(is_active=False)
+        _store_absences(ladder, _find_changes(ladder, get_active_places(ladder)))
         return get_active_places(ladder)
+
+
+def _find_changes(ladder: Ladder, active: list[Claim]) -> dict[int, str]:
+    """Map the id of each bot whose place must change to its new `absence`."""
+    displaced = get_displaced_places(ladder)
+    absences = find_absences(ladder, [*put_teams_first(active), *displaced])
+    stored = {claim.bot_id: "" for claim in active} | {claim.bot_id: Absence.DISPLACED for claim in displaced}
+    return {bot: new for bot, old in stored.items() if (new := absences.get(bot, "")) != old}
+
+
+def _store_absences(ladder: Ladder, absences: Mapping[int, str]) -> None:
+    for bot, absence in absences.items():
+        ladder.places.filter(bot=bot).update(is_active=not absence, absence=absence)
 
 
 def _get_eligible_versions(season: Season) -> set[int]:
