@@ -1,6 +1,6 @@
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.db.models import Count, Max
+from django.db.models import Count, Max, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from hotel_platform.accounts.permissions import require_user
 from hotel_platform.core.pagination import paginate
-from hotel_platform.jobs.models import UNFINISHED, WorkerToken
+from hotel_platform.jobs.models import UNFINISHED, Worker, WorkerToken
 from hotel_platform.jobs.services.workers import revoke_worker_token
 from hotel_platform.operations.health import check_components
 from hotel_platform.operations.permissions import require_operator
@@ -32,7 +32,11 @@ def dashboard(request: HttpRequest) -> HttpResponse:
     }
     if request.user.is_superuser:
         tokens = WorkerToken.objects.filter(revoked_at=None).order_by("name")
-        context["tokens"] = tokens.annotate(seen_at=Max("workers__seen_at"))
+        live = Worker.objects.live()
+        context["live_workers"] = live.count()
+        context["tokens"] = tokens.annotate(
+            seen_at=Max("workers__seen_at"), live_workers=Count("workers", filter=Q(workers__in=live))
+        )
     return render(request, "operations/dashboard.html", context)
 
 
@@ -59,4 +63,7 @@ def revoke_token(request: HttpRequest, pk: int) -> HttpResponse:
     token = get_object_or_404(WorkerToken, pk=pk, revoked_at=None)
     revoke_worker_token(token.name, by=require_user(request))
     messages.success(request, f"The token {token} is revoked, and its jobs are queued again.")
+    if not Worker.objects.live().exists():
+        advice = "Create a token with `hotel admin worker-token NAME`, and start a worker with it."
+        messages.warning(request, f"No worker is running, so nothing is built or played. {advice}")
     return redirect("operations")

@@ -13,6 +13,7 @@ from hotel_platform.accounts import permissions as accounts
 from hotel_platform.bots.models import Bot
 from hotel_platform.core.errors import RefusedError
 from hotel_platform.core.ids import MAX_ID
+from hotel_platform.core.repeated_forms import FORM_ID
 from hotel_platform.core.validation import validate_form_data
 from hotel_platform.tournaments import forms
 from hotel_platform.tournaments.forms import clean_text, get_number, parse_number, split_names
@@ -77,15 +78,18 @@ def manage(request: HttpRequest, slug: str) -> HttpResponse:
     return render_tab(request, "manage", Scoreboard(tournament), exited=exited, **context)
 
 
-def _action_view(change: Callable[..., str | None]) -> Callable[..., HttpResponse]:
-    """Make a POST view from a function that changes a tournament and may return a success message."""
+def _action_view(change: Callable[..., str | HttpResponse | None]) -> Callable[..., HttpResponse]:
+    """Make a POST view from a function that changes a tournament. It may return a message or a response."""
 
     @login_required
     @require_POST
     def view(request: HttpRequest, slug: str, **kwargs: Any) -> HttpResponse:
         tournament = get_tournament(request, slug)
-        if message := change(request, tournament, **kwargs):
-            messages.success(request, message)
+        outcome = change(request, tournament, **kwargs)
+        if isinstance(outcome, HttpResponse):
+            return outcome
+        if outcome:
+            messages.success(request, outcome)
         if not Tournament.objects.visible_to(request.user).filter(slug=slug).exists():
             return redirect("tournaments")
         to_manage_tab = tournament.is_run_by(request.user) and not request.POST.get("on_stage")
@@ -195,8 +199,22 @@ def retry(request: HttpRequest, tournament: Tournament, number: int, table: int)
 
 
 @_action_view
-def settle(request: HttpRequest, tournament: Tournament, number: int, table: int) -> str:
+def settle(request: HttpRequest, tournament: Tournament, number: int, table: int) -> str | HttpResponse:
     ranks = [parse_number(rank, "A place", 4) for rank in request.POST.getlist("rank")]
     reason = clean_text(request.POST, "reason")
-    interventions.settle_table(tournament, number, table - 1, ranks, reason, by=request.user)
+    # A script's post has no form id, and cannot answer a question.
+    is_confirmed = "by_seeding" in request.POST or FORM_ID not in request.POST
+    try:
+        interventions.settle_table(
+            tournament, number, table - 1, ranks, reason, may_use_seeding=is_confirmed, by=request.user
+        )
+    except interventions.SeedingDecidesError as error:
+        context = {
+            "tournament": tournament,
+            "round": number,
+            "table": table,
+            "ranks": ranks,
+            "reason": reason,
+        }
+        return render(request, "tournaments/settle_by_seeding.html", context | {"outcome": str(error)})
     return "The table is settled."

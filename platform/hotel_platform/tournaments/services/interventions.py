@@ -17,7 +17,7 @@ from hotel_platform.tournaments.selectors.stuck import StuckMatch, get_stuck_mat
 from hotel_platform.tournaments.services.locking import lock_for_update
 from hotel_platform.tournaments.services.rounds import save_history
 from hotel_platform.tournaments.services.sealing import lock_and_catch_up, record_for_entry
-from hotel_scoring.tournaments import ExitKind, Finished, Settlement
+from hotel_scoring.tournaments import ExitKind, Finished, Settlement, Stage
 
 
 def withdraw(entry: Entry, reason: str, *, by: Visitor) -> None:
@@ -113,16 +113,35 @@ def retry_match(tournament: Tournament, number: int, table: int, *, by: Visitor)
         audit.record(by, "tournament.retry", summary, event=tournament)
 
 
+class SeedingDecidesError(ConflictError):
+    """Equal ranks were given for a table that cannot be drawn."""
+
+
 def settle_table(
-    tournament: Tournament, number: int, table: int, ranks: Sequence[int], reason: str, *, by: Visitor
+    tournament: Tournament,
+    number: int,
+    table: int,
+    ranks: Sequence[int],
+    reason: str,
+    *,
+    may_use_seeding: bool = True,
+    by: Visitor,
 ) -> None:
     """`ranks` lists the table's entrants in seed order. The reason is public."""
     require_organiser(tournament, by)
     with lock_for_update(tournament):
         _require_stuck(tournament, number, table)
         history = load_with_new_results(tournament)
-        save_history(tournament, history.with_settlement(number, table, Settlement(tuple(ranks), reason)))
-        seated = history.rounds[number - 1].tables[table].entrants
+        settled = history.with_settlement(number, table, Settlement(tuple(ranks), reason))
+        pairing = history.rounds[number - 1].tables[table]
+        seated = pairing.entrants
+        if not may_use_seeding and pairing.stage is not Stage.LEAGUE and len(set(ranks)) < len(ranks):
+            order = ", then ".join(
+                f"{history.entrants[e].name} (seed {e + 1})"
+                for _, e in sorted(zip(ranks, seated, strict=True))
+            )
+            raise SeedingDecidesError(f"A knock-out has no draws, so the seeding would decide: {order}.")
+        save_history(tournament, settled)
         places = ", ".join(
             f"{history.entrants[e].name} {rank}" for e, rank in zip(seated, ranks, strict=True)
         )
