@@ -101,6 +101,9 @@ registers for `managed_versions` registers here too, or its audit trails would m
 visible_matches: "Hook[[User], Q]" = Hook()
 """A filter for the matches that this user may see although they are not public."""
 
+void_matches: "Hook[[], Q]" = Hook()
+"""A filter for the matches whose results do not count, because of a ruling."""
+
 version_notices: "Hook[[Version], str]" = Hook()
 """What the author should know about this version, such as why it does not play, or an empty string."""
 

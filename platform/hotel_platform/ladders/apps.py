@@ -26,6 +26,7 @@ class LaddersConfig(AppConfig):
         hooks.on_user_deleted.register(receivers.leave_ladders)
         hooks.managing_events.register(receivers.get_managing_events)
         hooks.managed_versions.register(receivers.managed_versions_filter)
+        hooks.void_matches.register(receivers.void_matches_filter)
         hooks.periodic_jobs.extend(periodic.JOBS)
         hooks.fill_slots(self.label, Slot.HEAD, Slot.MATCH, Slot.ORGANISE, Slot.TEAM, Slot.TEAM_INVITATION)
         hooks.fill_slots(self.label, Slot.BOT_TOP, Slot.MY_BOTS, Slot.UPLOAD, Slot.VERSION_TOP)

@@ -15,6 +15,7 @@ from hotel_platform.ladders.models import (
     Ladder,
     MatchPayments,
     Place,
+    Ruling,
     SealedEntry,
     Standing,
     Wakeup,
@@ -117,3 +118,7 @@ def explain_inactive_version(version: Version) -> str:
         f"{version} is not active on {', '.join(ladders)}: {inactive_reason}"
         for inactive_reason, ladders in ladders_by_reason.items()
     )
+
+
+def void_matches_filter() -> Q:
+    return Ruling.objects.void_matches_filter()
