@@ -64,8 +64,9 @@ class Client(httpx.Client):
         self, kind: str, path: str, status: int, files: Any = None, **data: str
     ) -> httpx.Response:
         """Load the form and send it, as a browser does."""
-        self.ask("Page", "GET", path)
+        page = self.ask("Page", "GET", path)
         data["csrfmiddlewaretoken"] = next(c.value or "" for c in self.cookies.jar if "csrf" in c.name)
+        data["form_id"] = page.text.rpartition('name="form_id" value="')[2].partition('"')[0]
         return self.ask(kind, "POST", path, status, data=data, files=files)
 
 
