@@ -38,9 +38,8 @@ TRIAL_SEED: Final = "7a1a17a1a17a1a17a1a17a1a17a1a100"
 """The seed is fixed, so that `hotel check` plays the same game as the platform."""
 
 Name = Annotated[str, msgspec.Meta(min_length=1, max_length=200)]
-SlotSeconds = Annotated[
-    list[Annotated[float, msgspec.Meta(ge=0, le=10**8)]], msgspec.Meta(max_length=MAX_SEATS)
-]
+Seconds = Annotated[float, msgspec.Meta(ge=0, le=10**8)]
+SlotSeconds = Annotated[list[Seconds], msgspec.Meta(max_length=MAX_SEATS)]
 """The slot time that each entrant of a match has used. If it is empty, the job's time is divided equally."""
 
 
@@ -210,6 +209,8 @@ class BuildReport(msgspec.Struct, frozen=True, tag="build"):
     """The digest of the package to run in matches. None if the build failed."""
     run_command: str
     trial: GameReport | None
+    trial_seconds: Seconds = 0.0
+    """How long the bot kept the referee waiting in its trial game."""
 
 
 class MatchReport(msgspec.Struct, frozen=True, tag="match"):
