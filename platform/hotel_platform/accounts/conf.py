@@ -45,11 +45,13 @@ def read_mail_server() -> MailServer | None:
     with suppress(KeyError, ValueError):
         url = urlsplit(value)
         default_port = _DEFAULT_PORTS[url.scheme]
-        if url.hostname:
+        # A bare / ? or # in the password ends the host early, and the user's name is taken for the host.
+        if url.hostname and value.count("@") == url.netloc.count("@"):
             username, password = unquote(url.username or ""), unquote(url.password or "")
             return MailServer(url.scheme, url.hostname, url.port or default_port, username, password, sender)
     raise HotelError(
-        "HOTEL_MAIL_URL must look like smtp+tls://USER:PASSWORD@HOST:587, or start with smtp+ssl:// or smtp://."
+        "HOTEL_MAIL_URL must look like smtp+tls://USER:PASSWORD@HOST:587, or start with smtp+ssl:// or "
+        "smtp://. Percent-encode the user and the password."
     )
 
 
