@@ -19,7 +19,7 @@ Choices = list[tuple[int | str, str]]
 
 
 def _version_choices(versions: Iterable[Version]) -> Choices:
-    return [(version.pk, f"{version} by {version.bot.byline}") for version in versions]
+    return [(version.pk, version.full_name) for version in versions]
 
 
 def _version_field(label: str, choices: Choices, *, required: bool = True) -> forms.Field:

@@ -39,7 +39,8 @@ class ComparisonQuerySet(models.QuerySet["Comparison"]):
         own = Version.objects.owned_by(user)
         of_team = models.Q(new__in=own) & (models.Q(old__in=own) | models.Q(is_against_rival=True))
         mine = self.filter(models.Q(by=user.pk or 0) | of_team)
-        return mine.select_related("new__bot", "old__bot", "ruleset")
+        authors = [f"{side}__bot__{author}" for side in ("new", "old") for author in ("owner", "team")]
+        return mine.select_related(*authors, "ruleset")
 
 
 class Comparison(models.Model):
@@ -79,7 +80,7 @@ class Comparison(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"{self.new} against {self.old}"
+        return f"{self.new.full_name} against {self.old.full_name}"
 
     def get_absolute_url(self) -> str:
         return reverse("comparison", args=[self.pk])

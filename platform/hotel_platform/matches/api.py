@@ -9,7 +9,7 @@ from rest_framework.views import APIView
 
 from hotel_engine import replay_to_dict
 from hotel_platform.core.serializers import RefusalSerializer
-from hotel_platform.matches.filters import GameFilter, MatchFilter
+from hotel_platform.matches.filters import ApiMatchFilter, GameFilter
 from hotel_platform.matches.models import Game, Match
 from hotel_platform.matches.selectors import get_game_or_404, load_logs, load_replay
 from hotel_platform.matches.serializers import GameLogsSerializer, GameSerializer, MatchSerializer
@@ -24,7 +24,7 @@ class _VisibleMatches(generics.GenericAPIView[Match]):
 
 
 class MatchList(_VisibleMatches, generics.ListAPIView[Match]):
-    filterset_class = MatchFilter
+    filterset_class = ApiMatchFilter
 
 
 class MatchDetail(_VisibleMatches, generics.RetrieveAPIView[Match]):

@@ -1,29 +1,82 @@
 """The filters of the match list, on its page and in the API."""
 
-from typing import Final
+import re
+from typing import Any, Final
 
 import django_filters
-from django.db.models import Max
+from django import forms
+from django.db.models import Exists, Max, OuterRef, Q, TextChoices
 from django.http import QueryDict
 
-from hotel_platform.bots.models import Version
+from hotel_platform.bots.models import Version, VersionQuerySet
 from hotel_platform.core.ids import IdFilter
 from hotel_platform.jobs.models import JobState
 from hotel_platform.matches.models import Contest, Entrant, MatchQuerySet
 
 _CONTEST_KINDS: Final = ("ladder", "tournament")
 _MAX_CONTEST_CHOICES: Final = 100
+_FULL_NAME: Final = re.compile(r"(.+?)(?: v([0-9]{1,9}))?(?: by (?:team )?(.+))?", re.IGNORECASE | re.DOTALL)
+
+
+class MatchOutcome(TextChoices):
+    """First place alone, any lower place, or a shared first place."""
+
+    WON = "won"
+    LOST = "lost"
+    DRAWN = "drawn"
+
+
+class _MatchFilterForm(forms.Form):
+    def clean_result(self) -> Any:
+        result = self.cleaned_data["result"]
+        if result and not any(map(self.cleaned_data.get, ("version", "bot", "name"))):
+            raise forms.ValidationError(f"Name a bot, to see the matches that it has {result}.", "no_bot")
+        return result
 
 
 class MatchFilter(django_filters.FilterSet):  # type: ignore[misc]
     status = django_filters.ChoiceFilter(choices=JobState.choices, method="filter_status")
     bot = IdFilter(method=lambda matches, _, pk: matches.of_bot(pk))
-    name = django_filters.CharFilter(method="filter_name", help_text="A bot's name, in any case.")
+    name = django_filters.CharFilter(
+        method="filter_name",
+        max_length=300,
+        help_text="A bot's name. If no bot has it, part of a name, or a name such as `eager v2 by ann`.",
+    )
     version = IdFilter(method=lambda matches, _, pk: matches.of_version(pk))
+    result = django_filters.ChoiceFilter(
+        choices=MatchOutcome.choices,
+        method="filter_result",
+        help_text="For `version`, or else `bot`, or else `name`. Void matches are left out.",
+    )
     ladder = django_filters.CharFilter(method="filter_kind")
     tournament = django_filters.CharFilter(method="filter_kind")
     contest = django_filters.CharFilter(method="filter_contest", help_text="KIND:SLUG, such as ladder:main.")
     faults = django_filters.BooleanFilter(method="filter_faults", help_text="Whether any bot had a fault.")
+
+    class Meta:
+        form = _MatchFilterForm
+
+    def search_versions(self, text: str) -> VersionQuerySet:
+        """Return the versions whose bot's name contains the text, or that it names as pages do."""
+        found = Q(bot__name__icontains=text)
+        if parts := _FULL_NAME.fullmatch(text):
+            name, number, author = parts.groups()
+            named = Q(bot__name__icontains=name) & (Q(number=number) if number else Q())
+            if author:
+                named &= Q(bot__team__name__iexact=author) | Q(
+                    bot__team=None, bot__owner__username__iexact=author
+                )
+            found |= named
+        return Version.objects.filter(found)
+
+    def get_subject(self) -> VersionQuerySet | None:
+        """Return the versions that the list is about, or None if it is about everyone."""
+        given = self.form.cleaned_data
+        if given.get("version"):
+            return Version.objects.filter(pk=given["version"])
+        if given.get("bot"):
+            return Version.objects.filter(bot=given["bot"])
+        return self.search_versions(given["name"]) if given.get("name") else None
 
     def filter_status(self, matches: MatchQuerySet, name: str, state: str) -> MatchQuerySet:
         if state != JobState.DONE:
@@ -31,9 +84,20 @@ class MatchFilter(django_filters.FilterSet):  # type: ignore[misc]
         # Nearly all matches are done. This form lets the database scan from the newest instead of sorting.
         return matches.exclude(job__state__in=[other for other in JobState.values if other != state])
 
-    def filter_name(self, matches: MatchQuerySet, name: str, bot_name: str) -> MatchQuerySet:
-        entrants = Entrant.objects.filter(version__in=Version.objects.filter(bot__name__iexact=bot_name))
+    def filter_name(self, matches: MatchQuerySet, name: str, text: str) -> MatchQuerySet:
+        entrants = Entrant.objects.filter(version__in=self.search_versions(text))
         return matches.filter(pk__in=entrants.values("match"))
+
+    def filter_result(self, matches: MatchQuerySet, name: str, outcome: str) -> MatchQuerySet:
+        at_table = Entrant.objects.filter(match=OuterRef("match")).exclude(pk=OuterRef("pk"))
+        is_shared = Q(Exists(at_table.filter(rank=1)))
+        conditions: dict[str, Q] = {
+            MatchOutcome.WON: Q(rank=1) & ~is_shared,
+            MatchOutcome.LOST: Q(rank__gt=1),
+            MatchOutcome.DRAWN: Q(rank=1) & is_shared,
+        }
+        entrants = Entrant.objects.filter(conditions[outcome], version__in=self.get_subject())
+        return matches.filter(Exists(entrants.filter(match=OuterRef("pk")))).not_void()
 
     def filter_kind(self, matches: MatchQuerySet, kind: str, slug: str) -> MatchQuerySet:
         # The ids are fetched first, so that one contest's matches are read in order from its index.
@@ -46,6 +110,13 @@ class MatchFilter(django_filters.FilterSet):  # type: ignore[misc]
 
     def filter_faults(self, matches: MatchQuerySet, name: str, has_faults: bool) -> MatchQuerySet:
         return matches.with_faults() if has_faults else matches.exclude(entrants__faults__gt=0)
+
+
+class ApiMatchFilter(MatchFilter):
+    def search_versions(self, text: str) -> VersionQuerySet:
+        """A program that asks for `eager` must not get the matches of `eager-2` as well."""
+        exact = Version.objects.filter(bot__name__iexact=text)
+        return exact if exact.exists() else super().search_versions(text)
 
 
 class GameFilter(django_filters.FilterSet):  # type: ignore[misc]

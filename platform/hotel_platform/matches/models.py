@@ -55,11 +55,16 @@ def _is_public() -> models.Q:
     return models.Q(is_held=False) & (models.Q(contest=None) | ~models.Q(contest__in=private))
 
 
+def _is_void() -> models.Q:
+    return models.Q(job__state=JobState.DONE) & reduce(or_, hooks.void_matches.call(), models.Q(pk__in=[]))
+
+
 class MatchQuerySet(models.QuerySet["Match"]):
     def for_display(self) -> Self:
+        """Load what pages and the API show, which includes `is_void`."""
         entrants = Entrant.objects.select_related("version__bot__owner", "version__bot__team")
         rows = self.select_related("job", "contest", "ruleset").defer("ruleset__data")
-        return rows.prefetch_related(models.Prefetch("entrants", entrants))
+        return rows.prefetch_related(models.Prefetch("entrants", entrants)).annotate(is_void=_is_void())
 
     def public(self) -> Self:
         """The matches that anyone may see. Public statistics must use only these."""
@@ -88,6 +93,9 @@ class MatchQuerySet(models.QuerySet["Match"]):
 
     def not_cancelled(self) -> Self:
         return self.exclude(job__state=JobState.CANCELLED)
+
+    def not_void(self) -> Self:
+        return self.exclude(_is_void())
 
     def of_version(self, version_id: int) -> Self:
         return self.filter(pk__in=Entrant.objects.filter(version=version_id).values("match"))

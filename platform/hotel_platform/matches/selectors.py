@@ -30,8 +30,8 @@ def get_game_or_404(pk: int, user: Visitor) -> Game:
     return get_object_or_404(Game.objects.visible_to(user).with_match(), pk=pk)
 
 
-def get_player_names(game: Game) -> list[str]:
-    """Return the bots' names by seat, adding the version and owner where two names are the same."""
+def _get_player_names(game: Game) -> list[str]:
+    """Return a replay file's names: the bots' own, with the version and owner where two are the same."""
     versions = [entrant.version for entrant in game.seated]
     names = [version.bot.name for version in versions]
     return [
@@ -48,7 +48,7 @@ def load_replay(game: Game) -> Replay:
     ruleset, seed = match.ruleset.rules, match.secret_seeds[game.deal]
     faults = [Fault(fault["seat"], fault["step"], FaultKind(fault["kind"])) for fault in game.faults]
     steps = decompress_steps(game.decisions, ruleset, seed, match.seats)
-    replay = Replay.of_steps(ruleset, seed, get_player_names(game), steps, faults)
+    replay = Replay.of_steps(ruleset, seed, _get_player_names(game), steps, faults)
     return replay if game.luck is None else replace(replay, luck=Luck(match.luck_model, tuple(game.luck)))
 
 
@@ -70,10 +70,12 @@ def load_logs(game: Game, user: Visitor) -> list[PrivateLog]:
 def build_viewer_data(game: Game, user: Visitor) -> dict[str, Any]:
     same_deal = game.match.games.filter(deal=game.deal).defer("decisions").order_by("sitting")
     return viewer_data(
-        load_replay(game),
+        replace(load_replay(game), players=tuple(each.version.full_name for each in game.seated)),
         logs=load_logs(game, user),
         rotations=[
-            Rotation(f"{get_player_names(other)[0]} starts", other.get_absolute_url(), current=other == game)
+            Rotation(
+                f"{other.seated[0].version.full_name} starts", other.get_absolute_url(), current=other == game
+            )
             for other in same_deal
         ],
         places=game.places,

@@ -5,16 +5,20 @@ from rest_framework import serializers
 from hotel_engine import FaultKind
 from hotel_platform.core.serializers import PageUrlField
 from hotel_platform.jobs.models import JobState
+from hotel_platform.jobs.serializers import QueuePlaceField
 from hotel_platform.matches.models import Contest, Entrant, Game, Match
 
 
 class PlayerSerializer(serializers.ModelSerializer[Entrant]):
     bot = serializers.IntegerField(source="version.bot_id")
     name = serializers.CharField(source="version.bot.name")
+    number = serializers.IntegerField(source="version.number", help_text="Among the bot's versions.")
+    owner = serializers.CharField(source="version.bot.author_name", allow_null=True)
+    full_name = serializers.CharField(source="version.full_name", help_text="As pages show it.")
 
     class Meta:
         model = Entrant
-        fields = ["version", "bot", "name"]
+        fields = ["version", "bot", "name", "number", "owner", "full_name"]
 
 
 class EntrantSerializer(PlayerSerializer):
@@ -46,6 +50,8 @@ class ContestSerializer(serializers.ModelSerializer[Contest]):
 
 class MatchSerializer(serializers.ModelSerializer[Match]):
     status = serializers.ChoiceField(JobState.choices, source="job.state")
+    queue = QueuePlaceField()
+    is_void = serializers.BooleanField(help_text="Whether a ruling has stopped its result from counting.")
     contest = ContestSerializer(allow_null=True)
     ruleset = serializers.CharField(source="ruleset.name")
     entrants = EntrantSerializer(many=True, help_text="In their order round the table.")
@@ -56,7 +62,7 @@ class MatchSerializer(serializers.ModelSerializer[Match]):
     class Meta:
         model = Match
         fields = [
-            *("id", "status", "contest", "ruleset", "deals", "games_done", "entrants"),
+            *("id", "status", "queue", "is_void", "contest", "ruleset", "deals", "games_done", "entrants"),
             *("luck_model", "is_awaiting_luck", "commitment", "seeds", "created_at", "finished_at", "url"),
         ]
 
@@ -76,13 +82,14 @@ class GameSerializer(serializers.ModelSerializer[Game]):
     luck = serializers.ListField(child=serializers.FloatField(), allow_null=True)
     skill_scores = serializers.ListField(child=serializers.FloatField(), allow_null=True)
     faults = FaultSerializer(many=True)
+    is_void = serializers.BooleanField(source="match.is_void", help_text="Whether its match is void.")
     url = PageUrlField()
 
     class Meta:
         model = Game
         fields = [
             *("id", "match", "deal", "sitting", "players", "places", "points"),
-            *("luck", "skill_scores", "faults", "turns", "url"),
+            *("luck", "skill_scores", "faults", "turns", "is_void", "url"),
         ]
 
 

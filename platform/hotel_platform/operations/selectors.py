@@ -19,7 +19,7 @@ _MAX_RUN: Final = timedelta(minutes=30)
 def get_managed_jobs(user: Visitor) -> JobQuerySet:
     """Return the matches of the user's ladders and tournaments, and the builds of versions entered there."""
     organiser = require_organiser(user)
-    all_jobs = Job.objects.select_related("match__contest", "version__bot")
+    all_jobs = Job.objects.select_related("match__contest", "version__bot__owner", "version__bot__team")
     if organiser.is_superuser:
         return all_jobs
     seasons = Season.objects.filter(ladder__in=Ladder.objects.run_by(organiser))

@@ -11,10 +11,14 @@ from hotel_platform.core.errors import ConflictError
 from hotel_platform.matches.models import Game, Match
 from hotel_platform.matches.selectors import load_replay
 from hotel_platform.tournaments.models import State
-from hotel_platform.tournaments.selectors.scoreboard import Scoreboard, StandingRow
+from hotel_platform.tournaments.selectors.scoreboard import Player, Scoreboard, StandingRow
 from hotel_scoring.tournaments import MatchProof, archive_chunks
 
 _LEAGUE_COLUMNS = ("played", "points", "average", "tie_break", "game_ratio")
+_RESULT_COLUMNS = (
+    *("round", "table", "stage", "bot", "owner", "rank", "games_won", "games"),
+    *("decided_by", "within_luck", "shared_owner", "ruling", "version"),
+)
 
 
 def export_standings(board: Scoreboard) -> StreamingHttpResponse:
@@ -30,19 +34,39 @@ def _to_cells(row: StandingRow) -> list[object]:
 
 
 def export_results(board: Scoreboard) -> StreamingHttpResponse:
-    """A row for each entrant at each table."""
-    header = ["round", "table", "stage", "bot", "owner", "rank", "games_won", "games"]
-    header += ["decided_by", "within_luck", "shared_owner", "ruling"]
+    """A row for each entrant at each table, and for each bye."""
     rows = (
-        [
-            *(table.round, table.number, table.outcome.table.stage),
-            *(seat.player.name, seat.player.entry.bot.author, seat.rank, seat.points, table.outcome.games),
-            *(table.outcome.decided_by, int(table.within_luck), int(table.shared_owner), table.ruling),
-        ]
-        for table in board.all_tables()
-        for seat in table.ranking
+        [cells.get(column) for column in _RESULT_COLUMNS]
+        for number in board.round_numbers
+        for cells in _iter_round(board, number)
     )
-    return csv_response(f"{board.tournament.slug}-results.csv", header, rows)
+    return csv_response(f"{board.tournament.slug}-results.csv", _RESULT_COLUMNS, rows)
+
+
+def _iter_round(board: Scoreboard, number: int) -> Iterator[dict[str, object]]:
+    def identify(player: Player) -> dict[str, object]:
+        entry = player.entry
+        version = entry.version and entry.version.number
+        return {"round": number, "bot": player.name, "owner": entry.bot.author, "version": version}
+
+    tables = board.tables(number)
+    for table in tables:
+        outcome = table.outcome
+        for seat in table.ranking:
+            yield identify(seat.player) | {
+                "table": table.number,
+                "stage": outcome.table.stage,
+                "rank": seat.rank,
+                "games_won": seat.points,
+                "games": outcome.games,
+                "decided_by": outcome.decided_by,
+                "within_luck": int(table.within_luck),
+                "shared_owner": int(table.shared_owner),
+                "ruling": table.ruling,
+            }
+    bye = {"stage": tables[0].outcome.table.stage, "decided_by": "bye"}
+    for player in board.byes(number):
+        yield identify(player) | bye | dict.fromkeys(["games", "within_luck", "shared_owner"], 0)
 
 
 def count_archived_games(board: Scoreboard) -> int:

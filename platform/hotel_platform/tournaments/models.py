@@ -198,9 +198,14 @@ class Tournament(models.Model):
         return self.held_from is not None and number >= self.held_from
 
     @property
+    def is_holding_back(self) -> bool:
+        """Whether a round whose results are secret has begun."""
+        return self.is_round_held(self.paired)
+
+    @property
     def public_state(self) -> State:
         """Hides the end while results are held, since it would leak the number of rounds and ties."""
-        secretly_over = self.state == State.FINISHED and self.is_round_held(self.paired)
+        secretly_over = self.state == State.FINISHED and self.is_holding_back
         return State.RUNNING if secretly_over else State(self.state)
 
 
@@ -216,7 +221,7 @@ class Invitation(models.Model):
 
 class EntryQuerySet(models.QuerySet["Entry"]):
     def for_display(self) -> Self:
-        return self.select_related("bot__owner", "bot__team", "version")
+        return self.select_related("bot__owner", "bot__team", "version__bot__owner", "version__bot__team")
 
     def authored_by(self, user: Visitor) -> Self:
         """The entries of the user's bots. From the deadline on, the teammates of that moment count."""
@@ -268,6 +273,11 @@ class Entry(models.Model):
 
     def __str__(self) -> str:
         return str(self.bot)
+
+    @property
+    def full_name(self) -> str:
+        """It has no version number until the deadline has chosen one."""
+        return (self.version or self.bot).full_name
 
     @property
     def has_open_extension(self) -> bool:

@@ -77,7 +77,9 @@ def _render_entrants(request: HttpRequest, tournament: Tournament) -> HttpRespon
         context["exited"] = [player.entry.pk for player in board.exited_players] if board else []
         context["receipts"] = build_receipts(tournament, entries.authored_by(request.user))
         context["owned"] = list(bots.values_list("pk", flat=True))
-        context["own_bots"] = bots.exclude(tournament_entries__tournament=tournament).order_by("name")
+        context["own_bots"] = (
+            bots.with_people().exclude(tournament_entries__tournament=tournament).order_by("name")
+        )
         context["admission_error"] = get_admission_error(tournament, request.user)
     return render_tab(request, "entrants", board or tournament, **context)
 

@@ -6,9 +6,10 @@ from django import template
 from django.urls import reverse
 
 from hotel_engine import FaultKind
-from hotel_platform.bots.models import Version
+from hotel_platform.bots.models import Bot, Version
 from hotel_platform.insights.models import Habits
 from hotel_platform.insights.tallies import Tally
+from hotel_platform.ladders.models import Entry, Season
 from hotel_platform.matches.models import Game
 
 register = template.Library()
@@ -36,6 +37,16 @@ class _FaultRow:
     count: int
     share: float
     links: list[tuple[str, str]]
+
+
+@register.simple_tag
+def playing_version(bot: Bot) -> Version | None:
+    """The version that plays on the bot's first ladder, or else the one that would be entered."""
+    entries = Entry.objects.filter(version__bot=bot, season__in=Season.objects.running())
+    if entry := entries.select_related("version").order_by("season__ladder").first():
+        return entry.version
+    kept = bot.places.filter(is_active=True).exclude(version=None).order_by("ladder").first()
+    return kept.version if kept else bot.current
 
 
 @register.inclusion_tag("insights/habits.html")

@@ -125,6 +125,21 @@ class Ruling(models.Model):
     def __str__(self) -> str:
         return f"Match {self.match_id} is void" if self.match_id else f"{self.version} is disqualified"
 
+    @property
+    def title(self) -> str:
+        """For pages. Unlike `str`, it names the version's author, so it must not be stored."""
+        return f"{self.version.full_name} is disqualified" if self.version else str(self)
+
+    @property
+    def can_be_lifted(self) -> bool:
+        """A closed season's ratings never change, so its void matches stay void."""
+        return self.lifted_at is None and not (self.match_id and self.season.is_closed)
+
+    @property
+    def predates_close(self) -> bool:
+        """Whether its season has closed with it in force, so that lifting it changes only later seasons."""
+        return self.season.closed_at is not None and self.created_at <= self.season.closed_at
+
 
 class MatchPayments(models.Model):
     """What a match's entrants paid each other at auction, stored for the feeder report."""

@@ -10,7 +10,7 @@ from typing import Final
 
 from django.db.models import F, Q
 
-from hotel_platform.bots.models import Bot
+from hotel_platform.bots.models import Bot, Version
 from hotel_platform.ladders.models import Season
 
 _ANCHORS: Final = 32
@@ -33,7 +33,8 @@ class RatingPoint:
 class ChartLine:
     """One bot's line, as SVG coordinates in percent of the plot area."""
 
-    bot: Bot
+    version: Version
+    """The one at its last point."""
     last: RatingPoint
     points: str
     band: str
@@ -105,11 +106,11 @@ def _get_shift(cells: Iterable[Cell], target: Mapping[float, Cell]) -> float:
 
 def build_chart(season: Season, bots: Sequence[Bot]) -> Chart | None:
     """Return None if no bot has enough history for a line."""
-    histories = zip(bots, get_rating_history(season, [bot.pk for bot in bots]), strict=True)
-    drawn = [(bot, points) for bot, points in histories if len(points) > 1]
+    drawn = [points for points in get_rating_history(season, [bot.pk for bot in bots]) if len(points) > 1]
     if not drawn:
         return None
-    all_points = [point for _, points in drawn for point in points]
+    versions = Version.objects.for_display().in_bulk([points[-1].version for points in drawn])
+    all_points = [point for points in drawn for point in points]
     first, last = min(point.matches for point in all_points), max(point.matches for point in all_points)
     # Early intervals are so wide that they would flatten the lines, so only the latest has to fit.
     heights = [point.rating for point in all_points]
@@ -124,11 +125,11 @@ def build_chart(season: Season, bots: Sequence[Bot]) -> Chart | None:
     def y(rating: float) -> str:
         return f"{min(100, max(0, 100 * (top - rating) / (top - bottom))):.1f}"
 
-    def line(bot: Bot, points: list[RatingPoint]) -> ChartLine:
+    def line(points: list[RatingPoint]) -> ChartLine:
         outline = [(point, point.high) for point in points] + [(point, point.low) for point in points[::-1]]
         changes = [new for old, new in pairwise(points) if new.version != old.version]
         return ChartLine(
-            bot,
+            versions[points[-1].version],
             points[-1],
             " ".join(f"{x(point)},{y(point.rating)}" for point in points),
             " ".join(f"{x(point)},{y(rating)}" for point, rating in outline),
@@ -136,7 +137,7 @@ def build_chart(season: Season, bots: Sequence[Bot]) -> Chart | None:
         )
 
     ticks = [(rating, y(rating)) for rating in range(bottom, top + 1, step)]
-    return Chart([line(bot, points) for bot, points in drawn], ticks, first, last)
+    return Chart([line(points) for points in drawn], ticks, first, last)
 
 
 def _choose_tick_step(span: float) -> int:

@@ -8,7 +8,7 @@ from hotel_platform.accounts.models import Visitor
 from hotel_platform.bots.models import Bot, BotQuerySet
 from hotel_platform.core.errors import RefusedError
 from hotel_platform.jobs.models import Job, JobQuerySet, JobState
-from hotel_platform.ladders.models import MAIN_SLUG, Ladder, Season
+from hotel_platform.ladders.models import MAIN_SLUG, Extension, Ladder, Ruling, Season
 from hotel_platform.matches.models import Contest, Entrant
 from hotel_platform.teams.models import Membership
 
@@ -68,8 +68,18 @@ def get_admitted_bots(ladder: Ladder) -> BotQuerySet:
 
 
 def get_joinable_bots(ladder: Ladder, user: Visitor) -> BotQuerySet:
-    """Return the user's working bots that may enter the ladder and are not active on it."""
+    """Return the user's working bots that may enter the ladder now, and are not active on it."""
+    season, bots = ladder.latest_season(), get_admitted_bots(ladder).owned_by(user).exclude(current=None)
+    if season.is_frozen:
+        extended = Extension.objects.filter(season__ladder=ladder, has_ended=False)
+        bots = bots.filter(
+            Q(team__in=extended.values("team")) | Q(team=None, owner__in=extended.values("user"))
+        )
     placed = ladder.places.filter(is_active=True).values("bot")
+    disqualified = Ruling.objects.in_force(season).exclude(version=None).values("version")
     return (
-        get_admitted_bots(ladder).owned_by(user).exclude(current=None).exclude(pk__in=placed).order_by("name")
+        bots.exclude(pk__in=placed)
+        .exclude(current__in=disqualified)
+        .select_related("owner", "team")
+        .order_by("name")
     )

@@ -23,6 +23,13 @@ def chance(share: float) -> str:
     return "<1%" if share < 0.01 else ">99%" if share > 0.99 else f"{share:.0%}"
 
 
+@register.filter
+def can_be_disqualified_in(version: Version, season: Season) -> bool:
+    """For a running season. After the close, the Manage page offers it."""
+    is_ruled = Ruling.objects.affecting(season).filter(version=version).exists()
+    return not season.is_closed and not is_ruled and version.bot.places.filter(ladder=season.ladder).exists()
+
+
 @register.inclusion_tag("ladders/leaderboard.html", takes_context=True)
 def leaderboard(context: template.Context, standings: Iterable[Standing]) -> dict[str, object]:
     standings = list(standings)
@@ -64,7 +71,8 @@ def active_entries(user: Visitor) -> Iterable[Entry]:
     own = Entry.objects.filter(
         version__bot__in=Bot.objects.owned_by(user), season__in=Season.objects.running()
     )
-    return own.select_related("season__ladder", "version__bot").order_by("season__ladder", "pk")
+    shown = own.select_related("season__ladder", "version__bot__owner", "version__bot__team")
+    return shown.order_by("season__ladder", "pk")
 
 
 @register.simple_tag

@@ -1,9 +1,9 @@
 """Lays out the boxes and lines of a bracket, and renders them as SVG."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Final
-from uuid import UUID
 
 from django.template.loader import render_to_string
 
@@ -13,7 +13,7 @@ from hotel_scoring.tournaments import Node, Side
 
 _BOX_WIDTH: Final = 204
 _GAP: Final = 36
-_ROW_HEIGHT: Final = 26
+_ROW_HEIGHT: Final = 36
 _NOTE_HEIGHT: Final = 24
 _TOP_MARGIN: Final = 40
 _LAST_ROUNDS: Final = ("Final", "Semi-finals", "Quarter-finals")
@@ -147,9 +147,11 @@ class BracketLayout:
 
 def get_bracket_layout(board: Scoreboard, first: int) -> BracketLayout:
     """Cached until the tournament changes, because a bracket of 500 entrants is slow to draw."""
-    return _build_layout(board.tournament, board.tournament.stamp, board.peek, first)
+    # Deleting an account changes a name, and not the tournament.
+    names = tuple(player.entry.full_name for player in board.players)
+    return _build_layout(board.tournament, (board.tournament.stamp, names), board.peek, first)
 
 
 @lru_cache(maxsize=16)
-def _build_layout(tournament: Tournament, stamp: UUID, peek: bool, first: int) -> BracketLayout:
+def _build_layout(tournament: Tournament, cache_key: Hashable, peek: bool, first: int) -> BracketLayout:
     return BracketLayout(Scoreboard(tournament, peek=peek), first)

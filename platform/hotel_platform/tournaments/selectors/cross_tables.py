@@ -77,7 +77,7 @@ def _find_tables_between(board: Scoreboard, some: set[int], others: set[int]) ->
 
 def _build_result(table: TableResult, own: int, others: list[int]) -> CellResult:
     seat, opponents = table.seats[own], [table.seats[other] for other in others]
-    names = ", ".join(each.player.name for each in opponents)
+    names = ", ".join(each.player.entry.full_name for each in opponents)
     if seat.rank is None:
         return CellResult(table, "…", "open", names, within_luck=False)
     ranks = [each.rank or 0 for each in opponents]

@@ -1,6 +1,5 @@
 """The results that a user may see. Every page, API route and export reads them through `Scoreboard`."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from uuid import UUID
@@ -42,6 +41,7 @@ def _get_results(tournament: Tournament, stamp: UUID, held_from: int | None) -> 
 class Player:
     entry: Entry
     name: str
+    """As stored at the start, for the API, exports and the archive. Pages show `entry.full_name`."""
     exit: rules.Exit | None
 
     @cached_property
@@ -169,10 +169,6 @@ class Scoreboard:
 
     def tables(self, number: int) -> list[TableResult]:
         return [self.table(number, index) for index in range(len(self.history.rounds[number - 1].tables))]
-
-    def all_tables(self) -> Iterator[TableResult]:
-        for number in self.round_numbers:
-            yield from self.tables(number)
 
     def fixtures(self, number: int) -> QuerySet[Fixture]:
         """Empty for a held round, where a second match would leak a tie."""

@@ -113,7 +113,7 @@ def restore_deadline(tournament: Tournament, deadline: datetime, by: Visitor | N
 
 
 def list_versions(versions: Sequence[Version], *, authors: bool = False) -> str:
-    return ", ".join(f"{each} by {each.bot.byline}" if authors else str(each) for each in versions)
+    return ", ".join(each.full_name if authors else str(each) for each in versions)
 
 
 def _seal(tournament: Tournament, deadline: datetime) -> None:
