@@ -162,6 +162,7 @@ class Version(models.Model):
     job = models.OneToOneField(Job, models.PROTECT, null=True, related_name="version")
     is_ready = models.BooleanField(default=False)
     failure = models.TextField(blank=True)
+    trial_seconds = models.FloatField(default=0, help_text="How long it took over its trial game.")
     created_at = models.DateTimeField(auto_now_add=True)
     submitted_at = models.DateTimeField(
         default=timezone.now, help_text="When this content was last uploaded."
