@@ -10,7 +10,8 @@ from hotel_platform.core import audit
 class UserManager(auth.UserManager["User"]):
     def get_by_natural_key(self, username: str | None) -> "User":
         """Ignore case, because phones capitalise the first letter that is typed."""
-        return self.get(username__iexact=username)
+        renamed = self.exclude(former_username="").filter(former_username__iexact=username or "")
+        return self.filter(username__iexact=username).first() or renamed.get()
 
     @transaction.atomic
     def create_superuser(self, *args: Any, **fields: Any) -> "User":
@@ -28,11 +29,19 @@ class User(auth.AbstractUser):
     """`is_superuser` marks the arena's operator. A deleted account keeps its row, anonymous and inactive."""
 
     is_organiser = models.BooleanField(default=False)
+    former_username = models.CharField(
+        max_length=150, blank=True, db_default="", help_text="It still logs in, but is never shown in public."
+    )
 
     objects: ClassVar[UserManager] = UserManager()
 
     class Meta:
         constraints = [models.UniqueConstraint(Lower("username"), name="one_user_per_name")]
+
+    @property
+    def login_names(self) -> list[str]:
+        """The names that log in to this account, in lower case."""
+        return [name.lower() for name in (self.username, self.former_username) if name]
 
 
 Visitor = User | auth.AnonymousUser

@@ -69,7 +69,7 @@ def use_password_link(link: PasswordLink, password: str) -> User:
         if not PasswordLink.objects.filter(pk=link.pk).delete()[0]:
             raise ConflictError(_INVALID_LINK)
         _store_password(user)
-        AccessAttempt.objects.filter(username=user.username.lower()).delete()
+        AccessAttempt.objects.filter(username__in=user.login_names).delete()
         if is_reset:
             AuthToken.objects.filter(user=user).delete()
     return user
