@@ -1,14 +1,12 @@
 """Why a student's bot does not play on a ladder."""
 
-from collections import Counter
 from datetime import datetime
 
 from hotel_platform.bots.models import Bot, BotQuerySet, Version
 from hotel_platform.classes.models import Stage
 from hotel_platform.classes.selectors.rows import Status
-from hotel_platform.ladders.models import Ladder, Place, Ruling, Season
+from hotel_platform.ladders.models import Absence, Ladder, Ruling, Season
 from hotel_platform.ladders.selectors.ladders import get_admitted_bots
-from hotel_platform.ladders.selectors.places import get_active_places
 
 
 class Places:
@@ -18,8 +16,6 @@ class Places:
         self._ladder = ladder
         self._places = {place.bot_id: place for place in ladder.places.filter(bot__in=bots)}
         self._admitted = set(get_admitted_bots(ladder).filter(pk__in=bots).values_list("pk", flat=True))
-        self._in_use = set(Place.objects.filter(bot__in=bots, is_active=True).values_list("bot", flat=True))
-        self._held = Counter(person for place in get_active_places(ladder) for person in place.people)
 
     def get_chosen_version(self, bot: Bot) -> int | None:
         """Return the id of the version that plays if the bot is entered."""
@@ -36,9 +32,7 @@ class Places:
             return None if is_coming else Status(Stage.NOT_ENTERED, f"{bot} has not joined {ladder}.")
         if place.is_active:
             return None
-        # A place does not store why it is inactive. Withdrawing from the last ladder clears `on_ladder`.
-        has_no_room = any(self._held[person] >= ladder.bots_per_owner for person in bot.people)
-        if bot.on_ladder and (has_no_room or bot.pk not in self._in_use):
+        if place.absence != Absence.WITHDRAWN:
             return Status(Stage.DISPLACED, f"Another bot of one of its authors took the place of {bot}.")
         return Status(Stage.WITHDRAWN, f"{bot} was withdrawn from {ladder}.")
 
