@@ -4,6 +4,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
+from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import generics
@@ -16,15 +17,17 @@ from rest_framework.views import APIView
 from hotel_platform.accounts.permissions import require_user
 from hotel_platform.classes import exports, serializers
 from hotel_platform.classes.models import Classroom, Member
-from hotel_platform.classes.roster.parser import parse_roster
+from hotel_platform.classes.roster.parser import Choices, parse_roster
+from hotel_platform.classes.roster.plan import plan_enrolment
 from hotel_platform.classes.selectors.classes import (
+    get_exposed_members,
     get_never_logged_in,
     get_own_class,
     get_unrecorded_members,
 )
 from hotel_platform.classes.selectors.reports import get_requested_report
-from hotel_platform.classes.services import membership
-from hotel_platform.classes.services.enrolment import enrol, plan_enrolment
+from hotel_platform.classes.services import details, membership
+from hotel_platform.classes.services.enrolment import enrol
 from hotel_platform.classes.services.record import add_to_record
 from hotel_platform.core.downloads import DownloadView
 from hotel_platform.core.errors import RefusedError
@@ -85,6 +88,54 @@ class MemberList(generics.GenericAPIView[Any]):
         return self.get_paginated_response(data)
 
 
+class MemberDetail(APIView):
+    permission_classes = [IsAuthenticated]
+
+    @extend_schema(responses=serializers.MemberDetailsSerializer)
+    def get(self, request: Request, pk: int, member: int) -> Response:
+        """A member's name, student id and email address."""
+        student = get_object_or_404(get_own_class(request, pk).members, pk=member)
+        return Response(serializers.MemberDetailsSerializer(student).data)
+
+    @extend_schema(
+        request=serializers.MemberChangeSerializer,
+        responses={200: serializers.MemberDetailsSerializer, "4XX": RefusalSerializer},
+    )
+    def patch(self, request: Request, pk: int, member: int) -> Response:
+        """Correct them, in the class and in its sealed records. The account is not changed."""
+        student = get_object_or_404(get_own_class(request, pk).members, pk=member)
+        current = serializers.MemberDetailsSerializer(student).data
+        changes = validate_api_data(serializers.MemberChangeSerializer, request, changing=current)
+        details.edit_member(student, changes, by=require_user(request))
+        return Response(serializers.MemberDetailsSerializer(student).data)
+
+
+class ExposedMemberList(generics.GenericAPIView[Member]):
+    permission_classes = [IsAuthenticated]
+    queryset = Member.objects.none()
+    serializer_class = serializers.MemberDetailsSerializer
+    page_order = "id"
+
+    @extend_schema(responses=serializers.MemberDetailsSerializer(many=True))
+    def get(self, request: Request, pk: int) -> Response:
+        """The members whose public username gives away their address or student number."""
+        classroom = get_own_class(request, pk)
+        exposed = classroom.members.filter(pk__in=[each.pk for each in get_exposed_members(classroom)])
+        page = self.paginate_queryset(exposed.select_related("user"))
+        return self.get_paginated_response(self.get_serializer(page, many=True).data)
+
+    @extend_schema(
+        request=serializers.UsernamesWantedSerializer,
+        responses={200: serializers.UsernamesReplacedSerializer, "4XX": RefusalSerializer},
+    )
+    def post(self, request: Request, pk: int) -> Response:
+        """Replace those usernames. The old ones still log in."""
+        classroom = get_own_class(request, pk)
+        ids = validate_api_data(serializers.UsernamesWantedSerializer, request).get("members")
+        replaced = details.replace_usernames(classroom, ids, by=require_user(request))
+        return Response(serializers.UsernamesReplacedSerializer({"replaced": replaced}).data)
+
+
 class LateMemberList(generics.GenericAPIView[Member]):
     permission_classes = [IsAuthenticated]
     queryset = Member.objects.none()
@@ -120,13 +171,18 @@ class RosterImport(APIView):
         responses={200: serializers.RosterReportSerializer, "4XX": RefusalSerializer},
     )
     def post(self, request: Request, pk: int) -> Response:
-        """Preview a CSV roster. With `apply`, import all of it or none, and return the new `links`."""
+        """Preview a roster. With `apply`, import all of it or none, and return the new `links`."""
         classroom, form = get_own_class(request, pk), serializers.RosterSerializer(data=request.data)
         form.is_valid(raise_exception=True)
-        roster = parse_roster(form.validated_data["roster"].read(), form.validated_data["encoding"])
+        fields = form.validated_data
+        roster = parse_roster(fields["roster"].read(), fields["encoding"], Choices.from_fields(fields))
         plan = plan_enrolment(classroom, roster.students)
-        links = enrol(classroom, plan, by=require_user(request)) if form.validated_data["apply"] else []
-        report = {"lines": plan, "encoding": roster.encoding, "notes": roster.notes, "links": links}
+        links = (
+            enrol(classroom, plan, by=require_user(request), skip=fields.get("skip", ()))
+            if fields["apply"]
+            else []
+        )
+        report = {"roster": roster, "lines": plan, "links": links}
         return Response(serializers.RosterReportSerializer(report).data)
 
 

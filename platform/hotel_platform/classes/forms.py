@@ -1,9 +1,25 @@
+import re
 from typing import Any
+from urllib.parse import urlencode
 
 from django import forms
+from django.http import QueryDict
 
-from hotel_platform.classes.models import MAX_NAME_LENGTH, Classroom
+from hotel_platform.classes.models import MAX_ID_LENGTH, MAX_NAME_LENGTH, Classroom
+from hotel_platform.classes.roster.cells import clean_text
+from hotel_platform.classes.roster.columns import NO_COLUMN, Column
 from hotel_platform.classes.roster.encoding import ENCODINGS
+from hotel_platform.classes.roster.parser import Choices, Layout
+from hotel_platform.classes.roster.tables import MAX_BYTES
+from hotel_platform.core.errors import RefusedError
+from hotel_platform.core.file_fields import KeptFileField, KeptFileInput
+
+
+class _DetailField(forms.CharField):
+    """One line of printable text, as a roster's cell is."""
+
+    def to_python(self, value: Any) -> str:
+        return clean_text(super().to_python(value) or "")
 
 
 class ClassForm(forms.Form):
@@ -46,15 +62,29 @@ class LateMembersForm(forms.Form):
 
 
 class JoinForm(ConsentForm):
-    name = forms.CharField(
+    name = _DetailField(
         label="Your full name", max_length=MAX_NAME_LENGTH, help_text="Only the class's organisers see it."
     )
     field_order = ["name", "allows_reset"]
 
 
+class MemberForm(forms.Form):
+    name = _DetailField(label="Full name", max_length=MAX_NAME_LENGTH, required=False)
+    student_id = _DetailField(label="Student id", max_length=MAX_ID_LENGTH, required=False)
+    email = forms.EmailField(
+        label="Email address",
+        max_length=254,
+        required=False,
+        help_text="For your records and mail merges. The arena never sends mail to it.",
+    )
+
+
 class RosterForm(forms.Form):
-    roster = forms.FileField(
-        label="CSV file", required=False, widget=forms.FileInput({"accept": ".csv,.tsv,.txt"})
+    roster = KeptFileField(
+        max_kept_bytes=MAX_BYTES // 2,
+        label="CSV file or workbook",
+        required=False,
+        widget=KeptFileInput({"accept": ".csv,.tsv,.txt,.xlsx,.xls,.ods"}),
     )
     pasted = forms.CharField(
         label="Or paste the cells, with their header", required=False, widget=forms.Textarea({"rows": 5})
@@ -70,3 +100,52 @@ class RosterForm(forms.Form):
         """The roster's bytes, and their encoding if it is known."""
         file, encoding = self.cleaned_data["roster"], self.cleaned_data["encoding"]
         return (file.read(), encoding) if file else (self.cleaned_data["pasted"].encode(), "utf-8")
+
+
+class ChoicesForm(forms.Form):
+    """The preview's fields that say how to read the file. A blank one is detected."""
+
+    header_line = forms.IntegerField(
+        label="Header on line", min_value=0, required=False, help_text="0 if there is none."
+    )
+
+    def __init__(self, data: QueryDict) -> None:
+        super().__init__(data)
+        self._new_lines = [
+            int(text) for text in data.getlist("new_lines") if re.fullmatch("[0-9]{1,9}", text)
+        ]
+        for column in Column:
+            label = column.replace("_", " ").capitalize()
+            self.fields[f"{column}_column"] = forms.CharField(
+                label=label, required=False, widget=forms.Select
+            )
+
+    def read(self) -> Choices:
+        if not self.is_valid():
+            raise RefusedError(
+                "The header's line is a whole number from 0, and each column is one of those listed."
+            )
+        return Choices.from_fields(self.cleaned_data | {"new_lines": self._new_lines})
+
+    def to_query(self) -> str:
+        """A query string from which an equal form can be made."""
+        return urlencode(
+            {field.name: field.data or "" for field in self} | {"new_lines": self._new_lines}, True
+        )
+
+    def offer(self, layout: Layout) -> None:
+        """List the file's columns in each select, and say what was detected."""
+        self.fields["header_line"].widget.attrs["placeholder"] = f"{layout.header_line} (detected)"
+        names = [heading[:40] or f"Column {number}" for number, heading in enumerate(layout.headings, 1)]
+        options = [
+            (str(number), f"{name}: {example[:30]}" if example else name)
+            for number, (name, example) in enumerate(zip(names, layout.examples, strict=True), 1)
+        ]
+        for column in Column:
+            field = self[f"{column}_column"]
+            found = f"{names[layout.columns[column]]} (detected)" if column in layout.columns else "Not found"
+            field.field.widget.choices = [
+                ("", "Detect" if field.data else found),
+                (NO_COLUMN, "None"),
+                *options,
+            ]

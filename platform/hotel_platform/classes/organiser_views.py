@@ -1,40 +1,31 @@
-"""An organiser's pages: managing a class, importing its roster, and downloading its work."""
+"""An organiser's pages: managing a class and its members, and downloading its work."""
 
-import base64
-from collections import Counter
-
-import msgspec
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.core import signing
+from django.forms import model_to_dict
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from hotel_platform.accounts.forms import OrganiserForm
 from hotel_platform.accounts.permissions import require_organiser, require_user
 from hotel_platform.classes import exports
-from hotel_platform.classes.forms import ClassForm, LateMembersForm, RosterForm
-from hotel_platform.classes.models import Classroom
-from hotel_platform.classes.roster.encoding import ENCODINGS
-from hotel_platform.classes.roster.parser import MAX_BYTES, parse_roster
+from hotel_platform.classes.forms import ClassForm, LateMembersForm, MemberForm
 from hotel_platform.classes.selectors.classes import (
+    get_exposed_members,
     get_never_logged_in,
     get_own_class,
     get_unrecorded_members,
 )
 from hotel_platform.classes.selectors.reports import get_requested_report
-from hotel_platform.classes.services import membership
-from hotel_platform.classes.services.enrolment import PlannedLine, enrol, plan_enrolment
+from hotel_platform.classes.services import details, membership
 from hotel_platform.classes.services.record import add_to_record
 from hotel_platform.core.errors import RefusedError
-from hotel_platform.core.middleware import accepts_body
 from hotel_platform.core.validation import get_post_data
 from hotel_platform.ladders.models import Ladder
-
-_PREVIEW_SECONDS = 24 * 3600
 
 
 @login_required
@@ -51,6 +42,7 @@ def overview(request: HttpRequest, pk: int) -> HttpResponse:
     report = get_requested_report(request, pk)
     classroom, season, rows = report.classroom, report.season, report.get_rows()
     members = list(classroom.members.select_related("user").order_by("pk"))
+    exposed = get_exposed_members(classroom)
     behind = [row for row in rows if not row.is_working]
     context = {
         "class": classroom,
@@ -68,6 +60,8 @@ def overview(request: HttpRequest, pk: int) -> HttpResponse:
         "logged_in": sum(each.has_joined and each.user.last_login is not None for each in members),
         "awaiting": sum(each.can_receive_link and each.user.last_login is None for each in members),
         "unrecorded": get_unrecorded_members(classroom, season),
+        "exposed": exposed,
+        "replaceable": [each for each in exposed if each.can_receive_link],
         "erasable": [each for each in members if each.has_joined and each.keep_days is None],
     }
     return render(request, "classes/overview.html", context)
@@ -137,6 +131,31 @@ def change_code(request: HttpRequest, pk: int) -> HttpResponse:
     return redirect(classroom)
 
 
+@never_cache
+@login_required
+def edit_member(request: HttpRequest, pk: int, member: int) -> HttpResponse:
+    classroom = get_own_class(request, pk)
+    student = get_object_or_404(classroom.members, pk=member)
+    form = MemberForm(get_post_data(request), initial=model_to_dict(student))
+    if form.is_valid():
+        try:
+            details.edit_member(student, form.cleaned_data, by=require_user(request))
+            messages.success(request, f"Saved the details of {student}.")
+            return redirect(classroom)
+        except RefusedError as error:
+            form.add_error(None, str(error))
+    return render(request, "classes/member.html", {"class": classroom, "member": student, "form": form})
+
+
+@require_POST
+@login_required
+def replace_usernames(request: HttpRequest, pk: int) -> HttpResponse:
+    classroom = get_own_class(request, pk)
+    count = len(details.replace_usernames(classroom, None, by=require_user(request)))
+    messages.success(request, f"Replaced {count} username{pluralize(count)}. The old ones still log in.")
+    return redirect(classroom)
+
+
 @require_POST
 @login_required
 def remove_member(request: HttpRequest, pk: int, member: int) -> HttpResponse:
@@ -175,72 +194,3 @@ def results(request: HttpRequest, pk: int) -> StreamingHttpResponse:
 @login_required
 def sources(request: HttpRequest, pk: int) -> StreamingHttpResponse:
     return exports.export_sources(get_requested_report(request, pk), by=require_user(request))
-
-
-def get_upload_limit() -> int:
-    return MAX_BYTES + 64 * 1024
-
-
-@accepts_body(get_upload_limit)
-@never_cache
-@login_required
-def upload_roster(request: HttpRequest, pk: int) -> HttpResponse:
-    classroom = get_own_class(request, pk)
-    form = RosterForm(get_post_data(request), request.FILES or None)
-    if form.is_valid():
-        try:
-            return _render_preview(request, classroom, *form.read())
-        except RefusedError as error:
-            form.add_error(None, str(error))
-    return render(request, "classes/roster.html", {"class": classroom, "form": form})
-
-
-def _render_preview(
-    request: HttpRequest, classroom: Classroom, data: bytes, encoding: str, error: str = ""
-) -> HttpResponse:
-    roster = parse_roster(data, encoding)
-    plan = plan_enrolment(classroom, roster.students)
-    context = {
-        "class": classroom,
-        "roster": roster,
-        "plan": plan,
-        "counts": dict(Counter(line.outcome.value for line in plan)),
-        "encodings": ENCODINGS,
-        "encoding_error": error,
-        "skipped": request.POST.getlist("skip"),
-        # The page carries the file and the plan, so that nothing is stored until the organiser confirms.
-        "content": base64.urlsafe_b64encode(data).decode(),
-        "signed": signing.dumps(msgspec.to_builtins(plan), salt=_get_salt(classroom), compress=True),
-    }
-    return render(request, "classes/preview.html", context)
-
-
-@accepts_body(lambda: 2 * get_upload_limit())  # The form holds the file in base64, and the plan.
-@never_cache
-@require_POST
-@login_required
-def confirm_roster(request: HttpRequest, pk: int) -> HttpResponse:
-    """Import the previewed plan. If the encoding was changed, show a new preview instead."""
-    classroom, form = get_own_class(request, pk), request.POST
-    try:
-        signed = signing.loads(form.get("plan", ""), salt=_get_salt(classroom), max_age=_PREVIEW_SECONDS)
-        data = base64.urlsafe_b64decode(form.get("content", ""))
-    except (signing.BadSignature, ValueError):
-        raise RefusedError("This preview is out of date. Upload the roster again.") from None
-    encoding, previewed = form.get("encoding", ""), form.get("previewed_encoding", "")
-    if "reread" in form or encoding != previewed:
-        try:
-            return _render_preview(request, classroom, data, encoding)
-        except RefusedError as error:
-            return _render_preview(request, classroom, data, previewed, str(error))
-    plan, ticked = msgspec.convert(signed, list[PlannedLine]), set(form.getlist("skip"))
-    skip = {line.student.line for line in plan if str(line.student.line) in ticked}
-    links = enrol(classroom, plan, by=require_user(request), skip=skip)
-    messages.success(request, "The roster is imported.")
-    if not links:
-        return redirect(classroom)
-    return render(request, "classes/slips.html", {"class": classroom, "links": links})
-
-
-def _get_salt(classroom: Classroom) -> str:
-    return f"roster of class {classroom.pk}"

@@ -4,11 +4,24 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from hotel_platform.classes.models import MAX_MEMBERS, Classroom, Member, Stage
+from hotel_platform.classes.roster.cells import clean_text
+from hotel_platform.classes.roster.columns import NO_COLUMN
 from hotel_platform.classes.roster.encoding import ENCODINGS
+from hotel_platform.classes.roster.parser import Roster
+from hotel_platform.classes.roster.plan import Outcome
 from hotel_platform.classes.selectors.reports import Basis
-from hotel_platform.classes.services.enrolment import Outcome
 from hotel_platform.core.ids import MAX_ID
 from hotel_platform.core.serializers import PageUrlField
+
+
+def _list_numbers(help_text: str) -> serializers.ListField:
+    number = serializers.IntegerField(min_value=1, max_value=MAX_ID)
+    return serializers.ListField(child=number, required=False, max_length=MAX_MEMBERS, help_text=help_text)
+
+
+def _choose_column() -> serializers.CharField:
+    help_text = f"A heading, a number from 1, or {NO_COLUMN}. Default: detect."
+    return serializers.CharField(required=False, allow_blank=True, help_text=help_text)
 
 
 class ClassSerializer(serializers.ModelSerializer[Classroom]):
@@ -57,7 +70,7 @@ class ClassMemberSerializer(serializers.Serializer[Any]):
         return str(self.context["report"].basis)
 
 
-class LateMemberSerializer(serializers.ModelSerializer[Member]):
+class MemberDetailsSerializer(serializers.ModelSerializer[Member]):
     username = serializers.CharField(source="user.username")
 
     class Meta:
@@ -65,13 +78,31 @@ class LateMemberSerializer(serializers.ModelSerializer[Member]):
         fields = ["id", "username", "name", "student_id", "email"]
 
 
+class MemberChangeSerializer(serializers.ModelSerializer[Member]):
+    email = serializers.EmailField(max_length=254, allow_blank=True, required=False)
+
+    class Meta:
+        model = Member
+        fields = ["name", "student_id", "email"]
+
+    def validate(self, attrs: dict[str, str]) -> dict[str, str]:
+        return {field: clean_text(value) for field, value in attrs.items()}
+
+
+class UsernamesWantedSerializer(serializers.Serializer[Any]):
+    members = _list_numbers("Members' ids. By default, all for whom you can make a password link.")
+
+
+class UsernamesReplacedSerializer(serializers.Serializer[Any]):
+    replaced = MemberDetailsSerializer(many=True)
+
+
+class LateMemberSerializer(MemberDetailsSerializer):
+    """A member who joined after a season's deadline."""
+
+
 class LateMembersWantedSerializer(serializers.Serializer[Any]):
-    members = serializers.ListField(
-        child=serializers.IntegerField(min_value=1, max_value=MAX_ID),
-        required=False,
-        max_length=MAX_MEMBERS,
-        help_text="Members' ids. By default, all who joined after the deadline.",
-    )
+    members = _list_numbers("Members' ids. By default, all who joined after the deadline.")
 
 
 class LateMembersAddedSerializer(serializers.Serializer[Any]):
@@ -93,18 +124,36 @@ class ClassLinksSerializer(serializers.Serializer[Any]):
 
 
 class ClassLinksWantedSerializer(serializers.Serializer[Any]):
-    members = serializers.ListField(
-        child=serializers.IntegerField(min_value=1, max_value=MAX_ID),
-        required=False,
-        max_length=MAX_MEMBERS,
-        help_text="Members' ids. By default, all who have never logged in.",
-    )
+    members = _list_numbers("Members' ids. By default, all who have never logged in.")
 
 
 class RosterSerializer(serializers.Serializer[Any]):
     roster = serializers.FileField()
     encoding = serializers.CharField(default="", help_text=f"One of {', '.join(ENCODINGS)}. Default: detect.")
+    header_line = serializers.IntegerField(
+        min_value=0, required=False, help_text="0 for none. Default: detect."
+    )
+    name_column = _choose_column()
+    first_name_column = _choose_column()
+    last_name_column = _choose_column()
+    student_id_column = _choose_column()
+    email_column = _choose_column()
+    username_column = _choose_column()
+    new_lines = _list_numbers("Lines that are new students, though left out or matched by name alone.")
+    skip = _list_numbers("Lines that `apply` leaves out.")
     apply = serializers.BooleanField(default=False, help_text="Without it, nothing is changed.")
+
+
+class RosterChangeSerializer(serializers.Serializer[Any]):
+    field = serializers.CharField(help_text="name, student_id or email.")
+    old = serializers.CharField()
+    new = serializers.CharField()
+
+
+class RosterLeftOutSerializer(serializers.Serializer[Any]):
+    line = serializers.IntegerField()
+    text = serializers.CharField()
+    reason = serializers.CharField()
 
 
 class RosterLineSerializer(serializers.Serializer[Any]):
@@ -115,9 +164,20 @@ class RosterLineSerializer(serializers.Serializer[Any]):
     username = serializers.CharField()
     effect = serializers.ChoiceField([each.value for each in Outcome], source="outcome")
     remark = serializers.CharField()
+    changes = RosterChangeSerializer(many=True, help_text="What is filled in or corrected for a member.")
 
 
 class RosterReportSerializer(ClassLinksSerializer):
     lines = RosterLineSerializer(many=True)
-    encoding = serializers.CharField(help_text="The encoding in which the file was read.")
-    notes = serializers.ListField(child=serializers.CharField())
+    left_out = RosterLeftOutSerializer(source="roster.left_out", many=True)
+    encoding = serializers.CharField(
+        source="roster.layout.encoding",
+        help_text="The encoding in which the file was read. Empty for a workbook.",
+    )
+    header_line = serializers.IntegerField(source="roster.layout.header_line")
+    headings = serializers.ListField(source="roster.layout.headings", child=serializers.CharField())
+    columns = serializers.SerializerMethodField(help_text="The number, from 1, of each column that was used.")
+    notes = serializers.ListField(source="roster.notes", child=serializers.CharField())
+
+    def get_columns(self, report: dict[str, Roster]) -> dict[str, int]:
+        return {column.value: index + 1 for column, index in report["roster"].layout.columns.items()}

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from hotel_platform.classes import api, organiser_views, views
+from hotel_platform.classes import api, organiser_views, roster_views, views
 from hotel_platform.core.middleware import accepts_body
 
 BASE = "classes/<id:pk>/"
@@ -11,15 +11,18 @@ urlpatterns = [
     path("join/<slug:code>/", views.join, name="join-class"),
     path("accounts/classes/<id:pk>/", views.consent, name="class-place"),
     path("accounts/classes/<id:pk>/leave/", views.leave, name="class-leave"),
+    path("accounts/classes/<id:pk>/username/", views.replace_username, name="class-own-username"),
     path("classes/new/", organiser_views.create, name="class-create"),
     path(BASE, organiser_views.overview, name="class"),
     path(f"{BASE}settings/", organiser_views.edit, name="class-settings"),
     path(f"{BASE}delete/", organiser_views.delete, name="class-delete"),
     path(f"{BASE}code/", organiser_views.change_code, name="class-code"),
     path(f"{BASE}projector/", organiser_views.projector, name="class-projector"),
-    path(f"{BASE}roster/", organiser_views.upload_roster, name="class-roster"),
-    path(f"{BASE}roster/confirm/", organiser_views.confirm_roster, name="class-roster-confirm"),
+    path(f"{BASE}roster/", roster_views.upload, name="class-roster"),
+    path(f"{BASE}roster/confirm/", roster_views.confirm, name="class-roster-confirm"),
     path(f"{BASE}links/", organiser_views.issue_links, name="class-links"),
+    path(f"{BASE}usernames/", organiser_views.replace_usernames, name="class-usernames"),
+    path(MEMBER, organiser_views.edit_member, name="class-member"),
     path(f"{MEMBER}link/", organiser_views.issue_links, name="class-member-link"),
     path(f"{MEMBER}remove/", organiser_views.remove_member, name="class-member-remove"),
     path(
@@ -29,11 +32,13 @@ urlpatterns = [
     path(f"{BASE}results.csv", organiser_views.results, name="class-results"),
     path(f"{BASE}sources.zip", organiser_views.sources, name="class-sources"),
 ]
-_roster = accepts_body(organiser_views.get_upload_limit)(api.RosterImport.as_view())
+_roster = accepts_body(roster_views.get_upload_limit)(api.RosterImport.as_view())
 api_urlpatterns = [
     path("classes/", api.ClassList.as_view(), name="classes"),
     path(BASE, api.ClassDetail.as_view(), name="class"),
     path(f"{BASE}members/", api.MemberList.as_view(), name="class-members"),
+    path(MEMBER, api.MemberDetail.as_view(), name="class-member"),
+    path(f"{BASE}usernames/", api.ExposedMemberList.as_view(), name="class-usernames"),
     path(f"{BASE}late-members/", api.LateMemberList.as_view(), name="class-late-members"),
     path(f"{BASE}roster/", _roster, name="class-roster"),
     path(f"{BASE}links/", api.LinkList.as_view(), name="class-links"),

@@ -13,7 +13,8 @@ from hotel_platform.accounts.permissions import require_user
 from hotel_platform.accounts.views import complete_sign_up
 from hotel_platform.classes.forms import CodeForm, ConsentForm, JoinForm, RetentionForm
 from hotel_platform.classes.selectors.classes import find_class_by_code
-from hotel_platform.classes.services import membership
+from hotel_platform.classes.services import details, membership
+from hotel_platform.classes.usernames import is_exposed
 from hotel_platform.core.throttling import RateLimit, get_caller_key
 from hotel_platform.core.tokens import normalize_code
 from hotel_platform.core.validation import get_post_data
@@ -59,11 +60,25 @@ def consent(request: HttpRequest, pk: int) -> HttpResponse:
     form_class = RetentionForm if member.has_joined and member.keep_days is None else ConsentForm
     form = form_class(get_post_data(request), initial={"allows_reset": member.allows_reset})
     if not form.is_valid():
-        context = {"class": member.classroom, "member": member, "form": form}
+        context = {
+            "class": member.classroom,
+            "member": member,
+            "form": form,
+            "is_exposed": is_exposed(member),
+        }
         return render(request, "classes/consent.html", context)
     membership.save_consent(member, **form.cleaned_data)
     messages.success(request, f"Saved. You are in {member.classroom}.")
     return redirect("account")
+
+
+@require_POST
+@login_required
+def replace_username(request: HttpRequest, pk: int) -> HttpResponse:
+    member = get_object_or_404(require_user(request).class_places, pk=pk)
+    details.replace_own_username(member)
+    messages.success(request, f"Your username is {member.user}. You can log in with it, or as before.")
+    return redirect("class-place", pk)
 
 
 @require_POST

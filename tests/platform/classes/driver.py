@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import zipfile
+from functools import cached_property
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
@@ -21,7 +22,7 @@ def read_csv(response):
 
 class ClassDriver:
     def __init__(self, arena, teacher="teacher", name="Algorithms"):
-        self.arena = arena
+        self.arena, self._teacher_name = arena, teacher
         get_or_create_user(teacher, organiser=True)
         self.teacher = arena.browser(teacher)
         self.path = self.teacher.post("/classes/new/", {"name": name}).url
@@ -30,6 +31,10 @@ class ClassDriver:
     @property
     def room(self):
         return Classroom.objects.get(pk=self.pk)
+
+    @cached_property
+    def api(self):
+        return self.arena.api(self._teacher_name)
 
     def member(self, username):
         return self.room.members.get(user__username=username)
@@ -47,12 +52,22 @@ class ClassDriver:
     def confirm(self, preview, **changes):
         """Submit the preview's form as a browser would, with `changes` made to its fields."""
         form = dict(re.findall(r'type="hidden" name="(\w+)" value="(.*?)"', preview.text))
-        form["encoding"] = re.search(r'<option value="(\S+)" selected', preview.text)[1]
-        form["skip"] = re.findall(r'name="skip" value="(\d+)"[^>]* checked', preview.text)
+        form |= re.findall(r'<select[^>]* name="(\w+)".*?value="([^"]*)" selected', preview.text, re.DOTALL)
+        form |= re.findall(r'type="number" name="(\w+)" value="(\d+)"', preview.text)
+        for name in ("skip", "new_lines"):
+            form[name] = re.findall(rf'name="{name}" value="(\d+)"[^>]* checked', preview.text)
         return self.teacher.post(f"{self.path}roster/confirm/", form | changes)
 
     def enrol(self, text):
         return find_links(self.confirm(self.preview(text)))
+
+    def send(self, roster, **form):
+        """Post a roster to the API, and return the JSON of the answer."""
+        file = SimpleUploadedFile("r.csv", roster if isinstance(roster, bytes) else roster.encode())
+        return self.api.post(f"/api/v1{self.path}roster/", {"roster": file, **form}).json()
+
+    def details(self):
+        return list(self.room.members.order_by("pk").values_list("user__username", "student_id", "email"))
 
     def link_for(self, username):
         return self.teacher.post(f"{self.path}members/{self.member(username).pk}/link/")

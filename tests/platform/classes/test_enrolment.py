@@ -5,13 +5,13 @@ from django.test import Client
 from hotel_platform.accounts.models import User
 from hotel_platform.bots.models import Version
 from hotel_platform.classes.receivers import get_managed_versions
-from hotel_platform.classes.roster.parser import MAX_BYTES
+from hotel_platform.classes.roster.tables import MAX_BYTES
 from tests.platform.accounts.helpers import PASSWORD, can_log_in
 from tests.platform.classes.driver import find_links
 
 ROSTER = "name,email,id\nAda Lovelace,ada@example.edu,1\nÁda Lee,lee@example.edu,2\n李 明,,3\n"
 # Too short to detect: it is read as cp1252, which has a dash for the ñ.
-MAC_ROSTER = "name\nAna Muñoz\nTest Student\n".encode("mac-roman")
+MAC_ROSTER = "name\nAna Muñoz\nBo Tutor\n".encode("mac-roman")
 
 
 def usernames(course):
@@ -29,9 +29,9 @@ def test_a_preview_makes_nothing_and_importing_gives_each_student_a_way_in(cours
 
 
 def test_importing_again_adds_only_the_newcomers(course):
-    preview = course.preview(ROSTER)
-    course.confirm(preview)
-    assert course.confirm(preview).status_code == 409
+    preview, other_tab = course.preview(ROSTER), course.preview(ROSTER)
+    assert find_links(course.confirm(preview)) == find_links(course.confirm(preview))
+    assert course.confirm(other_tab).status_code == 409
     course.join("bob", "Bob Noyce")
     assert len(course.enrol(ROSTER + "Bob Noyce,,4\nAda Lovelace,other@example.edu,5\n")) == 1
     assert usernames(course) == ["ada.l", "ada.l2", "李.明", "bob", "ada.l3"]
@@ -136,10 +136,10 @@ def test_importing_with_a_changed_encoding_shows_the_new_preview_first(course):
     second = course.confirm(course.preview(MAC_ROSTER), encoding="mac-roman")
     assert ("Muñoz" in second.text, names(course)) == (True, [])
     course.confirm(second)
-    assert names(course) == ["Ana Muñoz", "Test Student"]
+    assert names(course) == ["Ana Muñoz", "Bo Tutor"]
 
 
-@pytest.mark.parametrize(("encoding", "error"), [("utf-8", "not in utf-8"), ("klingon", "is unknown")])
+@pytest.mark.parametrize(("encoding", "error"), [("utf-8", "not text in utf-8"), ("klingon", "is unknown")])
 def test_a_wrong_encoding_leaves_the_preview_as_it_was(course, encoding, error):
     preview = course.preview(MAC_ROSTER, encoding="mac-roman")
     refused = course.confirm(preview, encoding=encoding, reread="", skip=[3])
@@ -166,8 +166,8 @@ def test_the_api_takes_an_encoding_and_reports_the_one_it_used(course, arena):
         return arena.api("teacher").post(f"/api/v1{course.path}roster/", form)
 
     assert [send(**form).json()["encoding"] for form in ({}, {"encoding": ""})] == ["cp1252"] * 2
-    for encoding, error in [("utf-8", "not in utf-8"), ("klingon", "Choose one of")]:
+    for encoding, error in [("utf-8", "not text in utf-8"), ("klingon", "Choose one of")]:
         refused = send(encoding=encoding, apply="true")
         assert (refused.status_code, error in refused.json()["detail"], names(course)) == (400, True, [])
     assert send(encoding="mac-roman", apply="true").json()["encoding"] == "mac-roman"
-    assert names(course) == ["Ana Muñoz", "Test Student"]
+    assert names(course) == ["Ana Muñoz", "Bo Tutor"]

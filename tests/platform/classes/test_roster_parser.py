@@ -6,7 +6,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from hotel_platform.classes.roster.encoding import ENCODINGS, decode
-from hotel_platform.classes.roster.parser import MAX_BYTES, parse_roster
+from hotel_platform.classes.roster.parser import parse_roster
+from hotel_platform.classes.roster.tables import MAX_BYTES
 from hotel_platform.core.errors import RefusedError
 
 CLEAN = "name,email,student id\nJosé Müller,jm@example.edu,007\nZoë O'Neil,zo@example.edu,012\n"
@@ -37,6 +38,10 @@ def test_every_way_of_saving_gives_the_same_people(encoding, delimiter, ending):
         CLEAN.replace("\n", ",,\n,,,,\n\n"),
         CLEAN.replace(",", " , ").replace("José ", "José\xa0 "),
         CLEAN.replace("007", '="007"').replace("012", "'012"),
+        CLEAN.replace("007", "#007").replace("012", "012.0"),
+        CLEAN.replace(",", ";").replace("José", "\x1b[1;31mJo\x07sé\x1b[0m").replace("Zoë", "\u202eZo\x7fë"),
+        CLEAN.replace("Zoë", "\x1b]8;;https://example.edu\x1b\\Zoë\x1b]8;;\x07"),
+        CLEAN.replace("email", "Sähköpostiosoite"),
         f"```\n{CLEAN}```\n",
         CLEAN + "Total,,2\n",
         CLEAN.replace("Zoë", "name,email,student id\nZoë"),
@@ -61,7 +66,7 @@ def test_one_column_of_names_may_have_commas():
 
 def test_the_encoding_and_what_was_ignored_are_reported():
     roster = parse_roster("name,tutor\nJosé,Kim\nPoints Possible,\n".encode("cp1252"))
-    assert (roster.encoding, roster.students[0].name) == ("cp1252", "José")
+    assert (roster.layout.encoding, roster.students[0].name) == ("cp1252", "José")
     assert roster.notes == ["Ignored columns: tutor.", "Ignored lines, which name no student: 3."]
 
 
@@ -85,22 +90,20 @@ def test_utf16_without_a_byte_order_mark_is_not_taken_for_utf8(encoding):
 @pytest.mark.parametrize("encoding", ENCODINGS)
 def test_each_encoding_can_be_chosen(encoding):
     roster = parse_roster("name\nAna Muñoz\n".encode(encoding), encoding)
-    assert (roster.students[0].name, roster.encoding) == ("Ana Muñoz", encoding)
+    assert (roster.students[0].name, roster.layout.encoding) == ("Ana Muñoz", encoding)
 
 
 def test_ascii_can_be_read_in_a_western_encoding():
-    assert parse_roster(b"name\nAda\n", "cp1252").encoding == "cp1252"
+    assert parse_roster(b"name\nAda\n", "cp1252").layout.encoding == "cp1252"
 
 
 @pytest.mark.parametrize(
     ("actual", "chosen", "complaint"),
     [
-        ("cp1252", "utf-8", "not in utf-8. It appears to be in cp1252"),
-        ("utf-8", "cp1252", "not in cp1252. It appears to be in utf-8"),
-        ("utf-8-sig", "mac-roman", "not in mac-roman. It appears to be in utf-8"),
-        ("utf-16", "cp1252", "not in cp1252. It appears to be in utf-16"),
-        ("cp1252", "utf-16-le", "Read as utf-16-le, the roster has no header"),
-        ("utf-16-le", "cp1252", "Read as cp1252, that is not a text file"),
+        ("cp1252", "utf-8", "not text in utf-8"),
+        ("cp1252", "utf-16", "not text in utf-16"),
+        ("utf-8-sig", "mac-roman", "no header"),
+        ("utf-16-le", "cp1252", "not (a )?text"),
         ("utf-8", "rot13", "unknown. Choose one of: utf-8, cp1252"),
     ],
 )
@@ -114,8 +117,9 @@ def test_a_wrong_or_unknown_encoding_is_refused(actual, chosen, complaint):
     [
         (b"\n\n", "empty"),
         (b"name,email\n", "no students"),
-        (BODY.encode(), "no header"),
-        (b"PK\x03\x04workbook", "CSV UTF-8"),
+        (b"Ada Lovelace,1815\nAlan Turing,1912\n", "no header"),
+        (b"PK\x03\x04workbook", "damaged"),
+        (b"%PDF-1.7", "PDF"),
         (b"name\nA\0nn\nBob", "not a text file"),
         (b"name,email\nLovelace, Ada,ada@example.edu\n", "Line 2 has more cells"),
         (b'name,email\n"Ada,a@example.edu\nBob,b@example.edu\n', "Line 2 opens a quote"),

@@ -38,7 +38,7 @@ def test_a_teacher_sets_up_a_class_and_students_get_in_by_slip_and_by_code(site,
     expect(page.get_by_role("heading", level=1)).to_have_text("<b>Algorithms</b>", **SLOW)
     overview, code = page.url, page.locator("#code").inner_text()
     follow(page, "Import a roster")
-    roster = "Name;Vorname\r\nMüller;José\r\nStudent;Test\r\n".encode("cp1252")
+    roster = "Name;Vorname\r\nMüller;José\r\nTutor;Kim\r\n".encode("cp1252")
     page.get_by_label("CSV file").set_input_files({"name": "r.csv", "mimeType": "text/csv", "buffer": roster})
     press(page, "Preview")
     page.get_by_label("Leave out line 3").check()

@@ -22,20 +22,10 @@ def decode(data: bytes, encoding: str = "") -> tuple[str, str]:
     """Return the text and its encoding, which is detected unless it is given as a key of `ENCODINGS`."""
     if encoding and encoding not in ENCODINGS:
         raise RefusedError(f"That encoding is unknown. Choose one of: {', '.join(ENCODINGS)}.")
-    matches = from_bytes(data, cp_isolation=list(ENCODINGS), threshold=_MAX_MESS, preemptive_behaviour=False)
+    allowed = [encoding] if encoding else list(ENCODINGS)
+    matches = from_bytes(data, cp_isolation=allowed, threshold=_MAX_MESS, preemptive_behaviour=False)
     # On a short file, `best` can rank nonsense in UTF-16 above valid UTF-8.
     match = next((each for each in matches if each.encoding == "utf_8"), matches.best())
     if match is None:
-        raise RefusedError(f"That is not a text file. {SAVE_AS_UTF8}")
-    detected = match.encoding.replace("_", "-")
-    if not encoding:
-        return str(match), detected
-    error = RefusedError(f"The file is not in {encoding}. It appears to be in {detected}.")
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        raise error from None
-    # A single-byte encoding decodes almost anything, so a wrong choice would silently garble Unicode.
-    if (match.bom or detected == "utf-8") and text.lstrip("\ufeff") != str(match).lstrip("\ufeff"):
-        raise error
-    return text, encoding
+        raise RefusedError(f"The file is not text in {encoding or 'any known encoding'}. {SAVE_AS_UTF8}")
+    return str(match), match.encoding.replace("_", "-")

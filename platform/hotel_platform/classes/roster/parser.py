@@ -1,25 +1,47 @@
-"""Parses a list of students from CSV, in the many forms in which spreadsheets save it."""
+"""Parses a list of students from the many forms in which school systems and spreadsheets save it."""
 
-import csv
-import io
 import re
-import unicodedata
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import takewhile
+from typing import Any, Self
 
 from hotel_platform.classes.models import MAX_MEMBERS
-from hotel_platform.classes.roster.columns import Column, find_columns
-from hotel_platform.classes.roster.encoding import SAVE_AS_UTF8, decode
+from hotel_platform.classes.roster.cells import (
+    clean_identifier,
+    clean_name,
+    fold_words,
+    is_address,
+    is_number,
+)
+from hotel_platform.classes.roster.columns import Column, Columns, find_columns
+from hotel_platform.classes.roster.tables import TOO_MANY_STUDENTS, Row, Table, find_header, read_table
 from hotel_platform.core.errors import RefusedError
 
-MAX_BYTES = 1024 * 1024
-_DELIMITERS = ",;\t|"
-_MAX_HEADER_ROW = 20
-_MAX_COLUMNS = 200
-_SENTINEL = "\x03"
-_EMPTY_VALUES = {"-", "\u2013", "\u2014", "n/a", "#n/a", "null"}
-_FOOTER = re.compile(r"(grand )?totals?\b.*|points possible", re.IGNORECASE)
+_SUMMARY = re.compile(
+    r"((grand )?totals?|(class )?average)\b.*|(max(imum)? )?points( possible)?|(due )?date", re.IGNORECASE
+)
+_POINTS = re.compile(r"\d+[.,]\d\d")
+_TEST_NAMES = (["student", "test"], ["demo", "student"])
+# Canvas's test student has a hash for a login, in every language. Blackboard's has a suffix.
+_TEST_LOGIN = re.compile(r"[0-9a-f]{40}|.*_previewuser")
 
-Row = tuple[int, list[str]]
+
+@dataclass(frozen=True)
+class Choices:
+    """What the organiser has said about a file. Whatever is not given is detected."""
+
+    header_line: int | None = None
+    """0 if there is no header."""
+    columns: Mapping[Column, str] = field(default_factory=dict)
+    new_lines: frozenset[int] = frozenset()
+    """Lines that are students of their own, though they look like a summary, a repeat or a member's name."""
+
+    @classmethod
+    def from_fields(cls, fields: Mapping[str, Any]) -> Self:
+        """`fields` are those of the preview's form, which the API shares."""
+        columns = {column: text for column in Column if (text := fields.get(f"{column}_column"))}
+        return cls(fields.get("header_line"), columns, frozenset(fields.get("new_lines", ())))
 
 
 @dataclass(frozen=True)
@@ -29,114 +51,162 @@ class Student:
     username: str = ""
     email: str = ""
     student_id: str = ""
+    repeats: int = 0
+    """The earlier line that is the same in every column, if there is one."""
+    is_new: bool = False
+    """Whether it is one of `Choices.new_lines`."""
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    line: int
+    text: str
+    reason: str
+    can_be_added: bool
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How a file was read."""
+
+    encoding: str
+    header_line: int
+    headings: list[str]
+    examples: list[str]
+    columns: Columns
 
 
 @dataclass(frozen=True)
 class Roster:
+    layout: Layout
     students: list[Student]
-    encoding: str
+    left_out: list[LeftOut]
     notes: list[str]
-    """The columns and lines that were ignored, for the organiser to check."""
+    """The sheets, columns and lines that were ignored, for the organiser to check."""
 
 
-def parse_roster(data: bytes, encoding: str = "") -> Roster:
+class LayoutError(RefusedError):
+    """The file can be read, but other `Choices` are needed to find its students."""
+
+    def __init__(self, message: str, layout: Layout) -> None:
+        super().__init__(message)
+        self.layout = layout
+
+
+def parse_roster(data: bytes, encoding: str = "", choices: Choices | None = None) -> Roster:
     """Raises `RefusedError` if the file is unreadable. Cells are validated later, in `plan_enrolment`."""
-    if len(data) > MAX_BYTES:
-        raise RefusedError("A roster is 1 MiB at most. Keep only the names, ids and addresses.")
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF")):
-        raise RefusedError(f"That is a workbook or document, not a CSV file. {SAVE_AS_UTF8}")
-    text, encoding = decode(data, encoding)
-    (_, header), columns, rows = _read_table(text.replace("\ufeff", "").rstrip("\0\x1a"), encoding)
-    notes = []
-    if ignored := [cell for index, cell in enumerate(header) if cell and index not in columns.values()]:
-        notes.append(f"Ignored columns: {', '.join(cell[:40] for cell in ignored[:12])}.")
-    students, skipped = [], []
-    for line, cells in rows:
-        if any(cells[len(header) :]):
-            raise RefusedError(
-                f"Line {line} has more cells than the header. Put quotes around a name that has a comma."
+    table, choices = read_table(data, encoding), choices or Choices()
+    layout = _find_layout(table, choices)
+    rows = [row for row in table.rows if row.line > layout.header_line]
+    _check_layout(layout, rows)
+    lines = [(row, _build_student(row, layout.columns)) for row in rows]
+    reasons = dict(_find_other_lines(lines, layout))
+    students, first_lines = [], dict[tuple[str, ...], int]()
+    for row, student in lines:
+        is_new = row.line in choices.new_lines
+        if is_new or row.line not in reasons:
+            reasons.pop(row.line, None)
+            cells = tuple(row.get(index).casefold() for index in range(len(layout.headings)))
+            students.append(
+                replace(student, repeats=0 if is_new else first_lines.get(cells, 0), is_new=is_new)
             )
-        student = _build_student(line, cells, columns)
-        first = next(filter(None, cells))
-        is_separator = not any(letter.isalnum() for cell in cells for letter in cell)
-        is_comment = is_separator or (first.startswith("#") and len(header) > 1 and not any(cells[1:]))
-        if student == Student(line) or cells == header or _FOOTER.fullmatch(first) or is_comment:
-            skipped.append(str(line))
-        else:
-            students.append(student)
-    if skipped:
-        notes.append(f"Ignored lines, which name no student: {', '.join(skipped[:20])}.")
-    if not students:
-        raise RefusedError("The roster has a header but no students. Put one on each line below it.")
+            first_lines.setdefault(cells, row.line)
     if len(students) > MAX_MEMBERS:
-        raise RefusedError(f"A class has {MAX_MEMBERS} members at most. Split the roster.")
-    return Roster(students, encoding, notes)
-
-
-def _read_table(text: str, encoding: str) -> tuple[Row, dict[Column, int], list[Row]]:
-    """The header is whichever of the first rows has the most known columns, under any delimiter."""
-    if "\0" in text:
-        raise RefusedError(f"Read as {encoding}, that is not a text file. {SAVE_AS_UTF8}")
-    candidates = [
-        (find_columns(row[1]), row, delimiter)
-        for delimiter in _DELIMITERS
-        for row in _read_rows(text, delimiter, strict=False, limit=_MAX_HEADER_ROW)
-    ]
-    if not candidates:
-        raise RefusedError("The roster is empty. It needs a header, then one student on each line.")
-    columns, header, delimiter = max(candidates, key=lambda c: (len(c[0]), -c[1][0], len(c[1][1])))
-    if not columns.keys() - {Column.STUDENT_ID}:
-        raise RefusedError(
-            f"Read as {encoding}, the roster has no header that names its columns. Add a first line such as: "
-            "name, email, student id. It needs name (or first name and last name), username or email."
+        raise RefusedError(TOO_MANY_STUDENTS)
+    if not students:
+        raise LayoutError("The roster has a header but no students. Put one on each line below it.", layout)
+    reasons |= {row.line: "It is above the header." for row in table.rows if row.line < layout.header_line}
+    left_out = [
+        LeftOut(
+            row.line,
+            ", ".join(filter(None, row.cells))[:100],
+            reasons[row.line],
+            row.line > layout.header_line,
         )
-    if len(header[1]) == 1:
-        delimiter = "\0"  # A list of "Lovelace, Ada" is one column.
-    rows = _read_rows(text, delimiter, strict=True, limit=2 * MAX_MEMBERS)
-    if len(rows) == 2 * MAX_MEMBERS:
-        raise RefusedError(f"A class has {MAX_MEMBERS} members at most. Split the roster.")
-    return header, columns, [row for row in rows if row[0] > header[0]]
+        for row in table.rows
+        if row.line in reasons
+    ]
+    return Roster(layout, students, left_out, [*table.notes, *_write_notes(layout, left_out)])
 
 
-def _read_rows(text: str, delimiter: str, *, strict: bool, limit: int) -> list[Row]:
-    """The rows that are not blank, each with the number of the line on which it starts."""
-    # An unclosed quote silently takes in the rest of the file. The sentinel then ends up inside a cell.
-    lines = io.StringIO(f"{text}\n{_SENTINEL}", newline="")
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    rows: list[Row] = []
-    line = 1
-    try:
-        for cells in reader:
-            if cells and cells[-1].endswith(f"\n{_SENTINEL}"):
-                raise csv.Error
-            if any(cleaned := [_clean_cell(cell) for cell in cells[:_MAX_COLUMNS]]):
-                rows.append((line, cleaned))
-            if len(rows) == limit:
-                break
-            line = reader.line_num + 1
-    except csv.Error:
-        if strict:
-            raise RefusedError(f"Line {line} opens a quote that it never closes. {SAVE_AS_UTF8}") from None
-    return rows
+def _find_layout(table: Table, choices: Choices) -> Layout:
+    if choices.header_line is None:
+        header = find_header(table.rows)
+    else:
+        header = next((row for row in table.rows if row.line == choices.header_line), None)
+        if choices.header_line and header is None:
+            raise RefusedError(f"Line {choices.header_line} is blank, so it cannot be the header.")
+    header = header or Row(0, [""] * max(len(row.cells) for row in table.rows))
+    rows = [row for row in table.rows if row.line > header.line]
+    body = [[row.get(index) for row in rows] for index in range(len(header.cells))]
+    # Rows such as Points come first, and a test student last.
+    examples = [next(filter(None, cells[len(cells) // 2 :] + cells), "") for cells in body]
+    columns = find_columns(header.cells, body, choices.columns)
+    return Layout(table.encoding, header.line, header.cells, examples, columns)
 
 
-def _clean_cell(cell: str) -> str:
-    spaced = " ".join(unicodedata.normalize("NFC", cell).split())
-    # The joiners are part of the spelling in Persian and Indic scripts.
-    text = "".join(c for c in spaced if c.isprintable() or c in "\u200c\u200d").strip()
-    # Both are ways of telling Excel to keep leading zeros.
-    if quoted := re.fullmatch(r'="(.*)"|\'(\d+)', text):
-        text = quoted[1] or quoted[2] or ""
-    return "" if text.lower() in _EMPTY_VALUES else text
+def _check_layout(layout: Layout, rows: list[Row]) -> None:
+    if not layout.columns.keys() - {Column.STUDENT_ID}:
+        raise LayoutError(
+            "The roster has no header that names a column of names, usernames or addresses. "
+            "Choose the columns, or add a first line such as: name, email, student id.",
+            layout,
+        )
+    if long := next((row for row in rows if any(row.cells[len(layout.headings) :])), None):
+        advice = "Put quotes around a name that has a comma."
+        raise LayoutError(f"Line {long.line} has more cells than the header. {advice}", layout)
 
 
-def _build_student(line: int, cells: list[str], columns: dict[Column, int]) -> Student:
-    def cell(column: Column) -> str:
-        index = columns.get(column, len(cells))
-        return cells[index] if index < len(cells) else ""
-
-    joined = f"{cell(Column.FIRST_NAME)} {cell(Column.LAST_NAME)}".strip()
+def _build_student(row: Row, columns: Columns) -> Student:
+    full, first, last = (
+        clean_name(row.get(columns.get(each))) for each in (Column.NAME, Column.FIRST_NAME, Column.LAST_NAME)
+    )
+    username, email, student_id = (
+        clean_identifier(row.get(columns.get(each)))
+        for each in (Column.USERNAME, Column.EMAIL, Column.STUDENT_ID)
+    )
+    joined = f"{first} {last}".strip()
     has_both = Column.FIRST_NAME in columns and Column.LAST_NAME in columns
-    name = (has_both and joined) or cell(Column.NAME) or joined
-    email = cell(Column.EMAIL).removeprefix("mailto:")
-    return Student(line, name, cell(Column.USERNAME), email, cell(Column.STUDENT_ID))
+    name = (has_both and joined) or full or joined
+    # A login is often an address or a student number.
+    email = email or next(filter(is_address, (username, name)), "")
+    student_id = student_id or (username if is_number(username) and "@" not in username else "")
+    return Student(row.line, "" if is_address(name) else name, username, email, student_id)
+
+
+def _find_other_lines(lines: list[tuple[Row, Student]], layout: Layout) -> Iterator[tuple[int, str]]:
+    """Yield each line that is not a student, with the reason."""
+    halves = [
+        layout.columns[each] for each in (Column.FIRST_NAME, Column.LAST_NAME) if each in layout.columns
+    ]
+    # In any language, a gradebook puts its rows of dates and points before the first student with an id.
+    top = len(list(takewhile(lambda each: not _is_identified(each[1]), lines)))
+    if 2 * sum(_is_identified(student) for _, student in lines) <= len(lines) - top:
+        top = 0
+    for position, (row, student) in enumerate(lines):
+        first = next(filter(None, row.cells))
+        has_two_names = sum(any(map(str.isalpha, row.get(index))) for index in halves) == 2
+        is_comment = first.startswith("#") and len(layout.headings) > 1 and not any(row.cells[1:])
+        has_figures = position < top and (len(halves) == 2 or any(map(_POINTS.fullmatch, row.cells)))
+        if row.cells == layout.headings:
+            yield row.line, "It repeats the header."
+        elif is_comment or not (fold_words(student.name) or _is_identified(student)):
+            yield row.line, "It names nobody."
+        elif sorted(fold_words(student.name)) in _TEST_NAMES or _TEST_LOGIN.fullmatch(student.username):
+            yield row.line, "It looks like the system's test student."
+        elif (has_figures or _SUMMARY.fullmatch(first)) and not (has_two_names or row.has_address):
+            yield row.line, "It looks like a row of dates, points or totals."
+
+
+def _is_identified(student: Student) -> bool:
+    return bool(fold_words(f"{student.username} {student.email} {student.student_id}"))
+
+
+def _write_notes(layout: Layout, left_out: list[LeftOut]) -> Iterator[str]:
+    used = layout.columns.values()
+    if ignored := [cell for index, cell in enumerate(layout.headings) if cell and index not in used]:
+        yield f"Ignored columns: {', '.join(cell[:40] for cell in ignored[:12])}."
+    if left_out:
+        yield f"Ignored lines, which name no student: {', '.join(str(each.line) for each in left_out[:20])}."
+    if not layout.columns.keys() & {Column.NAME, Column.FIRST_NAME, Column.LAST_NAME}:
+        yield "No column of names was found. If there is one, choose it."

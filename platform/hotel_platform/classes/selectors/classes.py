@@ -4,6 +4,7 @@ from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
 from hotel_platform.classes.models import Classroom, Member, MemberQuerySet
+from hotel_platform.classes.usernames import is_exposed
 from hotel_platform.core.tokens import normalize_code
 from hotel_platform.ladders.models import Season
 
@@ -19,6 +20,11 @@ def find_class_by_code(code: str) -> Classroom | None:
 def get_never_logged_in(classroom: Classroom) -> list[Member]:
     members = classroom.members.filter(user__last_login=None).select_related("user").order_by("pk")
     return [member for member in members if member.can_receive_link]
+
+
+def get_exposed_members(classroom: Classroom) -> list[Member]:
+    """Return the members whose public username gives away their address or student number."""
+    return list(filter(is_exposed, classroom.members.select_related("user").order_by("pk")))
 
 
 def get_unrecorded_members(classroom: Classroom, season: Season) -> MemberQuerySet:
