@@ -31,7 +31,7 @@ def test_a_folder_is_sent_as_its_canonical_zip(arena, submit, tmp_path):
     result = submit([(201, version("queued"))])
     assert (result.status, result.out) == (
         0,
-        "Uploaded eager version 2: /bots/eager/2/\nVersion 2 is queued.\n",
+        "Uploaded eager version 2: /bots/eager/2/\nEntry: main.py (stored as bot.py)\nVersion 2 is queued.\n",
     )
     [(line, headers, body)] = arena.requests
     assert (line, headers["Authorization"]) == ("POST /api/v1/bots/", "Token abc")
@@ -104,6 +104,13 @@ def test_an_arena_that_gives_no_upload_time_still_works(submit):
     answers = [(201, version("queued", digest="ab" * 32))]
     assert submit(answers).out.endswith(f"Digest: {'ab' * 32}\nVersion 2 is queued.\n")
     assert json.loads(submit(answers, "--json").out)["uploaded_at"] is None
+
+
+def test_the_arenas_notice_is_printed_and_outlasts_waiting(submit):
+    notice = "eager v2 replaces v3 as that bot's newest upload."
+    assert f"\n{notice}\n" in submit([(200, version("ready", notice=notice))]).out
+    answers = [(200, version("queued", notice=notice)), (200, version("ready"))]
+    assert json.loads(submit(answers, "--wait", "--json").out)["notice"] == notice
 
 
 def test_an_unchanged_bot_is_said_to_be_so(submit):

@@ -7,8 +7,8 @@ from django.db.models import F, Q
 
 from hotel_platform.bots.models import Bot, Version
 from hotel_platform.ladders.models import Absence, Bench, Entry, Extension, Ladder, Place, Ruling, Season
+from hotel_platform.ladders.selectors.places import find_displaced_by_bot, get_related_places
 from hotel_platform.ladders.selectors.record import get_running_extension
-from hotel_platform.teams.models import Membership
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,8 @@ class Participation:
     place: Place | None
     other_active_bots: list[Bot]
     """The ladder's other active bots that have an author in common with this one."""
+    would_displace: list[Bot]
+    """Those of them that making this bot active would displace."""
     is_entered: bool
     ban_reason: str
     """Why the version is benched or disqualified, if it is."""
@@ -116,9 +118,7 @@ def get_participations(version: Version, *, prefer_pinned: bool = False) -> list
     placed = bot.places.filter(is_active=True).values("ladder")
     admitting = Ladder.objects.filter(Q(by_invitation=False) | Q(invited__in=people) | Q(pk__in=placed))
     latest = Season.objects.filter(ladder__in=admitting, ladder__is_archived=False).latest_per_ladder()
-    teams = Membership.objects.filter(user__in=people).values("team")
-    related = Place.objects.filter(Q(bot__team=None, bot__owner__in=people) | Q(bot__team__in=teams))
-    places = list(related.select_related("bot__owner", "bot__team", "version__bot").order_by("pk"))
+    places = list(get_related_places(bot).select_related("version__bot").order_by("pk"))
     entered = set(Entry.objects.filter(version__bot=bot).values_list("season", "version"))
     benches = Bench.objects.filter(version__bot=bot, released_at=None)
     rulings = Ruling.objects.filter(version__bot=bot, lifted_at=None)
@@ -139,5 +139,6 @@ def get_participations(version: Version, *, prefer_pinned: bool = False) -> list
         ban_reason = bans.get((season.ladder_id, shown.pk), "")
         is_entered = (season.pk, shown.pk) in entered
         extension = get_running_extension(season.ladder, bot) if season.is_sealed else None
-        found.append(Participation(season, shown, own, others, is_entered, ban_reason, extension))
+        displaced = find_displaced_by_bot(season.ladder, bot, here)
+        found.append(Participation(season, shown, own, others, displaced, is_entered, ban_reason, extension))
     return found

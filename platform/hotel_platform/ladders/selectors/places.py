@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Self
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.db.models.functions import Coalesce
 
 from hotel_platform.accounts.models import User
@@ -80,12 +80,24 @@ def find_absences(ladder: Ladder, claims: Iterable[Claim]) -> dict[int, Absence]
     return absences
 
 
-def find_displaced_by_bot(ladder: Ladder, bot: Bot) -> list[Bot]:
-    """Return the bots of other owners that would lose their place if this one were made active."""
-    if not (bot.team_id or Membership.objects.filter(user__in=bot.people).exists()):
-        return []
-    others = [claim for claim in get_active_places(ladder) if claim.bot_id != bot.pk]
-    return _load_displaced(find_absences(ladder, [Claim.of(bot), *others]))
+def get_related_places(bot: Bot) -> QuerySet[Place]:
+    """Return the places, on any ladder, of this bot and of those that have an author in common with it."""
+    people = bot.people
+    teams = Membership.objects.filter(user__in=people).values("team")
+    related = Place.objects.filter(Q(bot__team=None, bot__owner__in=people) | Q(bot__team__in=teams))
+    return related.select_related("bot__owner", "bot__team").prefetch_related("bot__team__memberships")
+
+
+def find_displaced_by_bot(ladder: Ladder, bot: Bot, related: Iterable[Place] | None = None) -> list[Bot]:
+    """Return other owners' bots that would lose their place if this one were made active.
+
+    Pass the bot's `related` places on this ladder if they are loaded already.
+    """
+    places = get_related_places(bot).filter(ladder=ladder) if related is None else related
+    newest_first = sorted(places, key=lambda place: (place.decided_at, place.pk), reverse=True)
+    others = [place.bot for place in newest_first if place.is_active and place.bot_id != bot.pk]
+    absences = find_absences(ladder, map(Claim.of, [bot, *others]))
+    return [other for other in others if absences.get(other.pk) is Absence.DISPLACED]
 
 
 def find_displaced_by_joining(team: Team, user: User) -> list[tuple[Ladder, Bot]]:
@@ -97,13 +109,9 @@ def find_displaced_by_joining(team: Team, user: User) -> list[tuple[Ladder, Bot]
             replace(claim, people=claim.people | {user.pk}) if claim.team_id == team.pk else claim
             for claim in put_teams_first(get_active_places(ladder))
         ]
-        found += [(ladder, bot) for bot in _load_displaced(find_absences(ladder, claims))]
+        ids = [bot for bot, why in find_absences(ladder, claims).items() if why is Absence.DISPLACED]
+        found += [(ladder, bot) for bot in Bot.objects.filter(pk__in=ids).order_by("pk")]
     return found
-
-
-def _load_displaced(absences: dict[int, Absence]) -> list[Bot]:
-    ids = [bot for bot, absence in absences.items() if absence is Absence.DISPLACED]
-    return list(Bot.objects.filter(pk__in=ids).select_related("owner", "team").order_by("pk"))
 
 
 def get_unplaced_bots(ladder: Ladder) -> BotQuerySet:

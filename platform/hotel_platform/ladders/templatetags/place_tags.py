@@ -11,13 +11,14 @@ from hotel_platform.ladders.models import Absence, Ladder, Place
 from hotel_platform.ladders.selectors.places import find_displaced_by_bot, find_displaced_by_joining
 
 register = template.Library()
+register.simple_tag(find_displaced_by_bot, name="displaced_by_bot")
 register.simple_tag(find_displaced_by_joining, name="displaced_by_joining")
 
 
 @register.simple_tag
-def confirm_displacing(ladder: Ladder, bot: Bot) -> str:
-    """Return the attribute that asks first, if making this bot active would displace another owner's."""
-    names = " and ".join(f"{other} by {other.byline}" for other in find_displaced_by_bot(ladder, bot))
+def confirm_displacing(ladder: Ladder, bots: Iterable[Bot]) -> str:
+    """Return the attribute that asks first, if a button would displace any bots."""
+    names = " and ".join(f"{bot} by {bot.byline}" for bot in bots)
     question = f"This takes {names} off {ladder}, because a team's bot uses every member's place. Go on?"
     return format_html(' data-confirm="{}"', question) if names else ""
 
