@@ -64,7 +64,7 @@ def ladder_detail(request: HttpRequest, slug: str) -> HttpResponse:
     season = get_season(request, slug)
     ranked, revision = season.standings.leaderboard(), get_revision(request, season)
     page = paginate(get_leaderboard(request, season), request, "rank", size=100)
-    unranked = season.entries.exclude(version__in=ranked.values("version")).select_related("version__bot")
+    unranked = season.entries.exclude(version__in=ranked.values("version"))
     context = {
         **get_season_context(season),
         "revision": revision,
@@ -79,8 +79,8 @@ def ladder_detail(request: HttpRequest, slug: str) -> HttpResponse:
         "page": page,
         "has_skill_scores": has_skill_scores(page.rows),
         "chart": build_chart(season, [row.version.bot for row in page.rows[:_CHART_LINES]]),
-        "unranked": unranked.order_by("pk")[:50],
-        "rulings": Ruling.objects.filter(season__ladder=season.ladder_id).count(),
+        "unranked": unranked.select_related("version__bot__owner", "version__bot__team").order_by("pk")[:50],
+        "rulings": Ruling.objects.filter(season__ladder=season.ladder_id, lifted_at=None).count(),
     }
     return render(request, "ladders/ladder_detail.html", context)
 

@@ -138,7 +138,7 @@ def enter(request: HttpRequest, tournament: Tournament) -> str:
 def withdraw(request: HttpRequest, tournament: Tournament, pk: int) -> str:
     entry, reason = get_object_or_404(tournament.entries, pk=pk), clean_text(request.POST, "reason")
     interventions.withdraw(entry, reason, by=request.user)
-    if tournament.has_started and tournament.held_from:
+    if tournament.is_holding_back:
         return f"{entry} is withdrawn, and gets no place. Others may see this only with the held results."
     return f"{entry} is withdrawn."
 

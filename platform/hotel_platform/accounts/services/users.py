@@ -33,7 +33,7 @@ def validate_username(name: str) -> None:
 def validate_new_username(name: str) -> None:
     """Raise `ValidationError` unless a new user may have this name."""
     validate_username(name)
-    if User.objects.filter(username__iexact=name).exists():
+    if User.objects.filter(Q(username__iexact=name) | Q(former_username__iexact=name)).exists():
         raise ValidationError(_NAME_TAKEN)
     if name.casefold() in get_reserved_names():
         raise ValidationError("A team has that name. Choose another.")
@@ -111,9 +111,10 @@ def delete_account(user: User) -> None:
     AuthToken.objects.filter(user=user).delete()
     PasswordLink.objects.filter(Q(user=user) | Q(issued_by=user)).delete()
     ResetRequest.objects.filter(user=user).delete()
-    AccessAttempt.objects.filter(username=user.username.lower()).delete()
+    AccessAttempt.objects.filter(username__in=user.login_names).delete()
     user.sign_up_invitations.all().delete()
     user.username, user.email, user.last_login = f"deleted-{user.pk}", "", None
+    user.former_username = ""
     user.is_active = user.is_organiser = user.is_superuser = user.is_staff = False
     user.set_unusable_password()
     user.save()

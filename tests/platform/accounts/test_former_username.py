@@ -1,0 +1,14 @@
+import pytest
+from django.core.exceptions import ValidationError
+
+from hotel_platform.accounts.models import User
+from hotel_platform.accounts.services.users import delete_account, validate_new_username
+
+
+def test_a_former_username_is_taken_until_its_account_is_deleted(db):
+    user = User.objects.create_user("li.n", former_username="li@example.edu")
+    with pytest.raises(ValidationError, match="taken"):
+        validate_new_username("LI@example.edu")
+    delete_account(user)
+    validate_new_username("LI@example.edu")
+    assert User.objects.get(pk=user.pk).former_username == ""
