@@ -146,6 +146,7 @@ class Slot(StrEnum):
     ACCOUNT_TOP = "account-top"
     ACCOUNT = "account"
     DELETE_ACCOUNT = "delete-account"
+    TEAM_TOP = "team-top"
     TEAM = "team"
     TEAM_INVITATION = "team-invitation"
     MY_BOTS = "my-bots"

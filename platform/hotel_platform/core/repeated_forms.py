@@ -108,6 +108,7 @@ class _Submission:
         self._request = request
         self._claimed: FormSubmission | None = None
         self._has_written = False
+        self._values = b""
         self._replayed_cookies = SimpleCookie()
 
     def begin(self) -> HttpResponse | None:
@@ -164,7 +165,7 @@ class _Submission:
 
     def _derive(self, purpose: str, values: bytes = b"") -> bytes:
         """The form's id is the secret, so the stored digests are of no use for guessing a password."""
-        return salted_hmac(purpose, values, self._request.POST[FORM_ID], algorithm="sha256").digest()  # type: ignore[arg-type]
+        return salted_hmac(purpose, values, self._request.POST[FORM_ID], algorithm="sha256").digest()
 
 
 def _claim(own: FormSubmission, earlier: FormSubmission | None) -> bool:

@@ -28,5 +28,6 @@ class LaddersConfig(AppConfig):
         hooks.managed_versions.register(receivers.managed_versions_filter)
         hooks.void_matches.register(receivers.void_matches_filter)
         hooks.periodic_jobs.extend(periodic.JOBS)
-        hooks.fill_slots(self.label, Slot.HEAD, Slot.MATCH, Slot.ORGANISE, Slot.TEAM, Slot.TEAM_INVITATION)
+        hooks.fill_slots(self.label, Slot.HEAD, Slot.MATCH, Slot.ORGANISE)
+        hooks.fill_slots(self.label, Slot.TEAM, Slot.TEAM_INVITATION, Slot.TEAM_TOP)
         hooks.fill_slots(self.label, Slot.BOT_TOP, Slot.MY_BOTS, Slot.UPLOAD, Slot.VERSION_TOP)

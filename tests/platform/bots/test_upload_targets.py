@@ -31,7 +31,7 @@ def test_the_form_asks_before_an_old_file_under_another_name_replaces_the_newest
     arena.ready(name="other")
     browser = arena.browser("ann")
     page = upload(browser, name, "ann eager 1")
-    assert "These files are eager v1 already" in page.text
+    assert "uploaded these files before, as eager v1" in page.text
     assert "Go back from v3 to eager v1" in page.text
     page = find_form(page).send(browser, name=name, same_as=first.pk + 1)
     assert (get_current_number(), Upload.objects.count()) == (3, 4)

@@ -1,8 +1,10 @@
 import pytest
+from django import forms
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import get_resolver
 
 from hotel_platform.bots.models import Version
-from hotel_platform.core.file_fields import MAX_KEPT_BYTES
+from hotel_platform.core.file_fields import MAX_KEPT_BYTES, KeptFileField
 from hotel_platform.ladders.models import Ladder
 from hotel_platform.tournaments.forms import SettingsForm
 from hotel_platform.tournaments.models import Tournament
@@ -76,3 +78,14 @@ def test_a_bot_that_is_at_fault_or_too_large_must_be_chosen_again(arena):
 def test_a_damaged_kept_file_is_refused(arena, kept):
     response = arena.browser("ann").post("/bots/upload/", {"name": "eager", "package_kept": kept})
     assert response.status_code in (200, 400)
+
+
+def find_subclasses(base):
+    return [each for child in base.__subclasses__() for each in (child, *find_subclasses(child))]
+
+
+def test_every_file_field_keeps_its_file():
+    assert get_resolver().url_patterns  # This imports every view's forms.
+    ours = [form for form in find_subclasses(forms.BaseForm) if form.__module__.startswith("hotel_platform")]
+    fields = [field for form in ours for field in form.base_fields.values()]
+    assert {type(field) for field in fields if isinstance(field, forms.FileField)} == {KeptFileField}

@@ -45,7 +45,9 @@ class OtherBotsContentError(ConflictError):
 
     def __init__(self, version: Version, name: str) -> None:
         self.version, self.superseded = version, _find_superseded(version)
-        super().__init__(f"These files are {version} already, so they cannot also be {name}.")
+        super().__init__(
+            f"You have uploaded these files before, as {version}, so they cannot become a version of {name}."
+        )
 
 
 def max_upload_bytes() -> int:
