@@ -107,6 +107,12 @@ def test_moodle_in_each_language(header):
             "kd@example.edu\nin@example.edu", [("", "", KEN[2]), ("", "", IDA[2])], [], id="addresses"
         ),
         pytest.param(
+            "Student,Login\nKen Date,kd@example.edu\nIda Null,in@example.edu\nAl Ray,aray\n",
+            [*NO_IDS, ("Al Ray", "", "")],
+            [],
+            id="logins of which most are addresses",
+        ),
+        pytest.param(
             "name,email,tutor\nKen Date,,t@example.edu\nIda Null,in@example.edu,t@example.edu\n",
             [("Ken Date", "", ""), NO_IDS[1]],
             [],

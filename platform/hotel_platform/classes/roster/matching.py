@@ -11,6 +11,8 @@ IDENTIFIERS = ("username", "student_id", "email")
 # The evidence that two records are one person: if a field is the same in both, and if it differs. A username
 # is unique here, but a student who joined by code has chosen another than the school's.
 _WEIGHTS = {"username": (4, -1), "student_id": (2, -2), "email": (2, -2), "name": (2, -2)}
+# An address that more members share, such as a teacher's, identifies nobody.
+_MAX_HOLDERS = 20
 
 
 class Identity(NamedTuple):
@@ -68,10 +70,10 @@ def match_members(students: Sequence[Student], members: Sequence[Student]) -> di
 
 def _score_pairs(lines: dict[int, Identity], known: list[Identity]) -> Iterator[tuple[int, int, int]]:
     """Yield the negated score, line and member of each pair that shares an identifier and is likely."""
-    holders = defaultdict(list)
+    holders: dict[tuple[str, str], list[int]] = defaultdict(list)
     for index, member in enumerate(known):
         for field in IDENTIFIERS:
-            if key := getattr(member, field):
+            if (key := getattr(member, field)) and len(holders[field, key]) < _MAX_HOLDERS:
                 holders[field, key].append(index)
     for line, student in lines.items():
         for index in {index for field in IDENTIFIERS for index in holders[field, getattr(student, field)]}:

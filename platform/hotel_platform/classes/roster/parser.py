@@ -168,8 +168,8 @@ def _build_student(row: Row, columns: Columns) -> Student:
     joined = f"{first} {last}".strip()
     has_both = Column.FIRST_NAME in columns and Column.LAST_NAME in columns
     name = (has_both and joined) or full or joined
-    # A login is often an address or a student number.
-    email = email or next(filter(is_address, (username, name)), "")
+    # A login is often an address or a student number, and one column may hold all three kinds.
+    email = ("" if email == username else email) or next(filter(is_address, (username, name)), "")
     student_id = student_id or (username if is_number(username) and "@" not in username else "")
     return Student(row.line, "" if is_address(name) else name, username, email, student_id)
 

@@ -7,7 +7,7 @@ from django.db import IntegrityError, transaction
 from hotel_platform import hooks
 from hotel_platform.accounts.models import User
 from hotel_platform.accounts.services.users import get_reserved_names
-from hotel_platform.classes.models import Classroom, Member
+from hotel_platform.classes.models import Classroom, Member, SealedMember
 from hotel_platform.classes.selectors.classes import get_exposed_members
 from hotel_platform.classes.services.membership import lock_class
 from hotel_platform.classes.usernames import generate_username, get_accounts, is_exposed
@@ -41,12 +41,14 @@ def store_details(
     an id. An address never reaches the account, where it would allow a reset by mail.
     """
     members = classroom.members.select_related("user").in_bulk()
-    records = list(classroom.sealed_members.filter(user__in=[members[pk].user_id for pk in changes]))
-    by_user = {members[pk].user_id: details for pk, details in changes.items()}
-    for row in [*(members[pk] for pk in changes), *records]:
-        for field, value in by_user[row.user_id or 0].items():
+    changed = [members[pk] for pk in changes]
+    by_user: dict[int | None, Mapping[str, str]] = {each.user_id: changes[each.pk] for each in changed}
+    records = list(classroom.sealed_members.filter(user__in=by_user))
+    rows: list[Member | SealedMember] = [*changed, *records]
+    for row in rows:
+        for field, value in by_user[row.user_id].items():
             setattr(row, field, value)
-    classroom.members.bulk_update([members[pk] for pk in changes], _DETAILS, batch_size=200)
+    classroom.members.bulk_update(changed, _DETAILS, batch_size=200)
     classroom.sealed_members.bulk_update(records, _DETAILS, batch_size=200)
     renumbered = {pk for pk, details in changes.items() if "student_id" in details}
     _check_ids(members.values(), renumbered | {member.pk for member in added})
