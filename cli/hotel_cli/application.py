@@ -2,9 +2,10 @@
 
 from importlib import import_module
 from importlib.util import find_spec
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup, TyperOption
 
 from hotel_cli.commands import ARENA_PANEL, AUTHOR_PANEL, OPERATOR_PANEL
 from hotel_cli.commands.check import check
@@ -21,6 +22,21 @@ from hotel_cli.commands.view import view
 from hotel_cli.terminal import echo
 
 
+class _RootGroup(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _hide_types_of_flags(self, ctx)
+        return super().parse_args(ctx, args)
+
+
+def _hide_types_of_flags(command: Any, context: Any) -> None:
+    """Typer's help puts <bool> after a flag, even after --help, as if it took a value."""
+    for parameter in command.get_params(context):
+        if isinstance(parameter, TyperOption) and parameter.is_flag:
+            parameter.metavar = ""
+    for subcommand in getattr(command, "commands", {}).values():
+        _hide_types_of_flags(subcommand, context)
+
+
 def _show_version(requested: bool) -> None:
     if requested:
         from importlib.metadata import version
@@ -30,7 +46,7 @@ def _show_version(requested: bool) -> None:
 
 
 def make_app() -> typer.Typer:
-    app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
+    app = typer.Typer(cls=_RootGroup, no_args_is_help=True, pretty_exceptions_enable=False)
 
     @app.callback()
     def hotel(

@@ -3,6 +3,7 @@
 import pkgutil
 from importlib.metadata import version
 
+import pytest
 from typer.main import get_command
 
 from hotel_cli import commands
@@ -18,3 +19,10 @@ def test_every_command_module_is_registered():
 def test_the_version_is_that_of_the_distribution(capfd):
     result = run_hotel(capfd, "--version")
     assert (result.status, result.out) == (0, f"hotel-arena {version('hotel-arena')}\n")
+
+
+@pytest.mark.parametrize("command", [[], ["play"], ["runtime", "list"]])
+def test_help_shows_no_type_after_a_flag(capfd, command):
+    shown = run_hotel(capfd, *command, "--help").out
+    assert "--help" in shown
+    assert "bool" not in shown.lower()
