@@ -38,6 +38,8 @@ class Package:
     """The size of the zip in bytes."""
     renamed_from: str = field(default="", compare=False)
     """The entry's name in the upload, if it is stored under another. Only `pack` knows it."""
+    dropped_links: tuple[str, ...] = field(default=(), compare=False)
+    """The links that `pack` left out."""
 
     @property
     def uploaded_entry(self) -> str:

@@ -2,32 +2,20 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from hotel_contracts.packages.entry_choice import Candidate, choose_entry
 from hotel_contracts.packages.errors import PackageError, escape, join_names
 from hotel_contracts.packages.manifest import MANIFEST, Manifest
 from hotel_contracts.packages.paths import normalize_path
-from hotel_contracts.packages.text import is_source
+from hotel_contracts.packages.scanning import Files, has_usual_name, trim
+from hotel_contracts.packages.text import describe_lfs_pointers, is_lfs_pointer, is_source
 from hotel_contracts.runtimes import Runtime
 
-Files = Mapping[str, bytes]
 Runtimes = Mapping[str, Runtime]
 
 _MAX_SEARCH_BYTES = 16 * 1024 * 1024
-_USUAL_STEMS = ("bot", "main")
-_NEVER_AN_ENTRY = re.compile(
-    r"(^|/)(tests?/|test_|conftest\.|setup\.py|__init__\.)|[._]test\.\w+$|\.so(\.|$)"
-)
 _FOREIGN_PROGRAMS = {b"MZ": "Windows", b"\xcf\xfa\xed\xfe": "macOS", b"\xca\xfe\xba\xbe": "macOS"}
-
-
-@dataclass(frozen=True)
-class _Candidate:
-    path: str
-    runtime: Runtime
-    is_program: bool
-    """Whether it looks like a program, rather than a module."""
 
 
 def resolve_manifest(declared: Manifest, files: Files, runtimes: Runtimes, name: str) -> Manifest:
@@ -53,7 +41,7 @@ def resolve_manifest(declared: Manifest, files: Files, runtimes: Runtimes, name:
 def get_canonical_entry_name(manifest: Manifest, files: Files) -> str:
     """Return the entry's stored name, so that `main.py` and `Bot.py` give the same package as `bot.py`."""
     entry = PurePosixPath(manifest.entry)
-    if manifest.build or (len(files) > 1 and entry.stem.lower() not in _USUAL_STEMS):
+    if manifest.build or (len(files) > 1 and not has_usual_name(manifest.entry)):
         return manifest.entry
     usual = entry.with_name("bot" + entry.suffix.lower())
     taken = {str(usual).casefold(), str(usual.with_suffix("")).casefold()}
@@ -79,10 +67,16 @@ def detect_suffix(data: bytes, runtimes: Runtimes) -> str | None:
     return matches[0].suffixes[0] if len(matches) == 1 else None
 
 
+def make_java_error(name: str) -> PackageError:
+    return PackageError(
+        f"{escape(name)} holds a Java program, which is not started as it is. Compile it to a Linux "
+        "executable, for example with GraalVM's native-image, or ask an organiser about a runtime for Java."
+    )
+
+
 def _trim(source: bytes, files: int) -> bytes:
-    """Return the part of a file to search. Imports and `main` are at its ends, with embedded data between."""
-    half = _MAX_SEARCH_BYTES // files // 2
-    return source if len(source) <= 2 * half else source[:half] + b"\n" + source[-half:]
+    """Give each of so many files an equal share of the search."""
+    return trim(source, _MAX_SEARCH_BYTES // files)
 
 
 def _get_runtime(language: str, runtimes: Runtimes) -> Runtime:
@@ -113,44 +107,21 @@ def _find_declared_entry(declared: Manifest, files: Files) -> str:
     )
 
 
-def _find_entry(files: Files, runtimes: list[Runtime], name: str) -> _Candidate:
+def _find_entry(files: Files, runtimes: list[Runtime], name: str) -> Candidate:
     candidates = [
-        _Candidate(path, runtime, runtime.has_magic(data) or runtime.starts_a_bot(_trim(data, len(files))))
+        Candidate(path, runtime, runtime.has_magic(data) or runtime.starts_a_bot(_trim(data, len(files))))
         for path, data in files.items()
         if (runtime := _detect_runtime(path, data, runtimes))
     ]
-    candidates = [each for each in candidates if not _NEVER_AN_ENTRY.search(each.path.lower())] or candidates
     if not candidates:
         raise _make_no_entry_error(files, runtimes, name)
-    best = min(map(_rank, candidates))
-    tied = [each for each in candidates if _rank(each) == best]
-    if len(tied) > 1:
-        paths = sorted(each.path for each in tied)
-        count = "two" if len(paths) == 2 else str(len(paths))
-        usual = "bot" + PurePosixPath(paths[0]).suffix.lower()
-        has_usual = any(PurePosixPath(path).name == usual for path in paths)
-        missing = "" if has_usual else f" and no {escape(usual)}"
-        raise PackageError(
-            f"{escape(name)} holds {count} programs ({join_names(paths)}){missing}. "
-            f'Rename one, or name the entry in {MANIFEST}: entry = "{escape(paths[0])}"'
-        )
-    return tied[0]
-
-
-def _rank(candidate: _Candidate) -> tuple[bool, int, bool, bool, bool]:
-    """The likeliest entry ranks lowest. If candidates tie, the author must choose."""
-    path = PurePosixPath(candidate.path)
-    return (
-        path.stem.lower() not in _USUAL_STEMS,
-        len(path.parts),
-        # A binary next to source code was probably built from it.
-        not candidate.runtime.suffixes,
-        not candidate.is_program,
-        path.stem != "bot",
-    )
+    return choose_entry(candidates, files, name)
 
 
 def _make_no_entry_error(files: Files, runtimes: list[Runtime], name: str) -> PackageError:
+    # A class file starts with the same bytes as a universal binary of macOS, so Java comes first.
+    if any(path.lower().endswith((".class", ".jar")) for path in files):
+        return make_java_error(name)
     for data in files.values():
         for magic, system in _FOREIGN_PROGRAMS.items():
             if data.startswith(magic) and b"\0" in data[:64]:
@@ -162,6 +133,8 @@ def _make_no_entry_error(files: Files, runtimes: list[Runtime], name: str) -> Pa
     hint = f"Its files are: {join_names(files)}. " if len(files) > 1 else ""
     if any(path.lower().endswith(".ipynb") for path in files):
         hint += "Save a notebook's code as bot.py. "
+    if pointers := [path for path, data in files.items() if is_lfs_pointer(data)]:
+        hint += f"{describe_lfs_pointers(pointers)} "
     return PackageError(
         f"{escape(name)} holds no program that can be run. {hint}"
         f"Send a source file, a zip or a tar.gz with one of: {', '.join(expected)}."

@@ -36,10 +36,7 @@ def check_members(members: Collection[Member], limits: Limits) -> None:
         raise _make_too_many_files_error(limits)
     for member in members:
         if member.kind is not Kind.FILE:
-            raise PackageError(
-                f"{escape(member.path)} is {member.kind.value}, and a bot may hold only plain files. "
-                "Remove it, or put a copy of the real file in its place."
-            )
+            raise make_not_a_file_error(member.path, member.kind)
     check_paths(member.path for member in members)
     if sum(member.size for member in members) > limits.upload_unpacked_mib * MIB:
         largest = max(members, key=lambda member: member.size)
@@ -58,6 +55,13 @@ def check_packed_size(size: int, limits: Limits) -> None:
             f"The bot is too large: {size / MIB:.1f} MiB packed, and the limit is "
             f"{limits.upload_packed_mib} MiB. Leave out the files that it does not need."
         )
+
+
+def make_not_a_file_error(path: str, kind: Kind) -> PackageError:
+    return PackageError(
+        f"{escape(path)} is {kind.value}, and a bot may hold only plain files. "
+        "Remove it, or put a copy of the real file in its place."
+    )
 
 
 def _make_too_many_files_error(limits: Limits) -> PackageError:

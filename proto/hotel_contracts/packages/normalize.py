@@ -7,11 +7,17 @@ from pathlib import Path, PurePosixPath
 from hotel_contracts.limits import MIB, Limits
 from hotel_contracts.packages.archives import is_archive
 from hotel_contracts.packages.canonical import Package, write_package
-from hotel_contracts.packages.entry_point import detect_suffix, get_canonical_entry_name, resolve_manifest
+from hotel_contracts.packages.entry_point import (
+    detect_suffix,
+    get_canonical_entry_name,
+    make_java_error,
+    resolve_manifest,
+)
 from hotel_contracts.packages.errors import PackageError, escape, join_names
 from hotel_contracts.packages.ignore import drop_ignored_paths
+from hotel_contracts.packages.links import check_links_are_unused, could_be_entry
 from hotel_contracts.packages.manifest import MANIFEST, Manifest, read_manifest
-from hotel_contracts.packages.members import Member, check_members
+from hotel_contracts.packages.members import Kind, Member, check_members, make_not_a_file_error
 from hotel_contracts.packages.sources import open_source
 from hotel_contracts.packages.text import is_source, normalize_text
 from hotel_contracts.runtimes import Runtime, known_runtimes
@@ -38,10 +44,16 @@ def pack(
             raise PackageError(
                 f"{escape(name)} holds no files of a bot. Pack the folder that holds its source."
             )
-        check_members(rest, limits)
-        files = {member.path: member.read() for member in rest}
+        links = sorted(member.path for member in rest if member.kind is Kind.LINK)
+        # A link is never read, but its name is checked and counted as a file's is.
+        check_members(
+            [replace(each, kind=Kind.FILE) if each.kind is Kind.LINK else each for each in rest], limits
+        )
+        files = {member.path: member.read() for member in rest if member.kind is Kind.FILE}
     if len(files) == 1 and declared == Manifest():
         ((path, data),) = files.items()
+        if path.lower().endswith(".jar") and is_archive(data):
+            raise make_java_error(name)
         # Source code inside an uncompressed archive could make the archive look like a source file.
         if is_archive(data):
             raise PackageError(f"{escape(name)} holds only another archive, {escape(path)}. Send that one.")
@@ -51,15 +63,20 @@ def pack(
     try:
         manifest = resolve_manifest(declared, files, runtimes, name)
     except PackageError:
+        if entry_link := next((link for link in links if link == declared.entry or could_be_entry(link)), ""):
+            raise make_not_a_file_error(entry_link, Kind.LINK) from None
         if not (any_language and declared.language and declared.entry in files):
             raise
         return write_package(files, declared, destination, limits)
+    if links:
+        check_links_are_unused(links, files, manifest, declared)
     if manifest.language == "javascript" and "package.json" in files:
         _check_npm_dependencies(files["package.json"])
     if (entry := get_canonical_entry_name(manifest, files)) != manifest.entry:
         files[entry] = files.pop(manifest.entry)
     package = write_package(files, replace(manifest, entry=entry), destination, limits)
-    return replace(package, renamed_from="" if entry == manifest.entry else manifest.entry)
+    renamed_from = "" if entry == manifest.entry else manifest.entry
+    return replace(package, renamed_from=renamed_from, dropped_links=tuple(links))
 
 
 def pack_build_output(source: Path, manifest: Manifest, destination: Path, limits: Limits) -> Package:

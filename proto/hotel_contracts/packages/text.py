@@ -2,9 +2,11 @@
 
 import codecs
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import PurePosixPath
 
+from hotel_contracts.packages.errors import join_names
 from hotel_engine.text import decode_text
 
 # These lists are fixed, so that a digest does not depend on the runtimes that a machine declares.
@@ -18,6 +20,18 @@ _BOMS = re.compile(b"(?:" + codecs.BOM_UTF8 + b")*+")
 
 def is_source(path: str) -> bool:
     return PurePosixPath(path).suffix.lower() in _SOURCE_SUFFIXES
+
+
+def is_lfs_pointer(data: bytes) -> bool:
+    """Whether this is the stub that Git keeps for a large file, and that GitHub's zips may hold instead."""
+    return data.startswith(b"version https://git-lfs.github.com/spec/")
+
+
+def describe_lfs_pointers(paths: Iterable[str]) -> str:
+    return (
+        f"Instead of the real content, there is only a Git LFS pointer in {join_names(paths)}. "
+        "Run `git lfs pull` in a clone, and pack that folder."
+    )
 
 
 def normalize_text(path: str, data: bytes) -> bytes:

@@ -14,10 +14,11 @@ import pytest
 
 from hotel_contracts.limits import MIB, Limits
 from hotel_contracts.packages import PackageError, pack
-from tests.contracts.packages.uploads import BOT, CLEAN, tar_entry, tarred, zip_entry, zipped
+from tests.contracts.packages.uploads import BOT, CLEAN, LFS_POINTER, tar_entry, tarred, zip_entry, zipped
 from tests.workers.runtimes.helpers import write_files
 
 ONE = {"bot.py": BOT}
+JAR = {"META-INF/MANIFEST.MF": b"Main-Class: Bot\n", "Bot.class": b"\xca\xfe\xba\xbe\0\0\0\x3d"}
 NOISE = Random(0).randbytes(MIB + 1000)
 
 
@@ -43,9 +44,6 @@ INVALID_UPLOADS = {
     "parent of ignored files": (tarred(ONE | {".git/../../x": b""}), "leaves the bot's folder"),
     "absolute": (tarred(ONE | {"/x.py": b""}), "/x.py leaves the bot's folder"),
     "drive": (zipped(ONE | {"C:\\x.py": b""}), "leaves the bot's folder"),
-    "zip link": (zipped([*ONE.items(), (zip_entry("x", stat.S_IFLNK), b"y")]), "x is a link"),
-    "tar link": (tarred(ONE, tar_entry("x", tarfile.SYMTYPE, "y")), "x is a link"),
-    "hard link": (tarred(ONE, tar_entry("x", tarfile.LNKTYPE, "bot.py")), "x is a link"),
     "tar device": (tarred(ONE, tar_entry("x", tarfile.CHRTYPE)), "x is a device"),
     "zip device": (zipped([*ONE.items(), (zip_entry("x", stat.S_IFBLK), b"")]), "x is a device"),
     "duplicate": (zipped([*ONE.items(), *ONE.items()]), "same name: bot.py"),
@@ -72,12 +70,19 @@ INVALID_UPLOADS = {
     "zip in a zip": (zipped({"in.zip": zipped(ONE, zipfile.ZIP_STORED)}), "only another archive, in.zip"),
     "tar in a zip": (zipped({"in.tar": tarred(ONE, mode="w")}), "only another archive, in.tar"),
     "windows program": (b"MZ\x90\0" + bytes(80), "built for Windows"),
+    "macos program": (b"\xca\xfe\xba\xbe\0\0\0\2" + bytes(80), "built for macOS"),
+    "jar": (zipped(JAR), "holds a Java program"),
+    "jar in a zip": (zipped({"out/bot.jar": zipped(JAR)}), "holds a Java program"),
+    "program in git lfs": (zipped({"bot": LFS_POINTER, "a.md": b""}), "only a Git LFS pointer in bot."),
     "two entries": (
         zipped({"a.py": BOT, "b.py": BOT}),
-        "my-bot.zip holds two programs (a.py, b.py) and no bot.py",
+        "my-bot.zip holds two programs (a.py, b.py), and each could be meant",
     ),
-    "two folders": (zipped({"v1/bot.py": BOT, "v2/bot.py": BOT}), "two programs (v1/bot.py, v2/bot.py). "),
-    "two languages": (zipped({"bot.py": BOT, "bot.js": b"run(Eager);"}), "two programs (bot.js, bot.py)"),
+    "two folders": (zipped({"v1/bot.py": BOT, "v2/bot.py": BOT}), "two programs (v1/bot.py, v2/bot.py)"),
+    "two languages": (
+        zipped({"bot.py": BOT, "bot.js": b'const { run } = require("hotel-bot");\nrun(Eager);'}),
+        "two programs (bot.js, bot.py)",
+    ),
     "two manifests": (zipped(ONE | {"bot.toml": b"", "bot.toml.txt": b""}), "two manifests"),
     "buried manifest": (zipped({"a.txt": b"", "b/bot.toml": b"", "b/bot.py": BOT}), "belongs at the top"),
     "bare word": (with_manifest(b"\nentry = bot.py"), "line 2"),
@@ -137,8 +142,6 @@ def test_an_upload_over_a_limit_is_refused_without_being_inflated(upload, case):
 @pytest.mark.parametrize(
     ("create", "cause"),
     [
-        (lambda path: path.symlink_to("bot.py"), "x is a link"),
-        (lambda path: path.symlink_to("."), "x is a link"),
         (os.mkfifo, "x is a device, pipe or socket"),
         (lambda path: path.write_bytes(NOISE), "the limit is 1 MiB"),
     ],

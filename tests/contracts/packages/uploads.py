@@ -9,6 +9,7 @@ from tests.example_bot import EAGER
 
 BOT = EAGER.encode()
 WEIGHTS = b"\xef\xbb\xbf\r\n\x00\x01\r"
+LFS_POINTER = b"version https://git-lfs.github.com/spec/v1\noid sha256:" + b"0" * 64 + b"\nsize 9000000\n"
 CLEAN = {
     "bot.py": BOT,
     "helpers/odds.py": b"SIX = 6\n",
