@@ -1,6 +1,7 @@
 """Runs bots as plain processes on an author's machine, with no sandbox and an approximate clock."""
 
 import os
+import secrets
 import signal
 import subprocess
 import sys
@@ -19,6 +20,9 @@ from hotel_workers.launching import Command, LaunchError
 
 _SCAN_SECONDS: Final = 0.25
 """Finding a process's children reads every process of the machine, so it is done only this often."""
+_TAG_VARIABLE: Final = "HOTEL_PROCESS_TAG"
+"""A bot's processes inherit this, so one that has left its session and lost its parent is still found."""
+_MAX_SWEEPS: Final = 10
 
 
 def is_portable() -> bool:
@@ -32,11 +36,12 @@ class LocalLauncher:
     def start(self, command: Command, referee: Path | str, limits: Limits) -> "LocalProcess":
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("HOTEL_")}
         address = f"unix:{referee}" if isinstance(referee, Path) else referee
+        tag = secrets.token_hex(16)
         try:
             process = subprocess.Popen(
                 command.argv,
                 cwd=command.folder,
-                env={**inherited, **command.env, ADDRESS_VARIABLE: address},
+                env={**inherited, **command.env, ADDRESS_VARIABLE: address, _TAG_VARIABLE: tag},
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
@@ -48,14 +53,16 @@ class LocalLauncher:
                 f"Cannot start {command.argv[0]}: {error.strerror}. A program must be built for this "
                 "machine, and the interpreter or loader that it names must be installed."
             ) from None
-        return LocalProcess(process, limits.memory_mib * MIB)
+        return LocalProcess(process, tag, limits.memory_mib * MIB)
 
 
 class LocalProcess:
-    def __init__(self, process: "subprocess.Popen[bytes]", max_bytes: int) -> None:
+    def __init__(self, process: "subprocess.Popen[bytes]", tag: str, max_bytes: int) -> None:
         self._process = process
+        self._tag = tag
         self._max_bytes = max_bytes
         self._tree = [psutil.Process(process.pid)]
+        self._started_at = self._tree[0].create_time()
         self._scanned_at = time.monotonic()
         self._cpu_by_pid: dict[int, float] = {}
         self._out_of_memory = False
@@ -94,7 +101,9 @@ class LocalProcess:
     def _scan_children(self) -> None:
         self._scanned_at = time.monotonic()
         with suppress(psutil.Error):
-            self._tree = [self._tree[0], *self._tree[0].children(recursive=True)]
+            # A child that was seen once stays the bot's, even after its parent has exited.
+            known = filter(psutil.Process.is_running, self._tree[1:])
+            self._tree = list(dict.fromkeys([self._tree[0], *known, *self._tree[0].children(recursive=True)]))
 
     def exit_status(self) -> int | None:
         return self._process.poll()
@@ -112,7 +121,24 @@ class LocalProcess:
             with suppress(OSError):
                 os.killpg(self._process.pid, signal.SIGKILL)
         self._process.wait()
+        for _ in range(_MAX_SWEEPS):
+            if not self._kill_detached():
+                break
         self._reader.join(0.2)
+
+    def _kill_detached(self) -> bool:
+        """Return whether there were any, in which case they may have started others meanwhile."""
+        found = False
+        for pid in psutil.pids():
+            with suppress(psutil.Error):
+                process = psutil.Process(pid)
+                if (
+                    process.create_time() >= self._started_at
+                    and process.environ().get(_TAG_VARIABLE) == self._tag
+                ):
+                    process.kill()
+                    found = True
+        return found
 
     def close(self) -> None:
         self.kill()
