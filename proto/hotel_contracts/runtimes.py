@@ -30,7 +30,7 @@ class Runtime(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     marker: str = ""
     """A regular expression that matches in a source file that starts a bot, but not in a helper module."""
     build: str = ""
-    """A shell command, run in a writable copy of the bot's folder. It may hold {entry} and {sources}."""
+    """A shell command, run in a writable copy of the bot. It may hold {entry}, {sources} and {includes}."""
     built: str = ""
     """The file that the build makes, which becomes the entry."""
     libraries: Literal["", "python", "javascript", "cpp"] = ""
@@ -44,6 +44,11 @@ class Runtime(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         bytes.fromhex(self.magic)
         re.compile(self.marker.encode())
+
+    @property
+    def is_plain_python(self) -> bool:
+        """Whether it runs the entry on the worker's Python, with the SDK and no options."""
+        return self.libraries == "python" and self.run == ("{python}", "{entry}")
 
     def has_magic(self, data: bytes) -> bool:
         return bool(self.magic) and data.startswith(bytes.fromhex(self.magic))

@@ -17,6 +17,7 @@ from hotel_contracts.packages import Manifest, Package, PackageError, open_packa
 from hotel_workers.cache import cache_path, create_once
 from hotel_workers.launching import Command, LaunchError
 from hotel_workers.runtimes import make_build_command, require_runtime
+from hotel_workers.runtimes.advice import get_build_advice
 
 if TYPE_CHECKING:  # An author's commands start faster without importing the sandbox.
     from hotel_workers.sandbox import Sandbox
@@ -67,7 +68,10 @@ def build(package: Package, destination: Path, limits: Limits, sandbox: "Sandbox
                 )
             manifest = Manifest(runtime.name, runtime.built or package.manifest.entry)
             builder = _Builder(command, manifest, destination, limits)
-            return builder.run_cached(package.digest) if sandbox is None else builder.run_in_sandbox(sandbox)
+            built = builder.run_cached(package.digest) if sandbox is None else builder.run_in_sandbox(sandbox)
+            if built.error:
+                return replace(built, error=f"{built.error} {get_build_advice(built.log, package)}".strip())
+            return built
     except OSError as error:
         raise LaunchError(f"Cannot write the build's files: {error}") from None
 

@@ -1,6 +1,5 @@
 """Builds a version and plays its trial game. Workers and `hotel check` both use this."""
 
-import shlex
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -12,7 +11,7 @@ from hotel_engine import load_ruleset
 from hotel_workers.builds import build
 from hotel_workers.referee import LocalLauncher, PlayedGame, Referee
 from hotel_workers.referee.entrants import house_entrant, packaged_entrant
-from hotel_workers.runtimes import make_run_command
+from hotel_workers.runtimes import format_run_command
 from hotel_workers.runtimes.advice import get_advice
 from hotel_workers.sandbox import Sandbox
 
@@ -29,9 +28,7 @@ def build_and_test(
     entrants = packaged_entrant("trial", built.program, sandboxed=sandboxed), house_entrant(TRIAL_OPPONENT)
     referee = Referee(sandbox or LocalLauncher(), limits, load_ruleset("classic"), games.append)
     referee.play_sitting(entrants, [TRIAL_SEED])
-    first, *rest = make_run_command(built.program.manifest, destination.parent, sandboxed=sandboxed).argv
-    # The author is not shown where the worker keeps its interpreter.
-    command = shlex.join([Path(first).name if Path(first).is_absolute() else first, *rest])
+    command = format_run_command(built.program.manifest)
     trial = games[0].report()
     faults = [
         replace(
@@ -39,6 +36,5 @@ def build_and_test(
         )
         for fault in trial.faults
     ]
-    return BuildReport(
-        built.command, built.log, "", built.program.digest, command, replace(trial, faults=faults)
-    )
+    trial, seconds = replace(trial, faults=faults), games[0].seconds[0]
+    return BuildReport(built.command, built.log, "", built.program.digest, command, trial, seconds)

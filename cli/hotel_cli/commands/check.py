@@ -17,7 +17,9 @@ def check(bot: BotPath, as_json: JsonFlag = False) -> None:
         echo_json(asdict(result))
     else:
         if result.digest:
-            echo(f"Package: {result.language}, entry {result.entry}, digest {result.digest[:12]}", "bold")
+            stored = f" (stored as {result.entry})" if result.entry != result.uploaded_entry else ""
+            entry = result.uploaded_entry + stored
+            echo(f"Package: {result.language}, entry {entry}, digest {result.digest[:12]}", "bold")
             more = f" and {len(result.files) - 10:,} more" if len(result.files) > 10 else ""
             echo(f"  {', '.join(result.files[:10])}{more}")
         if result.sandboxed:

@@ -59,7 +59,7 @@ def compare(
     test = SequentialTest(margin=margin, error=error, max_deals=max_deals, uses_luck=model is not None)
     mode = RunMode.from_flags(sandbox=sandbox, in_process=in_process)
     run = ComparisonRun([new, old, *others], rules, parse_seed(seed), mode, test, model.id if model else None)
-    run.play(jobs)
+    run.play(jobs, as_json=as_json)
     show_verdict(run, plain_points=plain_points, as_json=as_json)
     if test.verdict is not Verdict.STRONGER:
         raise typer.Exit(1)

@@ -11,9 +11,10 @@ from typing import Final, Self
 
 from hotel_bot.house import house_bot
 from hotel_cli.local.in_process import InProcessBot
-from hotel_cli.terminal import echo_err
+from hotel_cli.terminal import echo, echo_err
 from hotel_contracts.limits import Limits
 from hotel_contracts.packages import Package, pack
+from hotel_contracts.packages.text import is_source
 from hotel_engine import HotelError
 from hotel_workers.builds import build
 from hotel_workers.referee import Entrant, InProcess
@@ -48,7 +49,9 @@ class PreparedBot:
     argument: str
     """The bot as it was typed on the command line."""
     name: str
-    program: Package | None
+    program: Package | None = None
+    upload: Package | None = None
+    """What the program was built from."""
 
     def to_entrant(self, mode: RunMode, *, show_output: bool = False) -> Entrant:
         """`show_output` lets an in-process bot print to standard error."""
@@ -69,29 +72,36 @@ def prepare_bots(
     arguments: Sequence[str], scratch: Path, limits: Limits, sandbox: Sandbox | None
 ) -> list[PreparedBot]:
     """Validate and build each bot as an arena would, and give each a unique name."""
-    programs = {
+    prepared = {
         bot: _build(bot, scratch / str(n), limits, sandbox) for n, bot in enumerate(dict.fromkeys(arguments))
     }
     seen: Counter[str] = Counter()
     bots = []
     for bot in arguments:
         seen[bot] += 1
-        bots.append(PreparedBot(bot, bot if seen[bot] == 1 else f"{bot} ({seen[bot]})", programs[bot]))
+        bots.append(replace(prepared[bot], name=bot if seen[bot] == 1 else f"{bot} ({seen[bot]})"))
     return bots
 
 
-def _build(bot: str, folder: Path, limits: Limits, sandbox: Sandbox | None) -> Package | None:
+def show_entries(bots: Sequence[PreparedBot]) -> None:
+    """Say which file plays, for each bot that is a folder or an archive."""
+    for argument, upload in {bot.argument: bot.upload for bot in bots}.items():
+        if upload and not is_source(argument):
+            echo(f"The entry of {argument} is {upload.describe_entry()}.", "dim")
+
+
+def _build(bot: str, folder: Path, limits: Limits, sandbox: Sandbox | None) -> PreparedBot:
     if bot.startswith(HOUSE_PREFIX):
         house_bot(bot.removeprefix(HOUSE_PREFIX))  # Raises an error for an unknown name.
-        return None
-    if bot.startswith(DEBUG_PREFIX):
-        return None
+    if bot.startswith((HOUSE_PREFIX, DEBUG_PREFIX)):
+        return PreparedBot(bot, bot)
     if not path_exists(Path(bot)):
         raise HotelError(f"There is no bot at {bot}. Give a file, a folder, an archive or house:NAME.")
-    built = build(pack(Path(bot), folder / "upload.zip", limits), folder / "program.zip", limits, sandbox)
+    upload = pack(Path(bot), folder / "upload.zip", limits)
+    built = build(upload, folder / "program.zip", limits, sandbox)
     if built.program is None:
         raise HotelError(f"{bot} does not build. {built.error}\n$ {built.command}\n{built.log}")
-    return built.program
+    return PreparedBot(bot, bot, built.program, upload)
 
 
 def path_exists(path: Path) -> bool:

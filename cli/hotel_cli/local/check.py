@@ -12,6 +12,7 @@ from hotel_cli.local.signals import interrupt_on_termination
 from hotel_contracts.jobs import TRIAL_OPPONENT, BuildReport
 from hotel_contracts.limits import Limits
 from hotel_contracts.packages import Package, PackageError, pack
+from hotel_contracts.packages.errors import join_names
 from hotel_engine import HotelError
 from hotel_workers.launching import LaunchError
 from hotel_workers.runtimes.advice import CRASH_BETWEEN_GAMES_NOTE, find_crash_between_games
@@ -31,6 +32,8 @@ class CheckResult:
     digest: str = ""
     language: str = ""
     entry: str = ""
+    uploaded_entry: str = ""
+    """The entry's own name. `entry` is the name that it is stored under."""
     files: tuple[str, ...] = ()
     build_command: str = ""
     build_log: str = ""
@@ -52,6 +55,10 @@ def check_bot(bot: Path) -> CheckResult:
                 return CheckResult(False, str(error))
             raise HotelError(str(error)) from None
         warnings = []
+        if package.dropped_links:
+            warnings.append(
+                f"These links are left out, as nothing uses them: {join_names(package.dropped_links)}."
+            )
         try:
             sandbox = Sandbox.open()
         except LaunchError as error:
@@ -75,6 +82,7 @@ def check_bot(bot: Path) -> CheckResult:
         digest=package.digest,
         language=package.manifest.language,
         entry=package.manifest.entry,
+        uploaded_entry=package.uploaded_entry,
         files=package.files,
         build_command=report.build_command,
         build_log=report.build_log,

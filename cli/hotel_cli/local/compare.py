@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from hotel_cli.local.bots import DEBUG_PREFIX, RunMode, prepare_bots
+from hotel_cli.local.bots import DEBUG_PREFIX, RunMode, prepare_bots, show_entries
 from hotel_cli.local.faults import FaultReporter
 from hotel_cli.local.luck import show_no_model_note
 from hotel_cli.local.pool import DealResult, PoolSpec, play_in_pool
@@ -38,7 +38,7 @@ class ComparisonRun:
     old_luck: float = 0.0
     faults: Counter[str] = field(default_factory=Counter)
 
-    def play(self, jobs: int | None) -> None:
+    def play(self, jobs: int | None, *, as_json: bool) -> None:
         """Play until the test has a verdict, in `jobs` processes or else in one for each core."""
         if any(bot.startswith(DEBUG_PREFIX) for bot in self.bots):
             raise HotelError(
@@ -48,6 +48,8 @@ class ComparisonRun:
         limits = Limits.from_environment()
         with interrupt_on_termination(), TemporaryDirectory(prefix="hotel-") as scratch:
             bots = prepare_bots(self.bots, Path(scratch), limits, self.mode.open_sandbox())
+            if not as_json:
+                show_entries(bots)
             spec = PoolSpec(
                 bots, self.ruleset, self.seed, self.test.max_deals, self.mode, limits, self.luck_model
             )

@@ -18,15 +18,16 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from types import ModuleType
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import hotel_bot
-from hotel_bot import Bot
+from hotel_bot import Bot, launch
 from hotel_bot.bot import create_bot
 from hotel_cli.terminal import format_position
 from hotel_contracts.packages import Package, unpack
 from hotel_engine import Action, HotelError, State, parse_action
 from hotel_workers.runtimes.kits.python import is_importable
+from hotel_workers.runtimes.python_layout import detect_layout
 
 
 class _RunCalled(BaseException):
@@ -46,12 +47,15 @@ class InProcessBot(Bot):
             signal.signal(signal.SIGINT, signal.default_int_handler)
         scratch = tempfile.mkdtemp(prefix="hotel-bot-")
         weakref.finalize(self, shutil.rmtree, scratch, ignore_errors=True)
-        self._folder = Path(scratch, "bot")
+        self._folder = Path(scratch, "bot").resolve()
         unpack(program, self._folder)
-        self._entry = self._folder / program.manifest.entry
-        self._modules: dict[str, ModuleType | None] = dict.fromkeys(_list_module_names(program))
-        self._path = [str(self._entry.parent), *sys.path]
-        self._argv = [program.manifest.entry]
+        self._entry = program.manifest.entry
+        self._layout = detect_layout(self._folder, self._entry)
+        names = _list_module_names(program, self._layout.package)
+        self._modules: dict[str, ModuleType | None] = dict.fromkeys(names)
+        self._path, self._meta_path, self._argv = list(sys.path), list(sys.meta_path), list(sys.argv)
+        # The cache knows a relative folder on sys.path by its name alone, and each bot has its own.
+        self._importers: dict[str, Any] = {}
         self._random = random.Random().getstate()
         with self._bot_context():
             self._bot = self._load()
@@ -86,11 +90,9 @@ class InProcessBot(Bot):
         self._steps_sent = len(self.game.steps)
 
     def _load(self) -> Bot:
-        script = sys.modules["__main__"] = ModuleType("__main__")
-        script.__file__ = str(self._entry)
         real_run, hotel_bot.run = hotel_bot.run, _intercept_run
         try:
-            exec(compile(self._entry.read_bytes(), self._entry, "exec", dont_inherit=True), vars(script))
+            launch.execute(self._entry, *self._layout)
         except _RunCalled as call:
             make = call.make
         else:
@@ -120,6 +122,8 @@ class InProcessBot(Bot):
 
     def _swap_imports(self) -> None:
         sys.path, self._path = self._path, sys.path
+        sys.meta_path, self._meta_path = self._meta_path, sys.meta_path
+        sys.path_importer_cache, self._importers = self._importers, sys.path_importer_cache
         sys.argv, self._argv = self._argv, sys.argv
         for name, module in self._modules.items():
             self._modules[name] = sys.modules.pop(name, None)
@@ -128,7 +132,9 @@ class InProcessBot(Bot):
 
     def _format_traceback(self, error: BaseException) -> str:
         report = traceback.TracebackException.from_exception(error)
-        report.stack[:] = [frame for frame in report.stack if frame.filename != __file__]
+        report.stack[:] = [
+            frame for frame in report.stack if frame.filename not in (__file__, launch.__file__)
+        ]
         return "".join(report.format()).replace(f"{self._folder}{os.sep}", "").rstrip()
 
     def _make_error(self, cause: str, state: State | None) -> HotelError:
@@ -141,9 +147,9 @@ def _intercept_run(make_bot: Callable[[], Bot]) -> NoReturn:
     raise _RunCalled(make_bot)
 
 
-def _list_module_names(program: Package) -> set[str]:
+def _list_module_names(program: Package, package: str) -> set[str]:
     """Every module name under which one of the bot's files could be imported."""
-    names = {"__main__"}
+    names: set[str] = set()
     root = PurePosixPath(program.manifest.entry).parent
     packages = {PurePosixPath(file).parent for file in program.files if file.endswith("/__init__.py")}
     for path in map(PurePosixPath, program.files):
@@ -154,4 +160,9 @@ def _list_module_names(program: Package) -> set[str]:
             parts = path.relative_to(top).with_suffix("").parts
             if not is_importable(parts[0]):
                 names.update(".".join(parts[:depth]) for depth in range(1, len(parts) + 1))
-    return names
+    for name in list(names):
+        if name.rpartition(".")[2] == "bot":
+            names.update(name.removesuffix("bot") + former for former in launch.FORMER_NAMES)
+    if outermost := package.partition(".")[0]:
+        names |= {outermost, *(f"{outermost}.{name}" for name in names)}
+    return names | {"__main__"}

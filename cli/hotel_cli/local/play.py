@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from rich.table import Table
 
 from hotel_cli.files import save_replay
-from hotel_cli.local.bots import RunMode, prepare_bots
+from hotel_cli.local.bots import PreparedBot, RunMode, prepare_bots, show_entries
 from hotel_cli.local.faults import FaultReporter, format_replay_stem
 from hotel_cli.local.luck import add_luck, show_no_model_note
 from hotel_cli.local.signals import interrupt_on_termination
@@ -33,8 +33,9 @@ class LocalMatch:
 
 
 class Scoreboard:
-    def __init__(self, names: Sequence[str]) -> None:
-        self._names = names
+    def __init__(self, bots: Sequence[PreparedBot]) -> None:
+        self._names = [bot.name for bot in bots]
+        self._entries = {bot.name: bot.upload and bot.upload.uploaded_entry for bot in bots}
         self._games: list[tuple[int, tuple[GameScore, ...]]] = []
         self._faults: list[dict[str, object]] = []
         self._luck: dict[str, float] = {}
@@ -59,7 +60,15 @@ class Scoreboard:
         for name, score in self._get_scores():
             luck = self._luck.get(name)
             skill_score = None if luck is None else score.points - luck
-            bots.append({"name": name, **asdict(score), "luck": luck, "skill_score": skill_score})
+            bots.append(
+                {
+                    "name": name,
+                    "entry": self._entries[name],
+                    **asdict(score),
+                    "luck": luck,
+                    "skill_score": skill_score,
+                }
+            )
         return {"games": len(self._games), "bots": bots, "faults": self._faults}
 
     def to_table(self) -> Table:
@@ -92,8 +101,10 @@ def play_locally(
     model = None if plain_points else find_model(match.ruleset, len(match.bots))
     with interrupt_on_termination(), TemporaryDirectory(prefix="hotel-") as scratch:
         bots = prepare_bots(match.bots, Path(scratch), limits, sandbox)
+        if not as_json:
+            show_entries(bots)
         entrants = [bot.to_entrant(mode, show_output=show_logs) for bot in bots]
-        scoreboard = Scoreboard([entrant.name for entrant in entrants])
+        scoreboard = Scoreboard(bots)
         reporter = FaultReporter(match.seed, replays, sandboxed=sandbox is not None)
 
         def on_game(game: PlayedGame) -> None:

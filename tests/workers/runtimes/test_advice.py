@@ -4,6 +4,7 @@ import pytest
 
 from hotel_contracts.packages import pack
 from hotel_workers.trial import build_and_test
+from tests.contracts.packages.uploads import LFS_POINTER
 from tests.example_bot import EAGER
 from tests.workers.runtimes.helpers import GENEROUS_LIMITS, get_sandbox, write_files
 
@@ -20,13 +21,19 @@ def get_trial_failure(files, tmp_path):
     ("files", "advice"),
     [
         ({"bot.py": "class Eager: ..."}, "End the file with run(YourBot)"),
-        ({"bot.py": "from .odds import SIX", "odds.py": ""}, "with no dot"),
+        ({"bot.py": "import odds", "odds.py": "from .dice import SIX", "dice.py": ""}, "with no dot"),
+        ({"bot.py": "%matplotlib inline\n" + EAGER}, "only in a notebook"),
+        ({"bot.py": "get_ipython().system('pip install numpy')\n" + EAGER}, "only in a notebook"),
+        ({"bot.py": "from google.colab import drive\n" + EAGER}, "only in a notebook"),
+        ({"bot.py": EAGER.replace("import Bot", "import\xa0Bot")}, "no-break spaces"),
+        ({"bot.py": "import numpy; numpy.load('w.npy')", "w.npy": LFS_POINTER}, "Git LFS pointer in w.npy"),
+        ({"bot.py": "import pickle; pickle.loads(b'c__main__\\nNet\\n.')"}, "import that class in the entry"),
         ({"bot.py": "import odds"}, "A single file goes alone"),
         ({"bot.py": "open('Six')", "six": "", "{files}": ""}, "Its files are: bot.py, six, {files}."),
         ({"bot.py": "open('log', 'w')"}, "only under /tmp"),
         ({"bot.py": "input()"}, "no keyboard"),
         ({"bot.py": "print('x' * 2**21); input()"}, "no keyboard"),
-        ({"random.py": EAGER, "notes.txt": ""}, "random.py hides"),
+        ({"bot.py": "import random\n" + EAGER, "random.py": ""}, "random.py hides"),
         ({"bot.py": EAGER.replace("state.legal_actions()[-1]", "0")}, "not its index"),
         ({"bot.py": EAGER.replace("state.legal_actions()[-1]", "Eager")}, "with brackets"),
         ({"bot.py": "breakpoint()\npass"}, "--in-process --logs"),

@@ -81,6 +81,6 @@ def test_a_bad_declaration_is_named_with_its_cause(declare, text, cause):
 
 def test_an_entry_is_never_taken_for_an_option_or_a_placeholder(tmp_path):
     assert (
-        make_run_command(Manifest("python", "-c{python}.py"), tmp_path, sandboxed=False).argv[1]
-        == "./-c{python}.py"
+        "./-c{python}.py"
+        in make_run_command(Manifest("python", "-c{python}.py"), tmp_path, sandboxed=False).argv
     )

@@ -27,7 +27,7 @@ class Program:
     install: Callable[[Path], Command]
     """Copies the bot into an empty folder, and returns the command that runs it there."""
     can_preload: bool = False
-    """Whether that command is `python SCRIPT` in a sandbox that has the SDK. See `standby`."""
+    """Whether that command runs `hotel_bot.launch` in a sandbox. See `standby`."""
 
 
 @dataclass(frozen=True)
@@ -55,5 +55,4 @@ def packaged_entrant(name: str, program: Package, *, sandboxed: bool) -> Program
         return make_run_command(program.manifest, folder / "bot", sandboxed=sandboxed)
 
     runtime = require_runtime(program.manifest.language)
-    is_plain_python = runtime.libraries == "python" and runtime.run == ("{python}", "{entry}")
-    return Program(name, install, can_preload=sandboxed and is_plain_python)
+    return Program(name, install, can_preload=sandboxed and runtime.is_plain_python)

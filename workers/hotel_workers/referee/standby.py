@@ -17,16 +17,16 @@ class Standby:
     """The command imports the SDK, and runs the bot only after `release`. See `hotel_bot.preload`."""
 
     def __init__(self, command: Command, folder: Path) -> None:
-        """`command` is `python SCRIPT`, and `folder` is a private folder for the pipe."""
+        """`command` runs `hotel_bot.launch`, and `folder` is a private folder for the pipe."""
         gate = folder / "gate"
         os.mkfifo(gate)
         # Opening it for reading too means that this does not wait for the other end.
         self._gate = os.open(gate, os.O_RDWR)
         gate.chmod(0o444)
-        python, script = command.argv
+        python, _, *arguments = command.argv
         self.command = replace(
             command,
-            argv=(python, "-P", "-m", "hotel_bot.preload", _GATE_IN_SANDBOX, script),
+            argv=(python, "-P", "-m", "hotel_bot.preload", _GATE_IN_SANDBOX, *arguments),
             mounts=(*command.mounts, Mount(gate, _GATE_IN_SANDBOX)),
         )
 

@@ -10,9 +10,11 @@ from hotel_contracts.packages import Manifest
 from hotel_contracts.runtimes import Runtime
 from hotel_workers.launching import Command, Mount
 from hotel_workers.runtimes.availability import require_runtime
+from hotel_workers.runtimes.includes import find_includes
 from hotel_workers.runtimes.kits import get_kit
 from hotel_workers.runtimes.kits.base import KitSetup, make_host_mounts
-from hotel_workers.runtimes.kits.python import get_interpreter
+from hotel_workers.runtimes.kits.python import get_interpreter, get_launch_script
+from hotel_workers.runtimes.python_layout import detect_layout
 
 _TEST_FILE = re.compile(r"(^|/)(tests?/|test_)|(^|[._/])tests?\.\w+$")
 
@@ -22,6 +24,9 @@ def make_run_command(manifest: Manifest, folder: Path, *, sandboxed: bool) -> Co
     runtime = require_runtime(manifest.language)
     values = {"entry": _as_argument(manifest.entry), "python": get_interpreter(sandboxed=sandboxed)}
     argv = [_fill_template(word, values) for word in runtime.run]
+    if runtime.is_plain_python:
+        python, entry = argv
+        argv = [python, get_launch_script(sandboxed=sandboxed), entry, *detect_layout(folder, manifest.entry)]
     mounts: tuple[Mount, ...] = ()
     if "{" not in runtime.run[0]:
         argv[0] = shutil.which(argv[0]) or argv[0]
@@ -33,15 +38,17 @@ def make_run_command(manifest: Manifest, folder: Path, *, sandboxed: bool) -> Co
     return _make_command(argv, folder, runtime, KitSetup(setup.env, mounts + setup.mounts))
 
 
+def format_run_command(manifest: Manifest) -> str:
+    """Return the command as its author would type it, without the paths of this machine."""
+    values = {"entry": _as_argument(manifest.entry), "python": "python"}
+    first, *rest = (_fill_template(word, values) for word in require_runtime(manifest.language).run)
+    return shlex.join([Path(first).name if Path(first).is_absolute() else first, *rest])
+
+
 def make_build_command(manifest: Manifest, folder: Path, *, sandboxed: bool) -> Command:
     """Return the `sh -c` command that builds the source in `folder`. It writes to its working directory."""
     runtime = require_runtime(manifest.language)
-    values = {
-        "entry": shlex.quote(_as_argument(manifest.entry)),
-        "sources": shlex.join(map(_as_argument, _list_sources(runtime, manifest.entry, folder))),
-        "python": shlex.quote(get_interpreter(sandboxed=sandboxed)),
-    }
-    line = manifest.build or _fill_template(runtime.build, values)
+    line = manifest.build or _make_default_build(runtime, manifest.entry, folder, sandboxed=sandboxed)
     setup = get_kit(runtime).get_build_setup(sandboxed=sandboxed)
     return _make_command(["sh", "-c", line], folder, runtime, setup)
 
@@ -54,6 +61,19 @@ def get_sdk_env(runtime: Runtime) -> dict[str, str]:
 def _make_command(argv: list[str], folder: Path, runtime: Runtime, setup: KitSetup) -> Command:
     declared = tuple(Mount(Path(path), path) for path in runtime.folders)
     return Command(tuple(argv), folder, {**runtime.env, **setup.env}, declared + setup.mounts)
+
+
+def _make_default_build(runtime: Runtime, entry: str, folder: Path, *, sandboxed: bool) -> str:
+    sources = _list_sources(runtime, entry, folder)
+    includes = find_includes(folder, sources)
+    sources = [path for path in sources if path == entry or path not in includes.files]
+    values = {
+        "entry": shlex.quote(_as_argument(entry)),
+        "sources": shlex.join(map(_as_argument, sources)),
+        "includes": shlex.join(includes.flags),
+        "python": shlex.quote(get_interpreter(sandboxed=sandboxed)),
+    }
+    return _fill_template(runtime.build, values).strip()
 
 
 def _list_sources(runtime: Runtime, entry: str, folder: Path) -> list[str]:

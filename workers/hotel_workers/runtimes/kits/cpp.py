@@ -37,7 +37,7 @@ class CppKit(Kit):
         library = _ensure_library()
         folder = _MOUNT_POINT if sandboxed else library
         env = {
-            "HOTEL_CXXFLAGS": f"-I{folder} {_pkg_config('--cflags')}".strip(),
+            "HOTEL_CXXFLAGS": f"-iquote {folder} -I{folder} {_pkg_config('--cflags')}".strip(),
             "HOTEL_LDLIBS": f"{folder}/libhotel.a {_pkg_config('--libs')} -pthread",
         }
         return KitSetup(env, (Mount(library, _MOUNT_POINT),))

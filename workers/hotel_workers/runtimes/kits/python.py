@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import Final
 
+from hotel_bot import launch
 from hotel_workers.launching import LaunchError, Mount
 from hotel_workers.runtimes.kits.base import Kit, KitSetup, make_host_mounts
 
@@ -37,6 +38,10 @@ def get_interpreter(*, sandboxed: bool) -> str:
         return str(executable)
     # The environment was made with --copies, so its Python is not a link to the original.
     return str(Path(sys.base_prefix, "bin", f"python3.{sys.version_info.minor}").resolve())
+
+
+def get_launch_script(*, sandboxed: bool) -> str:
+    return f"{_MOUNT_POINT}/hotel_bot/launch.py" if sandboxed else launch.__file__
 
 
 class PythonKit(Kit):
