@@ -123,7 +123,7 @@ def test_the_start_waits_for_a_long_build_queue_until_the_organiser_starts_witho
     assert cup.get()["waiting_for"] == "1 upload from before the deadline to be built"
     browser = arena.browser("organiser")
     assert "waits for you" in browser.get("/organise/").text
-    assert "The build of <b>eager v2</b> by ann" in browser.get(f"{cup.page}manage/").text
+    assert "The build of <b>eager v2 by ann</b>" in browser.get(f"{cup.page}manage/").text
     assert cup.send("start-without-waiting/")["warning"] == "It did not wait for eager v2 to be built."
     arena.worker.run(slow.job_id)
     apply_schedules()
@@ -192,7 +192,7 @@ def test_reopening_and_closing_again_say_whose_late_work_they_admit(arena, cup):
     arena.ready(mark="late")
     page = arena.browser("organiser").get(f"{cup.page}manage/").text
     assert "discards the deadline" in page
-    assert "would admit <b>eager v2</b> by ann." in page
+    assert "would admit <b>eager v2 by ann</b>." in page
     assert (
         "is discarded, so later uploads count. So far that admits eager v2 by ann."
         in cup.send("open/")["warning"]

@@ -106,10 +106,11 @@ def _get_shift(cells: Iterable[Cell], target: Mapping[float, Cell]) -> float:
 
 def build_chart(season: Season, bots: Sequence[Bot]) -> Chart | None:
     """Return None if no bot has enough history for a line."""
-    drawn = [points for points in get_rating_history(season, [bot.pk for bot in bots]) if len(points) > 1]
+    histories = get_rating_history(season, [bot.pk for bot in bots])
+    versions = Version.objects.for_display().in_bulk([points[-1].version for points in histories if points])
+    drawn = [points for points in histories if len(points) > 1]
     if not drawn:
         return None
-    versions = Version.objects.for_display().in_bulk([points[-1].version for points in drawn])
     all_points = [point for points in drawn for point in points]
     first, last = min(point.matches for point in all_points), max(point.matches for point in all_points)
     # Early intervals are so wide that they would flatten the lines, so only the latest has to fit.

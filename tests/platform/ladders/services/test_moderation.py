@@ -43,7 +43,7 @@ def test_a_disqualified_version_leaves_with_its_matches_and_cannot_be_uploaded_b
     fake_result(arena.match(version, *arena.house("random"), rated=True))
     assert post_ruling(arena, version=version.pk).status_code == 201
     assert get_standings(arena) == without
-    assert "A bot of ann." in arena.browser().get("/ladders/main/rulings/").text
+    assert "eager v1 by ann is disqualified" in arena.browser().get("/ladders/main/rulings/").text
     assert arena.upload() == version
     assert get_active_versions(arena) == set()
     assert "it is disqualified. <b>Unfair</b>" in get_message(arena, version)
