@@ -2,12 +2,12 @@
 
 Categories share the slots by start-time fair queuing: each has a virtual time, which advances by the slot
 time that it uses divided by its share, and the one that is furthest behind goes next. Within a category, the
-owner who has used the least slot time lately goes next.
+owner who has used the least slot time lately, less an allowance for waiting, goes next.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from statistics import fmean
 from typing import Final, NamedTuple
@@ -36,7 +36,8 @@ MAX_JOB_SECONDS: Final = 60.0
 """A category pays no more than this for one job, or one slow bot would use up everybody's share."""
 _MAX_RECENT_JOBS: Final = 1000
 _AGING: Final = 0.1
-"""Each second that a match between several owners waits cancels this many seconds of their usage."""
+"""Each second of waiting cancels this many seconds of usage. Otherwise an owner who had used only a
+little more than the others would wait for all of their jobs, however late those arrived."""
 
 
 class QueuedJob(NamedTuple):
@@ -55,6 +56,8 @@ class Usage:
     jobs: Mapping[str, int]
     """By owner."""
     typical_job_seconds: float
+    last_starts: Mapping[str, datetime] = field(default_factory=dict)
+    """By owner."""
 
     def get_highest(self, owners: Collection[str]) -> float:
         return max((self.seconds.get(owner, 0.0) for owner in owners), default=0.0)
@@ -66,17 +69,19 @@ def get_usage(category: str) -> Usage:
     running = list(_get_slot_times(jobs.running()))
     recent = list(_get_slot_times(ended.order_by("-finished_at")[:_MAX_RECENT_JOBS]))
     seconds, counts = defaultdict[str, float](float), Counter[str]()
-    for owners, parts in running + recent:
+    last_starts: dict[str, datetime] = {}
+    for owners, parts, started_at in running + recent:
         counts.update(set(filter(None, owners)))
         for owner, part in zip(owners, parts, strict=False):
             if owner:
                 seconds[owner] += part
-    lengths = [min(sum(parts), MAX_JOB_SECONDS) for _, parts in recent[:50] if any(parts)]
-    return Usage(dict(seconds), dict(counts), fmean(lengths or [DEFAULT_JOB_SECONDS]))
+                last_starts[owner] = max(started_at, last_starts.get(owner, started_at))
+    lengths = [min(sum(parts), MAX_JOB_SECONDS) for _, parts, _ in recent[:50] if any(parts)]
+    return Usage(dict(seconds), dict(counts), fmean(lengths or [DEFAULT_JOB_SECONDS]), last_starts)
 
 
-def _get_slot_times(jobs: JobQuerySet) -> Iterator[tuple[list[str], list[float]]]:
-    """Yield each job's owners, and the seconds that each has used."""
+def _get_slot_times(jobs: JobQuerySet) -> Iterator[tuple[list[str], list[float], datetime]]:
+    """Yield each job's owners, the seconds that each has used, and its start."""
     now = timezone.now()
     rows = jobs.values_list("owners", "seconds", "started_at", "finished_at")
     for owners, reported, started_at, finished_at in rows:
@@ -84,30 +89,45 @@ def _get_slot_times(jobs: JobQuerySet) -> Iterator[tuple[list[str], list[float]]
         parts = reported or [((finished_at or now) - (started_at or now)).total_seconds() / count] * count
         # A job that has only just started must count, or one owner could take every idle slot.
         missing = 0.0 if finished_at else max(0.0, DEFAULT_JOB_SECONDS - sum(parts))
-        yield owners, [part + missing / len(parts) for part in parts]
+        yield owners, [part + missing / len(parts) for part in parts], started_at or now
 
 
 def order_jobs(category: str, usage: Usage) -> list[QueuedJob]:
     """Return the category's queued jobs, in the order in which they would start if no others arrived."""
     is_build = category in (Category.BUILD, Category.SUPERSEDED_BUILD)
     jobs = _load_queued(category, *(("-queued_at", "-pk") if is_build else ("pk",)))
-    waiting_since: dict[str, datetime] = {}
-    if category == Category.BUILD:
-        # Uploading again must not cost an owner their place.
-        for job in jobs + _load_queued(Category.SUPERSEDED_BUILD):
-            for owner in job.owners:
-                waiting_since[owner] = min(job.queued_at, waiting_since.get(owner, job.queued_at))
-    aging = _AGING if category in (Category.LADDER, Category.FINAL) else 0.0
     now, expected = timezone.now(), defaultdict(float, usage.seconds)
+    waiting_since = _get_waiting_since(category, jobs, usage)
     keys: dict[int, tuple[float, datetime]] = {}
     for job in jobs:
         owners = list(filter(None, job.owners))
         used = max((expected[owner] for owner in owners), default=0.0)
         since = min((waiting_since.get(owner, job.queued_at) for owner in owners), default=job.queued_at)
-        keys[job.pk] = used - aging * (now - job.queued_at).total_seconds(), since
+        keys[job.pk] = used - _AGING * (now - since).total_seconds(), since
         for owner in owners:
             expected[owner] += usage.typical_job_seconds / len(job.owners)
+            if owner in waiting_since:
+                waiting_since[owner] = now
     return sorted(jobs, key=lambda job: keys[job.pk])
+
+
+def _get_waiting_since(category: str, jobs: list[QueuedJob], usage: Usage) -> dict[str, datetime]:
+    """Return since when each owner has waited for a turn, so that a long backlog earns no more than one job.
+
+    A match between several owners waits on its own account.
+    """
+    if category in (Category.LADDER, Category.FINAL):
+        return {}
+    times = defaultdict[str, list[datetime]](list)
+    for job in jobs:
+        for owner in job.owners:
+            times[owner].append(max(job.queued_at, usage.last_starts.get(owner, job.queued_at)))
+    # Uploading again must not cost an owner their place.
+    for job in _load_queued(Category.SUPERSEDED_BUILD) if category == Category.BUILD else ():
+        for owner in job.owners:
+            if job.queued_at >= usage.last_starts.get(owner, job.queued_at):
+                times[owner].append(job.queued_at)
+    return {owner: min(each) for owner, each in times.items()}
 
 
 def _load_queued(category: str, *order: str) -> list[QueuedJob]:
@@ -144,7 +164,7 @@ def _order_categories(categories: Collection[str]) -> tuple[list[str], float]:
     running = defaultdict[str, float](float)
     if len(categories) > 1:
         for category in categories:
-            for _, parts in _get_slot_times(Job.objects.running().filter(category=category)):
+            for _, parts, _ in _get_slot_times(Job.objects.running().filter(category=category)):
                 running[category] += min(sum(parts), MAX_JOB_SECONDS)
 
     def get_key(category: str) -> tuple[bool, float, float, int]:
@@ -171,6 +191,6 @@ def record_start(job: Job, virtual_time: float) -> None:
 
 def charge_category(job: Job) -> None:
     """Call this when the job has its result."""
-    for _, parts in _get_slot_times(Job.objects.filter(pk=job.pk)):
+    for _, parts, _ in _get_slot_times(Job.objects.filter(pk=job.pk)):
         cost = min(sum(parts), MAX_JOB_SECONDS) / SHARES[job.category]
         CategoryClock.objects.filter(pk=job.category).update(virtual_time=F("virtual_time") + cost)

@@ -124,6 +124,31 @@ def test_a_slow_bot_delays_its_own_author_and_not_its_opponents_and_not_for_ever
     assert start() == slow
 
 
+def wait(seconds):
+    earlier = {name: F(name) - timedelta(seconds=seconds) for name in ("queued_at", "started_at")}
+    Job.objects.update(**earlier)
+
+
+@pytest.mark.parametrize(("used", "goes_first"), [(3, "ann"), (30, "bob")])
+def test_an_owner_who_used_a_little_more_does_not_wait_for_all_who_come_later(used, goes_first):
+    add(Category.BUILD, "ann")
+    run(used)
+    add(Category.BUILD, "ann")
+    wait(60)
+    add(Category.BUILD, "bob")
+    assert start().owners == [goes_first]
+
+
+def test_an_old_backlog_earns_one_turn_and_no_more():
+    for _ in range(3):
+        add(Category.CHALLENGE, "ann")
+    wait(1800)
+    add(Category.CHALLENGE, "bob")
+    usage = scheduling.get_usage(Category.CHALLENGE)
+    foreseen = [job.owners[0] for job in scheduling.order_jobs(Category.CHALLENGE, usage)]
+    assert foreseen == [run(5).owners[0] for _ in range(4)] == ["ann", "bob", "ann", "ann"]
+
+
 def test_usage_comes_from_heartbeats_and_reports_and_is_forgotten_after_an_hour(arena):
     ann, bob = arena.ready("ann"), arena.ready("bob")
     match = arena.match(ann, bob, *arena.house("random"), deals=1)
