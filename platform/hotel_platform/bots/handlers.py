@@ -84,7 +84,9 @@ class BuildHandler(JobHandler):
 
     def _store(self, report: BuildReport) -> None:
         failure = sanitize_text(_describe_failure(report), _MAX_MESSAGE_LENGTH)
-        self._row.update(is_ready=not failure, failure=failure, program=report.program)
+        self._row.update(
+            is_ready=not failure, failure=failure, program=report.program, trial_seconds=report.trial_seconds
+        )
         BuildRecord.objects.create(
             version=self._version,
             build_command=sanitize_text(report.build_command, _MAX_MESSAGE_LENGTH),

@@ -12,13 +12,12 @@ from django.utils import timezone
 
 from hotel_contracts.jobs import get_queue_name
 from hotel_platform.jobs.models import UNFINISHED, Category, Job, JobState, Worker
-from hotel_platform.jobs.scheduling import get_usage
 from hotel_platform.ladders.models import Entry, PodiumTable, Season, SeasonPhase
 from hotel_platform.ladders.selectors.ladders import get_queued_jobs, lock_ladder
 from hotel_platform.ladders.selectors.podium import get_waiting_tables
 from hotel_platform.ladders.selectors.record import get_final_delays
 from hotel_platform.ladders.selectors.results import count_final_matches
-from hotel_platform.ladders.selectors.slow_owners import find_resting_owners
+from hotel_platform.ladders.selectors.slow_owners import get_resting_owners
 from hotel_platform.ladders.services.places import cancel_queued_jobs, update_entries
 from hotel_platform.matches.models import Entrant
 from hotel_platform.matches.services import create_match
@@ -32,7 +31,7 @@ def fill_queue(season: Season, rng: Random) -> float:
     """Queue the matches that are due. Return the seconds until the next is due, if nothing else changes."""
     workers, resting = list(Worker.objects.live()), set[str]()
     if season.phase != SeasonPhase.FINAL:
-        resting = find_resting_owners(get_usage(Category.LADDER), sum(worker.slots for worker in workers))
+        resting = get_resting_owners(season, sum(worker.slots for worker in workers))
     capacity, wait = _get_queue_capacity(season, workers, resting), math.inf
     if capacity <= 0 or (season.phase == SeasonPhase.FINAL and get_final_delays(season)):
         return wait

@@ -11,7 +11,7 @@ from hotel_platform.jobs.models import Job
 from hotel_platform.jobs.scheduling import Usage
 from hotel_platform.ladders.models import Ladder, Season, Standing
 from hotel_platform.ladders.periodic import make_matches, refit_ratings
-from hotel_platform.ladders.selectors.slow_owners import find_resting_owners
+from hotel_platform.ladders.selectors.slow_owners import find_resting_owners, find_resting_owners_in_crowd
 from hotel_platform.matches.models import Match
 from tests.platform.ladders.helpers import (
     call_api,
@@ -160,6 +160,36 @@ def test_a_match_that_is_made_is_played_whatever_its_author_does(arena, dodge):
 def test_an_owner_rests_only_if_slow_and_short_of_spare_slot_time(seconds, slots, resting):
     usage = Usage(dict(enumerate(seconds)), dict.fromkeys(range(len(seconds)), 1), 5)
     assert find_resting_owners(usage, slots) == resting
+
+
+@pytest.mark.parametrize(
+    ("used", "expected", "resting"),
+    [
+        ({}, {"a": 1, "b": 1, "c": 9}, set()),
+        ({}, {"a": 1, "b": 1, "c": 400}, {"c"}),
+        ({}, {"a": 45, "b": 45, "c": 60}, set()),
+        ({"c": 5}, {"a": 1, "b": 1, "c": 400}, {"c"}),
+        (dict.fromkeys("abdefghijk", 9), {"c": 29}, set()),
+        (dict.fromkeys("abdefghijk", 8), {"c": 33}, {"c"}),
+        (dict.fromkeys("abdefghijklmnop", 9), {"c": 45}, set()),
+        (dict.fromkeys("abdefghijklmnop", 9) | {"z": 40}, {"c": 45}, {"c", "z"}),
+    ],
+)
+def test_slow_owners_get_a_quarter_of_the_ladders_time_in_a_crowd(used, expected, resting):
+    assert find_resting_owners_in_crowd(Usage(used, dict.fromkeys(used, 1), 5), expected) == resting
+
+
+def test_a_bot_that_slept_in_its_trial_game_gets_its_first_match_once_the_crowd_has_gone(arena):
+    sleeper = arena.upload()
+    arena.worker.run(sleeper.job_id, trial_seconds=12)
+    quick = {arena.ready("bob"), arena.ready("cy")}
+    crowd = [arena.upload(f"student{number}") for number in range(3)]
+    make_matches()
+    assert quick <= get_queued_versions()
+    assert sleeper not in get_queued_versions()
+    Job.objects.filter(version__in=crowd).update(state="cancelled")
+    run_ladders(3)
+    assert sleeper.entrants.exists()
 
 
 def test_a_sleeper_sits_out_without_blocking_the_queue_but_plays_its_whole_final(arena):
