@@ -120,17 +120,19 @@ def cut_off_worker(context):
 
 
 def fill_disk(context):
-    """It stays full while jobs go round. The attempt that it interrupts may fail, and no other."""
+    """It stays full while jobs go round. The attempts that it interrupts may fail, and no other."""
     cluster, name = context.cluster, context.worker.name
     failures = "SELECT coalesce(sum(count), 0) FROM jobs_tally WHERE worker = %s AND label = 'failed'"
     frozen, disk = _freeze_in_attempt(context), cluster.disks[name]
     disk.fill()
     began, before = cluster.now(), cluster.value(failures, name)
+    # A paused match shares its slot with another job.
+    held = max(1, cluster.jobs("state = 'running' AND worker = %s", name))
     resume(frozen.processes)
     cluster.until(
         "three jobs are claimed", lambda: disk.fill() or cluster.jobs("started_at > %s", began) >= 3
     )
-    if (failed := cluster.value(failures, name) - before) > 1:
+    if (failed := cluster.value(failures, name) - before) > held:
         raise StuckError(f"{name} used up {failed} attempts with its full disk.")
     disk.clear()
 
