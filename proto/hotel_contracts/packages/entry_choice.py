@@ -52,6 +52,7 @@ class Candidate:
 def choose_entry(candidates: list[Candidate], files: Files, name: str) -> Candidate:
     """Raises `PackageError` if two files could be meant. `name` names the upload in errors."""
     candidates = [each for each in candidates if not _NEVER_AN_ENTRY.search(each.path.lower())] or candidates
+    # A binary with the name of a source file was built from it.
     built = {each.path.rpartition(".")[0] for each in candidates if each.runtime.build}
     candidates = [each for each in candidates if not (each.is_binary and each.path in built)]
     if len(candidates) == 1:
@@ -81,7 +82,10 @@ def outranks(path: str, other: str) -> bool:
     name, other_name = _is_named_as_entry(path), _is_named_as_entry(other)
     if folder == other_folder:
         return name > other_name or (name and PurePosixPath(path).stem == "bot" != PurePosixPath(other).stem)
-    is_only_one_in_src = path.startswith("src/") and "/" in other and not other.startswith("src/")
+    is_in_src, other_is_in_src = path.startswith("src/"), other.startswith("src/")
+    if other_is_in_src and not is_in_src:
+        return name and "/" not in path
+    is_only_one_in_src = is_in_src and not other_is_in_src and "/" in other
     return name >= other_name and (folder in other_folder.parents or is_only_one_in_src)
 
 

@@ -114,6 +114,7 @@ UNCLEAR = {
     "old copy": {"agent.py": EAGER, "old/bot.py": EAGER},
     "old copy of a package": {"lucky/agent.py": EAGER, "backup/bot.py": EAGER},
     "old copy above src": {"src/lucky/agent.py": EAGER, "old/main.py": EAGER},
+    "script above src": {"baseline.py": EAGER, "src/lucky/agent.py": EAGER},
     "two languages": {"agent.py": EAGER, "agent.js": JS},
     "binary and an example": {"bot": BINARY, "examples/starter.cpp": CPP},
     "forgot to run, with an old copy": {"agent.py": CLASS, "old/bot.py": EAGER},
