@@ -134,7 +134,7 @@ MATCHES = [
         for who, game in [(ANYONE, "{game}"), (TEAM | STAFF, "{private_game}"), (STAFF, "{held_game}")]
         for row in [
             *both(who, f"/games/{game}/"),
-            *page(who, f"/games/{game}/viewer.json", f"/games/{game}/chances.json"),
+            *page(who, *under(f"/games/{game}/", "viewer.json", "chances.json", "replay.html")),
             *api(who, f"/games/{game}/replay/"),
             *api(who & USERS, f"/games/{game}/logs/"),
         ]
@@ -237,6 +237,7 @@ CLASSES = [
     *form(ANYONE, "/join/{code}/", name="A Name", username="new", password=PASSWORD),
     *form(AUTHOR, "/accounts/classes/{member}/"),
     *post(AUTHOR, "/accounts/classes/{member}/leave/"),
+    *post(AUTHOR, "/accounts/classes/{member}/username/"),
     *form(ORGANISERS, "/classes/new/", name="New"),
     *call(ORGANISERS, "POST", "/classes/", name="New"),
     *api(USERS, "/classes/"),
@@ -248,6 +249,10 @@ CLASSES = [
     *form(TEACHER, C + "roster/", roster=ROSTER),
     *call(TEACHER, "POST", C + "roster/", roster=ROSTER, apply=True),
     *post(TEACHER, C + "roster/confirm/", plan="{plan}"),
+    *form(TEACHER, C + "members/{member}/", name="Corrected"),
+    *call(TEACHER, "PATCH", C + "members/{member}/", student_id="7"),
+    *api(TEACHER, *under(C, "members/{member}/", "usernames/")),
+    *act(TEACHER, C + "usernames/"),
     *act(TEACHER, C + "links/"),
     *api(TEACHER, C + "late-members/"),
     *act(TEACHER, C + "late-members/", also=409, members=["{member}"]),
@@ -264,6 +269,7 @@ PRACTICE = [
     *form(ANYONE, "/play/", ruleset="classic", first="random", short="on"),
     *page(OWNER, *under("/play/{practice}/", "", "moves.json", "watch/")),
     *page(OWNER, *under("/play/{practice}/", "viewer.json", "chances.json", "replay.json"), also=409),
+    *page(OWNER, "/play/{practice}/replay.html", also=409),
     *post(OWNER, "/play/{practice}/moves.json", 409, step=9999, action="pass"),
 ]
 OPERATIONS = [

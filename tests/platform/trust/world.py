@@ -207,6 +207,8 @@ class World:
         course, ids = ClassDriver(self.arena, "organiser"), self.ids
         name = self._plant("a student's real name", "Real Canary", {"organiser"})
         member = join_class(course.room, self.users["author"], name=name, allows_reset=True)
+        member.student_id = member.user.username  # So that there is a username to replace.
+        member.save()
         colleague = get_or_create_user("colleague", organiser=True)
         add_organiser(course.room, colleague)
         ids.room, ids.member, ids.colleague, ids.code = course.pk, member.pk, colleague.pk, course.room.code
