@@ -96,7 +96,9 @@ class MatchFilter(django_filters.FilterSet):  # type: ignore[misc]
             MatchOutcome.LOST: Q(rank__gt=1),
             MatchOutcome.DRAWN: Q(rank=1) & is_shared,
         }
-        entrants = Entrant.objects.filter(conditions[outcome], version__in=self.get_subject())
+        subject = self.get_subject()
+        assert subject is not None  # The form requires one.
+        entrants = Entrant.objects.filter(conditions[outcome], version__in=subject)
         return matches.filter(Exists(entrants.filter(match=OuterRef("pk")))).not_void()
 
     def filter_kind(self, matches: MatchQuerySet, kind: str, slug: str) -> MatchQuerySet:
