@@ -101,11 +101,16 @@ def test_every_excluded_prefix_still_matches_source_code(prefix):
     assert list(CHECKOUT.glob(f"*/{prefix.rstrip('/')}*"))
 
 
+def read_kit_files():
+    """The evaluator's models are not text."""
+    return [(name, path.read_text(errors="replace")) for name, path in kit.list_kit_files().items()]
+
+
 def test_nothing_in_the_kit_leads_to_the_platform():
     operators = re.compile(
         r"^\s*(from|import) (hotel_platform|django|celery|hotel_cli\.hosting)", re.MULTILINE
     )
-    assert [name for name, path in kit.list_kit_files().items() if operators.search(path.read_text())] == []
+    assert [name for name, text in read_kit_files() if operators.search(text)] == []
 
 
 def test_nothing_in_the_kit_imports_what_is_left_out_even_late():
@@ -113,7 +118,7 @@ def test_nothing_in_the_kit_imports_what_is_left_out_even_late():
         path.removesuffix(".py").strip("/").replace("/", r"\.") for path in kit.EXCLUDED_PREFIXES
     )
     imports = re.compile(rf"^\s*(from|import) ({left_out})", re.MULTILINE)
-    assert [name for name, path in kit.list_kit_files().items() if imports.search(path.read_text())] == []
+    assert [name for name, text in read_kit_files() if imports.search(text)] == []
 
 
 def test_compiled_files_and_data_that_lie_in_a_package_stay_out(tmp_path, settings, monkeypatch):
