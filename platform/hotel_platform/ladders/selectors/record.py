@@ -87,7 +87,10 @@ def draft_extended_entries(extension: Extension) -> list[SealedEntry]:
             kept.setdefault(bot, version)
     unplaced = (get_unplaced_bots(ladder) & bots).values_list("pk", flat=True) if len(kept) < room else []
     entries = _draft(season, kept, dict.fromkeys(unplaced), extension.deadline)
-    return [entry for entry in entries if not (entry.version and entry.version.benched_at)]
+    # An upload that is still being built may be the fix for a benched version.
+    return [
+        entry for entry in entries if entry.is_pending or not (entry.version and entry.version.benched_at)
+    ]
 
 
 def _draft(

@@ -1,6 +1,8 @@
 import pytest
+from django.utils import timezone
 
 from hotel_platform.accounts.services.users import delete_account
+from hotel_platform.bots.models import Version
 from hotel_platform.ladders.models import Extension
 from hotel_platform.ladders.periodic import make_matches
 from hotel_platform.matches.models import Entrant
@@ -195,6 +197,19 @@ def test_another_bot_that_is_queued_when_an_extension_ends_does_not_replace_the_
     arena.worker.run(scratch.job_id) if works else fail_build(scratch)
     run_ladders(3)
     assert get_counting() == {sealed.pk: ["ann"]}
+
+
+def test_the_fix_for_a_benched_version_counts_if_it_is_queued_when_the_extension_ends(arena):
+    broken = arena.ready()
+    Version.objects.filter(pk=broken.pk).update(benched_at=timezone.now())
+    wait(1.5)
+    extend(arena, 0.1, user="ann")
+    fixed = arena.upload(mark="fixed")
+    wait(0.2)
+    run_ladders()
+    arena.worker.run(fixed.job_id)
+    run_ladders(3)
+    assert get_counting() == {fixed.pk: ["ann"]}
 
 
 @pytest.mark.parametrize("method", ["delete", "put"])
