@@ -71,14 +71,18 @@ def viewer_data(
     moments = collector.get_moments()
     for fault in replay.faults:
         frames[fault.step]["story"].append(narration.describe_fault(fault).to_dict())
-        moments.append(Moment(fault.step, "fault", [fault.seat, f" has a fault: {fault.kind}"]))
+        text = f" has a fault: {narration.get_fault_label(fault)}"
+        moments.append(Moment(fault.step, "fault", [fault.seat, text]))
     frames[-1]["story"].append(narration.describe_result(replay.result, winners, faulted).to_dict())
     return {
         "table": table_data(replay.ruleset, replay.players),
         "frames": frames,
         "moments": [asdict(moment) for moment in sorted(moments, key=lambda moment: moment.step)],
         "auctions": [asdict(auction) for auction in collector.auctions],
-        "faults": [{"seat": f.seat, "step": f.step, "kind": f.kind.value} for f in replay.faults],
+        "faults": [
+            {"seat": f.seat, "step": f.step, "kind": f.kind.value, "label": narration.get_fault_label(f)}
+            for f in replay.faults
+        ],
         "places": places,
         "winners": winners,
         "logs": [asdict(log) | {"thoughts": list(map(asdict, log.thoughts))} for log in logs],

@@ -100,11 +100,10 @@ _PROMPTS: Final[dict[Decision | Die | None, str]] = {
     Decision.CLAIM: "may claim the money that is due",
 }
 _FAULTS: Final = {
-    FaultKind.CRASH: "crashes",
-    FaultKind.TIMEOUT: "runs out of time",
-    FaultKind.ILLEGAL: "gives an illegal answer",
-    FaultKind.MEMORY: "runs out of memory",
-    FaultKind.NO_START: "fails to start",
+    FaultKind.CRASH: ("crashes", "crashed"),
+    FaultKind.TIMEOUT: ("runs out of time", "ran out of time"),
+    FaultKind.ILLEGAL: ("gives an illegal answer", "gave an illegal answer"),
+    FaultKind.MEMORY: ("runs out of memory", "ran out of memory"),
 }
 
 
@@ -155,9 +154,22 @@ def describe_step(
     return sentences
 
 
+def _failed_before_game(fault: Fault) -> bool:
+    """A bot that is no longer restarted has its last fault repeated at step 0 of each remaining game."""
+    return fault.step == 0 and fault.kind is not FaultKind.NO_START
+
+
+def get_fault_label(fault: Fault) -> str:
+    return "not running" if _failed_before_game(fault) else fault.kind.replace("_", " ")
+
+
 def describe_fault(fault: Fault) -> Sentence:
-    what = f" {_FAULTS[fault.kind]}. A stand-in plays the seat from here, and it scores nothing."
-    return Sentence(fault.seat, what, tone=Tone.LOUD)
+    if _failed_before_game(fault):
+        what = f"is not running: it {_FAULTS[fault.kind][1]} before this game, and was not restarted"
+    else:
+        what = "fails to start" if fault.kind is FaultKind.NO_START else _FAULTS[fault.kind][0]
+    text = f" {what}. A stand-in plays the seat from here, and it scores nothing."
+    return Sentence(fault.seat, text, tone=Tone.LOUD)
 
 
 def describe_result(result: Result, winners: Sequence[int], faulted: Sequence[int]) -> Sentence:

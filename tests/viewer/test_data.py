@@ -138,6 +138,22 @@ def test_nobody_wins_when_every_bot_faulted():
     assert "A fails to start" in get_story_text(data["frames"][0])
 
 
+@pytest.mark.parametrize(
+    ("kind", "step", "label", "sentence"),
+    [
+        (FaultKind.CRASH, 0, "not running", "A is not running: it crashed before this game"),
+        (FaultKind.ILLEGAL, 0, "not running", "A is not running: it gave an illegal answer before this game"),
+        (FaultKind.CRASH, 1, "crash", "A crashes."),
+        (FaultKind.NO_START, 0, "no start", "A fails to start."),
+    ],
+)
+def test_a_bot_that_was_not_restarted_is_not_said_to_fail_again(kind, step, label, sentence):
+    data = viewer_data(play_game(modify_ruleset("classic", max_turns=4), "ab", [Fault(0, step, kind)]))
+    assert sentence in get_story_text(data["frames"][step])
+    assert data["faults"] == [{"seat": 0, "step": step, "kind": kind.value, "label": label}]
+    assert data["moments"][0]["parts"] == [0, f" has a fault: {label}"]
+
+
 def test_only_the_logs_that_are_passed_are_in_the_data():
     assert viewer_data(EXAMPLE)["logs"] == []
     (log,) = viewer_data(EXAMPLE, logs=[PrivateLog(1, [DecisionLog(3, 1.5, 2, "why")])])["logs"]

@@ -163,8 +163,6 @@ def test_an_author_sees_legal_actions_logs_rotations_and_the_command(open_viewer
     assert root.locator("details pre").text_content() == "depth 3\ngoodbye\n"
     assert root.get_by_role("link", name="Rotation 2").get_attribute("href") == "/games/2/"
 
-    # As on a site without HTTPS, where only the older way to copy exists.
-    page.evaluate("() => { navigator.clipboard.writeText = undefined; }")
     press(root, "Copy command")
     root.get_by_text("Copied").wait_for()
     command = f"hotel play BOT BOT BOT --from g.json --step {FIRST_DECISION}"
@@ -207,7 +205,7 @@ def test_what_does_not_load_says_why_and_chances_appear_once_the_server_has_them
     page.goto(site.url)
     root = page.locator("[data-hotel-viewer]")
     for place, message in [
-        (".hv-message", "the server answered 503"),
+        (".hv-message", "The server answered 503."),
         (".hv-chances", "The arena gave up."),
     ]:
         expect(root.locator(place)).to_contain_text(message, timeout=60_000)
@@ -223,6 +221,30 @@ def test_what_does_not_load_says_why_and_chances_appear_once_the_server_has_them
     assert costly.text_content().endswith("over “Pass”.\N{MINUS SIGN}3 points±5, may be noise")
     swing.click()
     assert get_step(root) == 109
+
+
+@pytest.mark.parametrize("path", ["game.json", "chances.json"])
+@pytest.mark.parametrize("failure", ["no connection", "half a response"])
+def test_a_network_error_is_said_in_plain_words_and_a_retry_works(site, page, console_errors, path, failure):
+    site.responses["/game.json"] = [(200, viewer_data(EXAMPLE, chances_url="/chances.json"))]
+    site.responses["/chances.json"] = [(200, REVIEW)]
+    is_cut = failure == "half a response"
+    page.route(f"**/{path}", lambda route: route.fulfill(body='{"ta') if is_cut else route.abort(), times=1)
+    page.goto(site.url)
+    page.get_by_text("did not load. The server is not responding.").get_by_role("button").click()
+    page.get_by_text("Biggest swings").wait_for()
+    assert is_cut or "ERR_FAILED" in console_errors.pop()
+
+
+def test_a_decision_in_the_review_opens_with_the_command_that_plays_it_again(open_viewer):
+    swings = [{"step": 111, "seat": 0, "cause": "decision", "change": -90, "margin": 0}]
+    root = open_viewer(DATA | {"chances": REVIEW | {"swings": swings}})
+    for finding, step in zip(root.locator(".hv-box li button").all(), (111, FIRST_DECISION), strict=True):
+        finding.click()
+        expect(root.get_by_text(f"Deciding now · step {step}")).to_be_visible()
+        assert root.locator(".hv-command").text_content().endswith(f"--step {step}")
+    press(root, "Step forward")
+    assert press(root, "Go back to play it again") == FIRST_DECISION
 
 
 def test_big_decisions_do_not_crowd_the_dice_out_of_the_swings_and_bids_read_as_money(open_viewer):

@@ -2,8 +2,9 @@
 
 import { Chart } from "./chart.js";
 import { getActionLabel } from "./decisions.js";
-import { div, fill, formatNumber, formatSigned, html, readErrorMessage, span, svg } from "./dom.js";
+import { div, fill, formatNumber, formatSigned, html, span, svg } from "./dom.js";
 import { glyph, icon, playerName, renderParts, seatMarker } from "./icons.js";
+import { fetchJson } from "./requests.js";
 import { renderSplit } from "./split.js";
 import { pillButton } from "./widgets.js";
 
@@ -27,9 +28,9 @@ const findingList = (title, items, emptyText) =>
 export class Chances {
   step = 0;
 
-  /** `onLoad` is called with the review, once it is there. */
-  constructor(data, seek, onLoad) {
-    Object.assign(this, { data, seek, onLoad });
+  /** `onLoad` is called with the review, once it is there, and `onDecision` after a jump to a decision. */
+  constructor(data, seek, { onLoad, onDecision }) {
+    Object.assign(this, { data, seek, onLoad, onDecision });
     this.element = div("hv-charts hv-chances");
     // The viewer must be complete before `onLoad` is called.
     if (data.chances) queueMicrotask(() => this.#draw(data.chances));
@@ -44,9 +45,7 @@ export class Chances {
   async #fetch(delay) {
     let chances;
     try {
-      const response = await fetch(this.data.chances_url, { headers: { Accept: "application/json" } });
-      if (!response.ok) throw new Error(await readErrorMessage(response));
-      chances = response.status === 202 ? null : await response.json();
+      chances = await fetchJson(this.data.chances_url);
     } catch (error) {
       const again = pillButton(() => this.#fetch(FIRST_POLL_MS), "Try again");
       this.#showMessage(`They did not load. ${error.message.replace(/\.?$/, ".")} `, again);
@@ -104,14 +103,16 @@ export class Chances {
     ];
   }
 
-  #renderFinding(step, seat, cause, text, change, margin) {
+  /** A roll is shown once it is made. A decision is shown while it is open, so that it can be played again. */
+  #renderFinding(stepsBefore, seat, cause, text, change, margin) {
+    const step = cause === "dice" ? stepsBefore + 1 : stepsBefore;
     const turn = this.data.frames[step].turn;
     return html(
       "li",
       {},
       html(
         "button",
-        { type: "button", onclick: () => this.#jumpTo(step) },
+        { type: "button", onclick: () => this.#jumpTo(step, cause) },
         span(`hv-cause hv-by-${cause}`, icon(cause)),
         html(
           "span",
@@ -129,8 +130,9 @@ export class Chances {
     );
   }
 
-  #jumpTo(step) {
+  #jumpTo(step, cause) {
     this.seek(step);
+    if (cause === "decision") this.onDecision();
     this.element.parentElement.querySelector(".hv-stage").scrollIntoView({ block: "nearest" });
   }
 
@@ -138,7 +140,7 @@ export class Chances {
     const { table, frames } = this.data;
     const parts = frames[step + 1].story.slice(0, 3).flatMap((sentence) => [...sentence.parts, " "]);
     const text = parts[0] === seat ? parts : [seat, ": ", ...parts];
-    return this.#renderFinding(step + 1, seat, cause, renderParts(table, text), change, margin);
+    return this.#renderFinding(step, seat, cause, renderParts(table, text), change, margin);
   }
 
   #renderCostly({ step, seat, better, loss, margin }) {
@@ -148,6 +150,6 @@ export class Chances {
       playerName(table, seat),
       ` chose “${label(frames[step + 1].last.notation)}” over “${label(better)}”.`,
     ];
-    return this.#renderFinding(step + 1, seat, "decision", text, -loss, margin);
+    return this.#renderFinding(step, seat, "decision", text, -loss, margin);
   }
 }

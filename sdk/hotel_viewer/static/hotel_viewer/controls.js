@@ -2,6 +2,7 @@
 
 import { div, fill, html, span } from "./dom.js";
 import { icon } from "./icons.js";
+import { renderMarkers } from "./markers.js";
 import { SPEEDS } from "./playback.js";
 import { iconButton } from "./widgets.js";
 
@@ -17,7 +18,7 @@ export const KEYS = [
 
 export class Controls {
   constructor(root, data, playback) {
-    Object.assign(this, { root, data, playback });
+    Object.assign(this, { root, playback });
     this.play = iconButton("play", "Play", () => playback.toggle());
     this.play.classList.add("hv-play");
     this.slider = html("input", {
@@ -38,7 +39,7 @@ export class Controls {
       this.tools.append(iconButton("full", "Full screen", () => this.#toggleFullScreen()));
     this.element = div(
       "hv-controls",
-      div("hv-timeline", this.#renderMarkers(), this.slider),
+      div("hv-timeline", renderMarkers(data, playback), this.slider),
       this.counter,
       div(
         "hv-transport",
@@ -98,20 +99,5 @@ export class Controls {
   #toggleFullScreen() {
     if (document.fullscreenElement) document.exitFullscreen();
     else if (document.fullscreenEnabled) this.root.requestFullscreen();
-  }
-
-  /** The timeline's markers are for the mouse. Keyboards and screen readers use the Moments tab instead. */
-  #renderMarkers() {
-    const { data, playback } = this;
-    const flags = data.moments.map(({ step, kind, parts }) => {
-      const title = parts
-        .map((part) => (typeof part === "number" ? data.table.players[part] : part))
-        .join("");
-      const attributes = { class: `hv-flag hv-flag-${kind} hv-seat-${parts[0]}`, title };
-      const flag = html("span", { ...attributes, onclick: () => playback.seek(step) }, icon(kind));
-      flag.style.left = `${(100 * step) / playback.last}%`;
-      return flag;
-    });
-    return html("div", { class: "hv-flags", "aria-hidden": "true" }, flags);
   }
 }

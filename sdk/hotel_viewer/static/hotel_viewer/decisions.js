@@ -112,13 +112,14 @@ export class Decisions {
     const label = getActionLabel(this.data.frames[step], mistake.better);
     const points = Math.round(mistake.loss / 10);
     const text = `The evaluator prefers “${label}”, by ${points} points of winning chance.`;
-    return html("p", { class: "hv-mistake hv-loss" }, text);
+    const goBack = step !== this.step && pillButton(() => this.seek(step), "Go back to play it again");
+    return [html("p", { class: "hv-mistake hv-loss" }, text), goBack];
   }
 
-  #renderFault({ seat, kind }) {
+  #renderFault({ seat, label }) {
     return div(
       "hv-decision hv-failed",
-      html("p", {}, playerName(this.data.table, seat), ` has a fault here: ${kind}.`),
+      html("p", {}, playerName(this.data.table, seat), ` has a fault here: ${label}.`),
       renderOutput("What happened", this.data.logs.find((log) => log.seat === seat)?.fault_detail),
     );
   }

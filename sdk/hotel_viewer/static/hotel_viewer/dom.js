@@ -29,12 +29,6 @@ export function svg(tag, attributes = {}, ...children) {
   return initElement(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
-/** The `detail` in the JSON of a failed response, or else its status. */
-export async function readErrorMessage(response) {
-  const body = await response.json().catch(() => null);
-  return body?.detail ?? `The server answered ${response.status}.`;
-}
-
 export const range = (length) => Array.from({ length }, (_, index) => index);
 export const minBy = (items, cost) => items.reduce((best, item) => (cost(item) < cost(best) ? item : best));
 

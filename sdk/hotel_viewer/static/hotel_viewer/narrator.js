@@ -38,7 +38,7 @@ export class Narrator {
   constructor(table) {
     this.table = table;
     this.dice = div("hv-dice");
-    this.text = html("p", { class: "hv-story", "aria-live": "polite", tabindex: 0 });
+    this.text = html("p", { class: "hv-story", "aria-live": "polite" });
     this.element = div("hv-narrator", this.dice, this.text);
   }
 

@@ -59,7 +59,7 @@ export class Overlays {
     const { table, places, winners, faults } = this.data;
     const status = (seat) => {
       const fault = faults.find((fault) => fault.seat === seat);
-      if (fault) return `fault: ${fault.kind.replace("_", " ")}`;
+      if (fault) return `fault: ${fault.label}`;
       return frame.out.includes(seat) ? "bankrupt" : `worth ${formatNumber(frame.worth[seat])}`;
     };
     const seats = [...places.keys()].sort((a, b) => places[a] - places[b]);

@@ -32,21 +32,21 @@ export class Seats {
     const bar = div("hv-bar", html("i"), html("i"));
     bar.children[0].style.width = share(frame.cash[seat]);
     bar.children[1].style.width = share(frame.worth[seat] - frame.cash[seat]);
+    const balance = div(
+      "hv-balance",
+      change !== 0 && html("span", { class: change > 0 ? "hv-gain" : "hv-loss" }, formatSigned(change)),
+      span("hv-visually-hidden", "cash "),
+      html("b", { class: "hv-cash" }, formatNumber(frame.cash[seat])),
+    );
     return html(
       "li",
       { class: `hv-card hv-seat-${seat} ${isActive ? "hv-active" : ""} ${isOut ? "hv-out" : ""}` },
-      html(
-        "div",
-        { class: "hv-card-title", title: table.players[seat] },
+      div(
+        "hv-card-title",
         playerName(table, seat),
         !frame.next && this.places && span("hv-tag", formatOrdinal(this.places[seat])),
-        fault && span("hv-tag hv-fault-tag", fault.kind.replace("_", " ")),
-      ),
-      div(
-        "hv-balance",
-        change !== 0 && html("span", { class: change > 0 ? "hv-gain" : "hv-loss" }, formatSigned(change)),
-        span("hv-visually-hidden", "cash "),
-        html("b", { class: "hv-cash" }, formatNumber(frame.cash[seat])),
+        fault && span("hv-tag hv-fault-tag", fault.label),
+        balance,
       ),
       html("div", { class: "hv-holding", title: holding }, holding),
       div("hv-total", "worth ", span("hv-worth", formatNumber(frame.worth[seat]))),

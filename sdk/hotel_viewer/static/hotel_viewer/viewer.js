@@ -1,6 +1,7 @@
 // The replay viewer. It fills every `<div data-hotel-viewer data-src="...">` of the page.
 // `data-compact` hides the tabs and charts and leaves the URL alone, `data-autoplay` starts playback, and
-// `data-midgame` opens the game halfway through.
+// `data-midgame` opens the game halfway through. `data-url` is the game's address, if that is not the page's, and
+// `data-link` is the id of a link that is kept pointing at the current step.
 
 import { Board } from "./board.js";
 import { Chances } from "./chances.js";
@@ -15,6 +16,7 @@ import { Log, Moments } from "./log.js";
 import { Narrator } from "./narrator.js";
 import { Overlays } from "./overlays.js";
 import { Playback } from "./playback.js";
+import { fetchJson } from "./requests.js";
 import { Seats } from "./seats.js";
 import { Tabs } from "./tabs.js";
 import { copyButton, pillButton, showLoadError, showLoading } from "./widgets.js";
@@ -37,7 +39,7 @@ class Viewer {
     const overlays = new Overlays(data, this.board);
     const [lens, seats] = [new Lens(this.board), new Seats(table, data)];
     this.components = [this.board, lens, overlays, this.narrator, seats];
-    const onStage = [lens, this.narrator, this.controls, overlays].map(({ element }) => element);
+    const onStage = [lens, this.controls, this.narrator, overlays].map(({ element }) => element);
     const stage = div("hv-stage", onStage);
     fill(root, div("hv-layout", stage, this.isCompact ? seats.element : this.#buildFullLayout(seats)));
     this.#addListeners();
@@ -101,7 +103,10 @@ class Viewer {
 
   #buildChances() {
     if (!this.data.chances && !this.data.chances_url) return null;
-    const chances = new Chances(this.data, this.seek, (review) => this.#showMistakes(review));
+    const chances = new Chances(this.data, this.seek, {
+      onLoad: (review) => this.#showMistakes(review),
+      onDecision: () => this.tabs.select("Decision"),
+    });
     this.components.push(chances);
     return chances.element;
   }
@@ -140,7 +145,9 @@ class Viewer {
   }
 
   #getStepUrl() {
-    return new URL(`#step=${this.playback.step}`, location.href).href;
+    const url = new URL(this.root.dataset.url ?? location.href, location.href);
+    url.hash = `step=${this.playback.step}`;
+    return url.href;
   }
 
   #show(duration) {
@@ -151,6 +158,7 @@ class Viewer {
     this.#shownStep = step;
     this.controls.show(frames[step]);
     this.root.dataset.step = step;
+    if (this.root.dataset.link) document.getElementById(this.root.dataset.link).href = this.#getStepUrl();
     // Browsers limit how often the URL may change, so update it only after playback has stopped.
     clearTimeout(this.#urlTimer);
     if (playing || this.isCompact || step === (this.#getStepInUrl() ?? 0)) return;
@@ -168,9 +176,7 @@ async function load(root) {
   const embedded = root.querySelector("script[type='application/json']");
   if (embedded) return JSON.parse(embedded.textContent);
   showLoading(root);
-  const response = await fetch(root.dataset.src, { headers: { Accept: "application/json" } });
-  if (!response.ok) throw new Error(`the server answered ${response.status}`);
-  return response.json();
+  return fetchJson(root.dataset.src);
 }
 
 async function start(root) {
@@ -179,7 +185,7 @@ async function start(root) {
   try {
     data = await load(root);
   } catch (error) {
-    showLoadError(root, `The replay did not load: ${error.message}.`, () => start(root));
+    showLoadError(root, `The replay did not load. ${error.message}`, () => start(root));
     return;
   }
   new Viewer(root, data);
