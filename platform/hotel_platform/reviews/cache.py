@@ -17,6 +17,11 @@ reviews: Final = LocMemCache("reviews", {"TIMEOUT": None, "OPTIONS": {"MAX_ENTRI
 computing: Final = threading.Lock()
 
 
+def count_review(requester: str) -> None:
+    """Raise `RateLimitError` if the web processes have computed too many reviews for this requester."""
+    RateLimit("games to review", conf.MAX_QUICK_PER_MINUTE).hit(requester)
+
+
 def get_or_compute(inputs: object, compute: Callable[[], Json | None], requester: str) -> Json | None:
     """Return None if the process is busy with other reviews. The `repr` of `inputs` identifies the result.
 
@@ -29,7 +34,7 @@ def get_or_compute(inputs: object, compute: Callable[[], Json | None], requester
         return found
     try:
         if (found := reviews.get(key)) is None:
-            RateLimit("games to review", conf.MAX_QUICK_PER_MINUTE).hit(requester)
+            count_review(requester)
             reviews.set(key, found := compute())
         return found
     finally:

@@ -1,5 +1,8 @@
 from django.urls import path
 
-from hotel_platform.reviews import views
+from hotel_platform.reviews import exports, views
 
-urlpatterns = [path("games/<id:pk>/chances.json", views.chances, name="game-chances")]
+urlpatterns = [
+    path("games/<id:pk>/chances.json", views.chances, name="game-chances"),
+    path("games/<id:pk>/replay.html", exports.game_html, name="game-html"),
+]
