@@ -1,5 +1,6 @@
 from django.db import models
 from django.urls import reverse
+from django.utils.crypto import salted_hmac
 
 from hotel_platform.matches.models import StoredRuleset
 
@@ -20,3 +21,8 @@ class PracticeGame(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("practice", args=[self.pk])
+
+    @property
+    def share_key(self) -> str:
+        """Lets any browser watch the game once it is over. It reveals nothing about the seed."""
+        return salted_hmac("practice share key", self.secret_seed, algorithm="sha256").hexdigest()[:24]

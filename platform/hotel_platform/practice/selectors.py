@@ -1,6 +1,7 @@
 from typing import Final
 
 from django.db.models import QuerySet
+from django.utils.crypto import constant_time_compare
 
 from hotel_engine import Replay, parse_step
 from hotel_platform.core.errors import ConflictError
@@ -20,7 +21,19 @@ _SPLIT_EFFORT: Final = DEFAULT_EFFORT * 3 // 100
 
 
 def get_visitor_games(token: str) -> QuerySet[PracticeGame]:
-    return PracticeGame.objects.filter(visitor=hash_token(token)).order_by("-played_at")
+    return PracticeGame.objects.filter(visitor=hash_token(token))
+
+
+def find_game(pk: int, token: str, share_key: str = "") -> PracticeGame | None:
+    """Return the game if it is this visitor's own, or if it is over and `share_key` is its key."""
+    game = PracticeGame.objects.select_related("ruleset").filter(pk=pk).first()
+    if game is None or is_own(game, token):
+        return game
+    return game if game.is_over and constant_time_compare(share_key, game.share_key) else None
+
+
+def is_own(game: PracticeGame, token: str) -> bool:
+    return game.visitor == hash_token(token)
 
 
 def load_live_game(game: PracticeGame, recent_frames: int = 0) -> LiveGame:
@@ -43,7 +56,7 @@ def get_chances(game: PracticeGame, requester: str) -> Json | None:
     """Return the review of a finished game, or None if the caller should ask again."""
     _check_is_over(game)
     inputs = game.ruleset_id, game.secret_seed, game.steps
-    return get_or_compute(inputs, lambda: _review(get_replay(game)), requester)
+    return get_or_compute(inputs, lambda: review(get_replay(game)), requester)
 
 
 def _check_is_over(game: PracticeGame) -> None:
@@ -51,7 +64,7 @@ def _check_is_over(game: PracticeGame) -> None:
         raise ConflictError("Finish the game first. A replay contains the seed, which would reveal the dice.")
 
 
-def _review(replay: Replay) -> Json:
-    if review := review_game(replay):
-        return review
+def review(replay: Replay) -> Json:
+    if by_model := review_game(replay):
+        return by_model
     return analyse(replay, effort=_CHANCES_EFFORT) | {"split": split_by_playouts(replay, _SPLIT_EFFORT)}

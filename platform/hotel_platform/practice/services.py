@@ -5,7 +5,6 @@ from datetime import timedelta
 from typing import Final
 
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from hotel_engine import HotelError, load_ruleset
@@ -14,28 +13,27 @@ from hotel_platform.core.tokens import hash_token
 from hotel_platform.matches.services import store_ruleset
 from hotel_platform.practice import conf
 from hotel_platform.practice.models import PracticeGame
-from hotel_platform.practice.selectors import get_visitor_games, load_live_game
+from hotel_platform.practice.selectors import load_live_game
 from hotel_viewer.frames import Json
 
-MAX_GAMES_PER_VISITOR: Final = 5
 RETENTION: Final = timedelta(days=14)
 SHORT_GAME_TURNS: Final = 20  # for each player
 
 
 class StaleMoveError(ConflictError):
     def __init__(self) -> None:
-        super().__init__("The game has moved on, perhaps in another tab.")
+        super().__init__("That move was not made, because the game had moved on, perhaps in another tab.")
 
 
 @transaction.atomic
 def start_game(token: str, ruleset_name: str, opponents: Sequence[str], *, short: bool) -> PracticeGame:
-    """Create a game. At the visitor's or the site's limit, the least recently played games are deleted."""
+    """Create a game. At the site's limit, the least recently played game is deleted."""
     ruleset = load_ruleset(ruleset_name)
     if short:
         turns = SHORT_GAME_TURNS * (1 + len(opponents))
         ruleset = replace(ruleset, name=f"{ruleset.name}-short", max_turns=turns)
-    _delete_all_but(get_visitor_games(token), MAX_GAMES_PER_VISITOR - 1)
-    _delete_all_but(PracticeGame.objects.order_by("-played_at"), conf.MAX_GAMES - 1)
+    oldest = PracticeGame.objects.order_by("-played_at")[conf.MAX_GAMES - 1 :]
+    PracticeGame.objects.filter(pk__in=oldest.values("pk")).delete()
     return PracticeGame.objects.create(
         visitor=hash_token(token),
         ruleset=store_ruleset(ruleset),
@@ -63,7 +61,3 @@ def make_move(game: PracticeGame, step: int, notation: str) -> Json:
 
 def delete_old_games() -> None:
     PracticeGame.objects.filter(played_at__lt=timezone.now() - RETENTION).delete()
-
-
-def _delete_all_but(games: QuerySet[PracticeGame], count: int) -> None:
-    PracticeGame.objects.filter(pk__in=games[count:].values("pk")).delete()

@@ -10,4 +10,5 @@ urlpatterns = [
     path("play/<id:pk>/viewer.json", views.viewer_json, name="practice-viewer-data"),
     path("play/<id:pk>/chances.json", views.chances, name="practice-chances"),
     path("play/<id:pk>/replay.json", views.download_replay, name="practice-replay"),
+    path("play/<id:pk>/replay.html", views.download_html, name="practice-html"),
 ]

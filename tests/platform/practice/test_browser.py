@@ -5,6 +5,7 @@ from hotel_engine import load_replay
 from hotel_platform.practice.models import PracticeGame
 from hotel_platform.practice.selectors import get_replay
 from hotel_platform.practice.services import make_move
+from tests.platform.accounts.helpers import PASSWORD
 from tests.viewer.axe import FIND_SERIOUS_VIOLATIONS
 from tests.viewer.games import list_states
 
@@ -63,10 +64,15 @@ def test_a_visitor_plays_a_whole_short_game_and_takes_its_replay(
     panel.get_by_role("link", name="Watch the replay").click()
     expect(page.locator(".hv-counter")).to_contain_text(f"of {len(replay.steps)}", **LONG_TIMEOUT)
     expect(page.locator(".hv-split tbody tr")).to_have_count(2, **LONG_TIMEOUT)
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Save as HTML").click()
+    download.value.save_as(tmp_path / download.value.suggested_filename)
+    page.goto(next(tmp_path.glob("practice-*.html")).as_uri())
+    expect(page.locator(".hv-split tbody tr")).to_have_count(2, **LONG_TIMEOUT)
 
 
-def test_the_page_reports_a_failed_request_and_catches_up_with_another_tab(
-    transactional_db, live_server, page, console_errors
+def test_the_page_reports_a_failed_request_and_survives_what_other_tabs_do(
+    committed_arena, live_server, page, console_errors
 ):
     page.goto(f"{live_server.url}/play/")
     page.get_by_role("button", name="Start the game").click()
@@ -77,8 +83,21 @@ def test_the_page_reports_a_failed_request_and_catches_up_with_another_tab(
     roll.press("Enter")
     expect(root.locator(".practice-feedback")).to_contain_text("is not responding", **LONG_TIMEOUT)
 
+    other_tab = page.context.new_page()
+    other_tab.goto(f"{live_server.url}/accounts/signup/")
+    other_tab.get_by_label("Username").fill("newcomer")
+    other_tab.get_by_label("Password").fill(PASSWORD)
+    other_tab.keyboard.press("Enter")
+    other_tab.get_by_role("link", name="newcomer").wait_for()
+    other_tab.close()
+
     update = make_move(PracticeGame.objects.get(), 0, "roll")
     roll.press("Enter")
     expect(root).to_have_attribute("data-step", str(update["step"]), **LONG_TIMEOUT)
     expect(root.locator(".practice-log")).to_contain_text("Visitor rolls")
+    expect(root.locator(".practice-feedback")).to_contain_text("That move was not made")
     assert ("409" in console_errors.pop(), "ERR_FAILED" in console_errors.pop()) == (True, True)
+
+    page.locator(".practice-main, .practice-option").last.press("Enter")
+    expect(root.locator(".practice-feedback")).to_be_empty(**LONG_TIMEOUT)
+    assert len(PracticeGame.objects.get().steps.splitlines()) > update["step"]

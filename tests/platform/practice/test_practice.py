@@ -28,6 +28,14 @@ def get_hinted_action(lesson):
     return lesson["hint"]["action"] if "hint" in lesson else "roll"
 
 
+def finish_game(game):
+    update = selectors.get_position(game)
+    while "result" not in update:
+        update = services.make_move(game, update["step"], get_hinted_action(update["lesson"]))
+        game.refresh_from_db()
+    return update
+
+
 def test_a_whole_game_keeps_its_seed_until_the_replay_which_has_the_frames_that_were_shown(db, client):
     url = start_game(client, second="random", third="tycoon")
     bodies = client.get(url).text + client.get("/play/").text
@@ -59,11 +67,7 @@ def test_a_finished_game_is_reviewed_at_once(db, client, monkeypatch, short):
     monkeypatch.setattr(selectors, "_CHANCES_EFFORT", 20_000)
     monkeypatch.setattr(selectors, "_SPLIT_EFFORT", 20_000)
     url = start_game(client, short=short)
-    update = client.get(f"{url}moves.json").json()
-    while "result" not in update:
-        update = services.make_move(
-            PracticeGame.objects.get(), update["step"], get_hinted_action(update["lesson"])
-        )
+    update = finish_game(PracticeGame.objects.get())
     review = client.get(client.get(f"{url}viewer.json").json()["chances_url"]).json()
     assert ("model" in review, review["curve"][-1]["step"]) == (not short, update["step"])
     results = [row["start"] + row["luck"] + row["decisions"] for row in review["split"]]
@@ -142,9 +146,40 @@ def test_a_game_is_its_browsers_alone(db, client):
         assert outsider.post(f"{url}moves.json", {"step": 0, "action": "roll"}).status_code == 404
 
 
-def test_storage_is_bounded_for_each_visitor_for_all_and_in_time(db, client, monkeypatch):
-    urls = [start_game(client) for _ in range(services.MAX_GAMES_PER_VISITOR + 1)]
-    assert [client.get(url).status_code for url in urls] == [404] + [200] * services.MAX_GAMES_PER_VISITOR
+def test_the_link_with_a_games_key_lets_anyone_watch_it_but_only_once_it_is_over(db, client, monkeypatch):
+    monkeypatch.setattr(selectors, "_CHANCES_EFFORT", 20_000)
+    monkeypatch.setattr(selectors, "_SPLIT_EFFORT", 20_000)
+    url, friend = start_game(client), Client()
+    query = re.search(r'data-watch="[^?]+(.+?)"', client.get(url).text)[1]
+    replays = ["watch/", "viewer.json", "chances.json", "replay.json", "replay.html"]
+
+    def get_statuses(parts, query):
+        return {friend.get(url + part + query).status_code for part in parts}
+
+    assert get_statuses(replays, query) == {404}
+    assert client.get(f"{url}replay.html{query}").status_code == 409
+    finish_game(PracticeGame.objects.get())
+    assert (get_statuses(replays, query), get_statuses(["", "moves.json"], query)) == ({200}, {404})
+    other_key = services.start_game("other", "classic", ["miser"], short=True).share_key
+    for wrong in ["", "?key=", "?key=é", query[:-1], f"?key={other_key}"]:
+        assert get_statuses(replays, wrong) == {404}
+    page = friend.get(f"{url}watch/{query}").text
+    assert "A visitor against builder" in page
+    chances_url = friend.get(f"{url}viewer.json{query}").json()["chances_url"]
+    links = [chances_url, *re.findall(f'"({url}[^"]*)"', page)]
+    assert [friend.get(link).status_code for link in links] == [200] * 5
+
+
+def test_a_new_game_deletes_none_of_the_visitors_others_and_all_are_listed(db, client):
+    urls = [start_game(client) for _ in range(12)]
+    assert {client.get(url).status_code for url in urls} == {200}
+    first = client.get("/play/")
+    second = client.get(first.context["page"].next_path)
+    assert re.findall(r'"(/play/\d+/)"', first.text + second.text) == urls[::-1]
+
+
+def test_storage_is_bounded_in_all_and_in_time(db, client, monkeypatch):
+    urls = [start_game(client) for _ in range(3)]
     monkeypatch.setattr(conf, "MAX_GAMES", 2)
     start_game(Client())
     assert (PracticeGame.objects.count(), client.get(urls[-1]).status_code) == (2, 200)

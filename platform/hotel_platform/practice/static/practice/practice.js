@@ -2,32 +2,28 @@
 
 import { Board } from "../hotel_viewer/board.js";
 import { Deeds } from "../hotel_viewer/deeds.js";
-import { div, fill, html, readErrorMessage } from "../hotel_viewer/dom.js";
+import { div, fill, html } from "../hotel_viewer/dom.js";
 import { renderGuide } from "../hotel_viewer/guide.js";
 import { renderStory } from "../hotel_viewer/icons.js";
 import { Lens } from "../hotel_viewer/lens.js";
 import { Narrator } from "../hotel_viewer/narrator.js";
 import { Overlays } from "../hotel_viewer/overlays.js";
 import { readingTime } from "../hotel_viewer/playback.js";
+import { fetchJson } from "../hotel_viewer/requests.js";
 import { Seats } from "../hotel_viewer/seats.js";
 import { Tabs } from "../hotel_viewer/tabs.js";
 import { showLoadError, showLoading } from "../hotel_viewer/widgets.js";
 import { Panel } from "./panel.js";
 
 const MAX_LOG_LINES = 150;
+const HTTP_FORBIDDEN = 403;
 const HTTP_CONFLICT = 409;
 
-async function fetchUpdate(root, move) {
-  const options = move && {
-    method: "POST",
-    headers: { "X-CSRFToken": root.dataset.csrf },
-    body: new URLSearchParams(move),
-  };
-  const response = await fetch(root.dataset.moves, options).catch(() => null);
-  if (!response) throw new Error("The arena is not responding. Your game is safe: try again.");
-  if (response.status === HTTP_CONFLICT) return fetchUpdate(root);
-  if (!response.ok) throw new Error(await readErrorMessage(response));
-  return response.json();
+/** The CSRF token is read for each move, because logging in or signing up in another tab replaces it. */
+function sendMove({ moves, csrfCookie }, move) {
+  const cookie = document.cookie.split("; ").find((each) => each.startsWith(`${csrfCookie}=`));
+  const headers = { "X-CSRFToken": cookie?.split("=")[1] };
+  return fetchJson(moves, { method: "POST", headers, body: new URLSearchParams(move) });
 }
 
 class Practice {
@@ -74,14 +70,23 @@ class Practice {
     if (this.#isBusy) return;
     this.#isBusy = true;
     try {
-      const update = await fetchUpdate(this.root, { step: this.step, action });
-      // The server sends the whole position if the game has moved on in another tab or a response was lost.
-      if (update.table) this.#resume(update);
-      else await this.#animateUpdate(update);
+      await this.#animateUpdate(await sendMove(this.root.dataset, { step: this.step, action }));
     } catch (error) {
-      this.panel.showError(error.message);
+      await this.#recover(error);
     } finally {
       this.#isBusy = false;
+    }
+  }
+
+  /** The game may have moved on in another tab, or the response to an earlier move may have been lost. */
+  async #recover({ status, message }) {
+    if (status === HTTP_FORBIDDEN) return this.panel.showError("This page has expired. Reload it: your game is safe.");
+    if (status !== HTTP_CONFLICT) return this.panel.showError(message);
+    try {
+      this.#resume(await fetchJson(this.root.dataset.moves));
+      this.panel.showError(`${message} This is the position now.`);
+    } catch (error) {
+      this.panel.showError(`${message} ${error.message}`);
     }
   }
 
@@ -139,7 +144,7 @@ class Practice {
 async function start(root) {
   showLoading(root);
   try {
-    new Practice(root, await fetchUpdate(root));
+    new Practice(root, await fetchJson(root.dataset.moves));
   } catch (error) {
     showLoadError(root, error.message, () => start(root));
   }
