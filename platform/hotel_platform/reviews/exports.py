@@ -25,7 +25,7 @@ def game_html(request: HttpRequest, pk: int) -> HttpResponse:
     """The file is made to be passed on, so it has no bot's logs, whoever saves it, and no links."""
     game = get_game_or_404(pk, request.user)
     count_review(get_caller_key(request))
-    data = build_viewer_data(game, AnonymousUser()) | {"rotations": [], "chances_url": None}
+    data: Json = build_viewer_data(game, AnonymousUser()) | {"rotations": [], "chances_url": None}
     stored = Review.objects.filter(game=game).values_list("chances", flat=True).first()
     return html_file_response(f"game-{pk}.html", data, stored or review_game(load_replay(game)))
 
