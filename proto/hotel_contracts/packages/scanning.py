@@ -97,7 +97,7 @@ class SourceScan:
                 yield from (found for found, _ in self.find_python_modules(dotted, path))
         else:
             for name in _QUOTED_IMPORT.findall(self.code[path]):
-                yield from self._find_module(_get_module(name), path)
+                yield from self._find_module(_get_module(name), path) or self._find_module(name, path)
 
 
 def is_python(path: str) -> bool:

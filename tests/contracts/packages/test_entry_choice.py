@@ -22,6 +22,7 @@ JS = JS_CLASS + "run(Eager);\n"
 CPP = "#include <hotel.h>\nint main() {\n  Eager bot;\n  return hotel::run(bot);\n}\n"
 TOOL = b"\x7fELF\x02\x01\x01" + bytes(57)
 BINARY = TOOL + b"HOTEL_REFEREE\0"
+COMPILED_TS = 'Object.defineProperty(exports, "__esModule", {});\nconst sdk = require("hotel-bot");\n'
 
 # The first file of each project is the one that plays.
 PROJECTS = {
@@ -79,6 +80,23 @@ PROJECTS = {
         "index.mjs": 'import { start } from "./bot.mjs";\nstart();',
         "bot.mjs": 'import { run } from "hotel-bot";\nexport function start() {\n  run(Eager);\n}',
     },
+    "compiled typescript": {
+        "dist/index.js": COMPILED_TS + '(0, sdk.run)(require("./bot").Eager);',
+        "dist/bot.js": COMPILED_TS + "class Eager extends sdk.Bot {\n  run(n) { this.run(n - 1); }\n}",
+        "src/index.ts": "",
+    },
+    "stale binary of a library": {
+        "src/main.cpp": '#include "lucky/play.h"\nint32_t main() { play(); }',
+        "src/play.cpp": '#include "lucky/play.h"\n' + CPP.replace("main", "play"),
+        "include/lucky/play.h": "int play();",
+        "bot": BINARY,
+    },
+    "main trains a package": {
+        "lucky/agent.py": WITH_MAIN + GUARD,
+        "lucky/__init__.py": "",
+        "lucky/train.py": "from . import agent\ndef main():\n    print(agent.Eager)\n",
+        "main.py": "import lucky.train\nlucky.train.main()",
+    },
     "js coverage": {"src/agent.js": JS, "coverage/prettify.js": "run(1)", "main.js": "console.log(1)"},
     "stale binary": {"src/main.cpp": CPP, "bot": BINARY},
     "stale binary with another name": {"agent.cpp": CPP, "bot": TOOL, "build/agent": BINARY},
@@ -98,6 +116,33 @@ DEFAULTS = {
     "by a method": {"main.py": "from a.b import App\nApp().go()", "a/b.py": CLASS + "class App:\n  go = run"},
     "from src": {"main.py": "import lucky.cli\nlucky.cli.main()", "src/lucky/cli.py": WITH_MAIN},
     "by typer": {"main.py": CLASS + "@app.command()\ndef play():\n    run(Eager)\napp()"},
+    "by typer in another file": {
+        "main.py": "from lucky.cli import app\napp()",
+        "lucky/cli.py": CLASS + "app = Typer()\n@app.command()\ndef play():\n    run(Eager)",
+    },
+    "in one branch": {
+        "main.py": "if PLAY:\n    from agent import main\nelse:\n    from train import main\nmain()",
+        "agent.py": WITH_MAIN,
+        "train.py": HELLO,
+    },
+    "with a fallback": {"bot.py": "try: from hotel_bot import run\nexcept: from stubs import run\nrun(X)"},
+    "with its own run": {"bot.py": "def run():\n    from hotel_bot import run\n    run(X)\nrun()"},
+    "from a table": {"main.py": "import agent\n{'a': agent}['a'].main()", "agent.py": WITH_MAIN},
+    "through a package's star": {
+        "main.py": "import lucky\nlucky.main()",
+        "lucky/__init__.py": "from .core import *",
+        "lucky/core.py": WITH_MAIN,
+    },
+    "through another's sdk": {"main.py": "from a import hb\nhb.run(X)", "a.py": "import hotel_bot as hb"},
+    "js bundle": {"bot.js": COMPILED_TS + "(0, sdk.run)(Eager);"},
+    "js callback": {"bot.js": JS_CLASS + "load().then(run);"},
+    "js guard": {"bot.js": JS_CLASS + "module.exports = Eager;\nrequire.main === module && run(Eager);"},
+    "js by a computed name": {"main.js": 'require("./bots/" + name);', "bots/a.js": JS},
+    "js by a dotted name": {"main.js": 'require("./agent.v2");', "agent.v2.js": JS},
+    "c++ by a declaration": {
+        "main.cpp": "int play();\nsigned main() { play(); }",
+        "app.cpp": CPP.replace("main", "play"),
+    },
     "by runpy": {"main.py": "import runpy\nrunpy.run_path('other.py', run_name='__main__')"},
     "by exec": {"bot.py": "import os\nos.execv('engine', ['engine'])", "engine": BINARY},
     "between data": {"bot.py": f"A = {[0] * 30_000}\n{EAGER}B = {[0] * 30_000}\n"},
@@ -150,7 +195,7 @@ def test_a_renamed_entry_is_described_by_both_names(upload):
 
 
 @pytest.mark.parametrize(
-    "unit", ['"""', "'\\", "import (", "from a ", "a.", " ", "\n", "/*", "run ", "import"]
+    "unit", ['"""', "'\\", "import (", "from a ", "a.", " ", "\n", "/*", "run ", "run(", "import"]
 )
 def test_odd_source_is_read_quickly(upload, unit):
     data = zipped(dict.fromkeys(["a.py", "b.js"], unit * (125_000 // len(unit))) | {"agent.py": BOT})
