@@ -55,7 +55,7 @@ def mailbox(monkeypatch):
 def request_reset(account):
     page = Client().post("/accounts/forgotten/", {"account": account}, follow=True)
     send_reset_mails()
-    return re.sub(r'value="\w{64}"', "", page.text)
+    return re.sub(r'name="(csrfmiddlewaretoken|form_id)" value="[^"]+"', "", page.text)
 
 
 def make_password_link(name):
