@@ -9,9 +9,10 @@ from django.core.exceptions import ValidationError
 from hotel_platform.accounts.models import User
 from hotel_platform.accounts.services.users import validate_username
 from hotel_platform.classes.models import Member
-from hotel_platform.classes.roster.cells import clean_identifier, fold_words, is_number
+from hotel_platform.classes.roster.cells import clean_identifier, find_address, fold_words, is_number
 
 _MIN_TELLING_LENGTH = 4
+_MAX_STEM_LENGTH = 20
 
 
 def is_revealing(username: str, student_id: str) -> bool:
@@ -22,7 +23,11 @@ def is_revealing(username: str, student_id: str) -> bool:
 
 
 def is_exposed(member: Member) -> bool:
-    return member.has_joined and is_revealing(member.user.username, member.student_id)
+    username = member.user.username
+    # From the name ada@example.edu, release 0.1.0 made the username adaexampleedu.
+    spelled = "".join(fold_words(find_address(member.name)))[:_MAX_STEM_LENGTH]
+    spells_address = bool(spelled) and username.startswith(spelled)
+    return member.has_joined and (spells_address or is_revealing(username, member.student_id))
 
 
 def get_accounts() -> dict[str, str]:
@@ -35,9 +40,13 @@ def generate_username(name: str, email: str, student_id: str, taken: Container[s
     """`taken` has the names in use, in lower case."""
     last, _, first = name.partition(",")
     mailbox = email.partition("@")[0].lower()
-    words = [word for word in fold_words(f"{first} {last}") if word.isalpha()]
+    without_addresses = " ".join(word for word in f"{first} {last}".split() if "@" not in word)
+    words = [word for word in fold_words(without_addresses) if word.isalpha()]
     parts = words or [word for word in fold_words(re.sub(r"[._+-]", " ", mailbox)) if word.isalpha()]
-    stem = f"{parts[0][:20]}.{parts[-1][0]}" if len(parts) > 1 else "".join(words)[:20]
+    if len(parts) > 1:
+        stem = f"{parts[0][:_MAX_STEM_LENGTH]}.{parts[-1][0]}"
+    else:
+        stem = "".join(words)[:_MAX_STEM_LENGTH]
     stem = User.normalize_username(stem)
     try:
         validate_username(stem)

@@ -69,6 +69,13 @@ def test_replaced_usernames_are_no_longer_public_and_still_log_in(course, arena)
     assert pick(line, "effect", "username") == ["present", "li.n"]
 
 
+def test_a_username_that_was_made_from_an_address_in_the_name_is_replaced(course):
+    add_member(course, "linaxedu", "lina@x.edu"), add_member(course, "bo@x.edu", "bo@x.edu (Bo Ek)")
+    add_member(course, "cy.o", "Cy Oh <cy@x.edu>")
+    course.teacher.post(f"{course.path}usernames/")
+    assert [row[0] for row in course.details()] == ["student", "bo.e", "cy.o"]
+
+
 def test_only_its_owner_replaces_the_username_of_an_account_that_is_closed_to_organisers(course, arena):
     member = add_member(course, "bo@x.edu", "Bo Ek", allows_reset=False)
     path, student = f"/api/v1{course.path}usernames/", arena.browser("bo@x.edu")

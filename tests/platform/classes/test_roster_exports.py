@@ -104,6 +104,12 @@ def test_moodle_in_each_language(header):
             id="GitHub Classroom by number",
         ),
         pytest.param(
+            "assignment_name,github_username,roster_identifier,points_awarded\nLab,kend,Ken Date,3\n",
+            [("Ken Date", "", "")],
+            [],
+            id="GitHub Classroom's grades",
+        ),
+        pytest.param(
             "kd@example.edu\nin@example.edu", [("", "", KEN[2]), ("", "", IDA[2])], [], id="addresses"
         ),
         pytest.param(
@@ -135,12 +141,29 @@ def test_the_organisers_choices_override_what_is_detected():
         read(text, columns={Column.EMAIL: "4"})
 
 
+@pytest.mark.parametrize("first", ["Ken Date", "Ken Date,4001", "Ken Date,Student"])
+def test_a_first_student_who_is_taken_for_the_header_is_named(first):
+    def parse(text, **choices):
+        return parse_roster(text.encode(), choices=Choices(columns={Column.NAME: "1"}, **choices))
+
+    text = f"{first}\n{first.replace('Ken', 'Ida')}\n"
+    assert parse(text).notes[0].startswith("Line 1 is taken for the header, and is not imported: Ken Date")
+    assert [each.name for each in parse(text, header_line=0).students] == ["Ken Date", "Ida Date"]
+    assert parse("Name\nKen Date\n").notes == parse("Kuka\nKen Date\n", header_line=1).notes == []
+
+
 @pytest.mark.parametrize("make", [make_xlsx, make_ods])
 def test_a_workbook_is_read_from_its_first_sheet_with_a_header(make):
-    data = make({"Cover": [["Autumn term"]], "Class": [["Games"], [""], *ROWS], "Staff": ROWS[:2]})
+    data = make(
+        {
+            "Cover": [["Name", "Games"], ["Term", "Autumn"]],
+            "Class": [["Games"], [""], *ROWS],
+            "Staff": ROWS[:2],
+        }
+    )
     roster = parse_roster(data)
     assert (read(data), [each.line for each in roster.students]) == (([KEN, IDA], [1]), [4, 5])
-    assert roster.notes[0] == "Only the sheet Class is read, and not: Cover, Staff."
+    assert roster.notes[0].startswith("Only the sheet Class is read, and not: Cover, Staff.")
 
 
 def repeat_row(rows, columns, content):

@@ -135,6 +135,41 @@ def test_no_username_is_an_address_or_a_student_number(course):
     assert set(effects(course.send(roster))) == {"present"}
 
 
+def test_an_address_in_a_name_is_kept_out_of_the_username(course):
+    roster = "first name,surname\nlina@x.edu,lina@x.edu\nbo@x.edu,(Bo Ek)\nCy,Oh <c@x.edu>\nDi,Wu\n"
+    course.enrol(roster)
+    assert course.details() == [
+        ("student", "", "lina@x.edu"),
+        ("bo.e", "", "bo@x.edu"),
+        ("cy.o", "", "c@x.edu"),
+        ("di.w", "", ""),
+    ]
+    assert set(effects(course.send(roster))) == {"present"}
+
+
+@pytest.mark.parametrize(
+    ("roster", "known_by"),
+    [
+        ("lina@x.edu\nboek@x.edu\n", ["lina@x.edu", "boek@x.edu"]),
+        ("identifier,github_username,github_id,name\n774001,,,\n774002,,,\n", ["774001", "774002"]),
+    ],
+)
+def test_students_without_names_get_slips_that_say_whose_they_are(course, roster, known_by):
+    slips = course.confirm(course.preview(roster)).text
+    assert [row[0] for row in course.details()] == ["student", "student2"]
+    assert all(each in page for each in known_by for page in (slips, course.page()))
+    assert effects(course.send(roster)) == ["present", "present"]
+
+
+def test_a_form_that_was_sent_again_with_another_id_is_pointed_out(course):
+    lines = course.send(HEADER + "Li Na,1,a@x.edu\nLi Na,2,b@x.edu\nLi Na,3,b@x.edu")["lines"]
+    assert [line["remark"].partition(".")[0] for line in lines] == [
+        "",
+        "Line 2 has the same name",
+        "Line 3 has the same name and address",
+    ]
+
+
 def test_lines_that_are_left_out_or_repeated_are_shown_and_can_be_added(course):
     roster = "name\nPoints\nLi Na\nLi Na\nTest Student\n"
     report = course.send(roster)

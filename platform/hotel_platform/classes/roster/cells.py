@@ -7,6 +7,7 @@ _TERMINAL_CODE = re.compile(r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b\][^\a\x1b\n]
 # Spreadsheets and Brightspace wrap an id to keep its leading zeros. Other programs write it as a float.
 _WRAPPED_ID = re.compile(r'="(.*)"|\'(\d+)|#(.*)|(\d+)[.,]00?')
 _ADDRESS = re.compile(r"[^\s@]+@[^\s@.]+\.[^\s@]+")
+_AROUND_ADDRESS = re.compile(r"[\s<>(),;]+")
 _NO_NAME = {"-", "\u2013", "\u2014", "n/a", "#n/a"}
 _NO_IDENTIFIER = {*_NO_NAME, "null"}
 
@@ -40,6 +41,11 @@ def clean_identifier(cell: str) -> str:
 
 def is_address(cell: str) -> bool:
     return _ADDRESS.fullmatch(cell) is not None
+
+
+def find_address(cell: str) -> str:
+    """Return the first address in a cell such as "Ada <ada@example.edu>", or an empty string."""
+    return next(filter(is_address, _AROUND_ADDRESS.split(cell)), "")
 
 
 def is_number(cell: str) -> bool:

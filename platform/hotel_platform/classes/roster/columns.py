@@ -48,6 +48,8 @@ _BY_SPELLING = {
     for preference, word in enumerate(words.split())
 }
 _QUESTION = re.compile(r"^(whatis|whats|please|enter|your)+")
+# GitHub Classroom's column for the teacher's own list. Its "name" is from a profile, and often blank.
+_GITHUB_IDENTIFIERS = ("identifier", "rosteridentifier")
 _HALVES = (Column.FIRST_NAME, Column.LAST_NAME)
 
 
@@ -56,9 +58,9 @@ def match_headings(header: Sequence[str]) -> Columns:
     words = [_normalize(cell) for cell in header]
     known = [(found, index) for index, word in enumerate(words) if (found := _look_up(word))]
     columns = {column: index for (column, _), index in sorted(known, reverse=True)}
-    # In GitHub Classroom, "identifier" is the teacher's list, and "name" is a nickname from a profile.
-    if "githubusername" in words and "identifier" in words:
-        columns[Column.NAME] = words.index("identifier")
+    identifiers = [index for index, word in enumerate(words) if word in _GITHUB_IDENTIFIERS]
+    if identifiers and "githubusername" in words:
+        columns[Column.NAME] = identifiers[0]
     return columns
 
 
@@ -94,6 +96,8 @@ def _detect(header: Sequence[str], body: Sequence[Sequence[str]]) -> Columns:
         del columns[Column.NAME]
         if name not in addresses:
             columns.setdefault(Column.STUDENT_ID, name)
+            if _normalize(header[name]) in _GITHUB_IDENTIFIERS:
+                columns.setdefault(Column.USERNAME, name)  # Like a login, it is enough for an account.
         others = match_headings(["" if index == name else cell for index, cell in enumerate(header)])
         columns |= {Column.NAME: others[Column.NAME]} if Column.NAME in others else {}
     return columns

@@ -10,11 +10,12 @@ from hotel_platform.classes.models import MAX_MEMBERS
 from hotel_platform.classes.roster.cells import (
     clean_identifier,
     clean_name,
+    find_address,
     fold_words,
     is_address,
     is_number,
 )
-from hotel_platform.classes.roster.columns import Column, Columns, find_columns
+from hotel_platform.classes.roster.columns import Column, Columns, find_columns, match_headings
 from hotel_platform.classes.roster.tables import TOO_MANY_STUDENTS, Row, Table, find_header, read_table
 from hotel_platform.core.errors import RefusedError
 
@@ -126,7 +127,7 @@ def parse_roster(data: bytes, encoding: str = "", choices: Choices | None = None
         for row in table.rows
         if row.line in reasons
     ]
-    return Roster(layout, students, left_out, [*table.notes, *_write_notes(layout, left_out)])
+    return Roster(layout, students, left_out, [*table.notes, *_write_notes(layout, left_out, choices)])
 
 
 def _find_layout(table: Table, choices: Choices) -> Layout:
@@ -169,7 +170,7 @@ def _build_student(row: Row, columns: Columns) -> Student:
     has_both = Column.FIRST_NAME in columns and Column.LAST_NAME in columns
     name = (has_both and joined) or full or joined
     # A login is often an address or a student number, and one column may hold all three kinds.
-    email = ("" if email == username else email) or next(filter(is_address, (username, name)), "")
+    email = ("" if email == username else email) or find_address(f"{username} {name}")
     student_id = student_id or (username if is_number(username) and "@" not in username else "")
     return Student(row.line, "" if is_address(name) else name, username, email, student_id)
 
@@ -202,8 +203,13 @@ def _is_identified(student: Student) -> bool:
     return bool(fold_words(f"{student.username} {student.email} {student.student_id}"))
 
 
-def _write_notes(layout: Layout, left_out: list[LeftOut]) -> Iterator[str]:
+def _write_notes(layout: Layout, left_out: list[LeftOut], choices: Choices) -> Iterator[str]:
     used = layout.columns.values()
+    is_guessed = layout.header_line and choices.header_line is None
+    if is_guessed and set(match_headings(layout.headings).values()).isdisjoint(used):
+        text = ", ".join(filter(None, layout.headings))[:100]
+        advice = "If it is a student, set the header's line to 0."
+        yield f"Line {layout.header_line} is taken for the header, and is not imported: {text}. {advice}"
     if ignored := [cell for index, cell in enumerate(layout.headings) if cell and index not in used]:
         yield f"Ignored columns: {', '.join(cell[:40] for cell in ignored[:12])}."
     if left_out:

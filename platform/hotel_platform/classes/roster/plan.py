@@ -154,7 +154,7 @@ class _Planner:
         self._check_unique(identity)
         if username.lower() in self._usernames:
             raise ValidationError("Another member has this username. Give each student their own.")
-        remarks = [f"{holder} has the same name." for holder, _ in self._holders["name", identity.name][:1]]
+        remarks = list(self._describe_namesake(identity))
         outcome = Outcome.INVITE if username.lower() in self._accounts else Outcome.CREATE
         if student.username and not username:
             remarks.append("Usernames are public, so an address or a student number is not used as one.")
@@ -168,6 +168,14 @@ class _Planner:
         self._accounts[username.lower()] = username
         self._hold(f"Line {student.line}", identity)
         return PlannedLine(student, outcome, username, " ".join(remarks))
+
+    def _describe_namesake(self, identity: Identity) -> Iterator[str]:
+        """A student who mistypes their id in a form sends it again, with the same name and address."""
+        namesakes = self._holders["name", identity.name]
+        if same := next((holder for holder, other in namesakes if identity.email == other.email != ""), None):
+            yield f"{same} has the same name and address. If they are one student, leave a line out."
+        elif namesakes:
+            yield f"{namesakes[0][0]} has the same name."
 
     def _hold(self, holder: str, identity: Identity) -> None:
         for kind, key in identity._asdict().items():

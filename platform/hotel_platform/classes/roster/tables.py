@@ -97,9 +97,11 @@ def _read_workbook(data: bytes) -> Table:
     ]
     if not sheets:
         return Table([])
-    name, rows = next((each for each in sheets if _count_headings(find_header(each[1]))), sheets[0])
+    # A cover sheet may have one word such as Name or Students.
+    name, rows = max(sheets, key=lambda each: min(2, _count_headings(find_header(each[1]))))
     others = ", ".join([other for other, _ in sheets if other != name][:12])
-    return Table(rows, notes=[f"Only the sheet {name} is read, and not: {others}."] if others else [])
+    note = f"Only the sheet {name} is read, and not: {others}. To import another, paste its cells."
+    return Table(rows, notes=[note] if others else [])
 
 
 def _read_text(data: bytes, encoding: str) -> Table:
