@@ -10,8 +10,7 @@ from hotel_platform.core import audit
 class UserManager(auth.UserManager["User"]):
     def get_by_natural_key(self, username: str | None) -> "User":
         """Ignore case, because phones capitalise the first letter that is typed."""
-        renamed = self.exclude(former_username="").filter(former_username__iexact=username or "")
-        return self.filter(username__iexact=username).first() or renamed.get()
+        return self.filter(username__iexact=username).first() or self.logging_in_as(username or "").get()
 
     @transaction.atomic
     def create_superuser(self, *args: Any, **fields: Any) -> "User":
@@ -19,6 +18,11 @@ class UserManager(auth.UserManager["User"]):
         user = super().create_superuser(*args, **fields)
         audit.record(None, "role.grant", "Created this user as an operator.", user=user)
         return user
+
+    def logging_in_as(self, name: str) -> "models.QuerySet[User]":
+        """Unlike `named`, it takes a former username. That is private, so do not show whose it is."""
+        has_former = ~models.Q(former_username="") & models.Q(former_username__iexact=name)
+        return self.filter(models.Q(username__iexact=name) | has_former)
 
     def named(self, name: str) -> "User | None":
         """Find the active account with this name, ignoring case and surrounding spaces."""

@@ -174,7 +174,7 @@ def lift(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     ruling = get_object_or_404(Ruling, pk=pk, season__ladder__slug=slug)
     lift_ruling(ruling, by=require_user(request))
     messages.success(request, "The ruling is lifted.")
-    if ruling.season.closed_at and ruling.created_at <= ruling.season.closed_at:
+    if ruling.predates_close:
         advice = "To rate it in that season, give its author an extension."
         messages.warning(request, f"The version was left out of the final run of {ruling.season}. {advice}")
     return redirect("ladder-rulings", slug)

@@ -5,6 +5,8 @@ from axes.models import AccessAttempt
 from django.core.management import call_command
 from django.db.models import F
 
+from hotel_platform.accounts.models import User
+
 
 @pytest.fixture
 def log_in(arena):
@@ -36,3 +38,9 @@ def test_a_lock_out_ends_after_ten_minutes_however_often_it_is_tried(log_in):
 def test_the_reset_takes_any_spelling_of_the_name(log_in, name, status):
     call_command("axes_reset_username", name)
     assert log_in("right") == status
+
+
+def test_the_reset_ends_a_lock_out_of_the_former_username(log_in):
+    User.objects.filter(username="Zoë").update(username="zoe.k", former_username="Zoë")
+    call_command("axes_reset_username", "Zoe.K")
+    assert log_in("right") == 302

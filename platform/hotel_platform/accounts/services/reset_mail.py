@@ -13,7 +13,6 @@ from datetime import timedelta
 from django.conf import settings
 from django.core.mail import EmailMessage
 from django.core.mail.backends.smtp import EmailBackend
-from django.db.models import Q
 from django.utils import timezone
 
 from hotel_platform.accounts import conf
@@ -40,8 +39,8 @@ If it was not you, do nothing: your password stays as it is.
 def request_reset(name_or_email: str) -> None:
     """Silently does nothing if there is no such account, or it has no email address."""
     text = User.normalize_username(name_or_email)
-    users = User.objects.filter(Q(username__iexact=text) | Q(email__iexact=text), is_active=True)
-    for user in users.exclude(email="").order_by("pk")[:5]:
+    users = User.objects.logging_in_as(text) | User.objects.filter(email__iexact=text)
+    for user in users.filter(is_active=True).exclude(email="").order_by("pk")[:5]:
         with suppress(QuotaError):
             _MAIL_LIMIT.hit(f"user {user.pk}")
             ResetRequest.objects.get_or_create(user=user, defaults={"due_at": timezone.now()})

@@ -33,7 +33,7 @@ def validate_username(name: str) -> None:
 def validate_new_username(name: str) -> None:
     """Raise `ValidationError` unless a new user may have this name."""
     validate_username(name)
-    if User.objects.filter(Q(username__iexact=name) | Q(former_username__iexact=name)).exists():
+    if User.objects.logging_in_as(name).exists():
         raise ValidationError(_NAME_TAKEN)
     if name.casefold() in get_reserved_names():
         raise ValidationError("A team has that name. Choose another.")
