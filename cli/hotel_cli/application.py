@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperGroup, TyperOption
+from typer.core import TyperArgument, TyperGroup, TyperOption
 
 from hotel_cli.commands import ARENA_PANEL, AUTHOR_PANEL, OPERATOR_PANEL
 from hotel_cli.commands.check import check
@@ -24,17 +24,19 @@ from hotel_cli.terminal import echo
 
 class _RootGroup(TyperGroup):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        _hide_types_of_flags(self, ctx)
+        _hide_misleading_types(self, ctx)
         return super().parse_args(ctx, args)
 
 
-def _hide_types_of_flags(command: Any, context: Any) -> None:
-    """Typer's help puts <bool> after a flag, even after --help, as if it took a value."""
+def _hide_misleading_types(command: Any, context: Any) -> None:
+    """Typer's help puts <bool> after a flag, as if it took a value, and <list[str]> after an argument."""
     for parameter in command.get_params(context):
         if isinstance(parameter, TyperOption) and parameter.is_flag:
             parameter.metavar = ""
+        elif isinstance(parameter, TyperArgument) and parameter.nargs != 1:
+            vars(parameter)["display_type_rich"] = lambda ctx: None  # Typer has no setting for this.
     for subcommand in getattr(command, "commands", {}).values():
-        _hide_types_of_flags(subcommand, context)
+        _hide_misleading_types(subcommand, context)
 
 
 def _show_version(requested: bool) -> None:

@@ -21,8 +21,9 @@ def test_the_version_is_that_of_the_distribution(capfd):
     assert (result.status, result.out) == (0, f"hotel-arena {version('hotel-arena')}\n")
 
 
-@pytest.mark.parametrize("command", [[], ["play"], ["runtime", "list"]])
-def test_help_shows_no_type_after_a_flag(capfd, command):
+@pytest.mark.parametrize("command", [[], ["play"], ["compare"], ["runtime", "install"]])
+def test_help_shows_no_python_type_after_a_flag_or_a_list(capfd, command):
     shown = run_hotel(capfd, *command, "--help").out
     assert "--help" in shown
     assert "bool" not in shown.lower()
+    assert "list[" not in shown
