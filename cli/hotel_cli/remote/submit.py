@@ -11,6 +11,7 @@ from hotel_cli.remote.client import ArenaClient, UnreachableError, Version
 from hotel_cli.terminal import echo, echo_err, echo_json, echo_log
 from hotel_contracts.limits import Limits
 from hotel_contracts.packages import pack
+from hotel_contracts.packages.canonical import restore_entry_name
 from hotel_engine import HotelError
 
 _MAX_POLL_SECONDS = 3.0
@@ -23,8 +24,11 @@ def submit_bot(bot: Path, name: str, team: str, *, wait: bool, as_json: bool) ->
         raise HotelError("A bot's or a team's name must be printable text, on one line.")
     with ArenaClient.from_settings(needs_token=True) as client:
         with tempfile.TemporaryDirectory(prefix="hotel-submit-") as scratch:
-            package = pack(bot, Path(scratch) / "bot.zip", Limits.from_environment(), any_language=True)
-            version, is_new = client.submit(name, package.path, team)
+            limits = Limits.from_environment()
+            package = pack(bot, Path(scratch) / "bot.zip", limits, any_language=True)
+            # The arena renames the entry itself, and so learns what the author calls it.
+            sent = restore_entry_name(package, Path(scratch) / "sent.zip", limits)
+            version, is_new = client.submit(name, sent.path, team)
         if not as_json:
             echo(f"{_format_outcome(version, is_new=is_new)}: {version.url}")
             echo(f"Entry: {package.describe_entry()}")

@@ -16,6 +16,7 @@ from typing import Final
 from hotel_contracts.limits import Limits
 from hotel_contracts.packages.archives import list_zip, open_zip
 from hotel_contracts.packages.errors import PackageError
+from hotel_contracts.packages.ignore import find_ignored_names
 from hotel_contracts.packages.manifest import MANIFEST, Manifest, read_manifest
 from hotel_contracts.packages.members import check_members, check_packed_size
 from hotel_contracts.packages.paths import check_paths
@@ -71,6 +72,20 @@ def write_package(
     finally:
         temporary.unlink(missing_ok=True)
     return replace(package, path=destination)
+
+
+def restore_entry_name(package: Package, destination: Path, limits: Limits) -> Package:
+    """Give the entry its author's name for it, if packing the result would give `package` again."""
+    name, entry = package.renamed_from, package.manifest.entry
+    if not name or Path(name).suffix.lower() != Path(entry).suffix or find_ignored_names({name}):
+        return package
+    with zipfile.ZipFile(package.path) as archive:
+        files = {path: archive.read(path) for path in package.files}
+    files[name] = files.pop(entry)
+    try:
+        return write_package(files, replace(package.manifest, entry=name), destination, limits)
+    except PackageError:  # A file that was sent alone can have a name that no package may hold.
+        return package
 
 
 def open_package(path: Path, limits: Limits) -> Package:

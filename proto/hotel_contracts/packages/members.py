@@ -28,6 +28,8 @@ class Member:
     kind: Kind
     size: int
     read: Callable[[], bytes]
+    own_name: str = ""
+    """For a file that was sent alone, its name. That can be any text, so it is not used as the path."""
 
 
 def check_members(members: Collection[Member], limits: Limits) -> None:

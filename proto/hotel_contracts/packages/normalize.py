@@ -50,8 +50,10 @@ def pack(
             [replace(each, kind=Kind.FILE) if each.kind is Kind.LINK else each for each in rest], limits
         )
         files = {member.path: member.read() for member in rest if member.kind is Kind.FILE}
+    own_name = ""
     if len(files) == 1 and declared == Manifest():
         ((path, data),) = files.items()
+        own_name = rest[0].own_name or path
         if path.lower().endswith(".jar") and is_archive(data):
             raise make_java_error(name)
         # Source code inside an uncompressed archive could make the archive look like a source file.
@@ -75,8 +77,8 @@ def pack(
     if (entry := get_canonical_entry_name(manifest, files)) != manifest.entry:
         files[entry] = files.pop(manifest.entry)
     package = write_package(files, replace(manifest, entry=entry), destination, limits)
-    renamed_from = "" if entry == manifest.entry else manifest.entry
-    return replace(package, renamed_from=renamed_from, dropped_links=tuple(links))
+    own_name = own_name or manifest.entry
+    return replace(package, renamed_from="" if own_name == entry else own_name, dropped_links=tuple(links))
 
 
 def pack_build_output(source: Path, manifest: Manifest, destination: Path, limits: Limits) -> Package:

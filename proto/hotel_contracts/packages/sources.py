@@ -49,7 +49,7 @@ def _list_file(file: BinaryIO, name: str, limits: Limits) -> list[Member]:
             raise PackageError(f"{escape(name)} is a {kind} archive. Pack the bot as a zip or a tar.gz.")
     suffix = Path(name).suffix
     path = "bot" + suffix if suffix[1:].isalnum() and len(suffix) < 20 else "bot"
-    return [Member(path, Kind.FILE, len(data), lambda: data)]
+    return [Member(path, Kind.FILE, len(data), lambda: data, own_name=escape(name))]
 
 
 def _list_folder(root: Path, limits: Limits) -> list[Member]:

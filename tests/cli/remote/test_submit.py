@@ -17,6 +17,13 @@ def version(status, **fields):
     return {"id": 7, "name": "eager", "number": 2, "status": status, "url": "/bots/eager/2/", **fields}
 
 
+def read_form(headers, body):
+    form = message_from_bytes(f"Content-Type: {headers['Content-Type']}\n\n".encode() + body).get_payload()
+    return {
+        part.get_param("name", header="Content-Disposition"): part.get_payload(decode=True) for part in form
+    }
+
+
 @pytest.fixture
 def submit(arena, tmp_path, capfd):
     def submitted(answers, *options):
@@ -27,7 +34,7 @@ def submit(arena, tmp_path, capfd):
     return submitted
 
 
-def test_a_folder_is_sent_as_its_canonical_zip(arena, submit, tmp_path):
+def test_a_folder_is_sent_as_a_clean_zip_with_the_authors_name_for_the_entry(arena, submit, tmp_path):
     result = submit([(201, version("queued"))])
     assert (result.status, result.out) == (
         0,
@@ -35,15 +42,28 @@ def test_a_folder_is_sent_as_its_canonical_zip(arena, submit, tmp_path):
     )
     [(line, headers, body)] = arena.requests
     assert (line, headers["Authorization"]) == ("POST /api/v1/bots/", "Token abc")
-    form = message_from_bytes(f"Content-Type: {headers['Content-Type']}\n\n".encode() + body).get_payload()
-    parts = {
-        part.get_param("name", header="Content-Disposition"): part.get_payload(decode=True) for part in form
-    }
+    parts = read_form(headers, body)
     assert parts["name"].decode() == "éager"
     (tmp_path / "sent").write_bytes(parts["package"])
     sent = open_package(tmp_path / "sent", Limits())
-    assert sent.files == ("bot.py", "bot.toml")
-    assert pack(tmp_path / "sent", tmp_path / "again", Limits()).digest == sent.digest
+    assert sent.files == ("bot.toml", "main.py")
+    stored = pack(tmp_path / "sent", tmp_path / "again", Limits())
+    assert stored.uploaded_entry == "main.py"
+    assert stored.digest == pack(tmp_path / "bot", tmp_path / "direct", Limits()).digest
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"), [("My Agent.PY", "My Agent.PY"), (".draft.py", "bot.py"), ("agent.py.txt", "bot.py")]
+)
+def test_a_single_file_keeps_its_digest_whatever_its_name(arena, tmp_path, capfd, name, shown):
+    arena.answers.append((201, version("queued")))
+    source = write_files(tmp_path / "bot", {name: BOT}) / name
+    assert f"Entry: {name} (stored as bot.py)" in run_hotel(capfd, "submit", source, "--name", "eager").out
+    [(_, headers, body)] = arena.requests
+    (tmp_path / "sent").write_bytes(read_form(headers, body)["package"])
+    stored = pack(tmp_path / "sent", tmp_path / "again", Limits())
+    assert stored.uploaded_entry == shown
+    assert stored.digest == pack(source, tmp_path / "direct", Limits()).digest
 
 
 def test_a_team_is_sent_only_if_it_is_named(arena, submit):

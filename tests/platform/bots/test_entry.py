@@ -20,3 +20,8 @@ def test_only_the_owner_is_told_the_entry_by_the_api_and_on_the_page(arena):
 
 def test_a_renamed_entry_has_the_name_that_its_author_gave_it(arena):
     assert upload(arena, {"main.py": BOT, "old/bot.py": BOT})["entry"] == "main.py"
+
+
+def test_a_file_that_is_sent_alone_has_its_own_name(arena):
+    form = {"name": "mine", "package": SimpleUploadedFile("my_agent.py", BOT)}
+    assert arena.api("ann").post("/api/v1/bots/", form).json()["entry"] == "my_agent.py"
