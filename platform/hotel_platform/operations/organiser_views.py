@@ -24,11 +24,13 @@ _MAX_WORKERS = 200
 def dashboard(request: HttpRequest) -> HttpResponse:
     jobs = get_managed_jobs(request.user)
     latest = get_workers(request.user).order_by("-seen_at")[:_MAX_WORKERS]
+    components = check_components()
     context = {
         "counts": dict(jobs.filter(state__in=UNFINISHED).values_list("state").annotate(Count("pk"))),
         "page": paginate(filter_stuck(jobs), request, size=25),
         "workers": sorted(latest, key=str),
-        "failing": [name for name, ok in check_components().items() if not ok],
+        "failing": [name for name, ok in components.items() if not ok and name != "disk"],
+        "is_disk_full": not components["disk"],
     }
     if request.user.is_superuser:
         tokens = WorkerToken.objects.filter(revoked_at=None).order_by("name")

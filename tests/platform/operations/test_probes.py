@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
 from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -109,6 +110,8 @@ def test_readiness_fails_on_a_full_disk(arena, client, settings, monkeypatch, fi
     disks = {settings.MEDIA_ROOT: os.statvfs_result(full)}
     monkeypatch.setattr(os, "statvfs", lambda folder: disks.get(folder, roomy))
     assert client.get("/readyz").json()["parts"]["disk"] is False
+    page = arena.browser("organiser").get(reverse("operations")).text
+    assert ("A disk is nearly full" in page, "the disk" in page) == (True, False)
 
 
 def test_log_records_name_the_job_and_its_match(arena, caplog):
