@@ -23,6 +23,7 @@ def get_trial_failure(files, tmp_path):
         ({"bot.py": "class Eager: ..."}, "End the file with run(YourBot)"),
         ({"bot.py": "import odds", "odds.py": "from .dice import SIX", "dice.py": ""}, "with no dot"),
         ({"bot.py": "%matplotlib inline\n" + EAGER}, "only in a notebook"),
+        ({"bot.py": "pip install numpy\n" + EAGER}, "only in a notebook"),
         ({"bot.py": "get_ipython().system('pip install numpy')\n" + EAGER}, "only in a notebook"),
         ({"bot.py": "from google.colab import drive\n" + EAGER}, "only in a notebook"),
         ({"bot.py": EAGER.replace("import Bot", "import\xa0Bot")}, "no-break spaces"),

@@ -50,6 +50,15 @@ PROJECTS = {
         "lib/odds.py": ODDS,
         "odds.py": "SIX = 5",
     },
+    "its own site folder": {
+        "app/bot.py": bot("import site; site.addsitedir('vendor')\nfrom app import SIX"),
+        "vendor/app.py": ODDS,
+    },
+    "a helper sets sys.path": {
+        "app/bot.py": bot("import paths\nfrom app import SIX"),
+        "app/paths.py": "import sys; sys.path.append(sys.path[0] + '/../vendor')",
+        "vendor/app.py": ODDS,
+    },
     "no package": {"bot.py": bot("from .odds import SIX"), "odds.py": ODDS},
     "pickle of main": {"main.py": bot(UNPICKLES), "table.gz": pickled("main")},
     "pickle of __main__": {"main.py": bot(UNPICKLES), "table.gz": pickled("__main__")},

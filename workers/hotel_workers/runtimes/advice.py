@@ -21,10 +21,10 @@ _NO_BREAK_SPACES: Final = (
     "does. Replace them with ordinary spaces."
 )
 _ADVICE_BY_PATTERN: Final = {
-    r"^ +(\w+ *= *)?[!%].*\n( +\^+\n)?SyntaxError"
+    r"^ +((\w+ *= *)?[!%]|pip install ).*\n( +\^+\n)?SyntaxError"
     r"|name '(get_ipython|display)' is not|No module named '(google\.colab|IPython)'": (
-        "That line works only in a notebook. Remove the lines that start with ! or %, and those that use "
-        "get_ipython, display or google.colab. A bot cannot install packages."
+        "That line works only in a notebook. Remove the lines that start with !, % or pip, and those that "
+        "use get_ipython, display or google.colab. A bot cannot install packages."
     ),
     r"invalid non-printable character": _NO_BREAK_SPACES,
     r"attempted relative import": (

@@ -10,6 +10,7 @@ from hotel_workers.runtimes.kits.python import is_importable
 
 _UNNAMED_PACKAGE: Final = "_bot"
 _UNCONDITIONAL_IMPORT: Final = re.compile(r"^(?:from|import) (?:[^\n(]*\([^()]*\)|.*)", re.MULTILINE)
+_EXTENDS_PATH: Final = re.compile(r"sys\.path|addsitedir|from sys import .*\bpath\b")
 
 
 class PythonLayout(NamedTuple):
@@ -43,11 +44,14 @@ def _detect_package(top: Path, entry: PurePosixPath) -> str:
     beside, at_top = _list_modules(top / entry.parent) - {entry.stem}, _list_modules(top)
     # An upload of the package's folder alone loses that folder's name, and only the imports still have it.
     top_is_package = (top / "__init__.py").is_file()
-    for head, _, rest in (name.partition(".") for name in imports):
-        # An entry that extends sys.path has arranged to work as a script.
-        if not head or head in beside or is_importable(head) or "sys.path" in code:
+    # An entry that extends sys.path has arranged to work as a script.
+    absolute = [] if _EXTENDS_PATH.search(code) else [name.partition(".") for name in imports]
+    own = [(head, rest) for head, _, rest in absolute if head and not is_importable(head)]
+    imports_a_neighbour = any(head in beside for head, _ in own)
+    for head, rest in own:
+        if head in beside:
             continue
-        if head in folders:
+        if head in folders and not imports_a_neighbour:
             return ".".join(folders[folders.index(head) :])
         if top_is_package and head not in at_top - {entry.stem} and rest.partition(".")[0] in at_top:
             return ".".join([head, *folders])
