@@ -91,9 +91,9 @@ def _make_app(broker: str) -> Celery:
     app.conf.update(
         accept_content=["json"],
         task_ignore_result=True,
-        # A duplicate message does no harm, because a message only wakes a slot.
         task_acks_late=True,
-        task_reject_on_worker_lost=True,
+        # Putting a killed slot's message back needs Redis. If that failed, the slot would be lost.
+        task_reject_on_worker_lost=False,
         worker_prefetch_multiplier=1,
         worker_enable_remote_control=False,
         worker_cancel_long_running_tasks_on_connection_loss=False,
