@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache, partial
-from typing import Any, Final, TypeVar
+from typing import IO, Any, Final, Self, TypeVar
 
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, Storage
@@ -60,17 +60,32 @@ def call_storage(function: Callable[[], Result], size: int = 0) -> Result:
     return _get_watchdog(os.getpid()).call(function, size)
 
 
+class _FetchedFile(File):  # type: ignore[type-arg]
+    """A model's file field keeps this object, and opens it again after it has been closed."""
+
+    def __init__(self, name: str, fetch: Callable[[], IO[bytes]]) -> None:
+        super().__init__(fetch(), name)
+        self._fetch = fetch
+
+    def open(self, *_: Any, **__: Any) -> Self:
+        if self.closed:
+            self.file = self._fetch()
+        self.seek(0)
+        return self
+
+
 class TimeoutMixin(Storage):
     def open(self, name: str, mode: str = "rb") -> "File[Any]":
-        return call_storage(partial(self._fetch, name), call_storage(partial(self.size, name)))
+        size = call_storage(partial(self.size, name))
+        return _FetchedFile(name, lambda: call_storage(partial(self._fetch, name), size))
 
-    def _fetch(self, name: str) -> "File[Any]":
+    def _fetch(self, name: str) -> IO[bytes]:
         """Copy all of the file now: once a response has begun, a failure cannot become a 503."""
         copy = tempfile.SpooledTemporaryFile(MIB)  # noqa: SIM115
         with super().open(name) as stored:
             shutil.copyfileobj(stored, copy, MIB)
         copy.seek(0)
-        return File(copy, name)
+        return copy
 
     def save(self, name: str | None, content: Any, max_length: int | None = None) -> str:
         return call_storage(partial(super().save, name, content, max_length), getattr(content, "size", 0))
