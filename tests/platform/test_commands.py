@@ -1,18 +1,23 @@
 """The commands as real processes, with a real Redis."""
 
-import base64
 import json
 import signal
 import socket
 import stat
 import subprocess
-from contextlib import ExitStack
+import threading
+import time
+from contextlib import ExitStack, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
+import psutil
 import pytest
+from celery import Celery
 
+from hotel_contracts.jobs import RUN_JOB, BuildSpec, MatchSpec, get_worker_queue
 from tests.platform.arena import BOT_SOURCE
-from tests.platform.fake_worker import FakeWorker
+from tests.platform.fake_worker import FakeWorker, make_build_report, make_match_report
 from tests.platform.processes import HOTEL, build_environment, run_hotel
 from tests.platform.waiting import wait_until
 
@@ -56,12 +61,14 @@ def start(environment, tmp_path):
         yield start
 
 
-def next_job(broker, queue):
-    message = json.loads(wait_until(lambda: broker.rpop(queue)))
+def run_next_job(broker, worker):
+    message = json.loads(wait_until(lambda: broker.rpop("workers.python")))
     assert message["headers"]["task"] == "hotel.run_job"
     assert message["content-type"] == "application/json"
-    [job_id], _, _ = json.loads(base64.b64decode(message["body"]))
-    return job_id
+    claimed = wait_until(worker.claim_next)
+    make_report = make_build_report if isinstance(claimed.spec, BuildSpec) else make_match_report
+    assert worker.report(claimed.job, claimed.spec, make_report(claimed.spec)).status_code == 204
+    return type(claimed.spec)
 
 
 def test_an_arena_is_set_up_takes_an_upload_and_ranks_a_match(hotel, start, start_redis, tmp_path):
@@ -77,6 +84,12 @@ def test_an_arena_is_set_up_takes_an_upload_and_ranks_a_match(hotel, start, star
     with httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=60, trust_env=False) as http:
         assert http.get("/healthz").json() == {"status": "ok"}
         assert http.get("/static/hotel_viewer/viewer.css").status_code == 200
+
+        def send(method, path, body, headers):
+            return http.request(method, path, content=body, headers=headers)
+
+        worker = FakeWorker(send, setup["worker_token"])
+        worker.hello("python")
         # Redis is not there yet: the upload is taken all the same, and the scheduler keeps trying.
         upload = {"data": {"name": "eager"}, "files": {"package": ("bot.py", BOT_SOURCE)}}
         assert (
@@ -85,13 +98,7 @@ def test_an_arena_is_set_up_takes_an_upload_and_ranks_a_match(hotel, start, star
         )
         wait_until(lambda: "Redis does not answer" in (tmp_path / "scheduler.log").read_text())
         broker = start_redis()
-
-        def send(method, path, body, headers):
-            return http.request(method, path, content=body, headers=headers)
-
-        worker = FakeWorker(send, setup["worker_token"])
-        worker.run(next_job(broker, "build.python"))
-        worker.run(next_job(broker, "match"))
+        assert {run_next_job(broker, worker) for _ in range(2)} == {BuildSpec, MatchSpec}
         rows = wait_until(lambda: http.get("/api/v1/ladders/main/standings/").json()["results"])
         assert [row["games"] for row in rows] == [4, 4, 4, 4]
 
@@ -123,3 +130,34 @@ def test_a_command_that_cannot_open_the_database_says_what_to_check(tmp_path):
         True,
         False,
     )
+
+
+def test_a_slot_that_is_killed_while_redis_is_away_works_again(environment, start, start_redis, tmp_path):
+    claims, killed = [], threading.Event()
+
+    class Platform(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            if self.path.endswith("/claim/"):
+                claims.append(body["runtimes"])
+                killed.wait(120)
+            with suppress(OSError):
+                self.send_response(204)
+                self.end_headers()
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Platform) as platform:
+        threading.Thread(target=platform.serve_forever, daemon=True).start()
+        environment.update(HOTEL_URL=f"http://127.0.0.1:{platform.server_port}", HOTEL_WORKER_TOKEN="token")
+        broker, worker = start_redis(), start("worker", "--slots", "1")
+        wait_until(lambda: claims)
+        broker.shutdown(nosave=True)
+        for slot in psutil.Process(worker.pid).children():
+            slot.kill()
+        killed.set()
+        wait_until(lambda: "WorkerLostError" in (tmp_path / "worker.log").read_text())
+        time.sleep(1)  # Celery settles the message after it has logged the loss.
+        start_redis()
+        with Celery(broker=environment["HOTEL_BROKER_URL"], set_as_current=False, fixups=[]) as app:
+            app.send_task(RUN_JOB, queue=get_worker_queue(claims[0]), ignore_result=True)
+        wait_until(lambda: len(claims) == 2, seconds=40)
+        platform.shutdown()
