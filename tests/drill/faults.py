@@ -225,9 +225,14 @@ def _check_site_answers(organiser):
 
 
 def kill_scheduler(context):
-    scheduler = context.cluster.schedulers[context.turn % 2]
+    cluster = context.cluster
+    scheduler = cluster.schedulers[context.turn % 2]
     scheduler.kill()
+    began = cluster.now()
     scheduler.start()
+    # One that starts without its database exits, and nothing here restarts it. Each of its jobs connects.
+    new = ("backend_start > %s", began)
+    cluster.until(f"{scheduler.name} runs its jobs", lambda: _sessions(cluster, scheduler, *new) > 3)
 
 
 def _sessions(cluster, service, condition, *values):
