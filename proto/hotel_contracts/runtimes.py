@@ -35,6 +35,8 @@ class Runtime(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """The file that the build makes, which becomes the entry."""
     libraries: Literal["", "python", "javascript", "cpp"] = ""
     """The built-in kit that its bots get."""
+    protocol: Literal["grpc", "lines"] = "grpc"
+    """The protocol of an upload whose bot.toml names none."""
     needs: tuple[str, ...] = ()
     """Programs that a machine must have, besides the one that `run` names."""
     folders: tuple[str, ...] = ()

@@ -66,7 +66,7 @@ def build(package: Package, destination: Path, limits: Limits, sandbox: "Sandbox
                     error="The bot has too many source files to name in one command. Leave out those that "
                     'it does not need, or give it a build of its own in bot.toml: build = "make"'
                 )
-            manifest = Manifest(runtime.name, runtime.built or package.manifest.entry)
+            manifest = replace(package.manifest, entry=runtime.built or package.manifest.entry, build="")
             builder = _Builder(command, manifest, destination, limits)
             built = builder.run_cached(package.digest) if sandbox is None else builder.run_in_sandbox(sandbox)
             if built.error:

@@ -23,10 +23,10 @@ def resolve_manifest(declared: Manifest, files: Files, runtimes: Runtimes, name:
     allowed = [_get_runtime(declared.language, runtimes)] if declared.language else list(runtimes.values())
     if not declared.entry:
         found = _find_entry(files, allowed, name)
-        return Manifest(found.runtime.name, found.path, declared.build)
+        return _complete(declared, found.runtime, found.path)
     entry = _find_declared_entry(declared, files)
     if declared.language:
-        return Manifest(allowed[0].name, entry, declared.build)
+        return _complete(declared, allowed[0], entry)
     runtime = _detect_runtime(entry, files.get(entry, b""), allowed)
     if runtime is None and entry not in files:
         runtime = runtimes["executable"]
@@ -35,7 +35,14 @@ def resolve_manifest(declared: Manifest, files: Files, runtimes: Runtimes, name:
             f"The language of {escape(entry)} is not clear. Name it in {MANIFEST}, as one of: "
             f'{", ".join(sorted(runtimes))}. For example: language = "python"'
         )
-    return Manifest(runtime.name, entry, declared.build)
+    return _complete(declared, runtime, entry)
+
+
+def _complete(declared: Manifest, runtime: Runtime, entry: str) -> Manifest:
+    protocol = declared.protocol or runtime.protocol
+    # A package that says nothing speaks gRPC, so saying it changes the digest only where it matters.
+    is_implied = protocol == runtime.protocol == "grpc"
+    return Manifest(runtime.name, entry, declared.build, "" if is_implied else protocol)
 
 
 def get_canonical_entry_name(manifest: Manifest, files: Files) -> str:

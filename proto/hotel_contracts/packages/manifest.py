@@ -3,7 +3,7 @@
 import json
 import shlex
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Final
 
 from hotel_contracts.packages.errors import PackageError, escape
@@ -13,12 +13,12 @@ from hotel_engine.text import NO_BREAK_SPACE, parse_toml
 
 MANIFEST: Final = "bot.toml"
 _MAX_BYTES = 16 * 1024
-_EXAMPLES = {"language": "python", "entry": "bot.py", "build": "make"}
+_EXAMPLES = {"language": "python", "entry": "bot.py", "build": "make", "protocol": "lines"}
 
 
 @dataclass(frozen=True)
 class Manifest:
-    """An author may leave any field empty. In a stored package, only `build` can be empty."""
+    """An author may leave any field empty. In a stored package, only `build` and `protocol` can be empty."""
 
     language: str = ""
     """The name of a runtime."""
@@ -26,9 +26,15 @@ class Manifest:
     """The file that starts the bot."""
     build: str = ""
     """A shell command that replaces the runtime's own build."""
+    protocol: str = ""
+    """Either `lines` or `grpc`. In a stored package, empty means `grpc`, whatever the runtime's default."""
+
+    @property
+    def uses_lines(self) -> bool:
+        return self.protocol == "lines"
 
     def to_toml(self) -> bytes:
-        values = {"language": self.language, "entry": self.entry, "build": self.build}
+        values = asdict(self)
         # A JSON string is a valid TOML string, except that JSON does not escape the DEL character.
         lines = [f"{key} = {json.dumps(text, ensure_ascii=False)}\n" for key, text in values.items() if text]
         return "".join(lines).replace("\x7f", "\\u007f").encode()
@@ -49,7 +55,8 @@ def read_manifest(member: Member) -> Manifest:
         key = raw_key.lower()
         if key not in _EXAMPLES or key in values:
             raise PackageError(
-                f"{MANIFEST} cannot have the key {escape(raw_key)}. Its keys are language, entry and build."
+                f"{MANIFEST} cannot have the key {escape(raw_key)}. "
+                "Its keys are language, entry, build and protocol."
             )
         values[key] = _parse_value(key, value)
     entry = normalize_path(values.get("entry", ""))
@@ -57,7 +64,10 @@ def read_manifest(member: Member) -> Manifest:
         check_paths([entry])
     # File names are normalised to NFC, so a command that mentions them must be too.
     build = unicodedata.normalize("NFC", values.get("build", "")).replace(NO_BREAK_SPACE, " ")
-    return Manifest(values.get("language", "").lower(), entry, build)
+    protocol = values.get("protocol", "").lower()
+    if protocol not in ("", "lines", "grpc"):
+        raise PackageError(f'{MANIFEST} names the protocol {escape(protocol)}. Choose "lines" or "grpc".')
+    return Manifest(values.get("language", "").lower(), entry, build, protocol)
 
 
 def _parse_value(key: str, value: object) -> str:
