@@ -1,5 +1,6 @@
 """The interface through which the referee starts bots, in a sandbox or as ordinary processes."""
 
+import io
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -32,6 +33,14 @@ class Command:
     """What a sandbox mounts for the runtime, in this order, besides the system's programs and libraries."""
 
 
+@dataclass(frozen=True)
+class Pipes:
+    """A process's standard input and output. The launcher closes them once the process has its own."""
+
+    stdin: io.FileIO
+    stdout: io.FileIO
+
+
 class BotProcess(Protocol):
     """A started bot, with all the processes that it starts in turn."""
 
@@ -57,9 +66,12 @@ class BotProcess(Protocol):
 class Launcher(Protocol):
     sandboxed: bool
 
-    def start(self, command: Command, referee: Path | str, limits: Limits) -> BotProcess:
+    def start(
+        self, command: Command, referee: Path | str | None, limits: Limits, pipes: Pipes | None = None
+    ) -> BotProcess:
         """Start a bot with HOTEL_REFEREE set. Raises `LaunchError`, but never for anything a bot did.
 
         `referee` is the Unix socket that the referee listens on for this bot alone. A launcher that is
-        not sandboxed also accepts a gRPC address.
+        not sandboxed also accepts a gRPC address. With None, the bot has no way to the referee. With
+        `pipes`, only its standard error is read as its output.
         """

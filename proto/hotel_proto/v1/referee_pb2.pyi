@@ -87,14 +87,16 @@ class Hello(_message.Message):
     def __init__(self, protocol: _Optional[int] = ..., secret: _Optional[str] = ...) -> None: ...
 
 class Answer(_message.Message):
-    __slots__ = ("decision", "action", "note")
+    __slots__ = ("decision", "action", "note", "bridge_microseconds")
     DECISION_FIELD_NUMBER: _ClassVar[int]
     ACTION_FIELD_NUMBER: _ClassVar[int]
     NOTE_FIELD_NUMBER: _ClassVar[int]
+    BRIDGE_MICROSECONDS_FIELD_NUMBER: _ClassVar[int]
     decision: int
     action: str
     note: str
-    def __init__(self, decision: _Optional[int] = ..., action: _Optional[str] = ..., note: _Optional[str] = ...) -> None: ...
+    bridge_microseconds: int
+    def __init__(self, decision: _Optional[int] = ..., action: _Optional[str] = ..., note: _Optional[str] = ..., bridge_microseconds: _Optional[int] = ...) -> None: ...
 
 class GameStart(_message.Message):
     __slots__ = ("ruleset", "seat", "seats")

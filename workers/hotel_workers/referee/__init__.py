@@ -2,7 +2,8 @@
 
 `sittings` runs the games. Each seat has a player: `players` for a bot in this process, and `remote` for one
 in its own. A remote player has one `session` at a time, which is a process and its gRPC `connection`.
-`standby` starts the next sitting's Python sandboxes early.
+`standby` starts the next sitting's Python sandboxes early. `bridged` joins a bot of the line protocol
+to the bridge that speaks gRPC for it.
 """
 
 import os

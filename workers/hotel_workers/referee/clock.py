@@ -4,6 +4,7 @@ import time
 from typing import TYPE_CHECKING, Final
 
 from hotel_contracts.limits import Limits
+from hotel_workers.referee.failures import GRPC_WORDING, Wording
 
 if TYPE_CHECKING:
     from hotel_proto.v1 import referee_pb2 as pb
@@ -51,18 +52,18 @@ class GameClock:
         message.cpu_seconds_per_decision = self._limits.decision_seconds
         message.wall_seconds_left = self.wall_allowed - self.waited
 
-    def describe_overrun(self, cpu: float, waiting: float) -> str | None:
+    def describe_overrun(self, cpu: float, waiting: float, wording: Wording = GRPC_WORDING) -> str | None:
         """Say which limit the bot has exceeded, if any. `waiting` is the wall time of an open decision."""
         used = cpu - self._cpu_at_start
         if used > self.cpu_allowed:
             return (
                 f"The bot used {used:.2f} s of CPU time in this game, and had {self.cpu_allowed:.2f} s: "
                 f"{self._limits.game_seconds:g} s, plus {self._limits.decision_seconds * 1000:g} ms for each "
-                f"of its {self.decisions} decisions so far. Time used on others' turns counts too."
+                f"of its {self.decisions} decisions so far. {wording.cpu_hint}"
             )
         if self.waited + waiting > self.wall_allowed:
             return (
                 f"The bot kept the referee waiting for more than its {self.wall_allowed:.1f} s in this game, "
-                f"while using {used:.2f} s of CPU time. Is it asleep, or waiting for input?"
+                f"while using {used:.2f} s of CPU time. {wording.wall_hint}"
             )
         return None

@@ -28,6 +28,8 @@ class Program:
     """Copies the bot into an empty folder, and returns the command that runs it there."""
     can_preload: bool = False
     """Whether that command runs `hotel_bot.launch` in a sandbox. See `standby`."""
+    uses_lines: bool = False
+    """Whether it speaks the line protocol, and so needs a bridge."""
 
 
 @dataclass(frozen=True)
@@ -55,4 +57,6 @@ def packaged_entrant(name: str, program: Package, *, sandboxed: bool) -> Program
         return make_run_command(program.manifest, folder / "bot", sandboxed=sandboxed)
 
     runtime = require_runtime(program.manifest.language)
+    if program.manifest.uses_lines:
+        return Program(name, install, uses_lines=True)
     return Program(name, install, can_preload=sandboxed and runtime.is_plain_python)

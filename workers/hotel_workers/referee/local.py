@@ -5,18 +5,17 @@ import secrets
 import signal
 import subprocess
 import sys
-import threading
 import time
 from contextlib import suppress
 from pathlib import Path
-from queue import Empty, Queue
 from typing import Final
 
 import psutil
 
 from hotel_contracts.limits import MIB, Limits
 from hotel_proto import ADDRESS_VARIABLE
-from hotel_workers.launching import Command, LaunchError
+from hotel_workers.launching import Command, LaunchError, Pipes
+from hotel_workers.referee.pipes import PipeReader
 
 _SCAN_SECONDS: Final = 0.25
 """Finding a process's children reads every process of the machine, so it is done only this often."""
@@ -33,18 +32,22 @@ def is_portable() -> bool:
 class LocalLauncher:
     sandboxed = False
 
-    def start(self, command: Command, referee: Path | str, limits: Limits) -> "LocalProcess":
+    def start(
+        self, command: Command, referee: Path | str | None, limits: Limits, pipes: Pipes | None = None
+    ) -> "LocalProcess":
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("HOTEL_")}
-        address = f"unix:{referee}" if isinstance(referee, Path) else referee
         tag = secrets.token_hex(16)
+        env = {**inherited, **command.env, _TAG_VARIABLE: tag}
+        if referee:
+            env[ADDRESS_VARIABLE] = f"unix:{referee}" if isinstance(referee, Path) else referee
         try:
             process = subprocess.Popen(
                 command.argv,
                 cwd=command.folder,
-                env={**inherited, **command.env, ADDRESS_VARIABLE: address, _TAG_VARIABLE: tag},
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
+                env=env,
+                stdin=pipes.stdin if pipes else subprocess.DEVNULL,
+                stdout=pipes.stdout if pipes else subprocess.PIPE,
+                stderr=subprocess.PIPE if pipes else subprocess.STDOUT,
                 bufsize=0,
                 start_new_session=not is_portable(),
             )
@@ -53,6 +56,9 @@ class LocalLauncher:
                 f"Cannot start {command.argv[0]}: {error.strerror}. A program must be built for this "
                 "machine, and the interpreter or loader that it names must be installed."
             ) from None
+        if pipes:
+            pipes.stdin.close()
+            pipes.stdout.close()
         return LocalProcess(process, tag, limits.memory_mib * MIB)
 
 
@@ -67,22 +73,12 @@ class LocalProcess:
         self._cpu_by_pid: dict[int, float] = {}
         self._out_of_memory = False
         self._killed = False
-        # A thread reads the output, because Windows cannot poll a pipe.
-        self._output: Queue[bytes] = Queue(maxsize=32)
-        self._reader = threading.Thread(target=self._read_pipe, daemon=True)
-        self._reader.start()
-
-    def _read_pipe(self) -> None:
-        assert self._process.stdout is not None
-        with self._process.stdout as pipe:
-            while output := pipe.read(65536):
-                self._output.put(output)
+        log = process.stdout or process.stderr
+        assert log is not None
+        self._log = PipeReader(log)
 
     def read_output(self) -> bytes:
-        try:
-            return self._output.get_nowait()
-        except Empty:
-            return b""
+        return self._log.read()
 
     def cpu_seconds(self) -> float:
         for member in self._tree:
@@ -124,7 +120,7 @@ class LocalProcess:
         for _ in range(_MAX_SWEEPS):
             if not self._kill_detached():
                 break
-        self._reader.join(0.2)
+        self._log.wait_for_end()
 
     def _kill_detached(self) -> bool:
         """Return whether there were any, in which case they may have started others meanwhile."""
@@ -142,5 +138,4 @@ class LocalProcess:
 
     def close(self) -> None:
         self.kill()
-        while self.read_output():
-            pass  # The reader thread may be blocked on a full queue.
+        self._log.discard()

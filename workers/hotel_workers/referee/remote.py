@@ -14,6 +14,7 @@ from hotel_proto.positions import StateWriter, encode_result, write_legal_action
 from hotel_proto.rulesets import encode_ruleset
 from hotel_proto.v1 import referee_pb2 as pb
 from hotel_workers.launching import BotProcess, Command, Launcher
+from hotel_workers.referee.bridged import BridgedProcess, make_bridge_command
 from hotel_workers.referee.clock import Stopwatch
 from hotel_workers.referee.connection import Connection, parse_message
 from hotel_workers.referee.entrants import ManuallyStarted
@@ -25,8 +26,20 @@ MAX_FAULTS: Final = 3
 
 
 def launch_bot(launcher: Launcher, command: Command, limits: Limits, connection: Connection) -> BotProcess:
-    secret = {SECRET_VARIABLE: connection.secret} if connection.secret else {}
-    return launcher.start(replace(command, env={**command.env, **secret}), connection.address, limits)
+    env = {**command.env, **_get_secret_env(connection)}
+    return launcher.start(replace(command, env=env), connection.address, limits)
+
+
+def launch_bridge(
+    launcher: Launcher, command: Command, empty_folder: Path, limits: Limits, connection: Connection
+) -> BotProcess:
+    """`command` runs the bot, which the session starts once the bridge is ready."""
+    bridge = make_bridge_command(empty_folder, _get_secret_env(connection), sandboxed=launcher.sandboxed)
+    return BridgedProcess(launcher, bridge, connection.address, command, limits)
+
+
+def _get_secret_env(connection: Connection) -> dict[str, str]:
+    return {SECRET_VARIABLE: connection.secret} if connection.secret else {}
 
 
 def invite_bot(entrant: ManuallyStarted, connection: Connection) -> None:
@@ -127,11 +140,13 @@ class RemotePlayer:
             clock.write(session.cpu_seconds(), decision.clock)
         asked_at = session.asked_at = self._stopwatch.now()
         data = await session.connection.request(request)
-        waited, cpu = self._stopwatch.now() - asked_at, session.cpu_seconds()
+        waited = self._stopwatch.now() - asked_at
         session.asked_at = None
         clock.waited += waited
         session.collect_output()
         response = None if data is None else parse_message(data)
+        session.charge_bridge_work(response.answer.bridge_microseconds if response else 0)
+        cpu = session.cpu_seconds()
         note = response.answer.note if response else ""
         self._log.record(len(table.steps), cpu - self._cpu_at_last_answer, waited, note)
         self._cpu_at_last_answer = cpu

@@ -1,18 +1,18 @@
 """One run of a bot's process, from its start until it fails or the sitting ends."""
 
 import asyncio
-import signal
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from typing import Final
 
 from hotel_contracts.limits import Limits
 from hotel_engine import FaultKind
 from hotel_proto import PROTOCOL
 from hotel_workers.launching import BotProcess
+from hotel_workers.referee.bridged import BridgedProcess
 from hotel_workers.referee.clock import GameClock, Stopwatch
 from hotel_workers.referee.connection import Connection, parse_message
+from hotel_workers.referee.failures import GRPC_WORDING, LINES_WORDING, Failure, describe_exit
 from hotel_workers.referee.logs import LogRecorder
 
 _EXIT_SECONDS: Final = 2.0
@@ -21,12 +21,6 @@ _MAX_READS: Final = 64
 
 Starter = Callable[[Connection], BotProcess | None]
 """Starts a bot that will dial the connection. It returns None if the author starts the bot manually."""
-
-
-@dataclass(frozen=True)
-class Failure:
-    kind: FaultKind
-    detail: str
 
 
 class BotSession:
@@ -43,6 +37,8 @@ class BotSession:
         self.decisions = 0
         self.games_finished = 0
         self.failure: Failure | None = None
+        self._bridged: BridgedProcess | None = None
+        self._wording = GRPC_WORDING
         self._limits = limits
         self._stopwatch = stopwatch
         self._log = log
@@ -61,6 +57,9 @@ class BotSession:
 
     async def wait_for_hello(self) -> None:
         """The start-up time counts from here. This returns early if the bot fails."""
+        if isinstance(self.process, BridgedProcess):
+            self._bridged, self._wording = self.process, LINES_WORDING
+            await asyncio.wrap_future(self._thread.submit(self.process.start_bot))
         self._started_at = self._stopwatch.now()
         data = await self.connection.receive_hello()
         if data is None:
@@ -71,7 +70,12 @@ class BotSession:
         elif (version := message.hello.protocol) != PROTOCOL:
             self.fail(FaultKind.NO_START, f"The bot speaks protocol {version}, and this referee {PROTOCOL}.")
         else:
+            self.charge_bridge_work(0)
             self.reset_clock()
+
+    def charge_bridge_work(self, microseconds: int) -> None:
+        if self._bridged:
+            self._bridged.charge(microseconds / 1e6)
 
     def reset_clock(self) -> None:
         """From now on, all CPU time counts towards the next game."""
@@ -94,24 +98,32 @@ class BotSession:
         now, process, limits = self._stopwatch.now(), self.process, self._limits
         if self.connection.has_ended and self._stream_ended_at is None:
             self._stream_ended_at = now
+        # This comes first, because the bridge is killed once the bot has exited.
+        broken = self._bridged.poll_bridge() if self._bridged else None
         status = process.exit_status() if process else None
         if process and process.out_of_memory():
             self.fail(FaultKind.MEMORY, f"The bot used more than its {limits.memory_mib} MiB of memory.")
+        elif broken:
+            self.fail(broken.kind, broken.detail)
         elif status is not None and self.clock is None:
-            self.fail(FaultKind.NO_START, f"The bot {_describe(status)} before it said hello to the referee.")
+            self.fail(FaultKind.NO_START, f"The bot {describe_exit(status)} {self._wording.before_hello}.")
         elif status is not None:
-            self.fail(FaultKind.CRASH, f"The bot {_describe(status)}.")
+            self.fail(FaultKind.CRASH, f"The bot {describe_exit(status)}.")
         elif self._stream_ended_at is not None and (
             not process or now - self._stream_ended_at > _EXIT_SECONDS
         ):
-            self.fail(FaultKind.CRASH, "The bot's stream ended. The bot closed it, or broke gRPC's rules.")
+            self.fail(FaultKind.CRASH, self._wording.stream_ended)
         elif process and self.clock is None and now - self._started_at > limits.startup_seconds:
-            self.fail(FaultKind.NO_START, f"The bot did not say hello in {limits.startup_seconds:g} s.")
+            self.fail(FaultKind.NO_START, self._wording.no_hello.format(seconds=limits.startup_seconds))
         else:
             self.check_clock(self.cpu_seconds(), 0.0 if self.asked_at is None else now - self.asked_at)
 
     def check_clock(self, cpu: float, waiting: float) -> None:
-        if self.process and self.clock and (overrun := self.clock.describe_overrun(cpu, waiting)):
+        if (
+            self.process
+            and self.clock
+            and (overrun := self.clock.describe_overrun(cpu, waiting, self._wording))
+        ):
             self.fail(FaultKind.TIMEOUT, overrun)
 
     def fail(self, kind: FaultKind, detail: str) -> None:
@@ -148,10 +160,3 @@ class BotSession:
     def _close_process(self) -> None:
         if self.process:
             self.process.close()
-
-
-def _describe(exit_status: int) -> str:
-    if exit_status >= 0:
-        return f"exited with status {exit_status}"
-    name = next((known.name for known in signal.Signals if known == -exit_status), -exit_status)
-    return f"was ended by signal {name}"

@@ -134,10 +134,10 @@ class _Sitting:
         if isinstance(entrant, InProcess):
             return InProcessPlayer(entrant.make, seat)
         # Imported here because loading gRPC takes longer than a short match of house bots.
-        from hotel_workers.referee.remote import RemotePlayer, invite_bot, launch_bot
+        from hotel_workers.referee.remote import RemotePlayer, invite_bot, launch_bot, launch_bridge
 
         launcher, limits, stack = self._referee.launcher, self._referee.limits, self._stack
-        socket = standby = None
+        socket = standby = bridge_folder = None
         if isinstance(entrant, ManuallyStarted):
             starter: Callable[..., BotProcess | None] = partial(invite_bot, entrant)
         else:
@@ -152,14 +152,22 @@ class _Sitting:
                     socket = _create_temp_folder(stack, None if is_short else "/tmp") / "referee"
                 if socket and is_early and entrant.can_preload:
                     standby = stack.enter_context(closing(Standby(command, socket.parent)))
+                bridge_folder = _create_temp_folder(stack) / "bridge" if entrant.uses_lines else None
+                if bridge_folder:
+                    bridge_folder.mkdir()
             except OSError as error:
                 raise LaunchError(f"Cannot make a copy of {entrant.name} to play: {error}") from error
-            starter = partial(launch_bot, launcher, command, limits)
+            if bridge_folder:
+                starter = partial(launch_bridge, launcher, command, bridge_folder, limits)
+            else:
+                starter = partial(launch_bot, launcher, command, limits)
         player = RemotePlayer(starter, socket, seat, limits, self._stopwatch)
         stack.push_async_callback(player.close)
         if standby:
             self._standbys.append(standby)
             await player.launch(partial(launch_bot, launcher, standby.command, limits))
+        elif bridge_folder and is_early:
+            await player.launch(starter)  # This starts only the bridge.
         return player
 
 

@@ -34,7 +34,7 @@ echo 1000 > /proc/self/oom_score_adj
 while [ "$1" != -- ]; do echo 0 > "$1" || exit; shift; done
 shift; unset PWD; exec "$@"
 """
-_SIGNAL_READY: Final = r"exec </dev/null; unset PWD OLDPWD SHLVL; printf '\0' >&2 || exit; "
+_SIGNAL_READY: Final = r"unset PWD OLDPWD SHLVL; printf '\0' >&2 || exit; "
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,9 @@ def isolation_args(programs: Programs, env: Mapping[str, str], fd_args: Sequence
     ]
 
 
-def entrypoint_args(programs: Programs, quota: Quota, *, allow_fork: bool, has_cgroup: bool) -> list[str]:
+def entrypoint_args(
+    programs: Programs, quota: Quota, *, allow_fork: bool, has_cgroup: bool, has_input: bool
+) -> list[str]:
     """The first programs to run inside the sandbox. The bot's command follows them."""
     import resource
 
@@ -110,4 +112,5 @@ def entrypoint_args(programs: Programs, quota: Quota, *, allow_fork: bool, has_c
         options.append(f"--{name}={limit}:" if kind == resource.RLIMIT_STACK else f"--{name}={limit}")
     # If it can fork, the shell stays as process 1. It reaps orphans, and signals reach the bot as usual.
     run = '"$@"; exit $?' if allow_fork else 'exec "$@"'
-    return ["--", programs.prlimit, *options, "--", "/bin/sh", "-c", _SIGNAL_READY + run, "sandbox"]
+    script = ("" if has_input else "exec </dev/null; ") + _SIGNAL_READY + run
+    return ["--", programs.prlimit, *options, "--", "/bin/sh", "-c", script, "sandbox"]

@@ -43,23 +43,25 @@ class Handshake:
         self._passed = {"--seccomp": filter_file, "--info-fd": child_info, "--block-fd": child_gate}
         self.fd_args = [arg for option, file in self._passed.items() for arg in (option, str(file.fileno()))]
 
-    def spawn(self, argv: list[str], stdout: io.FileIO) -> "subprocess.Popen[bytes]":
+    def spawn(self, argv: list[str], stdin: io.FileIO | None, stdout: io.FileIO) -> "subprocess.Popen[bytes]":
+        # Bubblewrap gets a read end of its own info pipe, so that writing to it cannot fail if this
+        # process has died. If bubblewrap died there, its child would wait for ever.
+        passed = [*self._passed.values(), *([self._info] if stdin else [])]
         chain = subprocess.Popen(
             argv,
             cwd="/",
             env={},
-            # Bubblewrap gets a read end of its own info pipe, so that writing to it cannot fail if this
-            # process has died. If bubblewrap died there, its child would wait for ever.
-            stdin=self._info,
+            stdin=stdin or self._info,
             stdout=stdout,
             stderr=self.child_log,
-            pass_fds=[file.fileno() for file in self._passed.values()],
+            pass_fds=[file.fileno() for file in passed],
             start_new_session=True,
             umask=0o022,
         )
         self._stack.callback(_kill_chain, chain)
-        for file in (*self._passed.values(), self.child_log, stdout):
-            file.close()
+        for file in (*self._passed.values(), self.child_log, stdin, stdout):
+            if file:
+                file.close()
         return chain
 
     def read_init_pid(self) -> int:

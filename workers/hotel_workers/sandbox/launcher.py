@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, Self
 
 from hotel_contracts.limits import Limits
-from hotel_workers.launching import BotProcess, Command, LaunchError, Mount
+from hotel_workers.launching import BotProcess, Command, LaunchError, Mount, Pipes
 from hotel_workers.sandbox import bubblewrap
 from hotel_workers.sandbox.cgroups import Cgroup
 from hotel_workers.sandbox.guards import describe_guards, suggest_fix
@@ -67,14 +67,18 @@ class Sandbox:
                 raise LaunchError(f"No sandbox can be made ({error}). {suggest_fix(str(error))}") from None
         return self
 
-    def start(self, command: Command, referee: Path | str, limits: Limits) -> BotProcess:
-        """Start a bot that can reach the Unix socket `referee`, and nothing else."""
-        if not Path(referee).is_socket():
+    def start(
+        self, command: Command, referee: Path | str | None, limits: Limits, pipes: Pipes | None = None
+    ) -> BotProcess:
+        """Start a bot that can reach the Unix socket `referee` and its `pipes`, and nothing else."""
+        socket = None if referee is None else Path(referee)
+        if socket and not socket.is_socket():
             raise LaunchError(
                 f"A sandboxed bot needs a Unix socket to its referee, and {referee} is not one."
             )
+        stdin, stdout = (pipes.stdin, pipes.stdout) if pipes else (None, None)
         with _as_launch_error():
-            return self._launch(command, Quota.for_bot(limits), referee=Path(referee))
+            return self._launch(command, Quota.for_bot(limits), referee=socket, stdin=stdin, stdout=stdout)
 
     def run(self, command: Command, limits: Limits, output: IO[bytes], max_output_bytes: int) -> RunResult:
         """Run a build, copying its standard output to `output`. It is killed if it writes too much there."""
@@ -84,7 +88,13 @@ class Sandbox:
                 return wait(process, pipe.fileno(), output, max_output_bytes, limits)
 
     def _launch(
-        self, command: Command, quota: Quota, *, referee: Path | None = None, stdout: io.FileIO | None = None
+        self,
+        command: Command,
+        quota: Quota,
+        *,
+        referee: Path | None = None,
+        stdin: io.FileIO | None = None,
+        stdout: io.FileIO | None = None,
     ) -> SandboxedProcess:
         has_cgroup = bool(self._hierarchies)
         allow_fork = has_cgroup or quota.needs_fork
@@ -106,18 +116,27 @@ class Sandbox:
             argv = bubblewrap.join_cgroups_args(cgroup.join_files if cgroup else ())
             if self._as_root:
                 uid = pick_uid()
-                # The bot needs write permission to connect to the socket, and to open /dev/stdout.
-                for channel in (referee, stdout.fileno(), handshake.child_log.fileno()):
+                # The bot needs permission to connect to the socket, and to open /dev/stdin and /dev/stdout.
+                for channel in (
+                    referee,
+                    stdin and stdin.fileno(),
+                    stdout.fileno(),
+                    handshake.child_log.fileno(),
+                ):
                     if channel is not None:
                         os.chown(channel, uid, uid)
                 argv += bubblewrap.drop_root_args(self._programs, uid, mounts.staging_args)
             argv += bubblewrap.isolation_args(self._programs, env, handshake.fd_args)
             argv += mounts.to_args()
             argv += bubblewrap.entrypoint_args(
-                self._programs, quota, allow_fork=allow_fork, has_cgroup=has_cgroup
+                self._programs,
+                quota,
+                allow_fork=allow_fork,
+                has_cgroup=has_cgroup,
+                has_input=stdin is not None,
             )
 
-            chain = handshake.spawn([*argv, *command.argv], stdout)
+            chain = handshake.spawn([*argv, *command.argv], stdin, stdout)
             pid = handshake.read_init_pid()
             meter_class = ProcessTreeMeter if allow_fork else ProcessMeter
             try:
