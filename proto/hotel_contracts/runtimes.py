@@ -2,8 +2,9 @@
 
 import os
 import re
+from collections.abc import Iterable
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Annotated, Literal
 
 import msgspec
@@ -33,15 +34,19 @@ class Runtime(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """A shell command, run in a writable copy of the bot. It may hold {entry}, {sources} and {includes}."""
     built: str = ""
     """The file that the build makes, which becomes the entry."""
-    libraries: Literal["", "python", "javascript", "cpp"] = ""
-    """The built-in kit that its bots get."""
+    libraries: Literal["", "python", "javascript", "cpp", "java", "rust", "go", "typescript"] = ""
+    """The built-in kit that its bots get: an SDK, or a toolchain and a build that fits the project."""
     protocol: Literal["grpc", "lines"] = "grpc"
     """The protocol of an upload whose bot.toml names none."""
+    variant_of: str = ""
+    """Another runtime, whose bots get this one instead if they speak its `protocol`."""
     needs: tuple[str, ...] = ()
     """Programs that a machine must have, besides the one that `run` names."""
     folders: tuple[str, ...] = ()
     """Folders to mount in the sandbox, for a language that is installed outside /usr."""
     env: dict[str, str] = {}
+    install_hint: str = ""
+    """How to install the programs that it needs."""
 
     def __post_init__(self) -> None:
         bytes.fromhex(self.magic)
@@ -69,6 +74,12 @@ def known_runtimes() -> dict[str, Runtime]:
     return {
         path.stem: _load_declaration(path) for folder in folders for path in sorted(folder.glob("*.toml"))
     }
+
+
+def detect_runtime(path: str, data: bytes, runtimes: Iterable[Runtime]) -> Runtime | None:
+    """Return the first runtime whose entry this file could be."""
+    suffix = PurePosixPath(path).suffix.lower()
+    return next((each for each in runtimes if suffix in each.suffixes or each.has_magic(data)), None)
 
 
 def _load_declaration(path: Path) -> Runtime:

@@ -1,23 +1,19 @@
 """Builds a package into the program that plays: in a sandbox on a worker, or directly for an author."""
 
-import os
 import shutil
-import subprocess
 import sys
 import tempfile
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
-
-import psutil
+from typing import TYPE_CHECKING
 
 from hotel_contracts.limits import MIB, Limits
 from hotel_contracts.packages import Manifest, Package, PackageError, open_package, pack_build_output, unpack
 from hotel_workers.cache import cache_path, create_once
 from hotel_workers.launching import Command, LaunchError
-from hotel_workers.runtimes import make_build_command, require_runtime
+from hotel_workers.runtimes import needs_build, prepare_build, require_runtime
 from hotel_workers.runtimes.advice import get_build_advice
+from hotel_workers.runtimes.local_builds import run_unsandboxed
 
 if TYPE_CHECKING:  # An author's commands start faster without importing the sandbox.
     from hotel_workers.sandbox import Sandbox
@@ -50,25 +46,27 @@ def build(package: Package, destination: Path, limits: Limits, sandbox: "Sandbox
     Raises `LaunchError` if the machine fails, but never because of what is in the package.
     """
     runtime = require_runtime(package.manifest.language)
-    needs_build = package.manifest.build or runtime.build
-    if not needs_build and not runtime.magic:
+    is_built = not needs_build(package.manifest)
+    if is_built and not runtime.magic:
         return BuildResult(program=package)
     try:
         with tempfile.TemporaryDirectory(prefix="hotel-build-", ignore_cleanup_errors=True) as scratch:
             folder = Path(scratch) / "bot"
             unpack(package, folder)
-            if not needs_build:
+            if is_built:
                 error = _check_processor(folder / package.manifest.entry)
                 return BuildResult(error=error, program=None if error else package)
-            command = make_build_command(package.manifest, folder, sandboxed=sandbox is not None)
+            prepared = prepare_build(package.manifest, folder, sandboxed=sandbox is not None)
+            command = prepared.command
             if len(command.argv[-1].encode()) > _MAX_COMMAND_BYTES:
                 return BuildResult(
                     error="The bot has too many source files to name in one command. Leave out those that "
                     'it does not need, or give it a build of its own in bot.toml: build = "make"'
                 )
-            manifest = replace(package.manifest, entry=runtime.built or package.manifest.entry, build="")
+            manifest = replace(package.manifest, entry=prepared.entry, build="")
             builder = _Builder(command, manifest, destination, limits)
             built = builder.run_cached(package.digest) if sandbox is None else builder.run_in_sandbox(sandbox)
+            built = replace(built, log=prepared.note + built.log)
             if built.error:
                 return replace(built, error=f"{built.error} {get_build_advice(built.log, package)}".strip())
             return built
@@ -115,7 +113,13 @@ class _Builder:
                 return BuildResult(self.command.argv[-1], log, program=program)
             except (OSError, PackageError):
                 shutil.rmtree(cached, ignore_errors=True)
-        result = self._pack_output(self.command.folder, *_run_unsandboxed(self.command, self.limits))
+        log, status = run_unsandboxed(self.command, self.limits)
+        error = _describe_timeout(self.limits) if status is None else _describe_exit(status)
+        folder, manifest = self.command.folder, self.manifest
+        # Compilers for Windows add this suffix to the name that they are given.
+        if sys.platform == "win32" and (folder / f"{manifest.entry}.exe").is_file():
+            manifest = replace(manifest, entry=f"{manifest.entry}.exe")
+        result = replace(self, manifest=manifest)._pack_output(folder, log, error)
 
         def store(folder: Path) -> None:
             shutil.copyfile(self.destination, folder / "program.zip")
@@ -133,48 +137,6 @@ class _Builder:
             except PackageError as refusal:
                 error = str(refusal)
         return BuildResult(self.command.argv[-1], log, error, program)
-
-
-def _run_unsandboxed(command: Command, limits: Limits) -> tuple[str, str]:
-    """Run the command in its folder with only a time limit. Return its log, and its error if it failed."""
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith("HOTEL_")}
-    env = {**inherited, **command.env}
-    with tempfile.TemporaryFile() as log:
-        try:
-            process = subprocess.Popen(
-                command.argv, cwd=command.folder, env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log
-            )
-        except OSError as failure:
-            raise LaunchError(
-                f"Cannot start {command.argv[0]} to build the bot: {failure.strerror}. On Windows, use WSL2."
-            ) from None
-        try:
-            error = _describe_exit(process.wait(limits.build_seconds))
-        except subprocess.TimeoutExpired:
-            error = _describe_timeout(limits)
-        finally:
-            _kill_process_tree(process)
-        return _read_truncated(log, limits.log_kib * 1024).decode(errors="replace"), error
-
-
-def _kill_process_tree(process: "subprocess.Popen[bytes]") -> None:
-    if process.poll() is None:
-        children = psutil.Process(process.pid).children(recursive=True)
-        process.kill()
-        for child in children:
-            with suppress(psutil.Error):
-                child.kill()
-        process.wait()
-
-
-def _read_truncated(log: IO[bytes], max_bytes: int) -> bytes:
-    size = log.seek(0, os.SEEK_END)
-    log.seek(0)
-    if size <= max_bytes:
-        return log.read(max_bytes)
-    start = log.read(max_bytes // 2)
-    log.seek(size - max_bytes // 2)
-    return start + f"\n[{size - max_bytes:,} bytes left out]\n".encode() + log.read(max_bytes // 2)
 
 
 def _describe_timeout(limits: Limits) -> str:

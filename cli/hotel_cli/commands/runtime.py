@@ -21,18 +21,23 @@ runtime_app = typer.Typer(no_args_is_help=True, help="Set up the languages that 
 def list_runtimes() -> None:
     """Show each language, and what is missing for it on this machine."""
     from hotel_contracts.runtimes import known_runtimes
-    from hotel_workers.runtimes import describe_missing
+    from hotel_workers.runtimes import describe_missing, get_version
 
-    for name, runtime in known_runtimes().items():
-        problem = describe_missing(runtime)
-        echo(f"{name:<12} {problem or 'Ready.'}", "yellow" if problem else "")
+    runtimes = known_runtimes()
+    width = max(map(len, runtimes)) + 1
+    for name, runtime in sorted(runtimes.items()):
+        if problem := describe_missing(runtime):
+            echo(f"{name:<{width}} {problem}", "yellow")
+        else:
+            version = get_version(runtime)
+            echo(f"{name:<{width}} " + (f"Ready, with {runtime.title} {version}." if version else "Ready."))
 
 
 @runtime_app.command("install")
 def install_runtimes(
-    languages: Annotated[list[str], typer.Argument(help="Such as javascript or cpp.")],
+    languages: Annotated[list[str], typer.Argument(help="Such as java, rust, go, typescript or cpp.")],
 ) -> None:
-    """Fetch or compile the libraries that a language's bots need, into this user's cache."""
+    """Fetch or compile what a language's bots need into this user's cache, or name the missing packages."""
     from hotel_workers.runtimes import install
 
     for runtime in [_get_runtime(language) for language in languages]:

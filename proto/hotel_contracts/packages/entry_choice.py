@@ -51,7 +51,7 @@ class Candidate:
 
 def choose_entry(candidates: list[Candidate], files: Files, name: str) -> Candidate:
     """Raises `PackageError` if two files could be meant. `name` names the upload in errors."""
-    candidates = [each for each in candidates if not _NEVER_AN_ENTRY.search(each.path.lower())] or candidates
+    candidates = drop_tests(candidates)
     # A binary with the name of a source file was built from it.
     built = {each.path.rpartition(".")[0] for each in candidates if each.runtime.build}
     candidates = [each for each in candidates if not (each.is_binary and each.path in built)]
@@ -71,9 +71,13 @@ def choose_entry(candidates: list[Candidate], files: Files, name: str) -> Candid
         return _take_best_ranked(defaults, name)
     best = min(settling, key=lambda each: (not _is_named_as_entry(each.path), each.level, each.rank))
     if rivals := [each for each in starters if each is not best and not outranks(best.path, each.path)]:
-        raise _make_ambiguity_error([best, *rivals], name)
+        raise make_ambiguity_error([best, *rivals], name)
     _check_no_bot_is_overlooked(best, with_class, scan, name)
     return best
+
+
+def drop_tests(candidates: list[Candidate]) -> list[Candidate]:
+    return [each for each in candidates if not _NEVER_AN_ENTRY.search(each.path.lower())] or candidates
 
 
 def outranks(path: str, other: str) -> bool:
@@ -136,11 +140,11 @@ def _take_best_ranked(candidates: list[Candidate], name: str) -> Candidate:
     best = min(each.rank for each in candidates)
     tied = [each for each in candidates if each.rank == best]
     if len(tied) > 1:
-        raise _make_ambiguity_error(tied, name)
+        raise make_ambiguity_error(tied, name)
     return tied[0]
 
 
-def _make_ambiguity_error(candidates: list[Candidate], name: str) -> PackageError:
+def make_ambiguity_error(candidates: list[Candidate], name: str) -> PackageError:
     paths = sorted((each.path for each in candidates), key=lambda path: (path.count("/"), path))
     count = "two" if len(paths) == 2 else str(len(paths))
     return PackageError(

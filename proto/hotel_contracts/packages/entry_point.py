@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from hotel_contracts.packages.entry_choice import Candidate, choose_entry
 from hotel_contracts.packages.errors import PackageError, escape, join_names
+from hotel_contracts.packages.java import read_java_names
+from hotel_contracts.packages.line_bots import choose_line_entry, speaks_lines
 from hotel_contracts.packages.manifest import MANIFEST, Manifest
 from hotel_contracts.packages.paths import normalize_path
 from hotel_contracts.packages.scanning import Files, has_usual_name, trim
 from hotel_contracts.packages.text import describe_lfs_pointers, is_lfs_pointer, is_source
-from hotel_contracts.runtimes import Runtime
+from hotel_contracts.runtimes import Runtime, detect_runtime
 
 Runtimes = Mapping[str, Runtime]
 
@@ -18,38 +21,66 @@ _MAX_SEARCH_BYTES = 16 * 1024 * 1024
 _FOREIGN_PROGRAMS = {b"MZ": "Windows", b"\xcf\xfa\xed\xfe": "macOS", b"\xca\xfe\xba\xbe": "macOS"}
 
 
+def is_line_bot(declared: Manifest, files: Files, runtimes: Runtimes) -> bool:
+    """Whether the bot.toml or the code shows that the bot speaks the line protocol."""
+    if declared.protocol:
+        return declared.uses_lines
+    if declared.language:
+        runtime = _find_runtime(declared.language, runtimes)
+    else:
+        runtime = detect_runtime(declared.entry, b"", _list_languages(runtimes))
+    return (runtime is not None and runtime.protocol == "lines") or speaks_lines(files, runtimes)
+
+
 def resolve_manifest(declared: Manifest, files: Files, runtimes: Runtimes, name: str) -> Manifest:
-    """Fill in the language and entry of the author's manifest. `name` names the upload in errors."""
-    allowed = [_get_runtime(declared.language, runtimes)] if declared.language else list(runtimes.values())
+    """Fill in the language, entry and protocol of the author's manifest. `name` names the upload."""
+    lines = is_line_bot(declared, files, runtimes)
+    runtime, entry = _resolve_entry(declared, files, runtimes, name, lines=lines)
+    protocol = declared.protocol or ("lines" if lines else runtime.protocol)
+    family = runtime.variant_of or runtime.name
+    variants = (each for each in runtimes.values() if (each.variant_of, each.protocol) == (family, protocol))
+    runtime = next(variants, runtimes.get(family, runtime))
+    manifest = Manifest(runtime.name, entry, declared.build)
+    # A package that names no protocol speaks gRPC. It says so only if it would otherwise be misread.
+    is_implied = protocol == "grpc" and not (declared.protocol and is_line_bot(manifest, files, runtimes))
+    return manifest if is_implied else replace(manifest, protocol=protocol)
+
+
+def _resolve_entry(
+    declared: Manifest, files: Files, runtimes: Runtimes, name: str, *, lines: bool
+) -> tuple[Runtime, str]:
+    allowed = [_get_runtime(declared.language, runtimes)] if declared.language else _list_languages(runtimes)
     if not declared.entry:
-        found = _find_entry(files, allowed, name)
-        return _complete(declared, found.runtime, found.path)
+        candidates = _list_candidates(files, allowed, name)
+        # Unless the bot is known to speak lines, a file in one of those languages is only a stray.
+        with_grpc = [] if lines else [each for each in candidates if each.runtime.protocol == "grpc"]
+        if with_grpc:
+            found = choose_entry(with_grpc, files, name)
+        else:
+            found = choose_line_entry(candidates, files, runtimes, name)
+        return found.runtime, found.path
     entry = _find_declared_entry(declared, files)
     if declared.language:
-        return _complete(declared, allowed[0], entry)
-    runtime = _detect_runtime(entry, files.get(entry, b""), allowed)
+        return allowed[0], entry
+    runtime = detect_runtime(entry, files.get(entry, b""), allowed)
     if runtime is None and entry not in files:
         runtime = runtimes["executable"]
     if runtime is None:
         raise PackageError(
             f"The language of {escape(entry)} is not clear. Name it in {MANIFEST}, as one of: "
-            f'{", ".join(sorted(runtimes))}. For example: language = "python"'
+            f'{_join_languages(runtimes)}. For example: language = "python"'
         )
-    return _complete(declared, runtime, entry)
-
-
-def _complete(declared: Manifest, runtime: Runtime, entry: str) -> Manifest:
-    protocol = declared.protocol or runtime.protocol
-    # A package that says nothing speaks gRPC, so saying it changes the digest only where it matters.
-    is_implied = protocol == runtime.protocol == "grpc"
-    return Manifest(runtime.name, entry, declared.build, "" if is_implied else protocol)
+    return runtime, entry
 
 
 def get_canonical_entry_name(manifest: Manifest, files: Files) -> str:
     """Return the entry's stored name, so that `main.py` and `Bot.py` give the same package as `bot.py`."""
     entry = PurePosixPath(manifest.entry)
-    if manifest.build or (len(files) > 1 and not has_usual_name(manifest.entry)):
+    # The compilers of line bots give names a meaning, as with Cargo's src/main.rs.
+    if manifest.build or (len(files) > 1 and (manifest.uses_lines or not has_usual_name(manifest.entry))):
         return manifest.entry
+    if manifest.uses_lines and entry.suffix.lower() == ".java":
+        return str(entry.with_name(read_java_names(files[manifest.entry]).file_name))
     usual = entry.with_name("bot" + entry.suffix.lower())
     taken = {str(usual).casefold(), str(usual.with_suffix("")).casefold()}
     stem = re.escape(entry.stem.encode())
@@ -70,15 +101,19 @@ def detect_suffix(data: bytes, runtimes: Runtimes) -> str | None:
     if any(runtime.has_magic(data) for runtime in runtimes.values()):
         return ""
     source = _trim(data, 1)
-    matches = [runtime for runtime in runtimes.values() if runtime.suffixes and runtime.starts_a_bot(source)]
+    matches = [each for each in _list_languages(runtimes) if each.suffixes and each.starts_a_bot(source)]
+    matches = [each for each in matches if each.protocol == "grpc"] or matches
     return matches[0].suffixes[0] if len(matches) == 1 else None
 
 
-def make_java_error(name: str) -> PackageError:
-    return PackageError(
-        f"{escape(name)} holds a Java program, which is not started as it is. Compile it to a Linux "
-        "executable, for example with GraalVM's native-image, or ask an organiser about a runtime for Java."
-    )
+def _list_languages(runtimes: Runtimes) -> list[Runtime]:
+    """If two languages share a suffix, one that an operator declared for gRPC keeps it."""
+    languages = (each for each in runtimes.values() if not each.variant_of)
+    return sorted(languages, key=lambda each: each.protocol != "grpc")
+
+
+def _join_languages(runtimes: Runtimes) -> str:
+    return ", ".join(sorted(each.name for each in _list_languages(runtimes)))
 
 
 def _trim(source: bytes, files: int) -> bytes:
@@ -86,18 +121,19 @@ def _trim(source: bytes, files: int) -> bytes:
     return trim(source, _MAX_SEARCH_BYTES // files)
 
 
-def _get_runtime(language: str, runtimes: Runtimes) -> Runtime:
-    for runtime in runtimes.values():
+def _find_runtime(language: str, runtimes: Runtimes) -> Runtime | None:
+    for runtime in (*_list_languages(runtimes), *runtimes.values()):
         if language in (runtime.name, runtime.title.lower(), *runtime.aliases):
             return runtime
+    return None
+
+
+def _get_runtime(language: str, runtimes: Runtimes) -> Runtime:
+    if runtime := _find_runtime(language, runtimes):
+        return runtime
     raise PackageError(
-        f"{MANIFEST} names the language {escape(language)}. Choose one of: {', '.join(sorted(runtimes))}."
+        f"{MANIFEST} names the language {escape(language)}. Choose one of: {_join_languages(runtimes)}."
     )
-
-
-def _detect_runtime(path: str, data: bytes, runtimes: list[Runtime]) -> Runtime | None:
-    suffix = PurePosixPath(path).suffix.lower()
-    return next((each for each in runtimes if suffix in each.suffixes or each.has_magic(data)), None)
 
 
 def _find_declared_entry(declared: Manifest, files: Files) -> str:
@@ -114,21 +150,21 @@ def _find_declared_entry(declared: Manifest, files: Files) -> str:
     )
 
 
-def _find_entry(files: Files, runtimes: list[Runtime], name: str) -> Candidate:
+def _list_candidates(files: Files, runtimes: list[Runtime], name: str) -> list[Candidate]:
     candidates = [
         Candidate(path, runtime, runtime.has_magic(data) or runtime.starts_a_bot(_trim(data, len(files))))
         for path, data in files.items()
-        if (runtime := _detect_runtime(path, data, runtimes))
+        if (runtime := detect_runtime(path, data, runtimes))
     ]
     if not candidates:
         raise _make_no_entry_error(files, runtimes, name)
-    return choose_entry(candidates, files, name)
+    return candidates
 
 
 def _make_no_entry_error(files: Files, runtimes: list[Runtime], name: str) -> PackageError:
     # A class file starts with the same bytes as a universal binary of macOS, so Java comes first.
-    if any(path.lower().endswith((".class", ".jar")) for path in files):
-        return make_java_error(name)
+    if any(path.lower().endswith(".class") for path in files):
+        return PackageError(f"{escape(name)} holds only compiled Java classes. Send their source, or a jar.")
     for data in files.values():
         for magic, system in _FOREIGN_PROGRAMS.items():
             if data.startswith(magic) and b"\0" in data[:64]:

@@ -10,14 +10,16 @@ from hotel_contracts.packages.canonical import Package, write_package
 from hotel_contracts.packages.entry_point import (
     detect_suffix,
     get_canonical_entry_name,
-    make_java_error,
+    is_line_bot,
     resolve_manifest,
 )
 from hotel_contracts.packages.errors import PackageError, escape, join_names
-from hotel_contracts.packages.ignore import drop_ignored_paths
+from hotel_contracts.packages.ignore import drop_ignored_paths, is_cargo_setting
+from hotel_contracts.packages.java import check_jar
 from hotel_contracts.packages.links import check_links_are_unused, could_be_entry
 from hotel_contracts.packages.manifest import MANIFEST, Manifest, read_manifest
 from hotel_contracts.packages.members import Kind, Member, check_members, make_not_a_file_error
+from hotel_contracts.packages.projects import clean_project, find_build_output
 from hotel_contracts.packages.sources import open_source
 from hotel_contracts.packages.text import is_source, normalize_text
 from hotel_contracts.runtimes import Runtime, known_runtimes
@@ -25,7 +27,11 @@ from hotel_engine.text import parse_json
 
 # Notepad adds .txt, and Explorer hides it.
 _MANIFEST_NAMES = (MANIFEST, f"{MANIFEST}.txt")
-_PROVIDED_NPM_PACKAGES = frozenset({"hotel-bot", "@grpc/grpc-js", "@grpc/proto-loader"})
+_HARMLESS_NPM_PACKAGES = {
+    "javascript": {"hotel-bot", "@grpc/grpc-js", "@grpc/proto-loader"},
+    "javascript-lines": set(),
+    "typescript": {"typescript", "@types/node", "ts-node", "tsx"},
+}
 
 
 def pack(
@@ -44,24 +50,23 @@ def pack(
             raise PackageError(
                 f"{escape(name)} holds no files of a bot. Pack the folder that holds its source."
             )
-        links = sorted(member.path for member in rest if member.kind is Kind.LINK)
-        # A link is never read, but its name is checked and counted as a file's is.
-        check_members(
-            [replace(each, kind=Kind.FILE) if each.kind is Kind.LINK else each for each in rest], limits
-        )
-        files = {member.path: member.read() for member in rest if member.kind is Kind.FILE}
+        output = find_build_output([member.path for member in rest], declared.entry)
+        settings = {member.path for member in rest if is_cargo_setting(member.path)}
+        files, links = _read_members(rest, output | settings, limits)
+        # The entry of a gRPC bot may be an executable that its author built.
+        if is_line_bot(declared, files, runtimes):
+            files, links = _read_members(rest, output, limits) if settings else (files, links)
+        elif output:
+            files, links = _read_members(rest, settings, limits)
     own_name = ""
     if len(files) == 1 and declared == Manifest():
         ((path, data),) = files.items()
         own_name = rest[0].own_name or path
-        if path.lower().endswith(".jar") and is_archive(data):
-            raise make_java_error(name)
         # Source code inside an uncompressed archive could make the archive look like a source file.
-        if is_archive(data):
+        if is_archive(data) and not path.lower().endswith(".jar"):
             raise PackageError(f"{escape(name)} holds only another archive, {escape(path)}. Send that one.")
-        files = {_name_single_file(path, data, runtimes): data}
-    for path in files:
-        files[path] = normalize_text(path, files[path])
+        path = _name_single_file(path, data, runtimes)
+        files = {path: normalize_text(path, data)}
     try:
         manifest = resolve_manifest(declared, files, runtimes, name)
     except PackageError:
@@ -72,8 +77,13 @@ def pack(
         return write_package(files, declared, destination, limits)
     if links:
         check_links_are_unused(links, files, manifest, declared)
-    if manifest.language == "javascript" and "package.json" in files:
-        _check_npm_dependencies(files["package.json"])
+    if manifest.uses_lines:
+        left_out = output - {manifest.entry}
+        files = clean_project({path: data for path, data in files.items() if path not in left_out})
+        if manifest.entry.lower().endswith(".jar") and not manifest.build:
+            check_jar(files[manifest.entry], own_name or manifest.entry, limits)
+    if manifest.language in _HARMLESS_NPM_PACKAGES and "package.json" in files:
+        _check_npm_dependencies(files["package.json"], _HARMLESS_NPM_PACKAGES[manifest.language])
     if (entry := get_canonical_entry_name(manifest, files)) != manifest.entry:
         files[entry] = files.pop(manifest.entry)
     package = write_package(files, replace(manifest, entry=entry), destination, limits)
@@ -84,7 +94,7 @@ def pack(
 def pack_build_output(source: Path, manifest: Manifest, destination: Path, limits: Limits) -> Package:
     """Check a build's output, a folder or an archive, in the same way as an upload, and make it a package."""
     with open_source(source, "The build's output", limits) as members:
-        rest = [member for member in members if member.path != MANIFEST]
+        rest = [each for each in members if each.path != MANIFEST and not is_cargo_setting(each.path)]
         check_members(rest, limits)
         files = {member.path: member.read() for member in rest}
     if manifest.entry not in drop_ignored_paths([manifest.entry, MANIFEST]):
@@ -97,6 +107,19 @@ def pack_build_output(source: Path, manifest: Manifest, destination: Path, limit
             f"The build did not make {escape(manifest.entry)}. It left: {join_names(files) or 'nothing'}."
         )
     return write_package(files, manifest, destination, limits)
+
+
+def _read_members(
+    members: list[Member], left_out: set[str], limits: Limits
+) -> tuple[dict[str, bytes], list[str]]:
+    """Return the files by path, and the paths of the links."""
+    members = [member for member in members if member.path not in left_out]
+    # A link is never read, but its name is checked and counted as a file's is.
+    check_members(
+        [replace(each, kind=Kind.FILE) if each.kind is Kind.LINK else each for each in members], limits
+    )
+    files = {each.path: normalize_text(each.path, each.read()) for each in members if each.kind is Kind.FILE}
+    return files, sorted(member.path for member in members if member.kind is Kind.LINK)
 
 
 def _strip_wrapping_folders(members: list[Member]) -> list[Member]:
@@ -134,12 +157,12 @@ def _name_single_file(path: str, data: bytes, runtimes: Mapping[str, Runtime]) -
     return path if suffix is None else "bot" + suffix
 
 
-def _check_npm_dependencies(package_json: bytes) -> None:
+def _check_npm_dependencies(package_json: bytes, provided: set[str]) -> None:
     """node_modules is never uploaded, so tell the author now if the bot would need it."""
     if len(package_json) > MIB:
         raise PackageError("package.json may have 1 MiB at most. Move its data to another file.")
     try:
-        missing = parse_json(package_json).get("dependencies", {}).keys() - _PROVIDED_NPM_PACKAGES
+        missing = parse_json(package_json).get("dependencies", {}).keys() - provided
     except (ValueError, AttributeError):
         raise PackageError("package.json is not valid. Fix it, or remove it: a bot needs none.") from None
     if missing:

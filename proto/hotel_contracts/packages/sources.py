@@ -10,6 +10,7 @@ from hotel_contracts.limits import Limits
 from hotel_contracts.packages.archives import UNSUPPORTED_ARCHIVES, list_archive
 from hotel_contracts.packages.errors import PackageError, escape
 from hotel_contracts.packages.ignore import drop_ignored_paths, find_ignored_names
+from hotel_contracts.packages.java import is_jar
 from hotel_contracts.packages.members import Kind, Member, check_listing_size, check_packed_size
 from hotel_contracts.packages.paths import normalize_path
 
@@ -38,6 +39,10 @@ def open_source(source: Path, name: str, limits: Limits) -> Iterator[list[Member
 
 def _list_file(file: BinaryIO, name: str, limits: Limits) -> list[Member]:
     if (members := list_archive(file, limits)) is not None:
+        if is_jar([member.path for member in members], name):
+            file.seek(0)
+            if (jar := file.read()).startswith(b"PK"):
+                return [Member("bot.jar", Kind.FILE, len(jar), lambda: jar, own_name=escape(name))]
         check_listing_size(sum(member.path.count("/") for member in members) // _USUAL_DEPTH, limits)
         included = drop_ignored_paths([member.path for member in members if member.path])
         return [member for member in members if member.path in included]
@@ -59,7 +64,7 @@ def _list_folder(root: Path, limits: Limits) -> list[Member]:
     while folders:
         folder = folders.pop()
         names = {path.name for path in folder.iterdir()}
-        for name in sorted(names - find_ignored_names(names)):
+        for name in sorted(names - find_ignored_names(names, "" if folder == root else folder.name)):
             count += 1
             check_listing_size(count, limits)
             path = folder / name

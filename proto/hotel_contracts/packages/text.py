@@ -34,17 +34,21 @@ def describe_lfs_pointers(paths: Iterable[str]) -> str:
     )
 
 
-def normalize_text(path: str, data: bytes) -> bytes:
-    """Remove byte-order marks from source and text files, and give them Unix line endings."""
+def normalize_text(path: str, data: bytes, *, is_code: bool = False) -> bytes:
+    """Remove byte-order marks from source and text files, and give them Unix line endings.
+
+    With `is_code`, the file is source whatever its suffix.
+    """
+    is_code = is_code or is_source(path)
     boms = _BOMS.match(data)
     content = data[boms.end() :] if boms else data
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         # `>` in Windows PowerShell writes UTF-16. No compiler reads it, but a bot may expect it in its data.
         with suppress(ValueError):
-            return normalize_text(path, decode_text(content).encode()) if is_source(path) else data
+            return normalize_text(path, decode_text(content).encode(), is_code=True) if is_code else data
         return data
     name = PurePosixPath(path.lower())
-    named_as_text = is_source(path) or name.suffix in _TEXT_SUFFIXES or name.name in _TEXT_NAMES
+    named_as_text = is_code or name.suffix in _TEXT_SUFFIXES or name.name in _TEXT_NAMES
     if b"\0" in content or not (named_as_text or content.startswith((b"#!/", b"#! /"))):
         return data
     return content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")

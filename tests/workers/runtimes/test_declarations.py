@@ -20,7 +20,18 @@ def declare(tmp_path, monkeypatch):
 
 
 def test_this_machine_has_every_built_in_runtime():
-    assert set(available_runtimes()) == {"cpp", "executable", "javascript", "python"}
+    assert set(available_runtimes()) == {
+        "python",
+        "executable",
+        "cpp",
+        "javascript",
+        "cpp-lines",
+        "javascript-lines",
+        "java",
+        "rust",
+        "go",
+        "typescript",
+    }
 
 
 def test_an_operator_adds_a_language_in_a_few_lines(declare, tmp_path):

@@ -3,6 +3,7 @@
 from hotel_workers.runtimes.availability import (
     available_runtimes,
     describe_missing,
+    get_version,
     install,
     require_runtime,
     warm_up,
@@ -10,8 +11,9 @@ from hotel_workers.runtimes.availability import (
 from hotel_workers.runtimes.commands import (
     format_run_command,
     get_sdk_env,
-    make_build_command,
     make_run_command,
+    needs_build,
+    prepare_build,
 )
 
 __all__ = [
@@ -19,9 +21,11 @@ __all__ = [
     "describe_missing",
     "format_run_command",
     "get_sdk_env",
+    "get_version",
     "install",
-    "make_build_command",
     "make_run_command",
+    "needs_build",
+    "prepare_build",
     "require_runtime",
     "warm_up",
 ]

@@ -16,7 +16,16 @@ def available_runtimes() -> dict[str, Runtime]:
 
 def describe_missing(runtime: Runtime) -> str:
     """Say what this machine lacks for the runtime and how to get it. Empty if the runtime is available."""
-    return _describe_missing_programs(runtime) or get_kit(runtime).describe_missing()
+    if missing := _describe_missing_programs(runtime):
+        return missing
+    problem = get_kit(runtime).describe_missing()
+    # A kit that can be installed says how.
+    return f"{problem} {runtime.install_hint}".strip() if problem and "Run: " not in problem else problem
+
+
+def get_version(runtime: Runtime) -> str:
+    """Return the version of an available runtime's compiler, or an empty string."""
+    return get_kit(runtime).get_version()
 
 
 def require_runtime(language: str) -> Runtime:
@@ -34,6 +43,8 @@ def install(runtime: Runtime) -> None:
     if missing := _describe_missing_programs(runtime):
         raise LaunchError(f"{runtime.title} cannot be set up yet. {missing}")
     get_kit(runtime).install()
+    if missing := describe_missing(runtime):
+        raise LaunchError(f"{runtime.title} cannot be set up yet. {missing}")
 
 
 def warm_up() -> None:
@@ -49,4 +60,5 @@ def _describe_missing_programs(runtime: Runtime) -> str:
     runner = () if "{" in runtime.run[0] else runtime.run[:1]
     missing = [program for program in (*runner, *runtime.needs) if not shutil.which(program)]
     missing += [folder for folder in runtime.folders if not Path(folder).exists()]
-    return f"It lacks {', '.join(missing)}. {get_kit(runtime).install_hint}".strip() if missing else ""
+    hint = runtime.install_hint or get_kit(runtime).install_hint
+    return f"It lacks {', '.join(missing)}. {hint}".strip() if missing else ""
