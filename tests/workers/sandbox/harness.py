@@ -176,9 +176,9 @@ class Harness:
         """From now on, `edit` changes each sandbox's command line in place before it runs."""
         spawn = Handshake.spawn
 
-        def edited(handshake, argv, stdout):
+        def edited(handshake, argv, *pipes):
             edit(argv)
-            return spawn(handshake, argv, stdout)
+            return spawn(handshake, argv, *pipes)
 
         self.monkeypatch.setattr(Handshake, "spawn", edited)
 

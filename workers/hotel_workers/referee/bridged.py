@@ -56,7 +56,7 @@ class BridgedProcess:
             try:
                 bot_input, to_bot = _open_pipe(stack)
                 self._from_bot, bot_output = _open_pipe(stack)
-                bridge_input = stack.enter_context(io.FileIO(os.dup(self._from_bot.fileno())))
+                bridge_input = stack.enter_context(_duplicate(self._from_bot))
             except OSError as error:
                 raise LaunchError(f"Cannot make the pipes of a bridge: {error.strerror}.") from None
             self._bot_pipes = Pipes(bot_input, bot_output)
@@ -128,7 +128,8 @@ class BridgedProcess:
         return status
 
     def _read_rest(self) -> PipeReader:
-        self._rest = self._rest or PipeReader(self._from_bot)
+        # The reader gets a descriptor of its own, since it may outlive `close` by a moment.
+        self._rest = self._rest or PipeReader(_duplicate(self._from_bot))
         return self._rest
 
     def kill(self) -> None:
@@ -143,6 +144,10 @@ class BridgedProcess:
         self._bot.close()
         if self._rest:
             self._rest.discard()
+
+
+def _duplicate(pipe: io.FileIO) -> io.FileIO:
+    return io.FileIO(os.dup(pipe.fileno()))
 
 
 def _open_pipe(stack: ExitStack) -> tuple[io.FileIO, io.FileIO]:
