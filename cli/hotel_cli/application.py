@@ -11,6 +11,7 @@ from hotel_cli.commands import ARENA_PANEL, AUTHOR_PANEL, OPERATOR_PANEL
 from hotel_cli.commands.check import check
 from hotel_cli.commands.compare import compare
 from hotel_cli.commands.doctor import doctor
+from hotel_cli.commands.libraries import libraries_app
 from hotel_cli.commands.login import login, logout
 from hotel_cli.commands.new import new
 from hotel_cli.commands.play import play
@@ -75,5 +76,6 @@ def make_app() -> typer.Typer:
     if find_spec("hotel_cli.hosting"):  # The author's kit does not have it.
         import_module("hotel_cli.hosting.commands").register(app)
     app.command(rich_help_panel=OPERATOR_PANEL)(doctor)
+    app.add_typer(libraries_app, name="libraries", rich_help_panel=OPERATOR_PANEL)
     app.add_typer(runtime_app, name="runtime", rich_help_panel=OPERATOR_PANEL)
     return app

@@ -12,6 +12,8 @@ these structures, under `/api/v1/worker/` with `Authorization: Worker <token>`:
     POST jobs/<id>/<attempt>/report/             Report      -> 204, also when repeated; 400 if it is invalid
     POST jobs/<id>/<attempt>/give-up/            GiveUp      -> 204; the job is queued again
 
+A job that needs extra Python libraries lists them among its runtimes, as `libraries.offers.make_tags` does.
+
 Every route with an attempt returns 409 once that attempt no longer holds the lease.
 
 A worker of protocol 1 listens to the queues that `get_queue_name` names instead. Its task has a job's id:
@@ -19,11 +21,13 @@ A worker of protocol 1 listens to the queues that `get_queue_name` names instead
     POST jobs/<id>/claim/                        Claim       -> 200 JobSpec; 409 if the job is done or taken
 """
 
+import hashlib
 from collections.abc import Iterable
 from typing import Annotated, Any, Final, Literal
 
 import msgspec
 
+from hotel_contracts.libraries.offers import TAG_PREFIX, LibraryVersions, Offer
 from hotel_contracts.limits import Limits
 from hotel_engine import FaultKind
 from hotel_engine.ruleset import MAX_SEATS
@@ -54,8 +58,13 @@ def can_run(runtimes: Iterable[str], queue: str) -> bool:
 
 
 def get_worker_queue(runtimes: Iterable[str]) -> str:
-    """Return the Celery queue of the workers that have exactly these runtimes."""
-    return ".".join(["workers", *sorted(set(runtimes))])
+    """Return the Celery queue of the workers that have exactly these runtimes, whatever their libraries."""
+    return ".".join(["workers", *sorted({name for name in runtimes if not name.startswith(TAG_PREFIX)})])
+
+
+def get_private_queue(worker: str) -> str:
+    """Return the Celery queue of one worker, for jobs that others with its runtimes lack libraries for."""
+    return f"worker.{hashlib.sha256(worker.encode(errors='replace')).hexdigest()[:16]}"
 
 
 class QueuePlace(msgspec.Struct, frozen=True):
@@ -88,6 +97,8 @@ class Hello(msgspec.Struct, frozen=True):
     runtimes: list[Name]
     slots: int
     protocol: Annotated[int, msgspec.Meta(ge=1, le=1000)] = 1
+    offer: Offer | None = None
+    """What its Python bots can import."""
 
 
 class Claim(msgspec.Struct, frozen=True):
@@ -211,6 +222,8 @@ class BuildReport(msgspec.Struct, frozen=True, tag="build"):
     trial: GameReport | None
     trial_seconds: Seconds = 0.0
     """How long the bot kept the referee waiting in its trial game."""
+    libraries: LibraryVersions = {}
+    """The worker's extra libraries that the bot uses."""
 
 
 class MatchReport(msgspec.Struct, frozen=True, tag="match"):

@@ -1,22 +1,20 @@
 """`hotel check`: testing a bot as an arena would, with warnings about what would differ there."""
 
-import ast
 import tempfile
-import zipfile
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from hotel_bot.house import house_bot
 from hotel_cli.local.bots import HOUSE_PREFIX, path_exists
+from hotel_cli.local.library_checks import check_libraries
 from hotel_cli.local.signals import interrupt_on_termination
 from hotel_contracts.jobs import TRIAL_OPPONENT, BuildReport
 from hotel_contracts.limits import Limits
-from hotel_contracts.packages import Package, PackageError, pack
+from hotel_contracts.packages import PackageError, pack
 from hotel_contracts.packages.errors import join_names
 from hotel_engine import HotelError
 from hotel_workers.launching import LaunchError
 from hotel_workers.runtimes.advice import CRASH_BETWEEN_GAMES_NOTE, find_crash_between_games
-from hotel_workers.runtimes.kits.python import is_importable
 from hotel_workers.sandbox import Sandbox
 from hotel_workers.trial import build_and_test
 
@@ -69,11 +67,7 @@ def check_bot(bot: Path) -> CheckResult:
         trial_log = report.trial.logs[0].output if report.trial else ""
         if not failure and find_crash_between_games(trial_log):
             warnings.append(CRASH_BETWEEN_GAMES_NOTE)
-        if sandbox is None and (missing := ", ".join(_find_missing_imports(package))):
-            warnings.append(
-                f"It imports {missing}, which an arena does not have. A bot has the standard library, NumPy, "
-                "hotel_bot, hotel_engine and its own files. To include helper modules, pass the bot's folder."
-            )
+        warnings += check_libraries(package, sandboxed=sandbox is not None)
     return CheckResult(
         passed=not failure,
         message=failure or f"It played a whole game against house:{TRIAL_OPPONENT} without a fault.",
@@ -97,36 +91,3 @@ def _describe_failure(report: BuildReport) -> str:
     return " ".join(
         f"Fault at step {fault.step}, {fault.kind}: {fault.detail}" for fault in report.trial.faults
     )
-
-
-def _find_missing_imports(package: Package) -> list[str]:
-    """The modules that the entry imports, directly or not, which neither the package nor an arena has."""
-    if package.manifest.language != "python":
-        return []
-    own_files: dict[str, list[str]] = {}
-    for path in package.files:
-        for part in PurePosixPath(path).parts:
-            own_files.setdefault(part.partition(".")[0], []).append(path)
-    seen: set[str] = set()
-    # An entry that the build generates is not in the upload.
-    pending = [path for path in package.files if path == package.manifest.entry]
-    with zipfile.ZipFile(package.path) as archive:
-        while pending:
-            names = _parse_imports(archive.read(pending.pop())) - seen
-            seen |= names
-            pending += [path for name in names for path in own_files.get(name, []) if path.endswith(".py")]
-    return sorted(name for name in seen if name not in own_files and not is_importable(name))
-
-
-def _parse_imports(source: bytes) -> set[str]:
-    try:
-        tree = ast.parse(source)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return set()
-    names = []
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            names += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            names.append(node.module)
-    return {name.partition(".")[0] for name in names}

@@ -14,12 +14,14 @@ import msgspec
 from hotel_cli.remote.logins import load_logins
 from hotel_cli.terminal import echo_err
 from hotel_contracts.jobs import QueuePlace
+from hotel_contracts.libraries.offers import Library, Offer
 from hotel_engine import HotelError
 from hotel_engine.replay_format import MAX_REPLAY_BYTES
 
 T = TypeVar("T")
 
 _TIMEOUT: Final = httpx.Timeout(120, connect=15)
+_BRIEF_SECONDS: Final = 5
 _PAGE_SIZE: Final = 100
 _MAX_RETRY_AFTER_SECONDS: Final = 120
 _MAX_RETRIES: Final = 5
@@ -47,6 +49,7 @@ class Version(msgspec.Struct, frozen=True):
     language: str = ""
     entry: str = ""
     message: str = ""
+    warnings: list[str] = []
     queue: QueuePlace | None = None
     url: str = ""
     build_command: str = ""
@@ -61,6 +64,17 @@ class Version(msgspec.Struct, frozen=True):
     @property
     def is_finished(self) -> bool:
         return self.status in ("ready", "failed")
+
+
+class _Library(msgspec.Struct):
+    name: str
+    versions: list[str]
+    modules: tuple[str, ...]
+
+
+class _Libraries(msgspec.Struct):
+    python: list[str]
+    libraries: list[_Library]
 
 
 class _Me(msgspec.Struct):
@@ -127,6 +141,16 @@ class ArenaClient:
 
     def get_version(self, version_id: int | str) -> Version:
         return self.get(f"versions/{version_id}/", Version)
+
+    def get_offer(self) -> Offer | None:
+        """Return what the arena's Python bots can import, or None if it does not know."""
+        found = self._decode(self._send("GET", "libraries/", timeout=_BRIEF_SECONDS), _Libraries)
+        libraries = tuple(
+            Library(library.name, version, library.modules)
+            for library in found.libraries
+            for version in library.versions or [""]
+        )
+        return Offer(next(iter(found.python), ""), libraries=libraries) if libraries else None
 
     def get(self, route: str, schema: type[T], query: Mapping[str, str | int] | None = None) -> T:
         return self._decode(self._get(route, query), schema)

@@ -51,8 +51,8 @@ def _format_outcome(version: Version, *, is_new: bool) -> str:
 
 
 def _show_receipt(version: Version) -> None:
-    if version.notice:
-        echo(version.notice, "yellow")
+    for warning in filter(None, [version.notice, *version.warnings]):
+        echo(warning, "yellow")
     if version.digest:
         echo(f"Digest: {version.digest}")
     if version.uploaded_at:

@@ -15,6 +15,7 @@ from hotel_platform.bots import permissions
 from hotel_platform.bots.models import Bot, BotQuerySet, Version
 from hotel_platform.bots.serializers import (
     BotSerializer,
+    LibrariesSerializer,
     OwnVersionSerializer,
     ReceiptSerializer,
     UploadSerializer,
@@ -27,6 +28,7 @@ from hotel_platform.core.arrival import get_arrival_time
 from hotel_platform.core.ids import IdFilter
 from hotel_platform.core.serializers import RefusalSerializer
 from hotel_platform.core.validation import validate_api_data
+from hotel_platform.jobs.selectors import list_libraries, list_offers, list_python_versions
 
 
 class BotFilter(django_filters.FilterSet):  # type: ignore[misc]
@@ -83,7 +85,7 @@ class VersionDetail(APIView):
         responses=PolymorphicProxySerializer("AnyVersion", [OwnVersionSerializer, VersionSerializer], None)
     )
     def get(self, request: Request, pk: int) -> Response:
-        """Its owner and organisers also get `message`, `queue`, `uploads`, the commands and the logs."""
+        """Its owner and organisers also get `message`, `warnings`, `queue`, `uploads`, commands and logs."""
         version = generics.get_object_or_404(Version.objects.for_display(), pk=pk)
         is_allowed = permissions.may_inspect(version, request.user)
         return Response((OwnVersionSerializer if is_allowed else VersionSerializer)(version).data)
@@ -97,6 +99,15 @@ class VersionPackage(APIView):
         """The source as it is stored, for its owner and organisers."""
         version = generics.get_object_or_404(Version.objects.inspectable_by(request.user), pk=pk)
         return package_response(request, version)
+
+
+class Libraries(APIView):
+    @extend_schema(responses=LibrariesSerializer)
+    def get(self, request: Request) -> Response:
+        """What a Python bot can import here, besides the standard library and the SDK."""
+        offers = list_offers()
+        found = {"python": list_python_versions(offers), "libraries": list_libraries(offers)}
+        return Response(LibrariesSerializer(found).data)
 
 
 class VersionRelease(APIView):

@@ -8,7 +8,8 @@ class BotsConfig(AppConfig):
     name = "hotel_platform.bots"
 
     def ready(self) -> None:
-        from hotel_platform.bots import handlers
+        from hotel_platform.bots import handlers, periodic
 
         hooks.job_handlers["build"] = handlers.BuildHandler
+        hooks.periodic_jobs.extend(periodic.JOBS)
         hooks.fill_slots(self.label, Slot.ACCOUNT_TOP, Slot.DELETE_ACCOUNT, Slot.TEAM)

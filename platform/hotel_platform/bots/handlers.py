@@ -85,8 +85,14 @@ class BuildHandler(JobHandler):
     def _store(self, report: BuildReport) -> None:
         failure = sanitize_text(_describe_failure(report), _MAX_MESSAGE_LENGTH)
         self._row.update(
-            is_ready=not failure, failure=failure, program=report.program, trial_seconds=report.trial_seconds
+            is_ready=not failure,
+            failure=failure,
+            program=report.program,
+            trial_seconds=report.trial_seconds,
+            libraries=report.libraries,
         )
+        # A version that failed for want of a library may be built again.
+        BuildRecord.objects.filter(version=self._version).delete()
         BuildRecord.objects.create(
             version=self._version,
             build_command=sanitize_text(report.build_command, _MAX_MESSAGE_LENGTH),

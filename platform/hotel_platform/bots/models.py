@@ -7,6 +7,7 @@ from django.db.models.functions import Lower
 from django.urls import reverse
 from django.utils import timezone
 
+from hotel_contracts.libraries.offers import make_tags
 from hotel_platform import hooks
 from hotel_platform.accounts.models import User, Visitor
 from hotel_platform.jobs.models import Job, JobState
@@ -159,6 +160,10 @@ class Version(models.Model):
     )
     language = models.CharField(max_length=30, blank=True, help_text="Its runtime. A house bot needs none.")
     entry = models.TextField(blank=True, help_text="The file that starts the bot, as the upload named it.")
+    requirements = models.JSONField(default=dict, help_text="What its files ask for, as `Requirements`.")
+    libraries = models.JSONField(
+        default=dict, help_text="The extra Python libraries that it uses, with their versions at its trial."
+    )
     job = models.OneToOneField(Job, models.PROTECT, null=True, related_name="version")
     is_ready = models.BooleanField(default=False)
     failure = models.TextField(blank=True)
@@ -209,6 +214,11 @@ class Version(models.Model):
         if self.job is None or self.job.is_finished:
             return VersionStatus.FAILED
         return VersionStatus.BUILDING if self.job.state == JobState.RUNNING else VersionStatus.QUEUED
+
+    @property
+    def runtimes(self) -> list[str]:
+        """What a worker must have in order to build or play it."""
+        return [self.language, *make_tags(self.libraries)] if self.language else []
 
     @property
     def is_current(self) -> bool:

@@ -1,9 +1,13 @@
 from datetime import UTC, datetime
 
+import msgspec
+
+from hotel_contracts.libraries.comparison import compare_requirements
+from hotel_contracts.libraries.requirements import Requirements
 from hotel_platform import hooks
 from hotel_platform.bots.models import Upload, Version, VersionStatus
 from hotel_platform.jobs.models import Category
-from hotel_platform.jobs.selectors import get_missing_worker_message
+from hotel_platform.jobs.selectors import get_missing_worker_message, list_offers
 
 
 def get_upload_times(version: Version) -> list[datetime]:
@@ -25,16 +29,22 @@ def get_author_message(version: Version) -> str:
     return "\n".join(filter(None, lines))
 
 
+def get_requirement_warnings(version: Version) -> list[str]:
+    """Compare the version's requirements with what the arena has now."""
+    requirements = msgspec.convert(version.requirements, Requirements)
+    return compare_requirements(requirements, list_offers() if requirements.wanted else [], "This arena")
+
+
 def _describe_status(version: Version) -> str:
     match version.status:
         case VersionStatus.FAILED:
             return version.failure or "The build was cancelled."
         case VersionStatus.QUEUED:
-            return get_missing_worker_message(version.language) or _describe_wait(version)
+            return get_missing_worker_message(version.language, version.libraries) or _describe_wait(version)
         case VersionStatus.READY if version.benched_at:
             return f"Benched. {version.bench_reason}"
         case VersionStatus.READY if version.is_current and version.language:
-            return get_missing_worker_message(version.language)
+            return get_missing_worker_message(version.language, version.libraries)
     return ""
 
 

@@ -4,7 +4,7 @@ from typing import Any
 from rest_framework import serializers
 
 from hotel_platform.bots.models import Bot, Version, VersionStatus
-from hotel_platform.bots.selectors import get_author_message, get_upload_times
+from hotel_platform.bots.selectors import get_author_message, get_requirement_warnings, get_upload_times
 from hotel_platform.bots.services.uploads import Submission
 from hotel_platform.core.serializers import PageUrlField
 from hotel_platform.jobs.serializers import QueuePlaceField
@@ -49,6 +49,7 @@ class OwnVersionSerializer(VersionSerializer):
     """What the owner and organisers see."""
 
     message = serializers.SerializerMethodField(help_text="Why it failed, waits or is not active.")
+    warnings = serializers.SerializerMethodField(help_text="About requirements that the arena does not meet.")
     queue = QueuePlaceField()
     uploads = serializers.SerializerMethodField(help_text="Every time that it was uploaded, oldest first.")
     build_command = serializers.CharField(source="record.build_command", allow_blank=True)
@@ -61,6 +62,7 @@ class OwnVersionSerializer(VersionSerializer):
             *VersionSerializer.Meta.fields,
             "entry",
             "message",
+            "warnings",
             "queue",
             "uploads",
             "build_command",
@@ -71,6 +73,9 @@ class OwnVersionSerializer(VersionSerializer):
 
     def get_message(self, version: Version) -> str:
         return get_author_message(version)
+
+    def get_warnings(self, version: Version) -> list[str]:
+        return get_requirement_warnings(version)
 
     def get_uploads(self, version: Version) -> list[datetime]:
         return get_upload_times(version)
@@ -92,6 +97,22 @@ class ReceiptSerializer(OwnVersionSerializer):
     def get_notice(self, version: Version) -> str:
         submission: Submission = self.context["submission"]
         return submission.notice
+
+
+class LibrarySerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    versions = serializers.ListField(
+        child=serializers.CharField(),
+        help_text="More than one if workers differ, and none if they do not say.",
+    )
+    modules = serializers.ListField(child=serializers.CharField(), help_text="The names that import it.")
+
+
+class LibrariesSerializer(serializers.Serializer[Any]):
+    python = serializers.ListField(
+        child=serializers.CharField(), help_text="The workers' versions of Python."
+    )
+    libraries = LibrarySerializer(many=True, help_text="Empty if the arena has not heard from a worker.")
 
 
 class UploadSerializer(serializers.Serializer[Any]):

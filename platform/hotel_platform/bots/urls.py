@@ -14,6 +14,7 @@ urlpatterns = [
     path("versions/<id:pk>/release/", views.release, name="version-release"),
 ]
 api_urlpatterns = [
+    path("libraries/", api.Libraries.as_view(), name="libraries"),
     path("bots/", accepts_body(max_upload_bytes)(api.BotList.as_view()), name="bots"),
     path("bots/<id:pk>/", api.BotDetail.as_view(), name="bot"),
     path("versions/", api.VersionList.as_view(), name="versions"),

@@ -96,6 +96,7 @@ def version(request: HttpRequest, pk: int) -> HttpResponse:
     if not permissions.may_inspect(version, request.user):
         return render(request, "bots/version.html", context)
     context["message"] = selectors.get_author_message(version)
+    context["warnings"] = selectors.get_requirement_warnings(version)
     context["queue_place"] = get_queue_place(version.job)
     context["uploads"] = selectors.get_upload_times(version)
     context["is_own"] = permissions.is_owner(request.user, version.bot)

@@ -1,7 +1,7 @@
 """Waking workers through Redis. Jobs live in the database, so a message may be lost or arrive twice."""
 
 import logging
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -14,7 +14,7 @@ from kombu import Connection
 from kombu.exceptions import ChannelError, KombuError
 from redis import RedisError
 
-from hotel_contracts.jobs import PROTOCOL, RUN_JOB, can_run, get_worker_queue
+from hotel_contracts.jobs import PROTOCOL, RUN_JOB, can_run, get_private_queue, get_worker_queue
 from hotel_engine import HotelError
 from hotel_platform.jobs.models import Job, Worker
 
@@ -84,10 +84,18 @@ def resend_lost_messages() -> None:
 
 def _count_slots(workers: list[Worker], job_queues: Collection[str]) -> dict[str, int]:
     """Count the slots behind each Celery queue whose workers can run any of these jobs."""
-    slots = Counter[str]()
+    groups = defaultdict[str, list[tuple[Worker, set[str]]]](list)
     for worker in workers:
-        if worker.protocol >= PROTOCOL and any(can_run(worker.runtimes, queue) for queue in job_queues):
-            slots[get_worker_queue(worker.runtimes)] += worker.slots
+        if worker.protocol >= PROTOCOL:
+            runnable = {queue for queue in job_queues if can_run(worker.runtimes, queue)}
+            groups[get_worker_queue(worker.runtimes)].append((worker, runnable))
+    slots = Counter[str]()
+    for shared_queue, group in groups.items():
+        common = set.intersection(*(runnable for _, runnable in group))
+        for worker, runnable in group:
+            # On the shared queue, a worker that lacks a library could take the message and find no job.
+            if runnable:
+                slots[shared_queue if runnable == common else get_private_queue(worker.name)] += worker.slots
     return {queue: min(count, _MAX_MESSAGES) for queue, count in slots.items()}
 
 

@@ -34,7 +34,8 @@ class Worker(models.Model):
 
     token = models.ForeignKey(WorkerToken, models.CASCADE, related_name="workers")
     name = models.CharField(max_length=200)
-    runtimes = models.JSONField(default=list)
+    runtimes = models.JSONField(default=list, help_text="With a tag for each extra Python library.")
+    offer = models.JSONField(default=dict, help_text="What its Python bots can import, as an `Offer`.")
     slots = models.PositiveIntegerField()
     protocol = models.PositiveSmallIntegerField(default=1)
     seen_at = models.DateTimeField()
@@ -98,7 +99,7 @@ class Job(models.Model):
     """A build, match or review. Only `jobs.services.lifecycle` changes its state."""
 
     kind = models.CharField(max_length=20, help_text="A key of hooks.job_handlers.")
-    queue = models.CharField(max_length=200, help_text="Its kind, and the runtimes that it needs.")
+    queue = models.TextField(help_text="Its kind, and the runtimes that it needs.")
     category = models.CharField(max_length=20, choices=Category, default=Category.LADDER)
     owners = models.JSONField(default=list, help_text="Who is charged for each entrant. Empty is nobody.")
     seconds = models.JSONField(default=list, help_text="Each entrant's slot time, if the worker reports it.")

@@ -56,7 +56,7 @@ def create_match(
     model = find_model(ruleset.rules, len(versions))
     seeds = [secrets.token_hex(16) for _ in range(deals)]
     order = secrets.SystemRandom().sample(versions, len(versions))
-    runtimes = [version.language for version in versions if version.language]
+    runtimes = [runtime for version in versions for runtime in version.runtimes]
     owners = [get_queue_owner(requested_by.pk) if requested_by else each.bot.queue_owner for each in order]
     match = Match.objects.create(
         job=enqueue("match", runtimes, category=category, owners=owners),

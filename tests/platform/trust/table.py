@@ -113,7 +113,7 @@ BOTS = [
     *page(USERS, "/bots/mine/"),
     *form(USERS, "/bots/upload/", name="another", package=BOT),
     *call(USERS, "POST", "/bots/", name="another", package=BOT),
-    *api(ANYONE, "/bots/", "/versions/"),
+    *api(ANYONE, "/bots/", "/versions/", "/libraries/"),
     *both(ANYONE, "/bots/{bot}/", "/versions/{version}/", "/versions/{solo}/"),
     *both(TEAM | STAFF, "/versions/{version}/package/"),
     *both(OWNER, "/versions/{solo}/package/"),

@@ -25,6 +25,8 @@ class Assignment(msgspec.Struct, frozen=True):
     """Folders of the host that must not be visible in any sandbox."""
     can_pause: bool = False
     """Whether the referee waits for `RESUME` after each game."""
+    library_set: str = ""
+    """The folder of the extra Python libraries, which the worker holds until the attempt ends."""
 
     def package(self, digest: str) -> Path:
         return Path(self.folder, f"{digest}.zip")

@@ -28,9 +28,11 @@ from hotel_contracts.jobs import (
     PackagedEntrant,
     Report,
 )
+from hotel_contracts.libraries.offers import make_tags
 from hotel_contracts.packages import open_package
 from hotel_engine import HotelError
 from hotel_workers.launching import LaunchError
+from hotel_workers.runtimes.library_sets import LibrarySet, hold_current
 from hotel_workers.worker.assignment import RESUME, Assignment, GameDone
 from hotel_workers.worker.pauses import MAX_PAUSED_MATCHES, Pause, Progress, freeze_bots
 from hotel_workers.worker.platform_client import (
@@ -77,13 +79,18 @@ class Runner:
     def run_next(self, *, builds_only: bool = False) -> Outcome:
         """Whatever goes wrong here, the platform still has the job, and queues it again."""
         paused = self.paused_jobs[-1] if self.paused_jobs else None
-        with closing(self.platform.connect(lambda: self.workspace.stopping)) as client:
+        # The job gets the very libraries that it was claimed with, whatever the operator changes meanwhile.
+        with (
+            closing(self.platform.connect(lambda: self.workspace.stopping)) as client,
+            hold_current() as extras,
+        ):
+            runtimes = self.runtimes + make_tags(each.name for each in (extras.libraries if extras else ()))
             try:
-                claimed = client.claim(ClaimNext(self.platform.worker, self.runtimes, paused, builds_only))
+                claimed = client.claim(ClaimNext(self.platform.worker, runtimes, paused, builds_only))
             except PlatformError as error:
                 log.warning("No job can be claimed. %s", error)
                 return Outcome.IDLE if isinstance(error, UnreachableError) else Outcome.FAILED
-            return _Attempt(claimed.job, claimed.spec, client, self).run() if claimed else Outcome.IDLE
+            return _Attempt(claimed.job, claimed.spec, client, self).run(extras) if claimed else Outcome.IDLE
 
 
 class _Attempt:
@@ -101,13 +108,16 @@ class _Attempt:
         self._finished = threading.Event()
         """Set when the attempt ends, and when its lease is lost."""
 
-    def run(self) -> Outcome:
+    def run(self, extras: LibrarySet | None) -> Outcome:
         job, attempt, started = self._job, self._spec.attempt, time.monotonic()
         label = f"Job {job}, attempt {attempt}"
         threading.Thread(target=self._renew_lease, daemon=True).start()
         try:
             with self._workspace.scratch() as folder:
-                self._run_and_report(Assignment(self._spec, str(folder), self._hidden, can_pause=True))
+                library_set = str(extras.folder) if extras else ""
+                self._run_and_report(
+                    Assignment(self._spec, str(folder), self._hidden, can_pause=True, library_set=library_set)
+                )
             self._log.info("%s: reported after %.1f s.", label, time.monotonic() - started)
             return Outcome.REPORTED
         except LeaseLostError:

@@ -11,6 +11,7 @@ import httpx
 import msgspec
 
 from hotel_contracts.jobs import PROTOCOL, ClaimedJob, ClaimNext, GiveUp, Heartbeat, Hello, Report
+from hotel_contracts.libraries.offers import Offer
 from hotel_engine import HotelError
 
 _RETRY_DELAYS: Final = (0.2, 0.5, 1, 2, 4, 8, 15, 15, 15, 15, 15, 15, 15, 15)
@@ -55,8 +56,8 @@ class PlatformClient:
     def close(self) -> None:
         self._http.close()
 
-    def hello(self, runtimes: list[str], slots: int) -> None:
-        self._post("hello/", Hello(self._config.worker, runtimes, slots, PROTOCOL))
+    def hello(self, runtimes: list[str], slots: int, offer: Offer) -> None:
+        self._post("hello/", Hello(self._config.worker, runtimes, slots, PROTOCOL, offer))
 
     def claim(self, request: ClaimNext) -> ClaimedJob | None:
         """A paused match is waiting for the answer, so its requests are not retried."""

@@ -26,6 +26,7 @@ from hotel_engine import HotelError, replay_from_dict, ruleset_from_dict
 from hotel_scoring.seatings import seating
 from hotel_workers.referee import Entrant, PlayedGame, Referee
 from hotel_workers.referee.entrants import house_entrant, packaged_entrant
+from hotel_workers.runtimes.library_sets import LibrarySet, assign
 from hotel_workers.sandbox import Sandbox
 from hotel_workers.worker.assignment import RESUME, Assignment, GameDone
 
@@ -38,6 +39,7 @@ def run_job(assignment: Assignment) -> Report:
         from hotel_viewer.chances import analyse
 
         return ReviewReport(analyse(replay_from_dict(spec.replay)))
+    assign(LibrarySet(Path(assignment.library_set)) if assignment.library_set else None)
     sandbox = Sandbox.open(hidden=[Path(folder) for folder in assignment.hidden])
     if isinstance(spec, BuildSpec):
         from hotel_workers.trial import build_and_test

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from pathlib import Path
@@ -11,8 +12,9 @@ from celery import Celery, signals
 from kombu.exceptions import OperationalError
 from redis import RedisError
 
-from hotel_contracts.jobs import HELLO_SECONDS, RUN_JOB, get_worker_queue
+from hotel_contracts.jobs import HELLO_SECONDS, RUN_JOB, get_private_queue, get_worker_queue
 from hotel_workers.runtimes import available_runtimes, warm_up
+from hotel_workers.runtimes.library_sets import LibrarySet, find_current, hold_current, make_offer
 from hotel_workers.sandbox import Sandbox, remove_stale_cgroups
 from hotel_workers.worker.attempts import Runner, log
 from hotel_workers.worker.platform_client import PlatformConfig, PlatformError, UnreachableError
@@ -20,6 +22,7 @@ from hotel_workers.worker.slots import Slot
 from hotel_workers.worker.workspace import open_workspace
 
 _HELLO_RETRY_SECONDS: Final = 5
+_LIBRARY_POLL_SECONDS: Final = 1
 _TRANSPORT_OPTIONS: Final = {
     # An acknowledgement that Redis missed would block its slot for ever. Redis does not need them, because
     # leases and the scheduler recover any job that a worker loses.
@@ -42,6 +45,7 @@ def run_worker(
     warm_up()
     runtimes = sorted(available_runtimes())
     queue = get_worker_queue(runtimes)
+    announced = _check_libraries()
     is_known = _send_hello(platform, runtimes, slots, first=True)
     with open_workspace(scratch) as workspace:
         app = _make_app(broker)
@@ -56,10 +60,15 @@ def run_worker(
             with suppress(RedisError, OperationalError):
                 for _ in range(slots):
                     run_jobs.apply_async(queue=queue, retry=False)
-            answered = is_known
-            while not threading.Event().wait(HELLO_SECONDS if answered else _HELLO_RETRY_SECONDS):
+            answered, libraries = is_known, announced
+            while True:
+                due = time.monotonic() + (HELLO_SECONDS if answered else _HELLO_RETRY_SECONDS)
+                while time.monotonic() < due and find_current() == libraries:
+                    time.sleep(_LIBRARY_POLL_SECONDS)
                 if workspace.stopping:
                     return
+                if find_current() != libraries:
+                    libraries = _check_libraries()
                 answered = _send_hello(platform, runtimes, slots)
 
         def on_ready(**_: object) -> None:
@@ -71,7 +80,7 @@ def run_worker(
         worker = app.Worker(
             hostname=f"hotel@{platform.worker}",
             concurrency=slots,
-            queues=[queue],
+            queues=[queue, get_private_queue(platform.worker)],
             quiet=True,
             without_gossip=True,
             without_mingle=True,
@@ -113,11 +122,18 @@ def _drop_outage_traceback(record: logging.LogRecord) -> bool:
     return True
 
 
+def _check_libraries() -> LibrarySet | None:
+    """Return the installed set, and log why it is not offered, if it is not."""
+    if (current := find_current()) and (problem := current.find_problem()):
+        log.error("%s", problem)
+    return current
+
+
 def _send_hello(platform: PlatformConfig, runtimes: list[str], slots: int, *, first: bool = False) -> bool:
     """An invalid token stops the worker from starting, but a platform that is down does not."""
     try:
-        with closing(platform.connect()) as client:
-            client.hello(runtimes, slots)
+        with closing(platform.connect()) as client, hold_current() as extras:
+            client.hello(runtimes, slots, make_offer(extras))
     except PlatformError as error:
         if first and not isinstance(error, UnreachableError):
             raise

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+import msgspec
 from django.conf import settings
 from django.core.files import File
 from django.core.files.uploadedfile import UploadedFile
@@ -13,11 +14,14 @@ from django.db import transaction
 from django.db.models import Max, Q
 from django.utils import timezone
 
+from hotel_contracts.libraries.offers import make_tags
+from hotel_contracts.libraries.requirements import read_requirements
 from hotel_contracts.limits import MIB
 from hotel_contracts.packages import Package, PackageError, pack
 from hotel_platform import hooks
 from hotel_platform.accounts.models import User
 from hotel_platform.bots.models import Bot, StoredPackage, Upload, Version
+from hotel_platform.bots.services.libraries import choose_libraries, rebuild_with_new_libraries
 from hotel_platform.bots.services.versions import prioritise_newest_build, update_current_version
 from hotel_platform.core.errors import ConflictError, QuotaError, RefusedError
 from hotel_platform.core.throttling import get_quota_wait
@@ -80,6 +84,7 @@ def submit_version(
         if not same_content.exists():
             _check_quota(by)  # Before the file is stored, or refused uploads could fill the disk.
         stored = store_package(package)
+        requirements, libraries = read_requirements(package), choose_libraries(package)
     with transaction.atomic():
         hooks.before_upload.call(arrived_at)
         # One upload at a time for each person and each team.
@@ -92,6 +97,7 @@ def submit_version(
                 if not may_redirect_to(existing):
                     raise OtherBotsContentError(existing, name)
                 notices.append(f"No bot called {name} was made or changed.")
+            rebuild_with_new_libraries(existing, libraries)
             return _resubmit(existing, arrived_at, notices)
         _check_quota(by)
         bot = bots.filter(name__iexact=name).first() or Bot.objects.create(owner=by, team=for_team, name=name)
@@ -102,7 +108,11 @@ def submit_version(
             submitted_at=arrived_at,
             language=package.manifest.language,
             entry=package.uploaded_entry,
-            job=enqueue("build", [package.manifest.language], owners=[bot.queue_owner]),
+            requirements=msgspec.to_builtins(requirements),
+            libraries=libraries,
+            job=enqueue(
+                "build", [package.manifest.language, *make_tags(libraries)], owners=[bot.queue_owner]
+            ),
         )
         prioritise_newest_build(bot.pk)
         receipt = version.uploads.create(uploaded_at=arrived_at)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
-from typing import Final, Literal
+from typing import Final, Literal, cast
 
 from django.conf import settings
 from django.db import transaction
@@ -41,6 +41,7 @@ log = logging.getLogger(__name__)
 
 MAX_FAILURES: Final = 5
 
+JobKind = Literal["build", "match", "review"]
 Outcome = Literal["failed", "expired", "excused", "handed_back"]
 """How an attempt ended without a result. Only "failed" and "expired" count towards `MAX_FAILURES`."""
 
@@ -94,7 +95,7 @@ def _short_transaction() -> Iterator[None]:
 
 
 def enqueue(
-    kind: Literal["build", "match", "review"],
+    kind: JobKind,
     runtimes: Iterable[str],
     *,
     category: Category | None = None,
@@ -217,6 +218,22 @@ def retry(job: Job) -> bool:
     if not hooks.job_handlers[job.kind].can_retry_cancelled:
         rows = rows.filter(state=JobState.ABANDONED)
     return _requeue(rows, job, failures=0, finished_at=None)
+
+
+def run_again(job: Job, runtimes: Iterable[str]) -> bool:
+    """Requeue a finished job, even one that has a result, for workers that have these runtimes."""
+    rows = Job.objects.filter(pk=job.pk).exclude(state__in=UNFINISHED)
+    job.queue = _rename_queue(job, runtimes)
+    return _requeue(rows, job, queue=job.queue, failures=0, finished_at=None)
+
+
+def reroute(job: Job, runtimes: Iterable[str]) -> bool:
+    """Change the runtimes that a queued job waits for. It keeps its place."""
+    return bool(Job.objects.queued().filter(pk=job.pk).update(queue=_rename_queue(job, runtimes)))
+
+
+def _rename_queue(job: Job, runtimes: Iterable[str]) -> str:
+    return get_queue_name(cast(JobKind, job.kind), runtimes)
 
 
 @_short_transaction()

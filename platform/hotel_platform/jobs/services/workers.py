@@ -3,10 +3,12 @@
 import re
 from datetime import timedelta
 
+import msgspec
 from django.db import transaction
 from django.utils import timezone
 
 from hotel_contracts.jobs import Hello
+from hotel_contracts.libraries.offers import make_tags
 from hotel_platform.accounts.models import User
 from hotel_platform.core import audit
 from hotel_platform.core.errors import RefusedError
@@ -49,8 +51,10 @@ def _revoke(name: str) -> bool:
 
 
 def register_worker(token: WorkerToken, hello: Hello) -> None:
+    tags = make_tags(library.name for library in hello.offer.extras) if hello.offer else []
     fields = {
-        "runtimes": sorted({sanitize_text(runtime, 200) for runtime in hello.runtimes}),
+        "runtimes": sorted({sanitize_text(runtime, 200) for runtime in hello.runtimes}) + sorted(tags),
+        "offer": msgspec.to_builtins(hello.offer) or {},
         "slots": min(max(hello.slots, 0), 10_000),
         "protocol": hello.protocol,
         "seen_at": timezone.now(),

@@ -107,8 +107,10 @@ def _get_playable_entries(
     rows = season.entries.filter(version__benched_at=None).select_related("version__bot__team")
     rows = rows.prefetch_related("version__bot__team__memberships")
     entries = [entry for entry in rows if entry.version.bot.queue_owner not in resting]
-    kinds = dict.fromkeys(frozenset(["", *worker.runtimes]) for worker in rng.sample(workers, len(workers)))
-    return [[entry for entry in entries if entry.version.language in kind] for kind in kinds] or [entries]
+    kinds = dict.fromkeys(frozenset(worker.runtimes) for worker in rng.sample(workers, len(workers)))
+    return [[entry for entry in entries if kind.issuperset(entry.version.runtimes)] for kind in kinds] or [
+        entries
+    ]
 
 
 def _get_scheduling_state(season: Season) -> tuple[object, ...]:

@@ -40,7 +40,7 @@ def _diagnose(fixture: Fixture, runtimes: list[list[str]]) -> StuckMatch | None:
         return StuckMatch(fixture, f"Workers gave up after {job.failures} attempts: {job.last_error}", True)
     if job.state == JobState.CANCELLED:
         return StuckMatch(fixture, "The match was cancelled on the page Workers and jobs.", True)
-    needed = {entrant.version.language for entrant in fixture.match.entrants.all()} - {""}
+    needed = {runtime for entrant in fixture.match.entrants.all() for runtime in entrant.version.runtimes}
     if any(needed.issubset(languages) for languages in runtimes):
         return None
     missing = f"has {' and '.join(sorted(needed))}" if runtimes else "is running"

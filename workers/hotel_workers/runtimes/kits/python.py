@@ -1,4 +1,4 @@
-"""Python bots get the worker's own interpreter, with only the packages that a bot needs."""
+"""Python bots get the worker's own interpreter, with only the SDK and the libraries on offer."""
 
 import compileall
 import importlib.util
@@ -14,8 +14,22 @@ from typing import Final
 from hotel_bot import launch
 from hotel_workers.launching import LaunchError, Mount
 from hotel_workers.runtimes.kits.base import Kit, KitSetup, make_host_mounts
+from hotel_workers.runtimes.library_sets import LibrarySet, get_active
 
 _MOUNT_POINT: Final = "/opt/hotel/python"
+_EXTRAS_MOUNT_POINT: Final = "/opt/hotel/libraries"
+_EXTRAS_ENV: Final = {
+    # The clock counts the CPU time of all threads, and the idle threads of these pools spin.
+    "MKL_NUM_THREADS": "1",
+    "NUMBA_NUM_THREADS": "1",
+    "ORT_INTER_OP_NUM_THREADS": "1",
+    "ORT_INTRA_OP_NUM_THREADS": "1",
+    "RAYON_NUM_THREADS": "1",
+    # A sandbox has no network, and without cgroups it has no processes either.
+    "ORT_DISABLE_TELEMETRY": "1",
+    "JOBLIB_MULTIPROCESSING": "0",
+    "LOKY_MAX_CPU_COUNT": "1",
+}
 _DEPENDENCIES = ("google.protobuf", "grpc", "mypy_extensions", "numpy", "typing_extensions")
 _MODULES = ("hotel_bot", "hotel_engine", "hotel_evaluator", "hotel_proto", *_DEPENDENCIES)
 # These are protobuf's C parser, and the runtime library of an engine that mypyc compiled.
@@ -24,9 +38,26 @@ _SHARED_LIBRARIES = {"numpy": "numpy.libs", "grpc": "grpcio.libs", "hotel_engine
 _NEVER_IMPORTED = re.compile(r"numpy[/\\].*\btests[/\\]")
 
 
+def is_built_in(name: str) -> bool:
+    """Whether this top-level module is in every sandbox, as a part of Python or of the SDK."""
+    return name in sys.stdlib_module_names or any(name == known.partition(".")[0] for known in _MODULES)
+
+
 def is_importable(name: str) -> bool:
     """Whether a bot in a sandbox can import this top-level module."""
-    return name in sys.stdlib_module_names or any(name == known.partition(".")[0] for known in _MODULES)
+    if is_built_in(name):
+        return True
+    extras = get_active()
+    modules = [module for library in (extras.libraries if extras else ()) for module in library.modules]
+    return any(name == module.partition(".")[0] for module in modules)
+
+
+def is_reserved(module: str) -> bool:
+    """Whether an extra library with this module would replace a part of Python or of the SDK."""
+    provided = (*_MODULES, *_OPTIONAL_MODULES, "sitecustomize", "usercustomize")
+    return module.partition(".")[0] in sys.stdlib_module_names or any(
+        f"{known}.".startswith(f"{module}.") or module.startswith(f"{known}.") for known in provided
+    )
 
 
 def get_interpreter(*, sandboxed: bool) -> str:
@@ -56,7 +87,14 @@ class PythonKit(Kit):
                 compileall.compile_file(path, quiet=2)
 
     def get_run_setup(self, *, sandboxed: bool) -> KitSetup:
-        return KitSetup({"PYTHONPATH": _MOUNT_POINT}, _get_mounts()) if sandboxed else KitSetup()
+        return make_sandbox_setup(get_active()) if sandboxed else KitSetup()
+
+
+def make_sandbox_setup(extras: LibrarySet | None) -> KitSetup:
+    if extras is None:
+        return KitSetup({"PYTHONPATH": _MOUNT_POINT}, _get_mounts())
+    env = {"PYTHONPATH": f"{_MOUNT_POINT}:{_EXTRAS_MOUNT_POINT}", **_EXTRAS_ENV}
+    return KitSetup(env, (*_get_mounts(), Mount(extras.packages, _EXTRAS_MOUNT_POINT)))
 
 
 @cache

@@ -1,0 +1,1 @@
+"""Installs the extra Python libraries that an operator offers. `runtimes.library_sets` serves them."""
