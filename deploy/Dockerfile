@@ -22,9 +22,12 @@ FROM base AS worker
 RUN apt-get update \
     && apt-get install -y --no-install-recommends bubblewrap libseccomp2 util-linux nodejs npm \
        g++ make pkg-config libgrpc++-dev libprotobuf-dev protobuf-compiler protobuf-compiler-grpc \
+       default-jdk-headless golang-go rustc-web cargo-web \
     && rm -rf /var/lib/apt/lists/*
 USER 10001:10001
-RUN hotel runtime install javascript && hotel runtime install cpp
+RUN hotel runtime install javascript typescript cpp java rust go
+# Offer the recommended Python libraries. For others, COPY a requirements file and name it here.
+RUN hotel libraries install
 CMD ["worker"]
 
 FROM base AS platform

@@ -12,7 +12,7 @@ from hotel_contracts.packages import Manifest, Package, PackageError, open_packa
 from hotel_workers.cache import cache_path, create_once
 from hotel_workers.launching import Command, LaunchError
 from hotel_workers.runtimes import needs_build, prepare_build, require_runtime
-from hotel_workers.runtimes.advice import get_build_advice
+from hotel_workers.runtimes.build_advice import get_build_advice
 from hotel_workers.runtimes.local_builds import run_unsandboxed
 
 if TYPE_CHECKING:  # An author's commands start faster without importing the sandbox.
@@ -68,7 +68,8 @@ def build(package: Package, destination: Path, limits: Limits, sandbox: "Sandbox
             built = builder.run_cached(package.digest) if sandbox is None else builder.run_in_sandbox(sandbox)
             built = replace(built, log=prepared.note + built.log)
             if built.error:
-                return replace(built, error=f"{built.error} {get_build_advice(built.log, package)}".strip())
+                advice = get_build_advice(built.log, package, runtime)
+                return replace(built, error=f"{built.error} {advice}".strip())
             return built
     except OSError as error:
         raise LaunchError(f"Cannot write the build's files: {error}") from None

@@ -13,6 +13,8 @@ from hotel_contracts.runtimes import Runtime, detect_runtime
 
 _READY: Final = b"@ready"
 _READY_IN_SOURCE: Final = re.compile(rb"""@ready(?:(?<=["'`\\]@ready)|(?<=echo @ready))""")
+_OTHER_USERS: Final = {".h": "cpp", ".hh": "cpp", ".hpp": "cpp", ".js": "typescript", ".mjs": "typescript"}
+"""The language that may use a kit with this suffix, although the kit is no entry of that language."""
 _NOT_THE_BOT: Final = re.compile(
     r"(^|/)(vendor|examples|benches|wrapper)/|(^|/)build\.rs$|\.(d|spec|config)\.[cm]?[jt]s$|Tests?\.java$"
 )
@@ -46,11 +48,12 @@ def choose_line_entry(
     """Narrow the candidates down, skipping any step that would leave none. Raises `PackageError`."""
     speakers = [path for path, data in files.items() if says_ready(path, data, runtimes)]
     languages = {each.runtime.name for each in candidates if each.path in speakers}
+    languages.update(_OTHER_USERS.get(PurePosixPath(path).suffix, "") for path in speakers)
     compiled = {each.path.rpartition(".")[0] + ".js" for each in candidates if each.path.endswith(".ts")}
     candidates = drop_tests(candidates)
     for is_likelier in (
         lambda each: not _NOT_THE_BOT.search(each.path),
-        lambda each: each.runtime.name in languages or (each.runtime.build and _has_header(speakers)),
+        lambda each: each.runtime.name in languages,
         lambda each: not (each.is_binary or each.path in compiled or each.path.lower().endswith(".jar")),
         lambda each: each.is_program or each.is_default or _is_cargo_main(each.path),
         lambda each: each.is_default or _is_cargo_main(each.path),
@@ -60,10 +63,6 @@ def choose_line_entry(
     if rivals := [each for each in candidates if each is not best and not outranks(best.path, each.path)]:
         raise make_ambiguity_error([best, *rivals], name)
     return best
-
-
-def _has_header(paths: list[str]) -> bool:
-    return any(PurePosixPath(path).suffix in (".h", ".hh", ".hpp") for path in paths)
 
 
 def _is_cargo_main(path: str) -> bool:

@@ -18,7 +18,7 @@ from tests.contracts.packages.uploads import BOT, CLEAN, LFS_POINTER, tar_entry,
 from tests.workers.runtimes.helpers import write_files
 
 ONE = {"bot.py": BOT}
-JAR = {"META-INF/MANIFEST.MF": b"Main-Class: Bot\n", "Bot.class": b"\xca\xfe\xba\xbe\0\0\0\x3d"}
+LIBRARY = {"META-INF/MANIFEST.MF": b"Manifest-Version: 1.0\n", "Bot.class": b"\xca\xfe\xba\xbe\0\0\0\x3d"}
 NOISE = Random(0).randbytes(MIB + 1000)
 
 
@@ -71,8 +71,9 @@ INVALID_UPLOADS = {
     "tar in a zip": (zipped({"in.tar": tarred(ONE, mode="w")}), "only another archive, in.tar"),
     "windows program": (b"MZ\x90\0" + bytes(80), "built for Windows"),
     "macos program": (b"\xca\xfe\xba\xbe\0\0\0\2" + bytes(80), "built for macOS"),
-    "jar": (zipped(JAR), "holds a Java program"),
-    "jar in a zip": (zipped({"out/bot.jar": zipped(JAR)}), "holds a Java program"),
+    "library jar": (zipped(LIBRARY), "names no Main-Class"),
+    "library jar in a zip": (zipped({"out/bot.jar": zipped(LIBRARY)}), "names no Main-Class"),
+    "class files": (zipped({"Bot.class": LIBRARY["Bot.class"]}), "Send their source, or a jar"),
     "program in git lfs": (zipped({"bot": LFS_POINTER, "a.md": b""}), "only a Git LFS pointer in bot."),
     "two entries": (
         zipped({"a.py": BOT, "b.py": BOT}),

@@ -1,4 +1,4 @@
-"""Advice on the failures that new authors meet most often, chosen by what the bot or its build printed."""
+"""Advice on the failures that new authors meet most often, chosen by what the bot printed."""
 
 import re
 import zipfile
@@ -11,12 +11,13 @@ from hotel_contracts.packages.errors import escape, join_names
 from hotel_contracts.packages.text import describe_lfs_pointers, is_lfs_pointer
 from hotel_engine import FaultKind
 from hotel_workers.runtimes.kits.python import is_importable
+from hotel_workers.runtimes.missing_modules import explain_missing_module
 
 _LAST_LINES: Final = 30
 """Node prints its stack after the error, and Python before."""
 _LAST_CHARS: Final = 4000
 _FILES: Final = "A single file goes alone: to include others, give the bot's folder. Its files are: {files}."
-_NO_BREAK_SPACES: Final = (
+NO_BREAK_SPACES: Final = (
     "The source has no-break spaces or other invisible characters, as text pasted from a web page often "
     "does. Replace them with ordinary spaces."
 )
@@ -26,19 +27,26 @@ _ADVICE_BY_PATTERN: Final = {
         "That line works only in a notebook. Remove the lines that start with !, % or pip, and those that "
         "use get_ipython, display or google.colab. A bot cannot install packages."
     ),
-    r"invalid non-printable character": _NO_BREAK_SPACES,
+    r"invalid non-printable character": NO_BREAK_SPACES,
     r"attempted relative import": (
         "The entry runs as a script. Import the files beside it with no dot: from helper import NAME"
     ),
     r"Can't get attribute '\w+' on <module '__main__'": (
         "The pickle names a class of the script that saved it. Define or import that class in the entry."
     ),
-    r"ModuleNotFoundError": (
-        "A bot can import the standard library, NumPy, hotel_bot, hotel_engine and the files next to its "
-        f"entry. {_FILES}"
-    ),
     r"Cannot find (module|package)": f"There is no npm install, so copy a library into the bot. {_FILES}",
-    r"FileNotFoundError|ENOENT": f"Paths start at the top of the bot's folder, and case matters. {_FILES}",
+    r"UnsupportedClassVersionError": (
+        "The jar was compiled for a later Java than this one. Compile it with --release 17, or send source."
+    ),
+    r"Could not find or load main class|Main method not found|NoClassDefFoundError": (
+        "The entry needs public static void main(String[] args), and a jar needs every class that it uses."
+    ),
+    r"OutOfMemoryError|insufficient memory for the Java|runtime: out of memory|memory allocation of \d+ ": (
+        "It asked for more memory than a bot may have."
+    ),
+    r"FileNotFound(Error|Exception)|NoSuchFileException|ENOENT": (
+        f"Paths start at the top of the bot's folder, and case matters. {_FILES}"
+    ),
     r"Read-only file system|EROFS": "A bot can write only under /tmp, and nothing there is kept.",
     r"EOF when reading a line": "A bot has no keyboard, so input() fails. Return the action from decide.",
     r"^\(Pdb\)": "To stop at breakpoint(), use hotel play --in-process --logs. Remove it to submit.",
@@ -52,12 +60,6 @@ _ADVICE_BY_PATTERN: Final = {
         "Build it for Linux, and link it statically."
     ),
 }
-_OWN_BUILD: Final = (
-    "The default build compiles all the bot's source files together, and runs neither make nor CMake. If the "
-    'bot needs other files or flags, give it a command that makes the file bot, in bot.toml: build = "make"'
-)
-_NEEDS_OWN_BUILD: Final = re.compile(r"No such file or directory|undefined reference|multiple definition")
-_BUILD_FILES: Final = frozenset({"makefile", "cmakelists.txt", "meson.build"})
 _RETURN_VALUE_ADVICE: Final = {
     "python": "decide must return one of state.legal_actions() itself, not its index or None.",
     "javascript": "decide must return one of decision.actions itself, not its index or undefined.",
@@ -84,9 +86,12 @@ def get_advice(fault: FaultReport, output: str, program: Package) -> str:
     if fault.kind not in (FaultKind.NO_START, FaultKind.CRASH):
         return ""
     if fault.kind is FaultKind.NO_START and "status 0 " in fault.detail:
+        if program.manifest.uses_lines:
+            return "If another file should play, name it as entry in bot.toml."
         return (
             f"Its entry, {escape(program.manifest.entry)}, must start it. End the file with run(YourBot), "
-            "as the starter of `hotel new` does. If another file should play, name it as entry in bot.toml."
+            "as the starter of `hotel new` does. If another file should play, name it as entry in bot.toml. "
+            'If it speaks the line protocol, say so there: protocol = "lines"'
         )
     # If the bot's log was full, its last lines are in the fault's detail.
     tail = (output + fault.detail)[-_LAST_CHARS:]
@@ -96,16 +101,7 @@ def get_advice(fault: FaultReport, output: str, program: Package) -> str:
     for pattern, advice in _ADVICE_BY_PATTERN.items():
         if re.search(pattern, last_lines, re.MULTILINE):
             return advice.format(files=join_names(set(program.files) - {"bot.toml"}))
-    return _get_lfs_advice(program)
-
-
-def get_build_advice(log: str, package: Package) -> str:
-    """Return a sentence or two on a build that failed with this log, or an empty string."""
-    if re.search(r"extended character [\xa0\u2000-\u200d\u202f] |stray .\\302", log):
-        return _NO_BREAK_SPACES
-    has_build_file = not _BUILD_FILES.isdisjoint(map(str.lower, package.files))
-    needs_own = not package.manifest.build and (has_build_file or _NEEDS_OWN_BUILD.search(log))
-    return f"{_get_lfs_advice(package)} {_OWN_BUILD if needs_own else ''}".strip()
+    return explain_missing_module(tail, program) or get_lfs_advice(program)
 
 
 def find_crash_between_games(output: str) -> str:
@@ -117,7 +113,7 @@ def find_crash_between_games(output: str) -> str:
     return found[0].rstrip() if found else ""
 
 
-def _get_lfs_advice(package: Package) -> str:
+def get_lfs_advice(package: Package) -> str:
     with zipfile.ZipFile(package.path) as archive:
         small = [info.filename for info in archive.infolist() if info.file_size < _MAX_LFS_POINTER_BYTES]
         pointers = [path for path in small if is_lfs_pointer(archive.read(path))]

@@ -4,11 +4,10 @@ const fs = require("node:fs");
 const path = require("node:path");
 const ts = require(process.env.HOTEL_TYPESCRIPT);
 
-const SOURCE = /(?<!\.d)\.([cm]?)ts$/;
+const SOURCE = /\.([cm]?)[jt]s$/;
 const DECLARATION = /\.d\.[cm]?ts$/;
 
 const isFile = (name) => fs.statSync(name, { throwIfNoEntry: false })?.isFile();
-const toOutput = (name) => name.replace(SOURCE, ".$1js");
 
 /** The options of the nearest tsconfig.json. Those that this compiler does not know are ignored. */
 function readOptions(entry) {
@@ -27,25 +26,31 @@ function resolve(specifier, importer, options) {
   const name = specifier.replace(SOURCE, ".$1js");
   const found = ts.resolveModuleName(name, importer, lookup, ts.sys).resolvedModule;
   if (!found || found.isExternalLibraryImport) return undefined;
-  return DECLARATION.test(found.resolvedFileName) ? undefined : found.resolvedFileName;
+  return DECLARATION.test(found.resolvedFileName) ? undefined : path.resolve(found.resolvedFileName);
 }
 
-/** Reads the sources, and rewrites their imports to name the files that Node will find. */
+/** The entry and the files that it imports, each with its text and its imports of the bot's own files. */
 function readSources(entry, options) {
-  const sources = new Map([[entry, ""]]);
+  const sources = new Map([[entry, undefined]]);
   for (const file of sources.keys()) {
-    let text = fs.readFileSync(file, "utf8");
-    const imports = ts.preProcessFile(text, true, true).importedFiles.sort((a, b) => b.pos - a.pos);
-    for (const { fileName, pos } of imports) {
-      const found = resolve(fileName, file, options);
-      if (!found) continue;
-      if (SOURCE.test(found) && !sources.has(path.resolve(found))) sources.set(path.resolve(found), "");
-      const relative = path.relative(path.dirname(file), toOutput(found)).replaceAll("\\", "/");
-      text = text.slice(0, pos) + text.slice(pos).replace(fileName, () => `./${relative}`);
-    }
-    sources.set(file, text);
+    const text = fs.readFileSync(file, "utf8");
+    const imports = ts
+      .preProcessFile(text, true, true)
+      .importedFiles.map(({ fileName, pos }) => ({ fileName, pos, found: resolve(fileName, file, options) }))
+      .filter(({ found }) => found);
+    sources.set(file, { text, imports });
+    for (const { found } of imports) if (SOURCE.test(found) && !sources.has(found)) sources.set(found, undefined);
   }
   return sources;
+}
+
+/** Makes each import name the file that Node will find. */
+function rewriteImports(file, { text, imports }, toOutput) {
+  for (const { fileName, pos, found } of imports.sort((a, b) => b.pos - a.pos)) {
+    const relative = path.relative(path.dirname(file), toOutput(found)).replaceAll("\\", "/");
+    text = text.slice(0, pos) + text.slice(pos).replace(fileName, () => `./${relative}`);
+  }
+  return text;
 }
 
 /** Whether the code has a top-level await or import.meta, which CommonJS lacks. */
@@ -59,27 +64,37 @@ function main(entry) {
   const options = readOptions(entry);
   const sources = readSources(entry, options);
   const project = isFile("package.json") ? JSON.parse(fs.readFileSync("package.json", "utf8")) : {};
-  const parse = ([file, text]) => ts.createSourceFile(file, text, ts.ScriptTarget.Latest);
-  const isEsm = project.type === "module" || [...sources].some((source) => needsEsm(parse(source)));
-  fs.writeFileSync("package.json", JSON.stringify({ ...project, type: isEsm ? "module" : "commonjs" }));
+  const parse = ([file, { text }]) => ts.createSourceFile(file, text, ts.ScriptTarget.Latest);
+  const isEsmProject = project.type === "module";
+  // In a CommonJS project, only a file's suffix can make it a module.
+  const forcesEsm = !isEsmProject && [...sources].some((source) => needsEsm(parse(source)));
+  const toUsualOutput = (file) => file.replace(SOURCE, ".$1js");
+  const toOutput = (file) => (forcesEsm && file.endsWith(".ts") ? file.replace(/ts$/, "mjs") : toUsualOutput(file));
+  if (toOutput(entry) !== toUsualOutput(entry)) {
+    const start = `process.argv[1] = __filename.replace(/js$/, "mjs");
+import(require("node:url").pathToFileURL(process.argv[1]));`;
+    fs.writeFileSync(toUsualOutput(entry), start);
+  }
 
   const hasOldFields = options.target < ts.ScriptTarget.ES2022;
   const host = { getCanonicalFileName: String, getCurrentDirectory: process.cwd, getNewLine: () => "\n" };
-  for (const [file, text] of sources) {
-    const asEsm = file.endsWith(".mts") || (isEsm && !file.endsWith(".cts"));
-    const { outputText, diagnostics } = ts.transpileModule(text, {
+  for (const [file, source] of sources) {
+    const output = toOutput(file);
+    const asEsm = output.endsWith(".mjs") || (isEsmProject && output.endsWith(".js"));
+    const { outputText, diagnostics } = ts.transpileModule(rewriteImports(file, source, toOutput), {
       fileName: file,
       reportDiagnostics: true,
       compilerOptions: {
         module: asEsm ? ts.ModuleKind.ES2022 : ts.ModuleKind.CommonJS,
         target: ts.ScriptTarget.ES2022,
+        allowJs: true,
         esModuleInterop: true,
         inlineSourceMap: true,
         experimentalDecorators: options.experimentalDecorators,
         useDefineForClassFields: options.useDefineForClassFields ?? !hasOldFields,
       },
     });
-    fs.writeFileSync(toOutput(file), outputText);
+    fs.writeFileSync(output, outputText);
     process.stderr.write(ts.formatDiagnostics(diagnostics, host));
     if (diagnostics.length) process.exitCode = 1;
   }
