@@ -80,7 +80,7 @@ def build_database_config(url: str, sqlite_file: Path) -> dict[str, Any]:
             "tcp_user_timeout": 40_000,
         }
     else:
-        raise HotelError("HOTEL_DATABASE_URL needs the extra postgres: pip install 'hotel-arena[postgres]'")
+        raise HotelError('HOTEL_DATABASE_URL needs the extra postgres: pip install "hotel-arena[postgres]"')
     config["OPTIONS"] = options | config.get("OPTIONS", {})
     return config | {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
 
@@ -131,7 +131,7 @@ def build_storage_config() -> dict[str, Any]:
     if not get_str("HOTEL_S3_ENDPOINT").startswith(("http://", "https://")):
         raise HotelError("HOTEL_S3_ENDPOINT must start with https:// or http://.")
     if not (find_spec("storages") and find_spec("boto3")):
-        raise HotelError("HOTEL_S3_BUCKET needs the extra s3: pip install 'hotel-arena[s3]'")
+        raise HotelError('HOTEL_S3_BUCKET needs the extra s3: pip install "hotel-arena[s3]"')
     options = {
         "bucket_name": get_str("HOTEL_S3_BUCKET"),
         "endpoint_url": get_str("HOTEL_S3_ENDPOINT"),

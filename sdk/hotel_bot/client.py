@@ -35,7 +35,10 @@ def play(make_bot: Callable[[], Bot]) -> None:
     """Connect to the referee, and answer its decisions until it ends the stream."""
     address = os.environ.get(ADDRESS_VARIABLE)
     if not address:
-        sys.exit(f"A bot is started by a referee. Try: hotel play {sys.argv[0]} house:builder")
+        from hotel_contracts.shell import format_command  # A sandbox lacks it, but always gives an address.
+
+        command = format_command("hotel", "play", sys.argv[0], "house:builder")
+        sys.exit(f"A bot is started by a referee. Try: {command}")
     if tuple(map(int, grpc.__version__.split(".")[:2])) <= _LAST_GRPC_WITH_SWITCH:
         # With this switch, the thread that waits for a message reads the socket itself.
         os.environ.setdefault("GRPC_EXPERIMENTS", "-event_engine_client")

@@ -1,10 +1,10 @@
 """Builds the JSON that the viewer loads for one game."""
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Final
 
+from hotel_contracts.shell import format_command
 from hotel_engine import Replay, ReplayError, State
 from hotel_viewer import narration
 from hotel_viewer.frames import Json, build_frame, build_step_frame, table_data
@@ -87,7 +87,7 @@ def viewer_data(
         "winners": winners,
         "logs": [asdict(log) | {"thoughts": list(map(asdict, log.thoughts))} for log in logs],
         "rotations": [asdict(rotation) for rotation in rotations],
-        "resume": f"hotel play {'BOT ' * len(replay.players)}--from {shlex.quote(source)} --step",
+        "resume": format_command("hotel", "play", *["BOT"] * len(replay.players), "--from", source, "--step"),
         "chances_url": chances_url,
     }
 

@@ -1,6 +1,5 @@
 """Turning the BOT arguments of a command into entrants for the referee."""
 
-import shlex
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -15,6 +14,7 @@ from hotel_cli.terminal import echo, echo_err
 from hotel_contracts.limits import Limits
 from hotel_contracts.packages import Package, pack
 from hotel_contracts.packages.text import is_source
+from hotel_contracts.shell import format_variables
 from hotel_engine import HotelError
 from hotel_workers.builds import build
 from hotel_workers.referee import Entrant, InProcess
@@ -113,5 +113,7 @@ def path_exists(path: Path) -> bool:
 
 
 def _show_debug_variables(name: str, variables: Mapping[str, str]) -> None:
-    settings = " ".join(f"{variable}={shlex.quote(value)}" for variable, value in variables.items())
-    echo_err(f"Waiting for {name}, with its clock off. Start it with these variables:\n  {settings}", "cyan")
+    lines = [f"Waiting for {name}, with its clock off. Start it with these variables."]
+    for shell, commands in format_variables(variables).items():
+        lines += [f"In {shell}:", *(f"  {command}" for command in commands)]
+    echo_err("\n".join(lines), "cyan")

@@ -1,7 +1,6 @@
 """Reporting a bot's fault to its author: what happened, in which position, and how to reproduce it."""
 
 import re
-import shlex
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,6 +10,7 @@ from hotel_cli.files import save_replay
 from hotel_cli.local.bots import PreparedBot
 from hotel_cli.terminal import echo_err, format_position
 from hotel_contracts.jobs import FaultReport
+from hotel_contracts.shell import format_command
 from hotel_engine import FaultKind, State
 from hotel_scoring.seatings import seating
 from hotel_workers.cache import cache_path
@@ -46,9 +46,9 @@ class FaultReporter:
                 saved = save_replay(game.replay, self._folder, format_replay_stem(game, self._seed))
                 _show_fault(game, fault, seated[fault.seat])
                 arguments = [*(bot.argument for bot in seated), *self._options]
-                resume = ["--from", str(saved), "--step", str(fault.step)]
+                resume: list[str | Path] = ["--from", saved, "--step", str(fault.step)]
                 echo_err("To play on from there:", "dim")
-                echo_err("  " + shlex.join(["hotel", "play", *arguments, *resume]))
+                echo_err("  " + format_command("hotel", "play", *arguments, *resume))
         for name, crash in _find_crashes_between_games(game).items():
             if (name, None) not in self._shown:
                 self._shown.add((name, None))

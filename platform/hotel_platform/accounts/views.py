@@ -10,6 +10,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 from knox.models import AuthToken
 
+from hotel_contracts.shell import format_command, format_variables
 from hotel_platform.accounts import conf, forms
 from hotel_platform.accounts.authentication import log_in
 from hotel_platform.accounts.models import Invitation, User
@@ -73,7 +74,13 @@ def delete_account(request: HttpRequest) -> HttpResponse:
 def tokens(request: HttpRequest) -> HttpResponse:
     new_token = users.create_api_token(require_user(request)) if request.method == "POST" else None
     owned = AuthToken.objects.filter(user=request.user).order_by("-created")
-    return render(request, "accounts/tokens.html", {"tokens": owned, "new_token": new_token})
+    context = {
+        "tokens": owned,
+        "new_token": new_token,
+        "login_command": format_command("hotel", "login", settings.HOTEL_URL),
+        "variables": format_variables({"HOTEL_URL": settings.HOTEL_URL, "HOTEL_TOKEN": new_token or ""}),
+    }
+    return render(request, "accounts/tokens.html", context)
 
 
 @require_POST

@@ -20,7 +20,7 @@ else:
             return getattr(import_module(f"{__name__}.{module}"), name)
         except ModuleNotFoundError as error:
             raise ModuleNotFoundError(
-                f"{name} needs {error.name}. In the clone of Hotel Arena, run: pip install '.[rl]'. "
+                f"{name} needs {error.name}. To get it, run: pip install gymnasium pettingzoo\n"
                 "A submitted bot can use only Encoder.",
                 name=error.name,
             ) from None

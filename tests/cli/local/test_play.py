@@ -102,8 +102,9 @@ def test_a_seat_waits_for_a_bot_started_by_hand_with_the_clock_off(hotel, tmp_pa
     env = os.environ | {f"HOTEL_LIMIT_{name}_SECONDS": "0" for name in ("GAME", "DECISION", "WALL_SLACK")}
     with subprocess.Popen([*HOTEL, *args], stdout=subprocess.PIPE, stderr=subprocess.PIPE, env=env) as play:
         assert b"Waiting for debug:mine" in play.stderr.readline()
-        variables = dict(word.split("=") for word in play.stderr.readline().decode().split())
-        subprocess.run([sys.executable, "eager.py"], env=os.environ | variables, check=True)
+        assert play.stderr.readline() == b"In sh:\n"
+        exports = b"".join(iter(play.stderr.readline, b"In PowerShell:\n")).decode()
+        subprocess.run(["sh", "-c", f'{exports}"$0" eager.py', sys.executable], check=True)
         result = json.loads(play.stdout.read())
     assert (result["games"], result["faults"]) == (1, [])
 
