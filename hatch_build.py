@@ -25,7 +25,12 @@ _SETUP = """
 import sys
 
 from mypyc.build import mypycify
-from setuptools import setup
+from setuptools import Extension, setup
+
+# Without a compiler this fails at once, and saves the time that mypyc takes to write its C.
+with open("probe.c", "w") as probe:
+    probe.write("#include <Python.h>\\nPyMODINIT_FUNC PyInit_probe(void) {{ return NULL; }}\\n")
+setup(packages=[], ext_modules=[Extension("probe", ["probe.c"])])
 
 extensions = mypycify({sources!r}, group_name="hotel_engine.native", debug_level="0")
 if sys.platform != "win32":
@@ -100,9 +105,14 @@ class CompileEngine(BuildHookInterface):  # type: ignore[type-arg]
         if version == "editable":
             build(PACKAGE)
             return
+        if tag := self.config.get("tag"):  # An arena is packing an engine that is compiled already.
+            build_data.update(pure_python=False, tag=tag)
+            return
+        # The author's kit has no folder engine/.
+        package = Path(self.root, self.config.get("engine", PACKAGE))
         # A wheel is built from a copy, which leaves the checkout as it was.
         self._scratch = Path(tempfile.mkdtemp(prefix="hotel-wheel-"))
-        if folder := build(_copy_source(PACKAGE, self._scratch)):
+        if folder := build(_copy_source(package, self._scratch)):
             build_data["force_include"][str(folder)] = folder.relative_to(self._scratch).as_posix()
             build_data.update(pure_python=False, infer_tag=True)
 

@@ -24,9 +24,12 @@ def main() -> None:
 def _run() -> None:
     # Imported here, so that Ctrl-C during the imports prints no traceback either.
     from hotel_cli.application import make_app
+    from hotel_cli.engine_form import announce_engine_once
     from hotel_cli.terminal import echo_err
     from hotel_engine import HotelError
 
+    if sys.argv[1:]:  # A shell that asks for completions gives no arguments.
+        announce_engine_once()
     try:
         make_app()(prog_name="hotel")
     except HotelError as error:

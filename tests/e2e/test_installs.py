@@ -1,8 +1,12 @@
 """The arena does its job outside the checkout, however it was installed."""
 
+import io
+import re
 import shutil
 import subprocess
 import sys
+import tarfile
+import zipfile
 from pathlib import Path
 
 import httpx
@@ -54,6 +58,10 @@ def install(environment, requirement):
     run(environment / "pip", "install", "-q", "--no-compile", "-c", CHECKOUT / "constraints.txt", requirement)
 
 
+def download(arena, path):
+    return httpx.get(arena.url + path, trust_env=False, timeout=60).raise_for_status()
+
+
 def does_its_job(environment, folder, engine):
     with Arena(folder, hotel=environment / "hotel") as arena:
         assert f"the engine runs as {engine}" in arena.hotel("doctor")
@@ -62,7 +70,11 @@ def does_its_job(environment, folder, engine):
         assert until(lambda: arena.standing("starter"))["fault_rate"] == 0
         game = arena.get("games/")["results"][0]["id"]
         for route in ("", f"games/{game}/", f"games/{game}/viewer.json", "static/hotel_viewer/viewer.js"):
-            httpx.get(f"{arena.url}/{route}", trust_env=False, timeout=60).raise_for_status()
+            download(arena, f"/{route}")
+        links = re.findall(r'href="(/kit/hotel_arena[^"]+)"', download(arena, "/kit/").text)
+        assert any("manylinux" in link for link in links) == (engine == "machine code")
+        with tarfile.open(fileobj=io.BytesIO(download(arena, links[-2]).content)) as source:
+            assert any(name.endswith("/hatch_build.py") for name in source.getnames())
         assert not any(str(CHECKOUT) in " ".join(child.cmdline()) for child in arena.running("web"))
 
 
@@ -70,6 +82,9 @@ def test_installed_from_a_wheel(repository, environment, tmp_path):
     # Through the source archive, as a release is made.
     run(sys.executable, "-m", "build", "--outdir", tmp_path / "dist", repository)
     (wheel,) = (tmp_path / "dist").glob("*.whl")
+    tracked = run("git", "ls-files", "*/hotel_*", ":!tests", cwd=repository).splitlines()
+    with zipfile.ZipFile(wheel) as archive:
+        assert {name.partition("/")[2] for name in tracked} - set(archive.namelist()) == set()
     install(environment, wheel)
     does_its_job(environment, tmp_path, "machine code")
 

@@ -8,8 +8,9 @@ from itertools import groupby
 import typer
 
 from hotel_cli.commands.options import JsonFlag
+from hotel_cli.engine_form import advise_on_engine, describe_engine
 from hotel_cli.terminal import echo, echo_json
-from hotel_engine import HotelError
+from hotel_engine import COMPILED, HotelError
 
 
 @dataclass(frozen=True)
@@ -93,12 +94,7 @@ def _check_runtimes() -> list[Finding]:
 
 
 def _check_engine() -> Finding:
-    import hotel_engine
-
-    if hotel_engine.COMPILED:
-        return Finding("engine", "compiled", True, "the engine runs as machine code")
-    fix = "For a faster engine, install Hotel Arena again where there is a C compiler."
-    return Finding("engine", "compiled", False, "the engine runs as plain Python, which is slower", fix)
+    return Finding("engine", "compiled", COMPILED, describe_engine(), advise_on_engine())
 
 
 def _show_findings(findings: list[Finding]) -> None:

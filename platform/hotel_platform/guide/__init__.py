@@ -1,1 +1,1 @@
-"""Serves the pages of docs/ as the site's guide, and the author's kit as a wheel."""
+"""Serves the pages of docs/ as the site's guide, and the author's kit for pip."""

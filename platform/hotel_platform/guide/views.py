@@ -1,15 +1,19 @@
+import re
 from functools import cache
 
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header
 from django.utils.safestring import SafeString, mark_safe
-from django.views.decorators.cache import cache_control
+from django.views.decorators.cache import cache_control, never_cache
 from django.views.decorators.http import require_safe
 
 from hotel_platform.core.views import error_response
 from hotel_platform.guide import kit, selectors
+from hotel_platform.guide.kit import distributions, installing
 from hotel_platform.guide.rendering import highlight
+
+_RELEASED_WHEEL = re.compile(r"hotel_arena-\d+\.\d+\.\d+-py3-none-any\.whl")
 
 
 @require_safe
@@ -41,7 +45,10 @@ def image(request: HttpRequest, name: str) -> FileResponse:
 def source(request: HttpRequest, name: str) -> HttpResponse:
     if name not in kit.list_kit_files():
         raise Http404
-    text = kit.list_kit_files()[name].read_text(encoding="utf-8")
+    try:
+        text = kit.list_kit_files()[name].read_text(encoding="utf-8")
+    except UnicodeDecodeError:  # Such as the evaluator's models.
+        raise Http404 from None
     return render(request, "guide/source.html", {"name": name, "code": _highlight_file(name, text) or text})
 
 
@@ -51,12 +58,26 @@ def _highlight_file(name: str, text: str) -> SafeString:
 
 
 @require_safe
-def wheel(request: HttpRequest, name: str) -> HttpResponse:
-    if name != kit.get_wheel_name():
-        return error_response(
-            request,
-            404,
-            f"This arena now serves a different version of the kit. Run: {kit.get_install_command()}",
-        )
-    headers = {"Content-Disposition": content_disposition_header(True, name)}
-    return HttpResponse(kit.build_wheel(), content_type="application/zip", headers=headers)
+def kit_index(request: HttpRequest) -> HttpResponse:
+    """People and pip both read this page."""
+    return render(request, "guide/kit.html", {"distributions": distributions.list_distributions()})
+
+
+@require_safe
+@never_cache
+def kit_requirements(request: HttpRequest) -> HttpResponse:
+    return HttpResponse(installing.write_requirements(), content_type="text/plain; charset=utf-8")
+
+
+@require_safe
+def kit_file(request: HttpRequest, name: str) -> HttpResponse:
+    for distribution in distributions.list_distributions():
+        if distribution.file_name == name:
+            headers = {"Content-Disposition": content_disposition_header(True, name)}
+            content = distributions.build(distribution)
+            return HttpResponse(content, content_type="application/octet-stream", headers=headers)
+    if _RELEASED_WHEEL.fullmatch(name):
+        # The command of an earlier release may still be on a handout.
+        return redirect("kit", kit.get_wheel_name())
+    message = f"This arena now serves a different version of the kit. Run: {kit.get_install_command()}"
+    return error_response(request, 404, message)

@@ -90,7 +90,7 @@ def test_the_home_page_plays_a_public_game_and_copies_the_install_command(site, 
     expect(viewer.get_by_role("button", name="Pause")).to_be_visible(**SLOW)
     assert not held.games.filter(pk=viewer.get_attribute("data-src").split("/")[2]).exists()
     page.get_by_role("button", name="Copy").first.press("Enter")
-    assert page.evaluate("navigator.clipboard.readText()").startswith(f"pip install {site}/kit/")
+    assert page.evaluate("navigator.clipboard.readText()").startswith(f"pip install -r {site}/kit/")
 
 
 def test_the_board_and_its_buttons_fit_a_small_laptop(site, page, arena):
