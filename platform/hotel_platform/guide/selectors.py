@@ -12,7 +12,7 @@ from hotel_platform.guide.rendering import RenderedPage, render_markdown
 _HERE = Path(__file__).parent
 _TOPICS = {
     "Start here": "first-bot author-kit rules viewer",
-    "Writing a bot": "sdk engine cli compare learning languages uploads protocol replays rulesets",
+    "Writing a bot": "sdk engine cli compare learning languages kits lines uploads protocol replays rulesets",
     "In the arena": (
         "accounts ratings ladders teams challenges tournaments tournament-formats classes audit api "
         "season-archive queue"

@@ -240,6 +240,13 @@ def test_a_wheel_that_would_not_work_is_not_served_and_the_operator_is_told_why(
         call_command("kit")
 
 
+@pytest.mark.parametrize("tag", ["py3-none-any", "cp313-cp313-win_amd64 (1)"])
+def test_a_wheel_whose_name_gives_no_system_is_not_served(add_wheel, tag):
+    add_wheel(tag, {LIBRARY: b""})
+    with pytest.raises(HotelError, match="not the name of a compiled wheel"):
+        call_command("kit")
+
+
 def test_a_binary_file_of_the_kit_has_no_page(db, client):
     model = next(name for name in kit.list_kit_files() if name.endswith(".npz"))
     assert client.get(f"/guide/source/{model}").status_code == 404

@@ -10,7 +10,6 @@ from functools import cache
 from pathlib import Path
 
 from packaging.tags import sys_tags
-from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 
 import hotel_engine
 from hotel_engine import HotelError
@@ -20,6 +19,7 @@ from hotel_platform.guide.kit.files import read_kit_files
 
 logger = logging.getLogger(__name__)
 
+_WHEEL_NAME = re.compile(r"hotel_arena-[\w.+]+-(?P<tag>cp3\d+-cp3\d+t?-[a-z][a-z0-9_.]*)\.whl")
 _ENGINE_SOURCE = re.compile(r"hotel_engine/\w+\.py")
 _LIBRARY = re.compile(r"hotel_engine/_compiled/\w+/\w[\w.-]*\.(so|pyd)")
 _SYSTEMS = {"manylinux": "Linux", "linux": "Linux", "musllinux": "Linux with musl", "macosx": "macOS"}
@@ -78,10 +78,8 @@ def _find_own_engine() -> CompiledEngine | None:
 def _inspect(wheel: Path, changed_at: int) -> CompiledEngine | str:
     try:
         return _open_wheel(wheel)
-    except (InvalidWheelFilename, OSError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-        problem = (
-            f"it cannot be read as a wheel ({error}). Copy it again, under the name that it was built with"
-        )
+    except (OSError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        problem = f"it cannot be read as a wheel ({error}). Copy it again"
     except HotelError as error:
         problem = str(error)
     logger.warning("%s is not served: %s.", wheel, problem)
@@ -89,16 +87,18 @@ def _inspect(wheel: Path, changed_at: int) -> CompiledEngine | str:
 
 
 def _open_wheel(wheel: Path) -> CompiledEngine:
-    name, _, _, tags = parse_wheel_filename(wheel.name)
-    if name != "hotel-arena":
-        raise HotelError("it is not a wheel of Hotel Arena")
+    name = _WHEEL_NAME.fullmatch(wheel.name)
+    if name is None:
+        raise HotelError(
+            "this is not the name of a compiled wheel of Hotel Arena. Keep the name of the build"
+        )
     libraries = _read_libraries(wheel)
-    if not libraries or any(tag.platform == "any" or not tag.abi.startswith("cp3") for tag in tags):
+    if not libraries:
         raise HotelError("it has no compiled engine. Build it where there is a C compiler")
-    ours = {name: content for name, content in read_kit_files().items() if _ENGINE_SOURCE.fullmatch(name)}
+    ours = {path: content for path, content in read_kit_files().items() if _ENGINE_SOURCE.fullmatch(path)}
     if _read_members(wheel, _ENGINE_SOURCE) != ours:
         raise HotelError("its engine is not this arena's. Build it from the source that the arena runs")
-    return CompiledEngine(_narrow("-".join(wheel.stem.split("-")[-3:]), libraries), wheel)
+    return CompiledEngine(_narrow(name["tag"], libraries), wheel)
 
 
 def _narrow(tag: str, libraries: Mapping[str, bytes]) -> str:
