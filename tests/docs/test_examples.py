@@ -16,7 +16,8 @@ EXAMPLES = [
     pytest.param(text, id=f"{page}-{number}")
     for page in PAGES
     for number, (language, text) in enumerate(blocks(page))
-    if language == "python"
+    # tests/e2e/test_learned_bot.py runs those that need extra libraries.
+    if language == "python" and "onnx" not in text
 ]
 
 

@@ -86,8 +86,8 @@ class FakeWorker:
         body = message if isinstance(message, bytes) else msgspec.json.encode(message)
         return self._send(method, f"/api/v1/worker/{path}/", body, {"Authorization": f"Worker {self.token}"})
 
-    def hello(self, *runtimes, slots=1, name="w", protocol=PROTOCOL):
-        assert self.call("hello", Hello(name, list(runtimes), slots, protocol)).status_code == 204
+    def hello(self, *runtimes, slots=1, name="w", protocol=PROTOCOL, offer=None):
+        assert self.call("hello", Hello(name, list(runtimes), slots, protocol, offer)).status_code == 204
 
     def claim_next(self, runtimes=("python",), **options):
         """Return the `ClaimedJob` whose turn it is, or None."""

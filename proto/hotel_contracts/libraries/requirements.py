@@ -108,9 +108,9 @@ def _list_text_lines(data: bytes) -> Iterator[str]:
     try:
         text = decode_text(data)
     except ValueError:
-        # Requirements are ASCII, so only a comment can depend on the code page.
-        text = data.decode("ascii", errors="replace")
-    lines = (_COMMENT.sub("", line) for line in text.replace(NO_BREAK_SPACE, " ").splitlines())
+        # Requirements are ASCII, so it does not matter which code page a comment is in.
+        text = decode_text(data.decode("latin-1").encode())
+    lines = (_COMMENT.sub("", line) for line in text.replace(NO_BREAK_SPACE, " ").split("\n"))
     for line in "\n".join(lines).replace("\\\n", "").split("\n"):
         # Options such as --hash may follow a requirement.
         if line := re.split(r"\s--", line.strip(), maxsplit=1)[0].strip():

@@ -19,7 +19,7 @@ _PICKLE_HEAD_BYTES: Final = 64 * 1024
 _PICKLE_STARTS: Final = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")
 _LOADS_BY_NAME: Final = re.compile(r"import_module|__import__|pickle|joblib|dill|skops")
 _QUOTED_MODULE: Final = re.compile(r"""["'](\w{1,200})[."']""")
-_PICKLED_MODULE: Final = re.compile(rb"([A-Za-z_]\w{0,199}+)\.")
+_PICKLED_MODULE: Final = re.compile(rb"\b(\w{1,200}+)\.")
 
 
 def find_used_libraries(package: Package, offered: Sequence[Library]) -> dict[str, str]:
@@ -58,6 +58,6 @@ def _find_pickled_modules(archive: zipfile.ZipFile) -> set[str]:
             if room > 0 and file.read(2) in _PICKLE_STARTS:
                 head = file.read(_PICKLE_HEAD_BYTES)
                 room -= len(head)
-                # The byte before a name is its length, which can look like a letter or a digit.
-                found.update(word[skip:] for word in _PICKLED_MODULE.findall(head) for skip in (0, 1))
+                # The opcode or the length before a name can look like a letter.
+                found.update(word[skip:] for word in _PICKLED_MODULE.findall(head) for skip in range(3))
     return {word.decode() for word in found}

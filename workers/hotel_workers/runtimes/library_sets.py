@@ -12,7 +12,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
-from importlib import metadata
 from pathlib import Path
 from typing import Final
 
@@ -86,6 +85,8 @@ def get_abi() -> str:
 @cache
 def list_sdk_libraries() -> tuple[Library, ...]:
     """Return the libraries that every Python bot has, with their versions on this machine."""
+    from importlib import metadata
+
     found = []
     for library in Offer().libraries:
         try:
