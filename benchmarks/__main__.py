@@ -12,6 +12,7 @@ from benchmarks.comparison import HEADING, collect_rows
 PARTS = {
     "engine": "benchmarks.engine.run:rows",
     "match": "benchmarks.referee.match:rows",
+    "bridge": "benchmarks.referee.bridge:rows",
     "luck": "benchmarks.evaluator.cost:rows",
     "platform": "benchmarks.platform.throughput:one_slot",
     "slots": "benchmarks.platform.throughput:two_slots",

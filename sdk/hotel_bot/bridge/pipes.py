@@ -14,7 +14,8 @@ from hotel_bot.bridge import MAX_LINE_BYTES, MAX_UNREAD_BYTES
 _CHUNK_BYTES: Final = 64 * 1024
 # Windows programs may start their output with a byte order mark.
 _BOM: Final = b"\xef\xbb\xbf"
-_COMMAND: Final = re.compile(rb"^(?:%b)?(@.*)\n" % _BOM, re.MULTILINE)
+# A kit writes a newline before @ready, to end any half line. If there is none, it is left out of the log.
+_COMMAND: Final = re.compile(rb"^(?:%b)?(?:\r?\n(?=@ready))?(@.*)\n" % _BOM, re.MULTILINE)
 
 
 class UnreadError(Exception):

@@ -17,7 +17,7 @@ from hotel_engine import FaultKind
 from hotel_workers.launching import BotProcess, Command, Launcher, LaunchError, Pipes
 from hotel_workers.referee.clock import Stopwatch
 from hotel_workers.referee.failures import Failure, describe_exit
-from hotel_workers.referee.pipes import PipeReader
+from hotel_workers.referee.pipes import PipeReader, open_reader
 from hotel_workers.runtimes.kits.python import PythonKit, get_interpreter
 
 _BRIDGE_LIMITS: Final = Limits(memory_mib=256, scratch_mib=1)
@@ -128,8 +128,8 @@ class BridgedProcess:
         return status
 
     def _read_rest(self) -> PipeReader:
-        # The reader gets a descriptor of its own, since it may outlive `close` by a moment.
-        self._rest = self._rest or PipeReader(_duplicate(self._from_bot))
+        # The reader gets a descriptor of its own, since its thread may outlive `close` by a moment.
+        self._rest = self._rest or open_reader(_duplicate(self._from_bot))
         return self._rest
 
     def kill(self) -> None:
@@ -143,7 +143,7 @@ class BridgedProcess:
     def _close_bot(self) -> None:
         self._bot.close()
         if self._rest:
-            self._rest.discard()
+            self._rest.close()
 
 
 def _duplicate(pipe: io.FileIO) -> io.FileIO:

@@ -15,7 +15,7 @@ import psutil
 from hotel_contracts.limits import MIB, Limits
 from hotel_proto import ADDRESS_VARIABLE
 from hotel_workers.launching import Command, LaunchError, Pipes
-from hotel_workers.referee.pipes import PipeReader
+from hotel_workers.referee.pipes import open_reader
 
 _SCAN_SECONDS: Final = 0.25
 """Finding a process's children reads every process of the machine, so it is done only this often."""
@@ -75,7 +75,7 @@ class LocalProcess:
         self._killed = False
         log = process.stdout or process.stderr
         assert log is not None
-        self._log = PipeReader(log)
+        self._log = open_reader(log)
 
     def read_output(self) -> bytes:
         return self._log.read()
@@ -138,4 +138,4 @@ class LocalProcess:
 
     def close(self) -> None:
         self.kill()
-        self._log.discard()
+        self._log.close()
