@@ -8,6 +8,8 @@ METHOD: Final = "Play"
 
 ADDRESS_VARIABLE: Final = "HOTEL_REFEREE"
 SECRET_VARIABLE: Final = "HOTEL_SECRET"
+PROTOCOL_VARIABLE: Final = "HOTEL_PROTOCOL"
+"""It is `lines` for a bot of the line protocol, which gets neither of the above."""
 
 MAX_BOT_MESSAGE_BYTES: Final = 16 * 1024
 MAX_NOTE_LENGTH: Final = 200

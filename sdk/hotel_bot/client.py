@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from random import Random
 from typing import Final
 
@@ -17,7 +18,15 @@ import grpc
 
 from hotel_bot.bot import Bot, Game, create_bot
 from hotel_engine import Action, State, parse_step
-from hotel_proto import ADDRESS_VARIABLE, MAX_NOTE_LENGTH, METHOD, PROTOCOL, SECRET_VARIABLE, SERVICE
+from hotel_proto import (
+    ADDRESS_VARIABLE,
+    MAX_NOTE_LENGTH,
+    METHOD,
+    PROTOCOL,
+    PROTOCOL_VARIABLE,
+    SECRET_VARIABLE,
+    SERVICE,
+)
 from hotel_proto.rulesets import decode_ruleset
 from hotel_proto.v1 import referee_pb2 as pb
 
@@ -34,24 +43,38 @@ _LAST_GRPC_WITH_SWITCH: Final = (1, 86)
 def play(make_bot: Callable[[], Bot]) -> None:
     """Connect to the referee, and answer its decisions until it ends the stream."""
     address = os.environ.get(ADDRESS_VARIABLE)
+    if os.environ.get(PROTOCOL_VARIABLE) == "lines":
+        sys.exit(
+            'hotel_bot.run speaks gRPC, and this bot is set to use lines. In bot.toml: protocol = "grpc"'
+        )
     if not address:
         from hotel_contracts.shell import format_command  # A sandbox lacks it, but always gives an address.
 
         command = format_command("hotel", "play", sys.argv[0], "house:builder")
         sys.exit(f"A bot is started by a referee. Try: {command}")
-    if tuple(map(int, grpc.__version__.split(".")[:2])) <= _LAST_GRPC_WITH_SWITCH:
-        # With this switch, the thread that waits for a message reads the socket itself.
-        os.environ.setdefault("GRPC_EXPERIMENTS", "-event_engine_client")
+    _configure_grpc()
     if _has_running_loop():
         # This happens in a notebook. A thread can run only one event loop.
         with ThreadPoolExecutor(1) as thread:
             thread.submit(play, make_bot).result()
         return
-    bot = create_bot(make_bot)
+    exchange(address, partial(_answer_decisions, create_bot(make_bot)))
+
+
+def exchange(address: str, respond: Callable[[Iterable[pb.RefereeMessage]], Iterable[pb.Answer]]) -> None:
+    """Say hello, pass the referee's messages to `respond`, and send each answer that it yields."""
+    _configure_grpc()
     with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
         stream = _Stream(runner.get_loop(), address)
-        for answer in _answer_decisions(bot, iter(stream.receive, None)):
+        for answer in respond(iter(stream.receive, None)):
             stream.unsent = pb.BotMessage(answer=answer)
+
+
+def _configure_grpc() -> None:
+    """This has an effect only before gRPC's first use, which may be in a bot's own `__init__`."""
+    if tuple(map(int, grpc.__version__.split(".")[:2])) <= _LAST_GRPC_WITH_SWITCH:
+        # With this switch, the thread that waits for a message reads the socket itself.
+        os.environ.setdefault("GRPC_EXPERIMENTS", "-event_engine_client")
 
 
 def _has_running_loop() -> bool:

@@ -65,6 +65,10 @@ class PreparedBot:
             raise HotelError(
                 f"Only Python bots play in process, and {self.argument} is not one. Leave out --in-process."
             )
+        if self.program.manifest.uses_lines:
+            raise HotelError(
+                f"{self.argument} uses the line protocol, which needs a process. Leave out --in-process."
+            )
         return InProcess(self.name, partial(InProcessBot, self.name, self.program, show_output=show_output))
 
 

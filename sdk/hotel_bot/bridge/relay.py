@@ -1,6 +1,5 @@
 """Passes the referee's decisions to a bot as lines, and the bot's answers back."""
 
-import asyncio
 import os
 import threading
 import time
@@ -13,7 +12,7 @@ from hotel_bot.bridge import FREE_RELAY_SECONDS, STARTED, UNREAD_STATUS
 from hotel_bot.bridge.commands import EngineCommands
 from hotel_bot.bridge.pipes import BotInput, BotOutput, UnreadError, write_log
 from hotel_bot.bridge.text import PositionWriter, format_game_start
-from hotel_bot.client import _Stream
+from hotel_bot.client import exchange
 from hotel_engine import HotelError, State, parse_step
 from hotel_proto import ADDRESS_VARIABLE, MAX_NOTE_LENGTH
 from hotel_proto.rulesets import decode_ruleset
@@ -30,10 +29,7 @@ def relay() -> int:
     try:
         with suppress(EOFError):
             bot.wait_until_ready()
-            os.environ.setdefault("GRPC_EXPERIMENTS", "-event_engine_client")
-            stream = _Stream(asyncio.new_event_loop(), os.environ[ADDRESS_VARIABLE])
-            for answer in bot.answer_decisions(iter(stream.receive, None)):
-                stream.unsent = pb.BotMessage(answer=answer)
+            exchange(os.environ[ADDRESS_VARIABLE], bot.answer_decisions)
             bot.finish()
     except UnreadError:
         return UNREAD_STATUS

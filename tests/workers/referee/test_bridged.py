@@ -18,6 +18,7 @@ from hotel_workers.referee import LocalLauncher, Program, Referee, bridged, remo
 from hotel_workers.sandbox import Sandbox
 from tests.cli.runner import HOTEL, run_hotel
 from tests.docs.pages import ROOT, blocks
+from tests.example_bot import EAGER
 from tests.workers.referee.helpers import (
     BUILDER,
     SEEDS,
@@ -128,7 +129,7 @@ def test_the_bot_has_only_its_pipes_and_its_bridge_is_confined_apart(sandbox, ha
     launcher = sandbox if has_cgroups else Sandbox((), (), "a test")
     bot = line_bot(probe, top='sys.stdin = open("/dev/stdin")')
     Referee(launcher, LIMITS, load_ruleset(), inspect).play_sitting([bot, BUILDER], SEEDS[:2])
-    assert sorted(seen["output"].splitlines()) == ["False", "[] False"]
+    assert sorted(seen["output"].splitlines()) == ["False", "['HOTEL_PROTOCOL'] False"]
     ours = {Path(f"/proc/self/ns/{name}").readlink() for name in ("pid", "mnt", "net")}
     assert len(ours | seen["bot.py"] | seen["hotel_bot.bridge"]) == 9
 
@@ -287,6 +288,15 @@ def test_the_documented_bot_passes_its_trial_game_in_the_sandbox(documented_bot,
     checked = json.loads(run_hotel(capfd, "check", documented_bot, "--json").out)
     assert (checked["passed"], checked["sandboxed"]) == (True, True)
     assert checked["trial_log"].startswith("Taking the last action: ")
+
+
+def test_a_bot_that_is_run_in_the_wrong_way_is_told_so(documented_bot, capfd):
+    played = run_hotel(capfd, "play", documented_bot, "house:random", "--in-process")
+    assert "uses the line protocol, which needs a process" in played.err
+    (documented_bot / "bot.py").write_text(EAGER)
+    assert 'In bot.toml: protocol = "grpc"' in run_hotel(
+        capfd, "check", documented_bot, "--json"
+    ).out.replace("\\", "")
 
 
 @pytest.mark.slow

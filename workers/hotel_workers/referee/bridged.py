@@ -8,12 +8,14 @@ import os
 import time
 from collections.abc import Mapping
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Final
 
 from hotel_bot.bridge import MAX_UNREAD_BYTES, STARTED, UNREAD_STATUS
 from hotel_contracts.limits import MIB, Limits
 from hotel_engine import FaultKind
+from hotel_proto import PROTOCOL_VARIABLE
 from hotel_workers.launching import BotProcess, Command, Launcher, LaunchError, Pipes
 from hotel_workers.referee.clock import Stopwatch
 from hotel_workers.referee.failures import Failure, describe_exit
@@ -46,7 +48,8 @@ class BridgedProcess:
     def __init__(
         self, launcher: Launcher, bridge: Command, referee: Path | str, bot: Command, limits: Limits
     ) -> None:
-        self._launcher, self._command, self._limits = launcher, bot, limits
+        self._launcher, self._limits = launcher, limits
+        self._command = replace(bot, env={**bot.env, PROTOCOL_VARIABLE: "lines"})
         self._rest: PipeReader | None = None
         """Reads the bot's standard output once the bridge no longer does."""
         self._exited_at: float | None = None
