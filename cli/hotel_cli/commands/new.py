@@ -1,6 +1,6 @@
 """`hotel new`: a starter project."""
 
-import shlex
+import os
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -16,7 +16,26 @@ _STARTERS = Path(__file__).parent.parent / "starters"
 class Language(StrEnum):
     PYTHON = "python"
     JAVASCRIPT = "javascript"
+    TYPESCRIPT = "typescript"
     CPP = "cpp"
+    JAVA = "java"
+    RUST = "rust"
+    GO = "go"
+
+
+def list_starter_files(language: Language) -> dict[str, Path]:
+    """Return the source of each file of a starter, by its name in the new project."""
+    root = _STARTERS / language
+    # A starter's Python file ends in .in if it can be imported only after it has been copied.
+    files = {
+        path.relative_to(root).as_posix().removesuffix(".in"): path
+        for path in root.rglob("*")
+        if path.is_file() and "__pycache__" not in path.parts
+    }
+    if language is Language.TYPESCRIPT:
+        # The compiler reads this kit's types from its comments.
+        files["hotel.js"] = _STARTERS / Language.JAVASCRIPT / "hotel.js"
+    return dict(sorted(files.items()))
 
 
 def new(
@@ -27,24 +46,28 @@ def new(
 ) -> None:
     """Create a bot that already beats house:random, with a README and a test."""
     from hotel_contracts.runtimes import known_runtimes
+    from hotel_contracts.shell import format_command
     from hotel_workers.runtimes import describe_missing
 
-    # A starter's Python file ends in .in if it can be imported only after it has been copied.
-    files = {
-        folder / path.name.removesuffix(".in"): path
-        for path in sorted((_STARTERS / language).iterdir())
-        if path.is_file()
-    }
+    files = list_starter_files(language)
     try:
-        if existing := [target.name for target in files if target.exists() or target.is_symlink()]:
+        if existing := [name for name in files if _is_taken(folder, name)]:
             raise HotelError(f"{folder} already has {', '.join(existing)}. Name a new folder.")
-        folder.mkdir(parents=True, exist_ok=True)
-        for target, path in files.items():
-            target.write_bytes(path.read_bytes())
+        for name, source in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(source.read_bytes())
     except OSError as error:
         raise HotelError(f"Cannot create {folder}: {error.strerror}. Name another folder.") from None
-    runtime = known_runtimes()[language]
-    echo(f"Created a {runtime.title} bot in {folder}: {', '.join(target.name for target in files)}", "green")
-    if problem := describe_missing(runtime):
+    runtimes = known_runtimes()
+    echo(f"Created a {runtimes[language].title} bot in {folder}: {', '.join(files)}", "green")
+    # A language that also has a gRPC SDK has a second runtime for the line protocol, which needs less.
+    if problem := describe_missing(runtimes.get(f"{language}-lines", runtimes[language])):
         echo(f"You can submit it, but this machine cannot play it yet. {problem}", "yellow")
-    echo(f"Next: hotel play {shlex.quote(folder.as_posix())} house:random")
+    echo(f"Next: {format_command('hotel', 'play', folder, 'house:random')}")
+
+
+def _is_taken(folder: Path, name: str) -> bool:
+    """Whether something is in the way of this file, or of the subfolder that it goes in."""
+    target = folder / name
+    blocked = target.parent != folder and os.path.lexists(target.parent) and not target.parent.is_dir()
+    return blocked or os.path.lexists(target)

@@ -1,23 +1,21 @@
-// Run this with: hotel runtime exec cpp make test
+// The README says how to run this.
 #include <cassert>
 #include <cstdio>
+#include <string>
 
 #include "my_bot.h"
 
-hotel::Decision offer(std::int64_t cash) {
-  hotel::Decision decision;
-  decision.mutable_state()->set_decision(hotel::DECISION_KIND_BUY);
-  decision.mutable_state()->add_cash(cash);
-  hotel::Action& buy = *decision.add_actions();
-  buy.set_text("buy royal");
-  buy.set_verb(hotel::VERB_BUY);
-  buy.set_price(2500);
-  return decision;
+bool answers(int cash, const std::string& answer) {
+  const std::string script = "position 0 0 1 buy\ncash " + std::to_string(cash) + R"( 12000
+      action 0 pass
+      action 2500 buy royal
+      go)";
+  MyBot bot;
+  return hotel::run_script(bot, script).find("@play " + answer + "\n") != std::string::npos;
 }
 
 int main() {
-  MyBot bot;
-  assert(bot.decide(offer(12000)) == "buy royal");  // It buys land that it can afford.
-  assert(bot.decide(offer(2600)) == "pass");        // It keeps its reserve.
+  assert(answers(12000, "buy royal"));  // It buys land that it can afford.
+  assert(answers(2600, "pass"));  // It keeps its reserve.
   std::puts("The tests pass.");
 }

@@ -1,22 +1,23 @@
-// Run these with: hotel runtime exec javascript node --test
+// Run these with: node --test
 const assert = require("node:assert/strict");
 const { test } = require("node:test");
 const { MyBot } = require("./bot.js");
+const { runScript } = require("./hotel.js");
 
-function offer(cash) {
-  return {
-    state: { decision: "DECISION_KIND_BUY", seat: 0, cash: [cash, 12000], sites: [] },
-    actions: [
-      { text: "pass", verb: "VERB_PASS", price: 0 },
-      { text: "buy royal", verb: "VERB_BUY", hotel: "royal", price: 2500 },
-    ],
-  };
+function offerLand(cash) {
+  const script = `
+    position 0 0 1 buy
+    cash ${cash} 12000
+    action 0 pass
+    action 2500 buy royal
+    go`;
+  return runScript(new MyBot(), script);
 }
 
-test("it buys land that it can afford", () => {
-  assert.equal(new MyBot().decide(offer(12000)).text, "buy royal");
+test("it buys land that it can afford", async () => {
+  assert.match(await offerLand(12000), /@play buy royal/);
 });
 
-test("it keeps its reserve", () => {
-  assert.equal(new MyBot().decide(offer(2600)), "pass");
+test("it keeps its reserve", async () => {
+  assert.match(await offerLand(2600), /@play pass/);
 });
