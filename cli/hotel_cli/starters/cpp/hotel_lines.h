@@ -39,7 +39,22 @@ inline constexpr char kRandom[] = "random";
 inline constexpr char kRolls[] = "rolls";
 
 // A decision, a roll (Move, Nights or Permit), or the end.
-enum class Next { TownHall, Buy, Plan, FreeEntrance, FreePhase, Facilities, Sell, Bid, Claim, Move, Nights, Permit, Over, Unknown };
+enum class Next {
+  TownHall,
+  Buy,
+  Plan,
+  FreeEntrance,
+  FreePhase,
+  Facilities,
+  Sell,
+  Bid,
+  Claim,
+  Move,
+  Nights,
+  Permit,
+  Over,
+  Unknown
+};
 enum class Verb { Pass, Claim, Bid, Buy, Plan, Entrance, Build, Facilities, Sell, Unknown };
 enum class SpaceKind { Plain, Buying, Planning, FreeEntrance, FreePhase, Unknown };
 enum class Permit { Red, Green, Free, Double, Unknown };
@@ -47,9 +62,17 @@ enum class Reason { LastStanding, TurnLimit, Unknown };
 // How every seat decides in a playout.
 enum class Policy { Sensible, Random };
 
-struct Space { int number; SpaceKind kind; std::optional<std::string> left, right; };
+struct Space {
+  int number;
+  SpaceKind kind;
+  std::optional<std::string> left, right;
+};
 
-struct Phase { Money cost; int stars; Money night; };
+struct Phase {
+  Money cost;
+  int stars;
+  Money night;
+};
 
 struct Deed {
   std::string hotel;
@@ -65,7 +88,7 @@ struct Ruleset {
   bool explicit_claims = false;  // Whether rent and salary are lost unless they are claimed.
   int bank_line_after = 0, town_hall_line_after = 0;
   std::vector<Permit> permits;  // The six faces of the permit die.
-  std::vector<Space> spaces;  // In driving order: spaces[0] is space 1.
+  std::vector<Space> spaces;    // In driving order: spaces[0] is space 1.
   std::vector<Deed> deeds;
 
   const Deed& deed(const std::string& hotel) const {
@@ -77,21 +100,47 @@ struct Ruleset {
 };
 
 // A hotel as it stands.
-struct Site { std::string hotel; std::optional<int> owner; int built; Money night, worth; std::vector<int> entrances; };
+struct Site {
+  std::string hotel;
+  std::optional<int> owner;
+  int built;
+  Money night, worth;
+  std::vector<int> entrances;
+};
 
-struct Stay { std::string hotel; Money owed; };
+struct Stay {
+  std::string hotel;
+  Money owed;
+};
 
-struct Project { std::string hotel; int buildings; Money bill; };
+struct Project {
+  std::string hotel;
+  int buildings;
+  Money bill;
+};
 
-struct Auction { std::string hotel; std::optional<int> leader; Money high_bid; std::vector<int> bidders; };
+struct Auction {
+  std::string hotel;
+  std::optional<int> leader;
+  Money high_bid;
+  std::vector<int> bidders;
+};
 
 // The legal bids: low, low + step, ... high.
-struct Bids { Money low, high, step; };
+struct Bids {
+  Money low, high, step;
+};
 
-struct Roll { double probability; std::string text; };
+struct Roll {
+  double probability;
+  std::string text;
+};
 
 // How a game ended. Places are by seat, and count from 1.
-struct Outcome { Reason reason; std::vector<int> places; };
+struct Outcome {
+  Reason reason;
+  std::vector<int> places;
+};
 
 struct Action {
   std::string text;  // The notation, such as "plan royal 2".
@@ -108,13 +157,13 @@ struct Action {
 
 // The whole position, and what may happen next in it.
 struct Position {
-  int seat = 0;  // The seat that decides or rolls next.
+  int seat = 0;   // The seat that decides or rolls next.
   int mover = 0;  // The seat whose turn it is. Others decide in it too, when they bid or claim.
   int turns = 0;
   Next next = Next::Unknown;
   std::vector<Money> cash;  // By seat.
-  std::vector<int> cars;  // Each seat's space, or 0 for the car park and for a seat that is out.
-  std::vector<int> out;  // The bankrupt seats, the first one out first.
+  std::vector<int> cars;    // Each seat's space, or 0 for the car park and for a seat that is out.
+  std::vector<int> out;     // The bankrupt seats, the first one out first.
   std::vector<Site> sites;
   bool rolled_six = false;
   std::optional<std::string> just_built;
@@ -137,14 +186,28 @@ struct Position {
   }
 };
 
-struct Step { int seat; std::string text; };
+struct Step {
+  int seat;
+  std::string text;
+};
 
-struct Clock { double cpu_seconds_left, cpu_seconds_per_decision, wall_seconds_left; };
+struct Clock {
+  double cpu_seconds_left, cpu_seconds_per_decision, wall_seconds_left;
+};
 
 // Who acts next in a position, and how.
-struct Status { int seat; Next next; };
+struct Status {
+  int seat;
+  Next next;
+};
 
-struct Legal { int seat; Next next; std::vector<Action> actions; std::optional<Bids> bids; std::vector<Roll> rolls; };
+struct Legal {
+  int seat;
+  Next next;
+  std::vector<Action> actions;
+  std::optional<Bids> bids;
+  std::vector<Roll> rolls;
+};
 
 // The engine refused a command. This is no fault, and the bot may carry on.
 struct EngineError : std::runtime_error {
@@ -213,11 +276,16 @@ struct Words {
   }
 
   Next next() {
-    return choice<Next>("town_hall buy plan free_entrance free_phase facilities sell bid claim move nights permit over");
+    return choice<Next>(
+        "town_hall buy plan free_entrance free_phase facilities sell bid claim move nights permit over");
   }
 
   Action action(Money price) {
-    Action action{std::string(text()), choice<Verb>("pass claim bid buy plan entrance build facilities sell"), {}, 0, price};
+    Action action{std::string(text()),
+                  choice<Verb>("pass claim bid buy plan entrance build facilities sell"),
+                  {},
+                  0,
+                  price};
     if (action.verb == Verb::Bid) return Action::bid(money());
     if (!text().empty()) action.hotel = name();
     action.number = money();
@@ -259,7 +327,8 @@ struct Block {
       } else if (kind == "out") {
         p.out = w.all(&Words::integer);
       } else if (kind == "site") {
-        p.sites.push_back({w.name(), w.maybe(&Words::integer), w.integer(), w.money(), w.money(), w.all(&Words::integer)});
+        p.sites.push_back(
+            {w.name(), w.maybe(&Words::integer), w.integer(), w.money(), w.money(), w.all(&Words::integer)});
       } else if (kind == "turn") {
         p.rolled_six = w.word() == "1";
         p.just_built = w.maybe(&Words::name);
@@ -452,7 +521,7 @@ class Game {
  public:
   int seat = 0, seats = 0;
   Ruleset ruleset;
-  std::vector<Step> steps;  // Every roll and action so far.
+  std::vector<Step> steps;     // Every roll and action so far.
   std::optional<Clock> clock;  // As it stood when this decision was asked, unless it is off.
   Engine engine;
 
@@ -497,11 +566,14 @@ inline void update(Game& game, const Block& block) {
     } else if (kind == "clock") {
       game.clock = Clock{w.real(), w.real(), w.real()};
     } else if (kind == "rules") {
-      rules = {w.money(), w.money(), w.money(), w.integer(), w.word() == "explicit", w.integer(), w.integer(), {}, {}, {}};
+      rules = {w.money(),   w.money(),   w.money(), w.integer(), w.word() == "explicit",
+               w.integer(), w.integer(), {},        {},          {}};
     } else if (kind == "permits") {
       while (rules.permits.size() < 6) rules.permits.push_back(w.choice<Permit>("red green free double"));
     } else if (kind == "space") {
-      rules.spaces.push_back({w.integer(), w.choice<SpaceKind>("plain buying planning free_entrance free_phase"), w.maybe(&Words::name), w.maybe(&Words::name)});
+      rules.spaces.push_back({w.integer(),
+                              w.choice<SpaceKind>("plain buying planning free_entrance free_phase"),
+                              w.maybe(&Words::name), w.maybe(&Words::name)});
     } else if (kind == "deed") {
       rules.deeds.push_back({w.name(), w.money(), w.money(), w.money(), w.maybe(&Words::integer), {}});
     } else if (kind == "phase" && !rules.deeds.empty()) {

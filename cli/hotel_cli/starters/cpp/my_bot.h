@@ -25,7 +25,7 @@ class MyBot : public hotel::Bot {
 
  private:
   static constexpr hotel::Money kReserve = 1500;  // Cash kept back for nights in other players' hotels.
-  static constexpr int kMaxSites = 3;  // Land earns nothing until it is built on.
+  static constexpr int kMaxSites = 3;             // Land earns nothing until it is built on.
 
   static bool wants(const hotel::Position& position, const hotel::Action& action) {
     if (action.verb == hotel::Verb::Pass) return false;

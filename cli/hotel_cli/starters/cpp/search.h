@@ -44,7 +44,7 @@ class Searcher : public hotel::Bot {
 
  private:
   static constexpr int kPlayouts = 2000;  // For one decision, if the clock allows.
-  static constexpr int kBatch = 10;  // For each action, between two looks at the clock.
+  static constexpr int kBatch = 10;       // For each action, between two looks at the clock.
   // Extra wins for the rule of thumb, because a small lead over it is only luck.
   static constexpr double kHeadStart = 4;
 };

@@ -16,6 +16,6 @@ bool answers(int cash, const std::string& answer) {
 
 int main() {
   assert(answers(12000, "buy royal"));  // It buys land that it can afford.
-  assert(answers(2600, "pass"));  // It keeps its reserve.
+  assert(answers(2600, "pass"));        // It keeps its reserve.
   std::puts("The tests pass.");
 }

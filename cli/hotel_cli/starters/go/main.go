@@ -9,9 +9,9 @@ import (
 )
 
 const (
-	search = false // Set this to true to play the example in search.go.
-	reserve = 1500 // Cash kept back for nights in other players' hotels.
-	maxSites = 3 // Land earns nothing until it is built on.
+	search   = false // Set this to true to play the example in search.go.
+	reserve  = 1500  // Cash kept back for nights in other players' hotels.
+	maxSites = 3     // Land earns nothing until it is built on.
 )
 
 type MyBot struct{}

@@ -8,9 +8,9 @@ import (
 )
 
 const (
-	playouts = 2000 // For one decision, if the clock allows.
-	batch = 10 // For each action, between two looks at the clock.
-	headStart = 4 // Extra wins for the rule of thumb, because a small lead over it is only luck.
+	playouts  = 2000 // For one decision, if the clock allows.
+	batch     = 10   // For each action, between two looks at the clock.
+	headStart = 4    // Extra wins for the rule of thumb, because a small lead over it is only luck.
 )
 
 // Searcher tries each action in imagined games, and takes the one that wins most.

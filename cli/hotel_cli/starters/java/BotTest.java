@@ -1,7 +1,6 @@
 /** Run this with `javac -d .build BotTest.java`, and then `java -cp .build BotTest`. */
 public class BotTest {
-  static final String OFFER_OF_LAND =
-      """
+  static final String OFFER_OF_LAND = """
       position 0 0 1 buy
       cash %s 12000
       action 0 pass

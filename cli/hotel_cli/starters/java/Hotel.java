@@ -27,10 +27,15 @@ import java.util.function.Function;
  * a later release adds reads as UNKNOWN.
  */
 public final class Hotel {
-  /** The slot of the real position, which cannot be changed. Slots 1 to 4095 are yours until the game ends. */
+  /**
+   * The slot of the real position, which cannot be changed. Slots 1 to 4095 are yours until the game ends.
+   */
   public static final int REAL = 0;
 
-  /** A step for {@link Engine#apply}: a fair roll if a roll is next, and otherwise the rule of thumb's action. */
+  /**
+   * A step for {@link Engine#apply}: a fair roll if a roll is next, and otherwise the rule of thumb's
+   * action.
+   */
   public static final String SENSIBLE = "sensible";
 
   /** The same, with a random action. */
@@ -46,7 +51,22 @@ public final class Hotel {
   private Hotel() {}
 
   /** A decision, a roll (MOVE, NIGHTS or PERMIT), or the end. */
-  public enum Next { TOWN_HALL, BUY, PLAN, FREE_ENTRANCE, FREE_PHASE, FACILITIES, SELL, BID, CLAIM, MOVE, NIGHTS, PERMIT, OVER, UNKNOWN }
+  public enum Next {
+    TOWN_HALL,
+    BUY,
+    PLAN,
+    FREE_ENTRANCE,
+    FREE_PHASE,
+    FACILITIES,
+    SELL,
+    BID,
+    CLAIM,
+    MOVE,
+    NIGHTS,
+    PERMIT,
+    OVER,
+    UNKNOWN
+  }
 
   public enum Verb { PASS, CLAIM, BID, BUY, PLAN, ENTRANCE, BUILD, FACILITIES, SELL, UNKNOWN }
 
@@ -66,7 +86,8 @@ public final class Hotel {
    * @param permits the six faces of the permit die
    * @param spaces in driving order, so the first is space 1
    */
-  public record Ruleset(long startingCash, long salary, long bidStep, int maxTurns, boolean explicitClaims, int bankLineAfter, int townHallLineAfter, List<Permit> permits, List<Space> spaces, List<Deed> deeds) {
+  public record Ruleset(long startingCash, long salary, long bidStep, int maxTurns, boolean explicitClaims,
+      int bankLineAfter, int townHallLineAfter, List<Permit> permits, List<Space> spaces, List<Deed> deeds) {
     public Deed deed(String hotel) {
       for (Deed deed : deeds) {
         if (deed.hotel().equals(hotel)) return deed;
@@ -78,7 +99,8 @@ public final class Hotel {
   public record Space(int number, SpaceKind kind, Optional<String> left, Optional<String> right) {}
 
   /** A title deed. The last phase is the facilities. */
-  public record Deed(String hotel, long land, long compulsory, long entrance, OptionalInt firstEntrance, List<Phase> phases) {}
+  public record Deed(String hotel, long land, long compulsory, long entrance, OptionalInt firstEntrance,
+      List<Phase> phases) {}
 
   public record Phase(long cost, int stars, long night) {}
 
@@ -94,7 +116,11 @@ public final class Hotel {
    * @param actions the legal actions other than bids
    * @param rolls the distinct outcomes, if a roll is next
    */
-  public record Position(int seat, int mover, int turns, Next next, List<Long> cash, List<Integer> cars, List<Integer> out, List<Site> sites, boolean rolledSix, Optional<String> justBuilt, boolean crossedBank, boolean crossedTownHall, List<String> served, Optional<Stay> stay, Optional<Project> project, Optional<Auction> auction, List<Action> actions, Optional<Bids> bids, List<Roll> rolls, Optional<Outcome> result) {
+  public record Position(int seat, int mover, int turns, Next next, List<Long> cash, List<Integer> cars,
+      List<Integer> out, List<Site> sites, boolean rolledSix, Optional<String> justBuilt, boolean crossedBank,
+      boolean crossedTownHall, List<String> served, Optional<Stay> stay, Optional<Project> project,
+      Optional<Auction> auction, List<Action> actions, Optional<Bids> bids, List<Roll> rolls,
+      Optional<Outcome> result) {
     public Site site(String hotel) {
       for (Site site : sites) {
         if (site.hotel().equals(hotel)) return site;
@@ -104,7 +130,8 @@ public final class Hotel {
   }
 
   /** A hotel as it stands. */
-  public record Site(String hotel, OptionalInt owner, int built, long night, long worth, List<Integer> entrances) {
+  public record
+      Site(String hotel, OptionalInt owner, int built, long night, long worth, List<Integer> entrances) {
     public boolean ownedBy(int seat) {
       return owner.isPresent() && owner.getAsInt() == seat;
     }
@@ -196,19 +223,31 @@ public final class Hotel {
       ruleset = start.ruleset();
     }
 
-    public int seat() { return seat; }
+    public int seat() {
+      return seat;
+    }
 
-    public int seats() { return seats; }
+    public int seats() {
+      return seats;
+    }
 
-    public Ruleset ruleset() { return ruleset; }
+    public Ruleset ruleset() {
+      return ruleset;
+    }
 
     /** Every roll and action so far. */
-    public List<Step> steps() { return Collections.unmodifiableList(steps); }
+    public List<Step> steps() {
+      return Collections.unmodifiableList(steps);
+    }
 
     /** The clock as it stood when this decision was asked, unless it is off. */
-    public Optional<Clock> clock() { return clock; }
+    public Optional<Clock> clock() {
+      return clock;
+    }
 
-    public Engine engine() { return engine; }
+    public Engine engine() {
+      return engine;
+    }
 
     /** The time left for this game, or infinity if the clock is off. It assumes that you use one thread. */
     public double secondsLeft() {
@@ -302,7 +341,9 @@ public final class Hotel {
       return askShares("playouts " + count + " " + (seed & Long.MAX_VALUE) + " " + word, slots);
     }
 
-    /** For each slot, each seat's chance to win by the learned evaluator. Fails if the ruleset has no model. */
+    /**
+     * For each slot, each seat's chance to win by the learned evaluator. Fails if the ruleset has no model.
+     */
     public double[][] evaluate(int... slots) {
       return askShares("evaluate", slots);
     }
@@ -352,7 +393,7 @@ public final class Hotel {
     private Block readUntil(List<String> kinds) {
       List<Line> lines = new ArrayList<>();
       try {
-        for (String text; (text = input.readLine()) != null; ) {
+        for (String text; (text = input.readLine()) != null;) {
           Line line = Line.split(text);
           lines.add(line);
           if (kinds.contains(line.kind())) return new Block(lines);
@@ -387,7 +428,7 @@ public final class Hotel {
     Game game = new Game(engine, new Block(List.of()));
     engine.write("\n"); // The bot may have printed half a line while it loaded.
     engine.write("@ready\n");
-    for (Block block; (block = engine.readUntil(List.of("start", "go", "end"))) != null; ) {
+    for (Block block; (block = engine.readUntil(List.of("start", "go", "end"))) != null;) {
       if (block.last().kind().equals("start")) {
         game = new Game(engine, block);
         bot.startGame(game);
@@ -401,8 +442,10 @@ public final class Hotel {
       engine.deciding = true;
       String answer = "play " + bot.decide(game, block.position()).text();
       engine.deciding = false;
-      if (game.note.isEmpty()) engine.send(answer);
-      else engine.send("note " + game.note, answer);
+      if (game.note.isEmpty())
+        engine.send(answer);
+      else
+        engine.send("note " + game.note, answer);
     }
   }
 
@@ -464,9 +507,16 @@ public final class Hotel {
       Line rules = line("rules");
       List<Permit> permits = new ArrayList<>();
       for (int i = 0; i < 6; i++) permits.add(readEnum(Permit.UNKNOWN, line("permits").word(i)));
-      return new Ruleset(rules.money(0), rules.money(1), rules.money(2), rules.integer(3), rules.word(4).equals("explicit"), rules.integer(5), rules.integer(6), List.copyOf(permits),
-          all("space", w -> new Space(w.integer(0), readEnum(SpaceKind.UNKNOWN, w.word(1)), w.maybeWord(2), w.maybeWord(3))),
-          all("deed", w -> new Deed(w.word(0), w.money(1), w.money(2), w.money(3), w.maybeInteger(4), phases(w.word(0)))));
+      return new Ruleset(rules.money(0), rules.money(1), rules.money(2), rules.integer(3),
+          rules.word(4).equals("explicit"), rules.integer(5), rules.integer(6), List.copyOf(permits),
+          all("space",
+              w
+              -> new Space(
+                  w.integer(0), readEnum(SpaceKind.UNKNOWN, w.word(1)), w.maybeWord(2), w.maybeWord(3))),
+          all("deed",
+              w
+              -> new Deed(
+                  w.word(0), w.money(1), w.money(2), w.money(3), w.maybeInteger(4), phases(w.word(0)))));
     }
 
     List<Phase> phases(String hotel) {
@@ -481,12 +531,15 @@ public final class Hotel {
 
     Position position() {
       Line head = line("position");
-      return new Position(head.integer(0), head.integer(1), head.integer(2), readEnum(Next.UNKNOWN, head.word(3)),
-          line("cash").rest(0, Long::valueOf), line("cars").integers(0), line("out").integers(0),
-          all("site", w -> new Site(w.word(0), w.maybeInteger(1), w.integer(2), w.money(3), w.money(4), w.integers(5))),
+      return new Position(head.integer(0), head.integer(1), head.integer(2),
+          readEnum(Next.UNKNOWN, head.word(3)), line("cash").rest(0, Long::valueOf), line("cars").integers(0),
+          line("out").integers(0),
+          all("site",
+              w
+              -> new Site(w.word(0), w.maybeInteger(1), w.integer(2), w.money(3), w.money(4), w.integers(5))),
           line("turn").word(0).equals("1"), line("turn").maybeWord(1),
-          line("crossed").words().contains("bank"), line("crossed").words().contains("town_hall"), line("served").words(),
-          maybe("stay", w -> new Stay(w.word(0), w.money(1))),
+          line("crossed").words().contains("bank"), line("crossed").words().contains("town_hall"),
+          line("served").words(), maybe("stay", w -> new Stay(w.word(0), w.money(1))),
           maybe("project", w -> new Project(w.word(0), w.integer(1), w.money(2))),
           maybe("auction", w -> new Auction(w.word(0), w.maybeInteger(1), w.money(2), w.integers(3))),
           actions(), bids(), rolls(),
@@ -503,21 +556,37 @@ public final class Hotel {
       return new Line(kind, Collections.unmodifiableList(words));
     }
 
-    String word(int i) { return i < words.size() ? words.get(i) : "-"; }
+    String word(int i) {
+      return i < words.size() ? words.get(i) : "-";
+    }
 
-    Optional<String> maybeWord(int i) { return word(i).equals("-") ? Optional.empty() : Optional.of(word(i)); }
+    Optional<String> maybeWord(int i) {
+      return word(i).equals("-") ? Optional.empty() : Optional.of(word(i));
+    }
 
-    OptionalInt maybeInteger(int i) { return word(i).equals("-") ? OptionalInt.empty() : OptionalInt.of(integer(i)); }
+    OptionalInt maybeInteger(int i) {
+      return word(i).equals("-") ? OptionalInt.empty() : OptionalInt.of(integer(i));
+    }
 
-    long money(int i) { return i < words.size() ? Long.parseLong(word(i)) : 0; }
+    long money(int i) {
+      return i < words.size() ? Long.parseLong(word(i)) : 0;
+    }
 
-    int integer(int i) { return Math.toIntExact(money(i)); }
+    int integer(int i) {
+      return Math.toIntExact(money(i));
+    }
 
-    double real(int i) { return Double.parseDouble(word(i)); }
+    double real(int i) {
+      return Double.parseDouble(word(i));
+    }
 
-    String text(int from) { return String.join(" ", words.subList(from, words.size())); }
+    String text(int from) {
+      return String.join(" ", words.subList(from, words.size()));
+    }
 
-    List<Integer> integers(int from) { return rest(from, Integer::valueOf); }
+    List<Integer> integers(int from) {
+      return rest(from, Integer::valueOf);
+    }
 
     double[] reals(int from) {
       double[] values = new double[words.size() - from];

@@ -377,7 +377,7 @@ async function play(bot, link) {
   link.write("\n"); // The bot may have printed half a line while it loaded.
   link.write("@ready\n");
   let game = new Game(link);
-  for (let block; (block = link.readUntil(["start", "go", "end"])); ) {
+  for (let block; (block = link.readUntil(["start", "go", "end"]));) {
     link.askedAt = performance.now();
     const kind = block[0][0];
     if (kind === "start") game = new Game(link);
@@ -418,7 +418,14 @@ function updateGame(game, block) {
       rules.spaces.push({ number: n[0], kind: spaceKind, left: maybeWord(w[2]), right: maybeWord(w[3]) });
     } else if (kind === "deed") {
       const firstEntrance = maybeNumber(w[4]);
-      rules.deeds.push({ hotel: w[0], land: n[1], compulsory: n[2], entrance: n[3], firstEntrance, phases: [] });
+      rules.deeds.push({
+        hotel: w[0],
+        land: n[1],
+        compulsory: n[2],
+        entrance: n[3],
+        firstEntrance,
+        phases: [],
+      });
     } else if (kind === "phase") rules.deed(w[0]).phases.push({ cost: n[2], stars: n[3], night: n[4] });
   }
 }
@@ -503,7 +510,7 @@ function* readInput() {
   const buffer = Buffer.alloc(65536);
   const decoder = new TextDecoder();
   let unfinished = "";
-  for (let size; (size = whenReady(() => fs.readSync(0, buffer, 0, buffer.length, null))); ) {
+  for (let size; (size = whenReady(() => fs.readSync(0, buffer, 0, buffer.length, null)));) {
     const lines = (unfinished + decoder.decode(buffer.subarray(0, size), { stream: true })).split("\n");
     unfinished = lines.pop() ?? "";
     yield* lines;
@@ -516,7 +523,7 @@ function* readInput() {
  */
 function writeFully(file, data) {
   const bytes = Buffer.from(data);
-  for (let done = 0; done < bytes.length; ) done += whenReady(() => fs.writeSync(file, bytes, done));
+  for (let done = 0; done < bytes.length;) done += whenReady(() => fs.writeSync(file, bytes, done));
 }
 
 /**
@@ -536,4 +543,17 @@ function whenReady(transfer) {
   }
 }
 
-module.exports = { Action, Engine, EngineError, Game, Position, Ruleset, RANDOM, REAL, ROLLS, SENSIBLE, run, runScript };
+module.exports = {
+  Action,
+  Engine,
+  EngineError,
+  Game,
+  Position,
+  Ruleset,
+  RANDOM,
+  REAL,
+  ROLLS,
+  SENSIBLE,
+  run,
+  runScript,
+};

@@ -21,8 +21,8 @@ const Real = 0
 // These are steps for Engine.Apply. The first two are also the policies of Engine.Playouts.
 const (
 	Sensible = "sensible" // A fair roll if a roll is next, and otherwise the rule of thumb's action.
-	Random = "random" // The same, with a random action.
-	Rolls = "rolls" // Fair rolls until a decision or the end.
+	Random   = "random"   // The same, with a random action.
+	Rolls    = "rolls"    // Fair rolls until a decision or the end.
 )
 
 const (
@@ -38,51 +38,51 @@ type Policy string
 type Next string
 
 const (
-	NextTownHall Next = "town_hall"
-	NextBuy Next = "buy"
-	NextPlan Next = "plan"
+	NextTownHall     Next = "town_hall"
+	NextBuy          Next = "buy"
+	NextPlan         Next = "plan"
 	NextFreeEntrance Next = "free_entrance"
-	NextFreePhase Next = "free_phase"
-	NextFacilities Next = "facilities"
-	NextSell Next = "sell"
-	NextBid Next = "bid"
-	NextClaim Next = "claim"
-	NextMove Next = "move"
-	NextNights Next = "nights"
-	NextPermit Next = "permit"
-	NextOver Next = "over"
+	NextFreePhase    Next = "free_phase"
+	NextFacilities   Next = "facilities"
+	NextSell         Next = "sell"
+	NextBid          Next = "bid"
+	NextClaim        Next = "claim"
+	NextMove         Next = "move"
+	NextNights       Next = "nights"
+	NextPermit       Next = "permit"
+	NextOver         Next = "over"
 )
 
 type Verb string
 
 const (
-	VerbPass Verb = "pass"
-	VerbClaim Verb = "claim"
-	VerbBid Verb = "bid"
-	VerbBuy Verb = "buy"
-	VerbPlan Verb = "plan"
-	VerbEntrance Verb = "entrance"
-	VerbBuild Verb = "build"
+	VerbPass       Verb = "pass"
+	VerbClaim      Verb = "claim"
+	VerbBid        Verb = "bid"
+	VerbBuy        Verb = "buy"
+	VerbPlan       Verb = "plan"
+	VerbEntrance   Verb = "entrance"
+	VerbBuild      Verb = "build"
 	VerbFacilities Verb = "facilities"
-	VerbSell Verb = "sell"
+	VerbSell       Verb = "sell"
 )
 
 type SpaceKind string
 
 const (
-	SpaceKindPlain SpaceKind = "plain"
-	SpaceKindBuying SpaceKind = "buying"
-	SpaceKindPlanning SpaceKind = "planning"
+	SpaceKindPlain        SpaceKind = "plain"
+	SpaceKindBuying       SpaceKind = "buying"
+	SpaceKindPlanning     SpaceKind = "planning"
 	SpaceKindFreeEntrance SpaceKind = "free_entrance"
-	SpaceKindFreePhase SpaceKind = "free_phase"
+	SpaceKindFreePhase    SpaceKind = "free_phase"
 )
 
 type Permit string
 
 const (
-	PermitRed Permit = "red"
-	PermitGreen Permit = "green"
-	PermitFree Permit = "free"
+	PermitRed    Permit = "red"
+	PermitGreen  Permit = "green"
+	PermitFree   Permit = "free"
 	PermitDouble Permit = "double"
 )
 
@@ -90,21 +90,21 @@ type Reason string
 
 const (
 	ReasonLastStanding Reason = "last_standing"
-	ReasonTurnLimit Reason = "turn_limit"
+	ReasonTurnLimit    Reason = "turn_limit"
 )
 
 // Ruleset is the board and its figures.
 type Ruleset struct {
-	StartingCash int
-	Salary int
-	BidStep int
-	MaxTurns int
-	ExplicitClaims bool // Whether rent and salary are lost unless they are claimed.
-	BankLineAfter int
+	StartingCash      int
+	Salary            int
+	BidStep           int
+	MaxTurns          int
+	ExplicitClaims    bool // Whether rent and salary are lost unless they are claimed.
+	BankLineAfter     int
 	TownHallLineAfter int
-	Permits []Permit // The six faces of the permit die.
-	Spaces []Space // In driving order: Spaces[0] is space 1.
-	Deeds []Deed
+	Permits           []Permit // The six faces of the permit die.
+	Spaces            []Space  // In driving order: Spaces[0] is space 1.
+	Deeds             []Deed
 }
 
 // Deed panics if there is no such hotel.
@@ -118,42 +118,42 @@ func (r *Ruleset) Deed(hotel string) *Deed {
 }
 
 type Space struct {
-	Number int
-	Kind SpaceKind
+	Number      int
+	Kind        SpaceKind
 	Left, Right string
 }
 
 type Deed struct {
-	Hotel string
+	Hotel                      string
 	Land, Compulsory, Entrance int
-	FirstEntrance *int
-	Phases []Phase // The last one is the facilities.
+	FirstEntrance              *int
+	Phases                     []Phase // The last one is the facilities.
 }
 
 type Phase struct{ Cost, Stars, Night int }
 
 // Position is the whole position, and what may happen next in it.
 type Position struct {
-	Seat int // The seat that decides or rolls next.
-	Mover int // The seat whose turn it is. Others decide in it too, when they bid or claim.
-	Turns int
-	Next Next
-	Cash []int // By seat.
-	Cars []int // Each seat's space, or 0 for the car park and for a seat that is out.
-	Out []int // The bankrupt seats, the first one out first.
-	Sites []Site
-	RolledSix bool
-	JustBuilt string
-	CrossedBank bool // This line was crossed this turn, and is still to be settled.
+	Seat            int // The seat that decides or rolls next.
+	Mover           int // The seat whose turn it is. Others decide in it too, when they bid or claim.
+	Turns           int
+	Next            Next
+	Cash            []int // By seat.
+	Cars            []int // Each seat's space, or 0 for the car park and for a seat that is out.
+	Out             []int // The bankrupt seats, the first one out first.
+	Sites           []Site
+	RolledSix       bool
+	JustBuilt       string
+	CrossedBank     bool // This line was crossed this turn, and is still to be settled.
 	CrossedTownHall bool
-	Served []string // The hotels that got an entrance at this visit to the town hall.
-	Stay *Stay
-	Project *Project
-	Auction *Auction
-	Actions []Action // The legal actions other than bids.
-	Bids *Bids
-	Rolls []Roll // The distinct outcomes, if a roll is next.
-	Result *Outcome
+	Served          []string // The hotels that got an entrance at this visit to the town hall.
+	Stay            *Stay
+	Project         *Project
+	Auction         *Auction
+	Actions         []Action // The legal actions other than bids.
+	Bids            *Bids
+	Rolls           []Roll // The distinct outcomes, if a roll is next.
+	Result          *Outcome
 }
 
 // Site panics if there is no such hotel.
@@ -168,27 +168,27 @@ func (p *Position) Site(hotel string) *Site {
 
 // Site is a hotel as it stands.
 type Site struct {
-	Hotel string
-	Owner *int
+	Hotel               string
+	Owner               *int
 	Built, Night, Worth int
-	Entrances []int
+	Entrances           []int
 }
 
 func (s Site) OwnedBy(seat int) bool { return s.Owner != nil && *s.Owner == seat }
 
 type Stay struct {
 	Hotel string
-	Owed int
+	Owed  int
 }
 
 type Project struct {
-	Hotel string
+	Hotel           string
 	Buildings, Bill int
 }
 
 type Auction struct {
-	Hotel string
-	Leader *int
+	Hotel   string
+	Leader  *int
 	HighBid int
 	Bidders []int
 }
@@ -198,7 +198,7 @@ type Bids struct{ Low, High, Step int }
 
 type Roll struct {
 	Probability float64
-	Text string
+	Text        string
 }
 
 // Outcome is how a game ended. Places are by seat, and count from 1.
@@ -208,15 +208,15 @@ type Outcome struct {
 }
 
 type Action struct {
-	Text string // The notation, such as "plan royal 2".
-	Verb Verb
-	Hotel string
+	Text   string // The notation, such as "plan royal 2".
+	Verb   Verb
+	Hotel  string
 	Number int // The buildings of a plan, the space of an entrance or the amount of a bid. Otherwise 0.
-	Price int // For a plan this is the printed total, which the permit die may waive or double.
+	Price  int // For a plan this is the printed total, which the permit die may waive or double.
 }
 
-func Pass() Action { return readAction(words{"pass"}, 0) }
-func Claim() Action { return readAction(words{"claim"}, 0) }
+func Pass() Action          { return readAction(words{"pass"}, 0) }
+func Claim() Action         { return readAction(words{"claim"}, 0) }
 func Bid(amount int) Action { return readAction(words{"bid", strconv.Itoa(amount)}, 0) }
 
 func (a Action) String() string { return a.Text }
@@ -237,8 +237,8 @@ type Status struct {
 type Legal struct {
 	Status
 	Actions []Action
-	Bids *Bids
-	Rolls []Roll
+	Bids    *Bids
+	Rolls   []Roll
 }
 
 // EngineError means that the engine refused a command. This is no fault, and the bot may carry on.
@@ -260,14 +260,14 @@ type GameEnder interface {
 
 // Game is what a bot knows about the current game apart from the position.
 type Game struct {
-	Seat int
-	Seats int
+	Seat    int
+	Seats   int
 	Ruleset Ruleset
-	Steps []Step // Every roll and action so far.
-	Clock *Clock // As it stood when this decision was asked, or nil if the clock is off.
-	Engine *Engine
+	Steps   []Step // Every roll and action so far.
+	Clock   *Clock // As it stood when this decision was asked, or nil if the clock is off.
+	Engine  *Engine
 	askedAt time.Time
-	note string
+	note    string
 }
 
 // SecondsLeft is the time left for this game, or infinity if the clock is off.
@@ -285,8 +285,8 @@ func (g *Game) Note(text string) { g.note = fmt.Sprintf("%.*s", maxNote, text) }
 // Engine is the real rules, on positions in numbered slots. Its time counts on your clock.
 // Use it only in Decide, and from one goroutine at a time.
 type Engine struct {
-	input *bufio.Scanner
-	output io.Writer
+	input    *bufio.Scanner
+	output   io.Writer
 	deciding bool
 }
 

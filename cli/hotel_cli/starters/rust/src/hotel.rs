@@ -103,7 +103,12 @@ impl Ruleset {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Space { pub number: usize, pub kind: SpaceKind, pub left: Option<String>, pub right: Option<String> }
+pub struct Space {
+    pub number: usize,
+    pub kind: SpaceKind,
+    pub left: Option<String>,
+    pub right: Option<String>,
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Deed {
@@ -117,7 +122,11 @@ pub struct Deed {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Phase { pub cost: Money, pub stars: usize, pub night: Money }
+pub struct Phase {
+    pub cost: Money,
+    pub stars: usize,
+    pub night: Money,
+}
 
 /// The whole position, and what may happen next in it.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -163,27 +172,56 @@ impl Position {
 
 /// A hotel as it stands.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Site { pub hotel: String, pub owner: Option<Seat>, pub built: usize, pub night: Money, pub worth: Money, pub entrances: Vec<usize> }
+pub struct Site {
+    pub hotel: String,
+    pub owner: Option<Seat>,
+    pub built: usize,
+    pub night: Money,
+    pub worth: Money,
+    pub entrances: Vec<usize>,
+}
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Stay { pub hotel: String, pub owed: Money }
+pub struct Stay {
+    pub hotel: String,
+    pub owed: Money,
+}
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Project { pub hotel: String, pub buildings: usize, pub bill: Money }
+pub struct Project {
+    pub hotel: String,
+    pub buildings: usize,
+    pub bill: Money,
+}
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Auction { pub hotel: String, pub leader: Option<Seat>, pub high_bid: Money, pub bidders: Vec<Seat> }
+pub struct Auction {
+    pub hotel: String,
+    pub leader: Option<Seat>,
+    pub high_bid: Money,
+    pub bidders: Vec<Seat>,
+}
 
 /// The legal bids: `low`, `low + step`, ... `high`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Bids { pub low: Money, pub high: Money, pub step: Money }
+pub struct Bids {
+    pub low: Money,
+    pub high: Money,
+    pub step: Money,
+}
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Roll { pub probability: f64, pub text: String }
+pub struct Roll {
+    pub probability: f64,
+    pub text: String,
+}
 
 /// How a game ended. Places are by seat, and count from 1.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Outcome { pub reason: Reason, pub places: Vec<usize> }
+pub struct Outcome {
+    pub reason: Reason,
+    pub places: Vec<usize>,
+}
 
 #[derive(Clone, Debug, Eq, Hash, PartialEq)]
 pub struct Action {
@@ -198,53 +236,93 @@ pub struct Action {
 }
 
 impl Action {
-    pub fn pass() -> Self { Self::read("pass", 0) }
+    pub fn pass() -> Self {
+        Self::read("pass", 0)
+    }
 
-    pub fn claim() -> Self { Self::read("claim", 0) }
+    pub fn claim() -> Self {
+        Self::read("claim", 0)
+    }
 
-    pub fn bid(amount: Money) -> Self { Self::read(&format!("bid {amount}"), 0) }
+    pub fn bid(amount: Money) -> Self {
+        Self::read(&format!("bid {amount}"), 0)
+    }
 
     fn read(text: &str, price: Money) -> Self {
         let mut words = text.split(' ');
         let verb = words.next().unwrap_or_default().into();
-        let hotel = if verb == Verb::Bid { None } else { words.next().map(String::from) };
+        let hotel = if verb == Verb::Bid {
+            None
+        } else {
+            words.next().map(String::from)
+        };
         let number = words.next().and_then(|word| word.parse().ok()).unwrap_or(0);
         let price = if verb == Verb::Bid { number } else { price };
-        Self { text: text.into(), verb, hotel, number, price }
+        Self {
+            text: text.into(),
+            verb,
+            hotel,
+            number,
+            price,
+        }
     }
 }
 
 impl fmt::Display for Action {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result { f.pad(&self.text) }
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(&self.text)
+    }
 }
 
 impl AsRef<str> for Action {
-    fn as_ref(&self) -> &str { &self.text }
+    fn as_ref(&self) -> &str {
+        &self.text
+    }
 }
 
 impl AsRef<str> for Roll {
-    fn as_ref(&self) -> &str { &self.text }
+    fn as_ref(&self) -> &str {
+        &self.text
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Step { pub seat: Seat, pub text: String }
+pub struct Step {
+    pub seat: Seat,
+    pub text: String,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Clock { pub cpu_seconds_left: f64, pub cpu_seconds_per_decision: f64, pub wall_seconds_left: f64 }
+pub struct Clock {
+    pub cpu_seconds_left: f64,
+    pub cpu_seconds_per_decision: f64,
+    pub wall_seconds_left: f64,
+}
 
 /// Who acts next in a position, and how.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Status { pub seat: Seat, pub next: Next }
+pub struct Status {
+    pub seat: Seat,
+    pub next: Next,
+}
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Legal { pub seat: Seat, pub next: Next, pub actions: Vec<Action>, pub bids: Option<Bids>, pub rolls: Vec<Roll> }
+pub struct Legal {
+    pub seat: Seat,
+    pub next: Next,
+    pub actions: Vec<Action>,
+    pub bids: Option<Bids>,
+    pub rolls: Vec<Roll>,
+}
 
 /// The engine refused a command. This is no fault, and the bot may carry on.
 #[derive(Clone, Debug, PartialEq)]
 pub struct EngineError(pub String);
 
 impl fmt::Display for EngineError {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result { f.pad(&self.0) }
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(&self.0)
+    }
 }
 
 impl std::error::Error for EngineError {}
@@ -277,7 +355,8 @@ impl Game {
     /// The time left for this game, or infinity if the clock is off. It assumes that you use one thread.
     pub fn seconds_left(&self) -> f64 {
         self.clock.map_or(f64::INFINITY, |clock| {
-            clock.cpu_seconds_left.min(clock.wall_seconds_left) - self.asked_at.elapsed().as_secs_f64()
+            clock.cpu_seconds_left.min(clock.wall_seconds_left)
+                - self.asked_at.elapsed().as_secs_f64()
         })
     }
 
@@ -308,13 +387,22 @@ impl Engine {
     }
 
     /// Puts the position after each of the steps in a slot of its own: `first`, `first + 1`, and so on.
-    pub fn expand(&mut self, from: Slot, first: Slot, steps: &[impl AsRef<str>]) -> Result<Vec<Status>> {
+    pub fn expand(
+        &mut self,
+        from: Slot,
+        first: Slot,
+        steps: &[impl AsRef<str>],
+    ) -> Result<Vec<Status>> {
         let mut commands = Vec::new();
         for (slot, step) in (first..).zip(steps) {
             commands.push(format!("copy {from} {slot}"));
             commands.push(format!("apply {slot} {}", step.as_ref()));
         }
-        Ok(self.ask(&commands)?.chunks(2).map(|pair| pair[1].status()).collect())
+        Ok(self
+            .ask(&commands)?
+            .chunks(2)
+            .map(|pair| pair[1].status())
+            .collect())
     }
 
     /// Seeds the dice of [`SENSIBLE`], [`RANDOM`] and [`ROLLS`]. The top bit of a seed is ignored.
@@ -325,8 +413,19 @@ impl Engine {
     pub fn legal(&mut self, slot: Slot) -> Result<Legal> {
         let reply = &self.ask(&[format!("legal {slot}")])?[0];
         let Status { seat, next } = reply.status();
-        let Position { actions, bids, rolls, .. } = reply.position();
-        Ok(Legal { seat, next, actions, bids, rolls })
+        let Position {
+            actions,
+            bids,
+            rolls,
+            ..
+        } = reply.position();
+        Ok(Legal {
+            seat,
+            next,
+            actions,
+            bids,
+            rolls,
+        })
     }
 
     pub fn show(&mut self, slot: Slot) -> Result<Position> {
@@ -338,18 +437,31 @@ impl Engine {
         // Only the list of legal actions has the price.
         let replies = self.ask(&[format!("sensible {slot}"), format!("legal {slot}")])?;
         let text = replies[0].last().1.text();
-        let listed = replies[1].position().actions.into_iter().find(|action| action.text == text);
+        let listed = replies[1]
+            .position()
+            .actions
+            .into_iter()
+            .find(|action| action.text == text);
         Ok(listed.unwrap_or_else(|| Action::read(&text, 0)))
     }
 
     /// For each slot, each seat's share of the wins in `count` games played to the end.
     /// All the slots get the same dice.
-    pub fn playouts(&mut self, count: usize, seed: u64, policy: Policy, slots: &[Slot]) -> Result<Vec<Vec<f64>>> {
+    pub fn playouts(
+        &mut self,
+        count: usize,
+        seed: u64,
+        policy: Policy,
+        slots: &[Slot],
+    ) -> Result<Vec<Vec<f64>>> {
         let policy = match policy {
             Policy::Sensible => SENSIBLE,
             Policy::Random => RANDOM,
         };
-        self.ask_shares(format!("playouts {count} {} {policy}", seed << 1 >> 1), slots)
+        self.ask_shares(
+            format!("playouts {count} {} {policy}", seed << 1 >> 1),
+            slots,
+        )
     }
 
     /// For each slot, each seat's chance to win by the learned evaluator. Fails if the ruleset has no model.
@@ -376,7 +488,11 @@ pub fn run_script(bot: impl Bot, script: &str) -> Result<String> {
         shared.borrow_mut().push_str(text);
         Ok(())
     };
-    play(bot, Box::new(io::Cursor::new(script.to_owned())), Box::new(output))?;
+    play(
+        bot,
+        Box::new(io::Cursor::new(script.to_owned())),
+        Box::new(output),
+    )?;
     Ok(written.take())
 }
 
@@ -409,8 +525,16 @@ fn take_stdout() -> io::Result<File> {
     Ok(commands.into())
 }
 
-fn play(mut bot: impl Bot, input: Box<dyn BufRead>, output: Box<dyn FnMut(&str) -> io::Result<()>>) -> Result<()> {
-    let mut game = Game::new(Engine { input, output, deciding: false });
+fn play(
+    mut bot: impl Bot,
+    input: Box<dyn BufRead>,
+    output: Box<dyn FnMut(&str) -> io::Result<()>>,
+) -> Result<()> {
+    let mut game = Game::new(Engine {
+        input,
+        output,
+        deciding: false,
+    });
     game.engine.write("\n")?; // The bot may have printed half a line while it loaded.
     game.engine.write("@ready\n")?;
     while let Some(block) = game.engine.read_until(&["start", "go", "end"]) {
@@ -443,7 +567,9 @@ impl Engine {
     }
 
     fn send(&mut self, commands: &[String]) -> Result<()> {
-        let lines = commands.iter().map(|command| format!("@{}\n", command.replace(['\r', '\n'], " ")));
+        let lines = commands
+            .iter()
+            .map(|command| format!("@{}\n", command.replace(['\r', '\n'], " ")));
         self.write(&lines.collect::<String>())
     }
 
@@ -470,7 +596,8 @@ impl Engine {
             self.send(batch)?;
             for _ in batch {
                 let reply = self.read_until(&["ok", "error"]);
-                replies.push(reply.ok_or_else(|| EngineError("The engine did not answer.".into()))?);
+                replies
+                    .push(reply.ok_or_else(|| EngineError("The engine did not answer.".into()))?);
             }
         }
         match replies.iter().find(|reply| reply.last().0 == "error") {
@@ -483,13 +610,24 @@ impl Engine {
         command.extend(slots.iter().map(|slot| format!(" {slot}")));
         let replies = self.ask(&[command])?;
         let lines = replies[0].lines().filter(|line| line.0 == "shares");
-        Ok(lines.map(|(_, mut words)| words.rest().split_off(1)).collect())
+        Ok(lines
+            .map(|(_, mut words)| words.rest().split_off(1))
+            .collect())
     }
 }
 
 impl Game {
     fn new(engine: Engine) -> Self {
-        Self { seat: 0, seats: 0, ruleset: Ruleset::default(), steps: Vec::new(), clock: None, engine, asked_at: Instant::now(), note: String::new() }
+        Self {
+            seat: 0,
+            seats: 0,
+            ruleset: Ruleset::default(),
+            steps: Vec::new(),
+            clock: None,
+            engine,
+            asked_at: Instant::now(),
+            note: String::new(),
+        }
     }
 
     fn update(&mut self, block: &Block) {
@@ -499,8 +637,17 @@ impl Game {
         for (kind, mut w) in block.lines() {
             match kind {
                 "game" => (self.seat, self.seats) = (w.take(), w.take()),
-                "step" => self.steps.push(Step { seat: w.take(), text: w.text() }),
-                "clock" => self.clock = Some(Clock { cpu_seconds_left: w.take(), cpu_seconds_per_decision: w.take(), wall_seconds_left: w.take() }),
+                "step" => self.steps.push(Step {
+                    seat: w.take(),
+                    text: w.text(),
+                }),
+                "clock" => {
+                    self.clock = Some(Clock {
+                        cpu_seconds_left: w.take(),
+                        cpu_seconds_per_decision: w.take(),
+                        wall_seconds_left: w.take(),
+                    })
+                }
                 "rules" => {
                     (rules.starting_cash, rules.salary) = (w.take(), w.take());
                     (rules.bid_step, rules.max_turns) = (w.take(), w.take());
@@ -508,12 +655,28 @@ impl Game {
                     (rules.bank_line_after, rules.town_hall_line_after) = (w.take(), w.take());
                 }
                 "permits" => rules.permits = w.0.take(6).map(Permit::from).collect(),
-                "space" => rules.spaces.push(Space { number: w.take(), kind: w.word().into(), left: w.maybe(), right: w.maybe() }),
-                "deed" => rules.deeds.push(Deed { hotel: w.take(), land: w.take(), compulsory: w.take(), entrance: w.take(), first_entrance: w.maybe(), phases: Vec::new() }),
+                "space" => rules.spaces.push(Space {
+                    number: w.take(),
+                    kind: w.word().into(),
+                    left: w.maybe(),
+                    right: w.maybe(),
+                }),
+                "deed" => rules.deeds.push(Deed {
+                    hotel: w.take(),
+                    land: w.take(),
+                    compulsory: w.take(),
+                    entrance: w.take(),
+                    first_entrance: w.maybe(),
+                    phases: Vec::new(),
+                }),
                 "phase" => {
                     let (_hotel, _number) = (w.word(), w.word());
                     let deed = rules.deeds.last_mut().expect("a phase follows its deed");
-                    deed.phases.push(Phase { cost: w.take(), stars: w.take(), night: w.take() });
+                    deed.phases.push(Phase {
+                        cost: w.take(),
+                        stars: w.take(),
+                        night: w.take(),
+                    });
                 }
                 _ => {}
             }
@@ -522,16 +685,26 @@ impl Game {
 }
 
 /// Some lines, and where the last one begins.
-struct Block { text: String, last: usize }
+struct Block {
+    text: String,
+    last: usize,
+}
 
 impl Block {
-    fn lines(&self) -> impl Iterator<Item = (&str, Words<'_>)> { self.text.lines().map(Words::split) }
+    fn lines(&self) -> impl Iterator<Item = (&str, Words<'_>)> {
+        self.text.lines().map(Words::split)
+    }
 
-    fn last(&self) -> (&str, Words<'_>) { Words::split(&self.text[self.last..]) }
+    fn last(&self) -> (&str, Words<'_>) {
+        Words::split(&self.text[self.last..])
+    }
 
     fn status(&self) -> Status {
         let mut w = self.last().1;
-        Status { seat: w.take(), next: w.word().into() }
+        Status {
+            seat: w.take(),
+            next: w.word().into(),
+        }
     }
 
     fn position(&self) -> Position {
@@ -545,23 +718,62 @@ impl Block {
                 "cash" => p.cash = w.rest(),
                 "cars" => p.cars = w.rest(),
                 "out" => p.out = w.rest(),
-                "site" => p.sites.push(Site { hotel: w.take(), owner: w.maybe(), built: w.take(), night: w.take(), worth: w.take(), entrances: w.rest() }),
+                "site" => p.sites.push(Site {
+                    hotel: w.take(),
+                    owner: w.maybe(),
+                    built: w.take(),
+                    night: w.take(),
+                    worth: w.take(),
+                    entrances: w.rest(),
+                }),
                 "turn" => (p.rolled_six, p.just_built) = (w.word() == "1", w.maybe()),
                 "crossed" => {
                     p.crossed_bank = w.0.clone().any(|line| line == "bank");
                     p.crossed_town_hall = w.0.any(|line| line == "town_hall");
                 }
                 "served" => p.served = w.rest(),
-                "stay" => p.stay = Some(Stay { hotel: w.take(), owed: w.take() }),
-                "project" => p.project = Some(Project { hotel: w.take(), buildings: w.take(), bill: w.take() }),
-                "auction" => p.auction = Some(Auction { hotel: w.take(), leader: w.maybe(), high_bid: w.take(), bidders: w.rest() }),
+                "stay" => {
+                    p.stay = Some(Stay {
+                        hotel: w.take(),
+                        owed: w.take(),
+                    })
+                }
+                "project" => {
+                    p.project = Some(Project {
+                        hotel: w.take(),
+                        buildings: w.take(),
+                        bill: w.take(),
+                    })
+                }
+                "auction" => {
+                    p.auction = Some(Auction {
+                        hotel: w.take(),
+                        leader: w.maybe(),
+                        high_bid: w.take(),
+                        bidders: w.rest(),
+                    })
+                }
                 "action" => {
                     let price = w.take();
                     p.actions.push(Action::read(&w.text(), price));
                 }
-                "bids" => p.bids = Some(Bids { low: w.take(), high: w.take(), step: w.take() }),
-                "roll" => p.rolls.push(Roll { probability: w.take(), text: w.text() }),
-                "result" => p.result = Some(Outcome { reason: w.word().into(), places: w.rest() }),
+                "bids" => {
+                    p.bids = Some(Bids {
+                        low: w.take(),
+                        high: w.take(),
+                        step: w.take(),
+                    })
+                }
+                "roll" => p.rolls.push(Roll {
+                    probability: w.take(),
+                    text: w.text(),
+                }),
+                "result" => {
+                    p.result = Some(Outcome {
+                        reason: w.word().into(),
+                        places: w.rest(),
+                    })
+                }
                 _ => {}
             }
         }
@@ -579,17 +791,28 @@ impl<'a> Words<'a> {
         (words.word(), words)
     }
 
-    fn word(&mut self) -> &'a str { self.0.next().unwrap_or_default() }
+    fn word(&mut self) -> &'a str {
+        self.0.next().unwrap_or_default()
+    }
 
-    fn take<T: FromStr>(&mut self) -> T { parse(self.word()) }
+    fn take<T: FromStr>(&mut self) -> T {
+        parse(self.word())
+    }
 
-    fn maybe<T: FromStr>(&mut self) -> Option<T> { Some(self.word()).filter(|&word| word != "-").map(parse) }
+    fn maybe<T: FromStr>(&mut self) -> Option<T> {
+        Some(self.word()).filter(|&word| word != "-").map(parse)
+    }
 
-    fn rest<T: FromStr>(&mut self) -> Vec<T> { self.0.by_ref().map(parse).collect() }
+    fn rest<T: FromStr>(&mut self) -> Vec<T> {
+        self.0.by_ref().map(parse).collect()
+    }
 
-    fn text(&mut self) -> String { self.0.by_ref().collect::<Vec<_>>().join(" ") }
+    fn text(&mut self) -> String {
+        self.0.by_ref().collect::<Vec<_>>().join(" ")
+    }
 }
 
 fn parse<T: FromStr>(word: &str) -> T {
-    word.parse().unwrap_or_else(|_| panic!("Expected a number, but got {word:?}."))
+    word.parse()
+        .unwrap_or_else(|_| panic!("Expected a number, but got {word:?}."))
 }

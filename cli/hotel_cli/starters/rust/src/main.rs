@@ -32,7 +32,10 @@ impl Bot for MyBot {
 }
 
 fn wants(position: &Position, action: &Action) -> bool {
-    let owned = position.sites.iter().filter(|site| site.owner == Some(position.seat));
+    let owned = position
+        .sites
+        .iter()
+        .filter(|site| site.owner == Some(position.seat));
     let risk = match action.verb {
         Verb::Pass => return false,
         Verb::Buy if owned.count() >= MAX_SITES => return false,
@@ -53,7 +56,11 @@ fn bid(position: &Position, lot: &str, bids: Bids) -> Action {
 }
 
 fn main() -> Result<()> {
-    if SEARCH { hotel::run(search::Searcher) } else { hotel::run(MyBot) }
+    if SEARCH {
+        hotel::run(search::Searcher)
+    } else {
+        hotel::run(MyBot)
+    }
 }
 
 #[cfg(test)]

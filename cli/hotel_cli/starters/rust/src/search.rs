@@ -28,7 +28,9 @@ impl Bot for Searcher {
         let mut played = 0;
         while played < PLAYOUTS && game.seconds_left() >= stop_at {
             let seed = (position.turns * PLAYOUTS + played) as u64;
-            let shares = game.engine.playouts(BATCH, seed, Policy::Sensible, &slots)?;
+            let shares = game
+                .engine
+                .playouts(BATCH, seed, Policy::Sensible, &slots)?;
             for (won, by_seat) in wins.iter_mut().zip(shares) {
                 *won += BATCH as f64 * by_seat[position.seat];
             }
