@@ -22,6 +22,10 @@ TARGETS = [
     ("house:search", "house:builder", 1000, 0.65),
     ("house:master", "house:search", 1000, 0.55),
 ]
+HEADING = (
+    "| Bot | Against | Games | Wins | 95% interval | CPU a game: mean, most | Faults |\n"
+    "|---|---|--:|--:|---|---|--:|"
+)
 _SEED = "be9c"
 _DEALS_IN_A_MATCH = 50
 _SCRIPT = "from hotel_bot import run\nfrom hotel_bot.house import house_bot\nrun(house_bot({name!r}).make)\n"
@@ -69,8 +73,7 @@ def measure(bot: str, rival: str, deals: int) -> tuple[float, str]:
 
 def main(arguments: list[str]) -> int:
     print(f"The engine is {'compiled' if COMPILED else 'not compiled'}.\n")
-    print("| Bot | Against | Games | Wins | 95% interval | CPU a game: mean, most | Faults |")
-    print("|---|---|--:|--:|---|---|--:|", flush=True)
+    print(HEADING, flush=True)
     missed = 0
     for bot, rival, deals, target in [(*arguments[:2], int(arguments[2]), 0)] if arguments else TARGETS:
         low, row = measure(bot, rival, deals)

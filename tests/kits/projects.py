@@ -1,6 +1,7 @@
 """Makes the kits' projects as `hotel new` does, and plays them in the sandbox."""
 
 import re
+from pathlib import Path
 
 from hotel_cli.commands.new import Language, list_starter_files
 from hotel_contracts.limits import Limits
@@ -9,6 +10,8 @@ from hotel_workers.referee.entrants import packaged_entrant
 from tests.workers.runtimes.helpers import get_sandbox, pack_and_build, write_files
 
 KITS = [language for language in Language if language is not Language.PYTHON]
+GRPC_BOTS = Path(__file__).parents[1] / "workers" / "runtimes" / "grpc_bots"
+"""The starters of release 0.1.0, which use the gRPC SDKs."""
 # The machine may be busy. With this much time the search example never cuts a search short.
 LIMITS = Limits(startup_seconds=120, game_seconds=600, decision_seconds=0.25, log_kib=50_000)
 

@@ -1,6 +1,7 @@
 """`hotel new`: a starter project."""
 
 import os
+from collections.abc import Collection
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -51,7 +52,7 @@ def new(
 
     files = list_starter_files(language)
     try:
-        if existing := [name for name in files if _is_taken(folder, name)]:
+        if existing := _list_obstacles(folder, files):
             raise HotelError(f"{folder} already has {', '.join(existing)}. Name a new folder.")
         for name, source in files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -66,8 +67,8 @@ def new(
     echo(f"Next: {format_command('hotel', 'play', folder, 'house:random')}")
 
 
-def _is_taken(folder: Path, name: str) -> bool:
-    """Whether something is in the way of this file, or of the subfolder that it goes in."""
-    target = folder / name
-    blocked = target.parent != folder and os.path.lexists(target.parent) and not target.parent.is_dir()
-    return blocked or os.path.lexists(target)
+def _list_obstacles(folder: Path, names: Collection[str]) -> list[str]:
+    """Return the files that would be overwritten, and those that stand where a subfolder must."""
+    subfolders = {name.partition("/")[0] for name in names if "/" in name}
+    needed = [*names, *(name for name in subfolders if not (folder / name).is_dir())]
+    return sorted(name for name in needed if os.path.lexists(folder / name))

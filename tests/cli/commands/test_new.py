@@ -1,28 +1,33 @@
-"""`hotel new`, and `hotel runtime`, which its READMEs rely on."""
+"""`hotel new`, and `hotel runtime`. tests/kits tries the starters of the languages that have a kit."""
 
 import re
-import shlex
+import shutil
 import sys
+from pathlib import Path
 
 import pytest
 
 from tests.cli.runner import run_hotel
+from tests.kits.projects import GRPC_BOTS
+
+
+def test_the_python_starter_passes_its_test_as_its_readme_runs_it(tmp_path, capfd, monkeypatch):
+    assert run_hotel(capfd, "new", tmp_path / "my bot").status == 0
+    monkeypatch.chdir(tmp_path / "my bot")
+    arguments = re.search(r"Run the test \| `python (.*)`", Path("README.md").read_text())[1].split()
+    result = run_hotel(capfd, "runtime", "exec", "python", sys.executable, *arguments)
+    assert result.status == 0, result
+    assert re.search("Ran 1 test.*OK", result.err, re.DOTALL)
 
 
 @pytest.mark.parametrize(
-    ("language", "success"),
-    [("python", r"Ran 1 test.*OK"), ("javascript", "pass 2"), ("cpp", "The tests pass")],
+    ("language", "command", "success"),
+    [("javascript", ["node", "--test"], "pass 2"), ("cpp", ["make", "test"], "The tests pass")],
 )
-def test_a_starter_passes_its_test_as_its_readme_runs_it(tmp_path, capfd, monkeypatch, language, success):
-    assert run_hotel(capfd, "new", tmp_path / "my bot", "--language", language).status == 0
-    monkeypatch.chdir(tmp_path / "my bot")
-    readme = (tmp_path / "my bot" / "README.md").read_text()
-    program, *arguments = shlex.split(re.search(r"Run the test \| `(.*)`", readme)[1])
-    if program == "python":
-        arguments = ["runtime", "exec", "python", sys.executable, *arguments]
-    result = run_hotel(capfd, *arguments)
-    assert result.status == 0, result
-    assert re.search(success, result.out + result.err, re.DOTALL)
+def test_a_grpc_bot_runs_its_own_test_with_the_sdk(tmp_path, capfd, monkeypatch, language, command, success):
+    monkeypatch.chdir(shutil.copytree(GRPC_BOTS / language, tmp_path / "my bot"))
+    result = run_hotel(capfd, "runtime", "exec", language, *command)
+    assert (result.status, success in result.out) == (0, True), result
 
 
 def test_the_default_is_python_and_other_files_may_be_there(tmp_path, capfd):
@@ -39,11 +44,24 @@ def test_nothing_is_overwritten_or_half_made(tmp_path, capfd):
     assert "Cannot create" in run_hotel(capfd, "new", tmp_path / "bot.py").err
 
 
-def test_a_machine_that_cannot_play_the_language_says_how_to_fix_that(tmp_path, capfd, monkeypatch):
+def test_a_file_where_a_subfolder_belongs_stops_it_before_anything_is_made(tmp_path, capfd):
+    (tmp_path / "src").write_text("mine")
+    result = run_hotel(capfd, "new", tmp_path, "--language", "rust")
+    assert (result.status, "already has src. Name" in result.err) == (2, True)
+    assert [path.name for path in tmp_path.iterdir()] == ["src"]
+
+
+def test_a_kit_needs_no_grpc_libraries(tmp_path, capfd, monkeypatch):
     monkeypatch.setenv("HOTEL_CACHE", str(tmp_path / "cache"))
     result = run_hotel(capfd, "new", tmp_path / "bot", "--language", "JavaScript")
-    assert (result.status, "hotel runtime install javascript" in result.out) == (0, True)
-    assert re.search("javascript +It lacks.*\npython +Ready", run_hotel(capfd, "runtime", "list").out)
+    assert (result.status, "cannot play" in result.out) == (0, False)
+    assert re.search("javascript +It lacks(.*\n)+python +Ready", run_hotel(capfd, "runtime", "list").out)
+
+
+def test_a_machine_that_cannot_play_the_language_says_how_to_fix_that(tmp_path, capfd, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    result = run_hotel(capfd, "new", tmp_path / "bot", "--language", "cpp")
+    assert (result.status, "cannot play it yet" in result.out, "g++" in result.out) == (0, True, True)
 
 
 def test_installing_a_runtime_names_the_programs_that_must_come_first(tmp_path, capfd, monkeypatch):

@@ -1,4 +1,4 @@
-"""Each language, from its starter to games in the real sandbox."""
+"""Each gRPC SDK, from a whole bot to games in the real sandbox."""
 
 import json
 import shutil
@@ -11,6 +11,7 @@ import pytest
 import hotel_engine
 from hotel_contracts.packages import unpack
 from hotel_engine import FaultKind
+from tests.kits.projects import GRPC_BOTS
 from tests.workers.runtimes.helpers import STARTERS, get_sandbox, pack_and_build, play, write_files
 
 pytestmark = pytest.mark.slow
@@ -30,15 +31,15 @@ def assert_beats_random(games):
     assert any(decision.note for decision in games[0].logs[0].thoughts)
 
 
-@pytest.mark.parametrize("language", ["python", "javascript"])
-def test_a_starter_beats_house_random_in_the_sandbox(tmp_path, language):
-    assert_beats_random(
-        play(pack_and_build(STARTERS / language, tmp_path, get_sandbox()), get_sandbox(), DEALS)
-    )
+@pytest.mark.parametrize(
+    "source", [STARTERS / "python", GRPC_BOTS / "javascript"], ids=lambda path: path.name
+)
+def test_a_starter_beats_house_random_in_the_sandbox(tmp_path, source):
+    assert_beats_random(play(pack_and_build(source, tmp_path, get_sandbox()), get_sandbox(), DEALS))
 
 
 def test_the_cpp_starter_beats_house_random_and_its_binary_is_a_bot_too(tmp_path):
-    built = pack_and_build(STARTERS / "cpp", tmp_path, get_sandbox())
+    built = pack_and_build(GRPC_BOTS / "cpp", tmp_path, get_sandbox())
     assert built.command.startswith("g++ ")
     assert "test_bot.cpp" not in built.command
     assert_beats_random(play(built, get_sandbox(), DEALS))
