@@ -26,7 +26,9 @@ PROBES = {
     Language.GO: ("probe.go", "main.go", "hotel/hotel.go"),
 }
 CLASSIC = load_ruleset("classic")
-# It has no model, and its cash soon needs more than 32 bits.
+# A line is left to be settled only if one move crosses both. These two have them in either order, and no model.
+EXPLICIT = replace(load_ruleset("eyes-open"), name="explicit", town_hall_line_after=7, bank_line_after=8)
+# Its cash soon needs more than 32 bits.
 CUSTOM = replace(
     load_ruleset("le-grand"),
     name="custom",
@@ -34,11 +36,13 @@ CUSTOM = replace(
     salary=999_999_999,
     bid_step=1_000_000,
     max_turns=45,
+    bank_line_after=7,
+    town_hall_line_after=8,
     claims=Claims.EXPLICIT,
     planning_die=(Permit.FREE, Permit.GREEN, Permit.DOUBLE, Permit.GREEN, Permit.RED, Permit.GREEN),
 )
 # The ruleset, the probe's seat, the number of seats, and the deals.
-SITTINGS = [(CLASSIC, 3, 4, [0, 1]), (load_ruleset("eyes-open"), 1, 3, [2]), (CUSTOM, 0, 2, [3])]
+SITTINGS = [(CLASSIC, 3, 4, [0, 1]), (EXPLICIT, 1, 3, [2]), (CUSTOM, 0, 2, [3])]
 
 
 def make_offer():
@@ -98,8 +102,8 @@ def assert_printed(games, expect):
     wanted = [pair for game, seat, _ in games for pair in expect(game, seat)]
     tags = {tag for tag, _ in wanted}
     got = [pair for _, _, printed in games for pair in printed if pair[0] in tags]
-    for ours, engines in zip(views.round_off(got), views.round_off(wanted), strict=True):
-        assert ours == engines
+    for ours, engines in zip(got, wanted, strict=True):
+        assert list(ours) == views.approximate(engines)
 
 
 def test_rulesets_positions_and_actions_are_the_engines(games):
@@ -171,7 +175,7 @@ def test_a_refusal_is_an_error_with_its_cause_and_the_bot_plays_on(games):
         assert early.lower() == "the engine can be used only in decide."
         causes = select(printed, "illegal_error")
         assert ["'buy nowhere' is not legal" in cause for cause in causes] == [True] * decisions
-        if game.replay.ruleset == CUSTOM:
+        if game.replay.ruleset != CLASSIC:
             assert ["no model" in cause for cause in select(printed, "evaluate_error")] == [True] * decisions
 
 
@@ -194,11 +198,11 @@ def test_the_clock_is_the_referees_and_runs_down(games):
 
 def test_unknown_kinds_and_extra_words_are_ignored_and_an_unknown_verb_is_listed(games):
     printed, state = dict(games[0][2]), make_offer()[0]
-    position = views.round_off(views.view_position(state))
+    position = views.approximate(views.view_position(state))
     unknown = printed["script_position"]["actions"].pop()
     assert (unknown["text"], unknown["price"], unknown["number"]) == ("insure royal twice", 5, 0)
     assert unknown["verb"] in ("unknown", "insure")
     assert printed["script_position"] == printed["script_show"] == position
-    assert printed["script_ruleset"] == views.round_off(views.view_ruleset(CLASSIC))
+    assert printed["script_ruleset"] == views.approximate(views.view_ruleset(CLASSIC))
     assert printed["script_unlimited"] is True
     assert printed["script_written"] == "\n@ready\n@show 0\n@play pass\n"

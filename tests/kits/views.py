@@ -4,6 +4,8 @@ import json
 import re
 from dataclasses import asdict
 
+import pytest
+
 from hotel_engine import Bid, Claims, Line
 
 _DEBUG_TOKEN = re.compile(r'"(?:\\.|[^"\\])*"|Some\(|\)|\w+ \{|, \}|\b[a-z_]+:|\b[A-Z][A-Za-z]+\b')
@@ -40,9 +42,9 @@ def _respell(value, key=None):
     return [] if value is None and key in _LISTS else None if value == "" else value
 
 
-def round_off(value):
-    """Return it as plain JSON values, with no more digits than every kit prints."""
-    return json.loads(json.dumps(value), parse_float=lambda text: round(float(text), 5))
+def approximate(value):
+    """Return it as plain JSON values, whose fractions equal any that are close."""
+    return json.loads(json.dumps(value), parse_float=lambda text: pytest.approx(float(text), abs=1e-5))
 
 
 def view_ruleset(ruleset):
