@@ -26,9 +26,9 @@ PROBES = {
     Language.GO: ("probe.go", "main.go", "hotel/hotel.go"),
 }
 CLASSIC = load_ruleset("classic")
-# A line is left to be settled only if one move crosses both. These two have them in either order, and no model.
+# A line is left to be settled only if one move crosses both. These two have them in either order.
 EXPLICIT = replace(load_ruleset("eyes-open"), name="explicit", town_hall_line_after=7, bank_line_after=8)
-# Its cash soon needs more than 32 bits.
+# Its cash soon needs more than 32 bits. Only the classic ruleset here has a model.
 CUSTOM = replace(
     load_ruleset("le-grand"),
     name="custom",
