@@ -119,7 +119,7 @@ class Sandbox:
                 # The bot needs permission to connect to the socket, and to open /dev/stdin and /dev/stdout.
                 for channel in (
                     referee,
-                    stdin and stdin.fileno(),
+                    stdin.fileno() if stdin else None,
                     stdout.fileno(),
                     handshake.child_log.fileno(),
                 ):
