@@ -70,7 +70,7 @@ CUP |= dict.fromkeys(["table_size", "qualifiers", "league_deals", "knock_out_dea
 CUP |= {"tie_deals": 1, "tie_cap": 1}
 
 SITE = [
-    *page(ANYONE, "/", "/healthz", "/livez", "/api/docs/", "/kit/{kit}"),
+    *page(ANYONE, "/", "/healthz", "/livez", "/api/docs/", "/kit/", "/kit/requirements.txt", "/kit/{kit}"),
     *page(NOBODY, "/metrics"),  # While a round is held back, it needs its own token.
     *page(ANYONE, "/readyz", also=503),
     *page(ANYONE, *under("/guide/", "", "api/", "images/viewer.png", "source/{kit_file}")),
