@@ -18,17 +18,21 @@ from hotel_contracts.jobs import (
     Report,
     ReviewSpec,
 )
+from hotel_contracts.libraries.offers import Library
 from hotel_contracts.limits import Limits
 from hotel_contracts.packages import open_package, pack
 from hotel_engine import load_ruleset, replay_to_dict, ruleset_to_dict
 from hotel_viewer.chances import read_chances
+from hotel_workers.libraries.installer import remove_libraries
+from hotel_workers.runtimes.library_sets import Inventory, get_abi, get_current_link
 from hotel_workers.worker import pauses
 from hotel_workers.worker.attempts import Outcome, Runner
-from hotel_workers.worker.platform_client import PlatformConfig
+from hotel_workers.worker.platform_client import PlatformClient, PlatformConfig
 from tests.contracts.packages.uploads import BOT
 from tests.example_bot import EAGER
 from tests.platform.waiting import wait_until
 from tests.viewer.games import SEED, play_game
+from tests.workers.runtimes.helpers import GENEROUS_LIMITS, write_files
 
 LEASE = {"attempt": 1, "lease_seconds": 0.4, "limits": Limits()}
 
@@ -188,3 +192,25 @@ def test_a_long_match_lends_its_slot_and_its_bots_pay_only_for_their_own_time(
     assert inner.chances
     assert [game.faults for game in outer.games] == [[]] * 4
     assert outer.seconds[1] > 10 * outer.seconds[0] > 0
+
+
+def test_a_job_keeps_the_libraries_that_it_was_claimed_with(platform, attempt, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOTEL_CACHE", str(tmp_path / "cache"))
+    inventory = Inventory((Library("odds", "1.0", ("odds",)),), get_abi(), ())
+    files = {"inventory.json": msgspec.json.encode(inventory), "packages/odds.py": ""}
+    get_current_link().symlink_to(write_files(get_current_link().with_name("set-1"), files).name)
+    bot = write_files(tmp_path / "bot", {"bot.py": "import odds\n" + EAGER})
+    package = pack(bot, tmp_path / "bot.zip", Limits())
+
+    def remove_them_and_download(client, job, attempt, digest, destination):
+        remove_libraries()
+        destination.write_bytes(package.path.read_bytes())
+
+    monkeypatch.setattr(PlatformClient, "download", remove_them_and_download)
+    spec = BuildSpec(package.digest, **LEASE | {"limits": GENEROUS_LIMITS})
+    assert attempt(spec) is Outcome.REPORTED
+    report = msgspec.json.decode(platform.bodies("report")[0], type=Report)
+    assert (report.trial.faults, report.libraries) == ([], {"odds": "1.0"})
+    attempt(spec, status=204)
+    claims = [msgspec.json.decode(body, type=ClaimNext).runtimes for body in platform.bodies("claim")]
+    assert claims == [["python", "py:odds"], ["python"]]

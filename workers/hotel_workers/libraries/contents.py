@@ -25,7 +25,7 @@ _TESTS: Final = re.compile(r"/tests/.*\btest_[^/]*$")
 def take_inventory(packages: Path) -> Inventory:
     """Delete pip's copies of the SDK's libraries, and describe the rest. Raises `HotelError`."""
     sdk = {library.name for library in list_sdk_libraries()}
-    libraries, needs = [], set()
+    libraries, needs = [], set[str]()
     for distribution in list(distributions(path=[str(packages)])):
         name = canonicalize_name(distribution.name)
         if name in sdk:
