@@ -543,17 +543,16 @@ function whenReady(transfer) {
   }
 }
 
-module.exports = {
-  Action,
-  Engine,
-  EngineError,
-  Game,
-  Position,
-  Ruleset,
-  RANDOM,
-  REAL,
-  ROLLS,
-  SENSIBLE,
-  run,
-  runScript,
-};
+// One at a time, because TypeScript 7 finds no types in an object literal.
+exports.Action = Action;
+exports.Engine = Engine;
+exports.EngineError = EngineError;
+exports.Game = Game;
+exports.Position = Position;
+exports.Ruleset = Ruleset;
+exports.RANDOM = RANDOM;
+exports.REAL = REAL;
+exports.ROLLS = ROLLS;
+exports.SENSIBLE = SENSIBLE;
+exports.run = run;
+exports.runScript = runScript;
