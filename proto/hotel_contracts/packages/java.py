@@ -61,10 +61,10 @@ def read_java_names(source: bytes) -> JavaNames:
 
 def is_jar(paths: Collection[str], name: str) -> bool:
     """Whether a zip with these files is a Java program, and not a folder that happens to hold classes."""
-    if any(is_source(path) or has_usual_name(path) for path in paths if _is_loose(path)):
+    at_top = [path for path in paths if "/" not in path and not path.endswith((".class", ".java"))]
+    if any(map(is_source, at_top)) or not any(path.endswith(".class") for path in paths):
         return False
-    has_classes = any(path.endswith(".class") for path in paths)
-    return has_classes and (_JAR_MANIFEST in paths or name.lower().endswith(".jar"))
+    return name.lower().endswith(".jar") or (_JAR_MANIFEST in paths and not any(map(has_usual_name, at_top)))
 
 
 def check_jar(data: bytes, name: str, limits: Limits) -> None:
@@ -77,7 +77,3 @@ def check_jar(data: bytes, name: str, limits: Limits) -> None:
         f"{escape(name)} is not a jar that java -jar can start, because its manifest names no Main-Class. "
         "Pack it with jar --create --main-class YOUR_CLASS, or send its source."
     )
-
-
-def _is_loose(path: str) -> bool:
-    return "/" not in path and not path.endswith((".class", ".java"))

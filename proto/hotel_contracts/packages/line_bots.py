@@ -51,12 +51,15 @@ def choose_line_entry(
     languages.update(_OTHER_USERS.get(PurePosixPath(path).suffix, "") for path in speakers)
     compiled = {each.path.rpartition(".")[0] + ".js" for each in candidates if each.path.endswith(".ts")}
     candidates = drop_tests(candidates)
+    modules = _find_modules({each.path: files[each.path] for each in candidates})
     for is_likelier in (
         lambda each: not _NOT_THE_BOT.search(each.path),
         lambda each: each.runtime.name in languages,
         lambda each: not (each.is_binary or each.path in compiled or each.path.lower().endswith(".jar")),
-        lambda each: each.is_program or each.is_default or _is_cargo_main(each.path),
-        lambda each: each.is_default or _is_cargo_main(each.path),
+        lambda each: each.is_program or each.path not in modules,
+        # A compiled program has a `main`, but nothing marks a script as one.
+        lambda each: each.is_program or (each.is_default and not each.runtime.built),
+        lambda each: each.is_default or each.path == "src/main.rs",
     ):
         candidates = list(filter(is_likelier, candidates)) or candidates
     best = min(candidates, key=lambda each: each.rank)
@@ -65,5 +68,8 @@ def choose_line_entry(
     return best
 
 
-def _is_cargo_main(path: str) -> bool:
-    return path == "src/main.rs"
+def _find_modules(files: Files) -> set[str]:
+    """Return the files that another one imports. TypeScript's imports are read as JavaScript's."""
+    names = {re.sub(r"\.([cm]?)ts$", r".\1js", path): path for path in sorted(files)}
+    scan = SourceScan({name: files[path] for name, path in names.items()})
+    return {names[name] for name in scan.list_modules()}

@@ -5,8 +5,9 @@ A gRPC bot gets none of it, because it would change the digests of bots that are
 
 import json
 import posixpath
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import suppress
+from itertools import accumulate
 from typing import Final
 
 from hotel_contracts.limits import MIB
@@ -32,7 +33,7 @@ def find_build_output(paths: Collection[str], entry: str) -> set[str]:
         for folder, name in map(posixpath.split, paths)
         if name in _OUTPUT_BY_BUILD_FILE and "vendor" not in folder.split("/")
     }
-    output = {path for path in paths if not folders.isdisjoint(_list_parents(path))}
+    output = {path for path in paths if folders and not folders.isdisjoint(_list_prefixes(path))}
     return set() if entry in output else output
 
 
@@ -49,5 +50,6 @@ def _clean_file(path: str, data: bytes) -> bytes:
     return normalize_text(path, data, is_code=True) if path.lower().endswith(_CODE_SUFFIXES) else data
 
 
-def _list_parents(path: str) -> list[str]:
-    return [path[:index] for index, char in enumerate(path) if char == "/"]
+def _list_prefixes(path: str) -> Iterator[str]:
+    """Yield the folders that the path is in."""
+    return accumulate(path.split("/")[:-1], "{}/{}".format)

@@ -74,6 +74,10 @@ class SourceScan:
         """Return the files and those that they import, directly or not."""
         return find_reachable(paths, self._imports)
 
+    def list_modules(self) -> set[str]:
+        """Return the files that another file imports."""
+        return {path for importer, imported in self._imports.items() for path in imported - {importer}}
+
     def find_importers(self, paths: Iterable[str]) -> set[str]:
         """Return the files and those that import one of them, directly or not."""
         importers = defaultdict(list)

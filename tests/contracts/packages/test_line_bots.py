@@ -70,6 +70,9 @@ PROJECTS = {
         "app/build/reports/js/report.js": b"",
     },
     "Player.java": {"Player.java": JAVA, "PlayerTest.java": JAVA, "lib/bot.jar": JAR},
+    "App.java": {"App.java": JAVA, "Bot.java": b"class Bot {}"},
+    "start.ts": {"start.ts": b"import {a} from './bot';", "bot.ts": b"import './kit.js';", "kit.ts": SCRIPT},
+    "main.py": {"main.py": b"import bot", "bot.py": b"def play(): print('@ready')"},
     "player.jar": {"player.jar": JAR, "lib/odds.jar": JAR, "weights.bin": b"1"},
     "src/main.rs": {
         **CARGO,
@@ -79,7 +82,7 @@ PROJECTS = {
         "main.py": b"import hotel_bot.rl",
         "target/release/bot": LINE_ELF,
     },
-    "main.go": {"go.mod": b"", "main.go": GO, "cmd/tune/main.go": GO, "bot": LINE_ELF},
+    "main.go": {"go.mod": b"", "main.go": GO, "bot.go": b"", "cmd/tune/main.go": GO, "bot": LINE_ELF},
     "cmd/bot/main.go": {"go.mod": b"", "cmd/bot/main.go": b"func main() {}", "hotel/h.go": b'"@ready"'},
     "src/index.ts": {
         "tsconfig.json": b"{}",

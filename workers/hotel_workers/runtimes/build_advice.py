@@ -25,7 +25,7 @@ _ADVICE_BY_KIT: Final = {
     },
     "rust": {
         r"feature `edition\d+` is required|lock file version|requires rustc \d|is not supported by the foll"
-        r"|older than the `\d+` edition": (
+        r"|failed to parse the `edition` key": (
             f'{_TOO_NEW} Write edition = "2021" in Cargo.toml, and remove rust-version and Cargo.lock.'
         ),
         r"no matching package|offline mode|--offline was specified|failed to read root of directory source": (

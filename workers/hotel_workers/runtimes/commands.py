@@ -78,8 +78,8 @@ def prepare_build(manifest: Manifest, folder: Path, *, sandboxed: bool) -> Build
         command = _make_command(["sh", "-c", join_steps(plan.steps)], folder, runtime, setup)
         return Build(command, plan.entry, plan.note)
     line = manifest.build or _make_default_build(runtime, manifest.entry, folder, sandboxed=sandboxed)
-    names_output = manifest.uses_lines and not (folder / manifest.entry).exists()
-    entry = manifest.entry if names_output else runtime.built or manifest.entry
+    is_source = manifest.entry.lower().endswith(runtime.suffixes) and (folder / manifest.entry).exists()
+    entry = manifest.entry if manifest.uses_lines and not is_source else runtime.built or manifest.entry
     return Build(_make_command(["sh", "-c", line], folder, runtime, setup), entry)
 
 

@@ -46,7 +46,8 @@ class RustKit(Kit):
         if not package or not target:
             rustc = ["rustc", "--edition=2021", "-Copt-level=3", "-Cstrip=debuginfo", "--crate-name=bot"]
             return BuildPlan(([*rustc, "-o", project.program, as_argument(project.entry)],), project.program)
-        kind, name = target
+        # No command can hold a zero byte. Cargo will refuse the name.
+        kind, name = target[0], target[1].replace("\0", "")
         cargo = ["cargo", "build", "--release", "--offline", f"--{kind}={name}", f"--target-dir={_TARGET}"]
         cargo += [f"--manifest-path={package}"] if package.parent.name else []
         made = f"{_TARGET}/release/{'examples/' * (kind == 'example')}{name}{project.executable_suffix}"
