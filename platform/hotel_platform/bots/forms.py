@@ -21,7 +21,7 @@ class UploadForm(forms.Form):
     def __init__(self, *args: Any, teams: Sequence[Team], **options: Any) -> None:
         super().__init__(*args, **options)
         max_mib = settings.HOTEL_LIMITS.upload_packed_mib
-        self.fields["package"].help_text = f"One source file, a .jar, a .zip or a .tar.gz, up to {max_mib} MiB."
+        self.fields["package"].help_text = f"One source file, .jar, .zip or .tar.gz, up to {max_mib} MiB."
         self.fields["package"].widget.attrs["data-max-bytes"] = max_mib * MIB
         if teams:
             self.fields["team"] = forms.ChoiceField(

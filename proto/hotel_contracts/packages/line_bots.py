@@ -13,6 +13,7 @@ from hotel_contracts.runtimes import Runtime, detect_runtime
 
 _READY: Final = b"@ready"
 _READY_IN_SOURCE: Final = re.compile(rb"""@ready(?:(?<=["'`\\]@ready)|(?<=echo @ready))""")
+_GRPC_SIGN: Final = re.compile(rb"HOTEL_REFEREE|hotel[-_](bot|proto)|hotel\.h")
 _OTHER_USERS: Final = {".h": "cpp", ".hh": "cpp", ".hpp": "cpp", ".js": "typescript", ".mjs": "typescript"}
 """The language that may use a kit with this suffix, although the kit is no entry of that language."""
 _NOT_THE_BOT: Final = re.compile(
@@ -40,6 +41,11 @@ def speaks_lines(files: Files, runtimes: Mapping[str, Runtime]) -> bool:
         ADDRESS_VARIABLE.encode() in data and not is_source(path) and detect_runtime(path, data, with_grpc)
         for path, data in files.items()
     )
+
+
+def may_speak_grpc(files: Files) -> bool:
+    """Whether any file, of any kind, names the referee's address or an SDK."""
+    return any(_GRPC_SIGN.search(data) for data in files.values())
 
 
 def choose_line_entry(

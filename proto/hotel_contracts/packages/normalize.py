@@ -16,6 +16,7 @@ from hotel_contracts.packages.entry_point import (
 from hotel_contracts.packages.errors import PackageError, escape, join_names
 from hotel_contracts.packages.ignore import drop_ignored_paths, is_cargo_setting
 from hotel_contracts.packages.java import check_jar
+from hotel_contracts.packages.line_bots import may_speak_grpc
 from hotel_contracts.packages.links import check_links_are_unused, could_be_entry
 from hotel_contracts.packages.manifest import MANIFEST, Manifest, read_manifest
 from hotel_contracts.packages.members import Kind, Member, check_members, make_not_a_file_error
@@ -53,11 +54,13 @@ def pack(
         output = find_build_output([member.path for member in rest], declared.entry)
         settings = {member.path for member in rest if is_cargo_setting(member.path)}
         files, links = _read_members(rest, output | settings, limits)
-        # The entry of a gRPC bot may be an executable that its author built.
         if is_line_bot(declared, files, runtimes):
             files, links = _read_members(rest, output, limits) if settings else (files, links)
         elif output:
-            files, links = _read_members(rest, settings, limits)
+            # The entry of a gRPC bot may be a program that its author built.
+            with_output = _read_members(rest, settings, limits)
+            if may_speak_grpc(with_output[0]):
+                files, links = with_output
     own_name = ""
     if len(files) == 1 and declared == Manifest():
         ((path, data),) = files.items()

@@ -111,6 +111,11 @@ def test_what_cargo_built_does_not_count_towards_the_limits(upload):
     assert upload(zipped(CARGO | built), upload_files=3).files == ("Cargo.toml", "bot.toml", "src/main.rs")
 
 
+def test_a_new_cargo_project_is_rust_although_its_program_was_built(upload):
+    files = {"Cargo.toml": b"", "src/main.rs": b"fn main() {}", "target/debug/hello": b"\x7fELF"}
+    assert upload(zipped(files)).manifest == Manifest("rust", "src/main.rs", protocol="lines")
+
+
 def test_cargo_keeps_its_settings_and_a_crates_checksum_but_no_credentials(upload):
     package = upload(zipped(CARGO | VENDORED | {".cargo/credentials.toml": b"token", ".env": b"secret"}))
     assert set(package.files) == {"bot.toml", *CARGO, *VENDORED}

@@ -30,7 +30,7 @@ def run_unsandboxed(command: Command, limits: Limits) -> tuple[str, int | None]:
     folder = command.folder
     status: int | None = 0
     with tempfile.TemporaryFile() as log:
-        for step in _split_steps(command.argv[-1]) or [command.argv]:
+        for step in _split_steps(command.argv[-1]) or [list(command.argv)]:
             match step:
                 case ["cd", inner]:
                     folder /= inner
