@@ -44,6 +44,9 @@ def play(built, sandbox, deals=1):
 
     games = []
     referee = Referee(sandbox or LocalLauncher(), GENEROUS_LIMITS, load_ruleset(), games.append)
-    entrants = [Program("bot", install), InProcess("random", house_bot("random").make)]
+    entrants = [
+        Program("bot", install, uses_lines=built.program.manifest.uses_lines),
+        InProcess("random", house_bot("random").make),
+    ]
     referee.play_sitting(entrants, [f"{deal:032x}" for deal in range(deals)])
     return games
