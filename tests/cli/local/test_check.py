@@ -34,11 +34,11 @@ def test_an_exception_fails_with_its_traceback_and_output_stays_text(check):
 
 
 def test_an_import_that_only_the_laptop_has_fails_as_in_the_arena(check):
-    result = check({"bot.py": b"import scipy\n" + BOT}, "--json")
+    result = check({"bot.py": b"import django\n" + BOT}, "--json")
     verdict = json.loads(result.out)
     assert (result.status, verdict["passed"], verdict["sandboxed"]) == (1, False, True)
-    assert "No module named 'scipy'" in verdict["trial_log"]
-    assert "A bot can import the standard library" in verdict["message"]
+    assert "No module named 'django'" in verdict["trial_log"]
+    assert "The sandbox has no library django" in verdict["message"]
 
 
 def test_without_a_sandbox_or_any_program_it_says_so_and_names_such_imports(check, tmp_path, monkeypatch):
