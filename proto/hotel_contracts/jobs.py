@@ -36,6 +36,8 @@ PROTOCOL: Final = 2
 RUN_JOB: Final = "hotel.run_job"
 HELLO_SECONDS: Final = 20
 """How often a running worker says hello."""
+LINES_TAG: Final = "protocol:lines"
+"""Listed among the runtimes of a worker that has the bridge, and of a job that needs it."""
 
 TRIAL_OPPONENT: Final = "builder"
 TRIAL_SEED: Final = "7a1a17a1a17a1a17a1a17a1a17a1a100"

@@ -7,6 +7,7 @@ from django.db.models.functions import Lower
 from django.urls import reverse
 from django.utils import timezone
 
+from hotel_contracts.jobs import LINES_TAG
 from hotel_contracts.libraries.offers import make_tags
 from hotel_platform import hooks
 from hotel_platform.accounts.models import User, Visitor
@@ -160,6 +161,7 @@ class Version(models.Model):
     )
     language = models.CharField(max_length=30, blank=True, help_text="Its runtime. A house bot needs none.")
     entry = models.TextField(blank=True, help_text="The file that starts the bot, as the upload named it.")
+    uses_lines = models.BooleanField(default=False, help_text="Whether it speaks the line protocol.")
     requirements = models.JSONField(default=dict, help_text="What its files ask for, as `Requirements`.")
     libraries = models.JSONField(
         default=dict, help_text="The extra Python libraries that it uses, with their versions at its trial."
@@ -218,7 +220,8 @@ class Version(models.Model):
     @property
     def runtimes(self) -> list[str]:
         """What a worker must have in order to build or play it."""
-        return [self.language, *make_tags(self.libraries)] if self.language else []
+        protocol = [LINES_TAG] if self.uses_lines else []
+        return [self.language, *protocol, *make_tags(self.libraries)] if self.language else []
 
     @property
     def is_current(self) -> bool:

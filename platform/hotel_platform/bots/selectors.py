@@ -1,4 +1,5 @@
 from datetime import UTC, datetime
+from functools import partial
 
 import msgspec
 
@@ -36,15 +37,18 @@ def get_requirement_warnings(version: Version) -> list[str]:
 
 
 def _describe_status(version: Version) -> str:
+    get_missing = partial(
+        get_missing_worker_message, version.language, version.libraries, uses_lines=version.uses_lines
+    )
     match version.status:
         case VersionStatus.FAILED:
             return version.failure or "The build was cancelled."
         case VersionStatus.QUEUED:
-            return get_missing_worker_message(version.language, version.libraries) or _describe_wait(version)
+            return get_missing() or _describe_wait(version)
         case VersionStatus.READY if version.benched_at:
             return f"Benched. {version.bench_reason}"
         case VersionStatus.READY if version.is_current and version.language:
-            return get_missing_worker_message(version.language, version.libraries)
+            return get_missing()
     return ""
 
 

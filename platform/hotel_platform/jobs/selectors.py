@@ -6,6 +6,7 @@ from typing import Final
 
 import msgspec
 
+from hotel_contracts.jobs import LINES_TAG
 from hotel_contracts.libraries.offers import Library, Offer, make_tags
 from hotel_platform.core.tokens import hash_token
 from hotel_platform.jobs.models import Worker, WorkerToken
@@ -24,7 +25,9 @@ def find_worker_token(token: str) -> WorkerToken | None:
     return WorkerToken.objects.filter(digest=hash_token(token), revoked_at=None).first()
 
 
-def get_missing_worker_message(runtime: str, libraries: Collection[str] = ()) -> str:
+def get_missing_worker_message(
+    runtime: str, libraries: Collection[str] = (), *, uses_lines: bool = False
+) -> str:
     """Explain to an author why no live worker has this runtime and these libraries. Empty if one can."""
     worker_runtimes = list(Worker.objects.live().values_list("runtimes", flat=True))
     if not worker_runtimes:
@@ -33,6 +36,11 @@ def get_missing_worker_message(runtime: str, libraries: Collection[str] = ()) ->
         return (
             f"No running worker has the {runtime} runtime. The bot waits until the arena's operator "
             "installs it: `hotel doctor` on a worker says how."
+        )
+    if uses_lines and not any({runtime, LINES_TAG}.issubset(runtimes) for runtimes in worker_runtimes):
+        return (
+            f"No running worker with the {runtime} runtime has the line protocol. The bot waits until the "
+            "arena's operator upgrades one to release 0.2.0 or later."
         )
     if not any({runtime, *make_tags(libraries)}.issubset(runtimes) for runtimes in worker_runtimes):
         return (

@@ -12,7 +12,7 @@ from celery import Celery, signals
 from kombu.exceptions import OperationalError
 from redis import RedisError
 
-from hotel_contracts.jobs import HELLO_SECONDS, RUN_JOB, get_private_queue, get_worker_queue
+from hotel_contracts.jobs import HELLO_SECONDS, LINES_TAG, RUN_JOB, get_private_queue, get_worker_queue
 from hotel_workers.runtimes import available_runtimes, warm_up
 from hotel_workers.runtimes.library_sets import LibrarySet, find_current, hold_current, make_offer
 from hotel_workers.sandbox import Sandbox, remove_stale_cgroups
@@ -43,7 +43,7 @@ def run_worker(
     Sandbox.open(hidden=hidden)
     remove_stale_cgroups()
     warm_up()
-    runtimes = sorted(available_runtimes())
+    runtimes = sorted([*available_runtimes(), LINES_TAG])
     queue = get_worker_queue(runtimes)
     announced = _check_libraries()
     is_known = _send_hello(platform, runtimes, slots, first=True)

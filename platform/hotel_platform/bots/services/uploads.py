@@ -14,7 +14,6 @@ from django.db import transaction
 from django.db.models import Max, Q
 from django.utils import timezone
 
-from hotel_contracts.libraries.offers import make_tags
 from hotel_contracts.libraries.requirements import read_requirements
 from hotel_contracts.limits import MIB
 from hotel_contracts.packages import Package, PackageError, pack
@@ -101,7 +100,7 @@ def submit_version(
             return _resubmit(existing, arrived_at, notices)
         _check_quota(by)
         bot = bots.filter(name__iexact=name).first() or Bot.objects.create(owner=by, team=for_team, name=name)
-        version = Version.objects.create(
+        version = Version(
             bot=bot,
             number=1 + bot.versions.aggregate(last=Max("number", default=0))["last"],
             package=stored,
@@ -110,10 +109,10 @@ def submit_version(
             entry=package.uploaded_entry,
             requirements=msgspec.to_builtins(requirements),
             libraries=libraries,
-            job=enqueue(
-                "build", [package.manifest.language, *make_tags(libraries)], owners=[bot.queue_owner]
-            ),
+            uses_lines=package.manifest.uses_lines,
         )
+        version.job = enqueue("build", version.runtimes, owners=[bot.queue_owner])
+        version.save()
         prioritise_newest_build(bot.pk)
         receipt = version.uploads.create(uploaded_at=arrived_at)
         hooks.on_upload.call(receipt)

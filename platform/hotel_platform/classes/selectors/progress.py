@@ -45,7 +45,8 @@ def get_live_progress(classroom: Classroom, season: Season) -> list[Progress]:
             row.standing, row.uploaded_at = standings.get(row.version.pk), row.version.submitted_at
             row.teammates = sorted(set(teammates[row.version.bot.team_id or 0]) - {member.user.username})
             if row.stage is Stage.BUILDING:
-                row.why = get_wait_reason(row.version.language) or "The upload is being built and tested."
+                reason = get_wait_reason(row.version.language, uses_lines=row.version.uses_lines)
+                row.why = reason or "The upload is being built and tested."
         elif member.user.last_login is None:
             row.stage, row.why = Stage.NO_LOGIN, "Hand them a first-login link."
     set_class_ranks(list(rows.values()))
