@@ -34,9 +34,9 @@ def build_entrant(files, folder):
     return packaged_entrant("bot", built.program, sandboxed=True)
 
 
-def play_sitting(entrants, ruleset, deals):
+def play_sitting(entrants, ruleset, deals, *, may_fault=False):
     games = []
     Referee(get_sandbox(), LIMITS, ruleset, games.append).play_sitting(entrants, [f"{n:032x}" for n in deals])
     for game in games:
-        assert game.faults == [], "".join(log.output[-2000:] for log in game.logs)
+        assert may_fault or not game.faults, "".join(log.output[-2000:] for log in game.logs)
     return games

@@ -9,7 +9,20 @@ import pytest
 
 from hotel_bot.bridge.text import PositionWriter, format_game_start
 from hotel_cli.commands.new import Language
-from hotel_engine import Bid, Claim, Claims, Decision, Die, Pass, Permit, Policy, Roll, State, load_ruleset
+from hotel_engine import (
+    Bid,
+    Claim,
+    Claims,
+    Decision,
+    Die,
+    FaultKind,
+    Pass,
+    Permit,
+    Policy,
+    Roll,
+    State,
+    load_ruleset,
+)
 from hotel_evaluator import find_model
 from hotel_workers.referee.entrants import house_entrant
 from tests.kits import views
@@ -61,8 +74,7 @@ def make_offer():
 
 
 @pytest.fixture(scope="module", params=PROBES)
-def games(request, tmp_path_factory):
-    """Each game, the probe's seat in it, and what it printed."""
+def probe(request, tmp_path_factory):
     source, entry, kit = PROBES[request.param]
     starter = read_starter(request.param)
     files = {name: starter[name] for name in starter.keys() & {kit, "Cargo.toml", "go.mod"}} | {
@@ -70,7 +82,12 @@ def games(request, tmp_path_factory):
         "bot.toml": re.sub("entry = .*", f'entry = "{entry}"', starter["bot.toml"]),
         "script.txt": make_offer()[1],
     }
-    probe = build_entrant(files, tmp_path_factory.mktemp("probe"))
+    return build_entrant(files, tmp_path_factory.mktemp("probe"))
+
+
+@pytest.fixture(scope="module")
+def games(probe):
+    """Each game, the probe's seat in it, and what it printed."""
     played = []
     for ruleset, seat, seats, deals in SITTINGS:
         table = [probe if each == seat else house_entrant("builder") for each in range(seats)]
@@ -177,6 +194,15 @@ def test_a_refusal_is_an_error_with_its_cause_and_the_bot_plays_on(games):
         assert ["'buy nowhere' is not legal" in cause for cause in causes] == [True] * decisions
         if game.replay.ruleset != CLASSIC:
             assert ["no model" in cause for cause in select(printed, "evaluate_error")] == [True] * decisions
+
+
+def test_a_refusal_that_the_bot_does_not_handle_is_a_crash_with_its_cause(probe):
+    # This salary tells a probe to ask for an empty slot.
+    (game,) = play_sitting(
+        [probe, house_entrant("builder")], replace(CLASSIC, salary=13), [0], may_fault=True
+    )
+    assert [fault.kind for fault in game.faults] == [FaultKind.CRASH]
+    assert re.search(r"(?<!\[bridge\] error )Position 99 is empty", game.logs[0].output), game.logs[0].output
 
 
 def test_printing_is_only_log_and_a_note_is_for_one_decision(games):

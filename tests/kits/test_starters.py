@@ -64,3 +64,10 @@ def test_a_new_project_passes_its_test_with_only_its_own_toolchain(tmp_path, cap
         assert result.returncode == 0, result.stdout + result.stderr
         assert "warning" not in result.stderr
     assert re.search(r"The tests pass|pass 2|2 passed|ok\s+bot", result.stdout)
+
+
+def test_the_bot_in_the_docs_plays():
+    page = Path(__file__).parents[2] / "docs" / "kits.md"
+    source = re.search(r"```js\n(.*?)```", page.read_text(), re.DOTALL)[1]
+    games = play(read_starter(Language.JAVASCRIPT) | {"bot.js": source}, "classic", ["builder"], [0])
+    assert list_verbs(games) >= {"buy", "plan"}

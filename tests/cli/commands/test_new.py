@@ -6,7 +6,9 @@ import sys
 from pathlib import Path
 
 import pytest
+from hatchling.builders.wheel import WheelBuilder
 
+from hotel_cli.commands.new import Language, list_starter_files
 from tests.cli.runner import run_hotel
 from tests.kits.projects import GRPC_BOTS
 
@@ -28,6 +30,12 @@ def test_a_grpc_bot_runs_its_own_test_with_the_sdk(tmp_path, capfd, monkeypatch,
     monkeypatch.chdir(shutil.copytree(GRPC_BOTS / language, tmp_path / "my bot"))
     result = run_hotel(capfd, "runtime", "exec", language, *command)
     assert (result.status, success in result.out) == (0, True), result
+
+
+def test_every_file_of_every_starter_is_in_the_wheel():
+    builder = WheelBuilder(str(Path(__file__).parents[3]))
+    shipped = {Path(file.path) for file in builder.recurse_included_files()}
+    assert {path for language in Language for path in list_starter_files(language).values()} <= shipped
 
 
 def test_the_default_is_python_and_other_files_may_be_there(tmp_path, capfd):

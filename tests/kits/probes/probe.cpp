@@ -120,6 +120,7 @@ struct Probe : Bot {
 
   Action decide(Game& game, const Position& position) override {
     Engine& engine = game.engine;
+    if (game.ruleset.salary == 13) engine.show(99);
     emit("position", position);
     emit("site", position.site("royal"));
     emit("step_count", static_cast<int>(game.steps.size()));

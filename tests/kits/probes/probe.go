@@ -56,6 +56,10 @@ func (probe) StartGame(game *hotel.Game) {
 
 func (probe) Decide(game *hotel.Game, position *hotel.Position) (hotel.Action, error) {
 	engine := game.Engine
+	if game.Ruleset.Salary == 13 {
+		_, err := engine.Show(99)
+		return hotel.Pass(), err
+	}
 	emit("position", position)
 	emit("site", position.Site("royal"))
 	emit("step_count", len(game.Steps))

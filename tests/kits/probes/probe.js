@@ -34,6 +34,7 @@ const probe = {
 
   decide(game, position) {
     const { engine } = game;
+    if (game.ruleset.salary === 13) engine.show(99);
     emit("position", position);
     emit("site", position.site("royal"));
     emit("step_count", game.steps.length);

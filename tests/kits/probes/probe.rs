@@ -41,6 +41,9 @@ impl Bot for Probe {
     }
 
     fn decide(&mut self, game: &mut Game, position: &Position) -> Result<Action> {
+        if game.ruleset.salary == 13 {
+            game.engine.show(99)?;
+        }
         emit("position", position);
         emit("site", position.site("royal"));
         emit("step_count", game.steps.len());
