@@ -41,6 +41,10 @@ def get_trial_failure(files, tmp_path):
         ({"bot.py": "class A:\n  def __init__(self): self.game\nA()"}, "__init__ cannot use it"),
         ({"bot.py": "'café'".encode("cp1252")}, "Save the file as UTF-8"),
         ({"bot.js": FORGETS_TO_RETURN}, "one of decision.actions itself"),
+        (
+            {"bot.py": "print('@ready')\nwhile input() != 'go': pass\nprint('@play 0'); input()"},
+            "After @play",
+        ),
         ({"bot.js": "require('lodash')"}, "no npm install"),
         ({"bot": b"\x7fELF, cut off"}, "link it statically"),
     ],

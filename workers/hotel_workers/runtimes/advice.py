@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from typing import Final
 
 from hotel_contracts.jobs import FaultReport
-from hotel_contracts.packages import Package
+from hotel_contracts.packages import Manifest, Package
 from hotel_contracts.packages.errors import escape, join_names
 from hotel_contracts.packages.text import describe_lfs_pointers, is_lfs_pointer
 from hotel_engine import FaultKind
@@ -82,7 +82,7 @@ CRASH_BETWEEN_GAMES_NOTE: Final = (
 def get_advice(fault: FaultReport, output: str, program: Package) -> str:
     """Return a sentence or two for the author, or an empty string. `output` is the bot's log of the game."""
     if fault.kind is FaultKind.ILLEGAL:
-        return _get_return_value_advice(fault.detail, program.manifest.language)
+        return _get_return_value_advice(fault.detail, program.manifest)
     if fault.kind not in (FaultKind.NO_START, FaultKind.CRASH):
         return ""
     if fault.kind is FaultKind.NO_START and "status 0 " in fault.detail:
@@ -120,12 +120,14 @@ def get_lfs_advice(package: Package) -> str:
     return describe_lfs_pointers(pointers) if pointers else ""
 
 
-def _get_return_value_advice(detail: str, language: str) -> str:
+def _get_return_value_advice(detail: str, manifest: Manifest) -> str:
     if "is not an action" not in detail:
         return ""
-    if language == "python" and detail.startswith('"<class '):
+    if manifest.uses_lines:
+        return "After @play, write the words that follow the price on an action line, or bid AMOUNT."
+    if manifest.language == "python" and detail.startswith('"<class '):
         return "decide returned a class. Make an action of it, with brackets: Pass()"
-    return _RETURN_VALUE_ADVICE.get(language, "")
+    return _RETURN_VALUE_ADVICE.get(manifest.language, "")
 
 
 def _find_shadowing_file(program: Package, tail: str) -> str:
