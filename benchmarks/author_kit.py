@@ -11,6 +11,7 @@ import sys
 import tempfile
 import venv
 from collections.abc import Iterator
+from contextlib import redirect_stdout
 from importlib import metadata
 from pathlib import Path
 
@@ -43,7 +44,7 @@ def rows() -> Iterator[Comparison]:
 def _install_kit(folder: Path) -> Path:
     python = folder / "author/bin/python"
     venv.create(folder / "author", symlinks=True)
-    with Arena(folder) as arena:
+    with redirect_stdout(sys.stderr), Arena(folder) as arena:
         guide = httpx.get(f"{arena.url}/guide/", trust_env=False, timeout=60).text
         (command,) = re.findall(r'id="install" data-copy>pip (.*?)<', guide)
         # The engine needs only these two of the kit's dependencies.
