@@ -5,8 +5,8 @@ from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
+import hotel_engine
 from hotel_cli.terminal import echo_err
-from hotel_engine import COMPILED
 
 _COMPILERS = {
     "win32": "the Build Tools for Visual Studio, with C++",
@@ -15,7 +15,7 @@ _COMPILERS = {
 
 
 def describe_engine() -> str:
-    if not COMPILED:
+    if not hotel_engine.COMPILED:
         return "the engine runs as plain Python, which is slower"
     if not _is_kit():
         return "the engine runs as machine code"
@@ -28,7 +28,7 @@ def describe_engine() -> str:
 
 def advise_on_engine() -> str:
     """How to get the compiled engine. Empty if it is running."""
-    if COMPILED:
+    if hotel_engine.COMPILED:
         return ""
     if not _is_kit():
         return "For a faster engine, install Hotel Arena again where there is a C compiler."
@@ -51,7 +51,8 @@ def announce_engine_once() -> None:
         marker.parent.mkdir(parents=True, exist_ok=True)
         marker.touch(exist_ok=False)
         echo_err(
-            f"In this kit, {describe_engine()}. {advise_on_engine()}".strip(), "" if COMPILED else "yellow"
+            f"In this kit, {describe_engine()}. {advise_on_engine()}".strip(),
+            "" if hotel_engine.COMPILED else "yellow",
         )
 
 

@@ -7,10 +7,11 @@ from itertools import groupby
 
 import typer
 
+import hotel_engine
 from hotel_cli.commands.options import JsonFlag
 from hotel_cli.engine_form import advise_on_engine, describe_engine
 from hotel_cli.terminal import echo, echo_json
-from hotel_engine import COMPILED, HotelError
+from hotel_engine import HotelError
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,7 @@ def _check_runtimes() -> list[Finding]:
 
 
 def _check_engine() -> Finding:
-    return Finding("engine", "compiled", COMPILED, describe_engine(), advise_on_engine())
+    return Finding("engine", "compiled", hotel_engine.COMPILED, describe_engine(), advise_on_engine())
 
 
 def _show_findings(findings: list[Finding]) -> None:
