@@ -31,7 +31,8 @@ impl Bot for Timer {
         let count = match self.decisions {
             1 => {
                 for seed in 0..CALLS as u64 {
-                    game.engine.playouts(PLAYOUTS_IN_A_CALL, seed, Policy::Sensible, &[REAL])?;
+                    game.engine
+                        .playouts(PLAYOUTS_IN_A_CALL, seed, Policy::Sensible, &[REAL])?;
                 }
                 CALLS * PLAYOUTS_IN_A_CALL
             }

@@ -1,7 +1,7 @@
 """What the kits cost: using the engine from Rust, and building each starter. All of it is in the sandbox."""
 
+import os
 import statistics
-import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -69,18 +69,19 @@ def engine_rows() -> Iterator[Row]:
 
 
 def _time_build(files: Mapping[str, str]) -> float:
+    """Return the CPU time of this process and of the sandbox, which depends little on other load."""
     with TemporaryDirectory() as folder:
-        began = time.perf_counter()
+        began = sum(os.times()[:4])
         build_entrant(files, Path(folder))
-        return time.perf_counter() - began
+        return sum(os.times()[:4]) - began
 
 
 def build_rows() -> Iterator[Row]:
     grpc_starter = {path.name: path.read_text() for path in (GRPC_BOTS / "cpp").iterdir()}
     projects = {"grpc": grpc_starter} | {language: read_starter(language) for language in KITS}
-    # The better of two, because a machine's first build of a language also prepares its libraries.
-    seconds = {name: min(_time_build(files) for _ in range(2)) for name, files in projects.items()}
+    # The median leaves out a machine's first build of a language, which also prepares its libraries.
+    rounds = [{name: _time_build(files) for name, files in projects.items()} for _ in range(3)]
     for language in KITS:
-        measure = f"Building the {known_runtimes()[language].title} starter"
-        rounds = [(seconds[language], seconds["grpc"])]
-        yield Comparison(measure, "The C++ starter for gRPC", "s", rounds, 0.5, at_most=True)
+        measure = f"CPU time to build the {known_runtimes()[language].title} starter"
+        pairs = [(seconds[language], seconds["grpc"]) for seconds in rounds]
+        yield Comparison(measure, "The C++ starter for gRPC", "s", pairs, 0.5, at_most=True)

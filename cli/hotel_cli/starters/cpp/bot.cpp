@@ -4,7 +4,10 @@
 constexpr bool kSearch = false;  // Set this to true to play the example in search.h.
 
 int main() {
+  if (kSearch) {
+    Searcher searcher;
+    return hotel::run(searcher);
+  }
   MyBot bot;
-  Searcher searcher;
-  return kSearch ? hotel::run(searcher) : hotel::run(bot);
+  return hotel::run(bot);
 }

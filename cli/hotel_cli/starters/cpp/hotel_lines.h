@@ -3,16 +3,15 @@
 // A word that a later release adds reads as Unknown.
 #pragma once
 
-#include <algorithm>
-#include <chrono>
+// Not <algorithm>, <chrono> or <sstream>, which would double the time of a build.
+#include <clocale>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
+#include <ctime>
 #include <initializer_list>
 #include <limits>
-#include <locale>
 #include <optional>
-#include <sstream>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -222,12 +221,27 @@ inline constexpr std::size_t kMaxNote = 800;
 // This many commands fit in a pipe on every system, so writing them never waits for us to read.
 inline constexpr std::size_t kMaxUnread = 64;
 
+template <class T>
+T least(T a, T b) {
+  return a < b ? a : b;
+}
+
+inline double wall_seconds() {
+#ifdef _WIN32
+  return static_cast<double>(std::clock()) / CLOCKS_PER_SEC;  // On Windows this is wall time.
+#else
+  timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return now.tv_sec + now.tv_nsec / 1e9;
+#endif
+}
+
 // The words of a line that have not been read yet.
 struct Words {
   std::string_view rest;
 
   std::string_view text() {
-    rest.remove_prefix(std::min(rest.size(), rest.find_first_not_of(" \t")));
+    rest.remove_prefix(least(rest.size(), rest.find_first_not_of(" \t")));
     return rest;
   }
 
@@ -244,12 +258,11 @@ struct Words {
   int integer() { return static_cast<int>(money()); }
 
   double real() {
-    // Not strtod, which expects a comma if the bot has set such a locale.
-    std::istringstream stream(name());
-    stream.imbue(std::locale::classic());
-    double value = 0;
-    stream >> value;
-    return value;
+    std::string number = name();
+    for (char& letter : number) {
+      if (letter == '.') letter = *std::localeconv()->decimal_point;  // The bot may have set a locale.
+    }
+    return std::strtod(number.c_str(), nullptr);
   }
 
   template <class T>
@@ -366,7 +379,7 @@ struct Link {
   std::string_view script;
   std::string written, note;
   bool deciding = false;
-  std::chrono::steady_clock::time_point asked_at;
+  double asked_at = 0;
 
   void write(const std::string& text) {
     if (!commands) {
@@ -411,7 +424,7 @@ struct Link {
     if (!deciding) throw EngineError("The engine can be used only in decide.");
     std::vector<Block> replies;
     while (replies.size() < questions.size()) {
-      const std::size_t end = std::min(questions.size(), replies.size() + kMaxUnread);
+      const std::size_t end = least(questions.size(), replies.size() + kMaxUnread);
       std::string batch;
       for (std::size_t i = replies.size(); i < end; ++i) batch += to_line(questions[i]);
       write(batch);
@@ -530,8 +543,8 @@ class Game {
   // The time left for this game, or infinity if the clock is off. It assumes that you use one thread.
   double seconds_left() const {
     if (!clock) return std::numeric_limits<double>::infinity();
-    const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - link_->asked_at;
-    return std::min(clock->cpu_seconds_left, clock->wall_seconds_left) - spent.count();
+    const double spent = detail::wall_seconds() - link_->asked_at;
+    return detail::least(clock->cpu_seconds_left, clock->wall_seconds_left) - spent;
   }
 
   // Attaches a note to this decision. The replay shows it only to you.
@@ -589,7 +602,7 @@ inline void play(Bot& bot, Link& link) {
   link.write("\n");  // The bot may have printed half a line while it loaded.
   link.write("@ready\n");
   for (Block block; !(block = link.read_until({"start", "go", "end"})).lines.empty();) {
-    link.asked_at = std::chrono::steady_clock::now();
+    link.asked_at = wall_seconds();
     if (block.kind() == "start") game = Game(link);
     update(game, block);
     if (block.kind() == "start") {
