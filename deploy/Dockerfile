@@ -25,7 +25,7 @@ RUN apt-get update \
        default-jdk-headless golang-go rustc-web cargo-web \
     && rm -rf /var/lib/apt/lists/*
 USER 10001:10001
-RUN hotel runtime install javascript typescript cpp java rust go
+RUN hotel runtime install javascript typescript cpp cpp-lines java rust go
 # Offer the recommended Python libraries. For others, COPY a requirements file and name it here.
 RUN hotel libraries install
 CMD ["worker"]

@@ -31,10 +31,12 @@ class Runtime(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     marker: str = ""
     """A regular expression that matches in a source file that starts a bot, but not in a helper module."""
     build: str = ""
-    """A shell command, run in a writable copy of the bot. It may hold {entry}, {sources} and {includes}."""
+    """A shell command, run in a writable copy of the bot. docs/languages.md lists its placeholders."""
     built: str = ""
     """The file that the build makes, which becomes the entry."""
-    libraries: Literal["", "python", "javascript", "cpp", "java", "rust", "go", "typescript"] = ""
+    libraries: Literal["", "python", "javascript", "cpp", "cpp-lines", "java", "rust", "go", "typescript"] = (
+        ""
+    )
     """The built-in kit that its bots get: an SDK, or a toolchain and a build that fits the project."""
     protocol: Literal["grpc", "lines"] = "grpc"
     """The protocol of an upload whose bot.toml names none."""

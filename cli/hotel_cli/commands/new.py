@@ -26,6 +26,8 @@ class Language(StrEnum):
 
 def list_starter_files(language: Language) -> dict[str, Path]:
     """Return the source of each file of a starter, by its name in the new project."""
+    from hotel_workers.runtimes.kits.base import KIT_SOURCES
+
     root = _STARTERS / language
     # A starter's Python file ends in .in if it can be imported only after it has been copied.
     files = {
@@ -36,6 +38,8 @@ def list_starter_files(language: Language) -> dict[str, Path]:
     if language is Language.TYPESCRIPT:
         # The compiler reads this kit's types from its comments.
         files["hotel.js"] = _STARTERS / Language.JAVASCRIPT / "hotel.js"
+    if kit := {Language.CPP: "hotel_lines.h", Language.JAVA: "Hotel.java"}.get(language):
+        files[kit] = KIT_SOURCES / kit
     return dict(sorted(files.items()))
 
 

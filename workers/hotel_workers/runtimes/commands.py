@@ -101,9 +101,13 @@ def _make_default_build(runtime: Runtime, entry: str, folder: Path, *, sandboxed
         "entry": shlex.quote(as_argument(entry)),
         "sources": shlex.join(map(as_argument, sources)),
         "includes": shlex.join(includes.flags),
+        "kit": shlex.join(get_kit(runtime).get_link_options(Project(folder, entry, sandboxed))),
         "python": shlex.quote(get_interpreter(sandboxed=sandboxed)),
     }
-    return _fill_template(runtime.build, values).strip()
+    # An empty placeholder leaves no space behind, since a line with extra spaces would need a shell.
+    return _fill_template(
+        runtime.build if values["kit"] else runtime.build.replace(" {kit}", ""), values
+    ).strip()
 
 
 def _list_sources(runtime: Runtime, entry: str, folder: Path) -> list[str]:

@@ -3,6 +3,7 @@
 from hotel_contracts.runtimes import Runtime
 from hotel_workers.runtimes.kits.base import Kit
 from hotel_workers.runtimes.kits.cpp import CppKit
+from hotel_workers.runtimes.kits.cpp_lines import CppLinesKit
 from hotel_workers.runtimes.kits.go import GoKit
 from hotel_workers.runtimes.kits.java import JavaKit
 from hotel_workers.runtimes.kits.javascript import JavaScriptKit
@@ -15,6 +16,7 @@ _KITS = {
     "python": PythonKit(),
     "javascript": JavaScriptKit(),
     "cpp": CppKit(),
+    "cpp-lines": CppLinesKit(),
     "java": JavaKit(),
     "rust": RustKit(),
     "go": GoKit(),

@@ -1,5 +1,6 @@
 """A kit provides the SDK, the libraries or the toolchain for the bots of one language."""
 
+import codecs
 import re
 import shlex
 import subprocess
@@ -11,6 +12,8 @@ from pathlib import Path, PurePosixPath
 
 from hotel_workers.launching import LaunchError, Mount
 
+KIT_SOURCES = Path(__file__).parent / "sources"
+"""The kits that `hotel new` copies into a project, and that a worker also compiles ahead."""
 _TOOL_SECONDS = 900
 _SYSTEM_FOLDER = re.compile(r"/usr(/local)?/(s?bin|lib(x?32|64|exec)?|include|share)(/|$)")
 
@@ -99,6 +102,15 @@ class Kit:
 
     def plan_build(self, project: Project) -> BuildPlan:
         raise NotImplementedError
+
+    def get_link_options(self, project: Project) -> list[str]:
+        """Return the words for {kit} in the runtime's declared build."""
+        return []
+
+
+def is_copy_of(source: Path, data: bytes) -> bool:
+    """Whether it is this file, however an editor or Git has saved it."""
+    return data.removeprefix(codecs.BOM_UTF8).splitlines() == source.read_bytes().splitlines()
 
 
 def join_steps(steps: Sequence[Sequence[str]]) -> str:

@@ -3,19 +3,24 @@
 import os
 import re
 import shutil
+import sys
 from pathlib import Path, PurePosixPath
 from typing import Final
 from urllib.parse import quote
 
 from hotel_contracts.packages.java import read_java_names
+from hotel_workers.cache import cache_path, create_once
 from hotel_workers.launching import LaunchError, Mount
 from hotel_workers.runtimes.kits.base import (
+    KIT_SOURCES,
     BuildPlan,
     Kit,
     KitSetup,
     Project,
     as_argument,
+    is_copy_of,
     is_in_every_sandbox,
+    run_tool,
 )
 from hotel_workers.runtimes.kits.toolchains import ask, expose, get_sandbox_home
 
@@ -26,6 +31,9 @@ _SETTINGS: Final = (
     *(f"conf/security/policy/unlimited/default_{name}.policy" for name in ("local", "US_export")),
 )
 _QUICK_START: Final = ("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData")
+_JAVAC_OPTIONS: Final = (*(f"-J{flag}" for flag in _QUICK_START), "-encoding", "UTF-8", "-proc:none")
+_KIT: Final = KIT_SOURCES / "Hotel.java"
+_MOUNT_POINT: Final = "/opt/hotel/java-kit"
 _NOT_COMPILED: Final = re.compile(r"(^|/)(tests?/|module-info\.java$)|Tests?\.java$")
 _TEST_LIBRARY: Final = re.compile(rb"^import (static )?org\.(junit|testng)\.", re.MULTILINE)
 # The names are hidden, so they are left out of the build's output, and no upload has them.
@@ -51,6 +59,10 @@ class JavaKit(Kit):
         found = re.search(r'(?:JAVA_VERSION=|version )"(\d[\d.]*)', text)
         return found[1] if found else "0"
 
+    def install(self) -> None:
+        if not self.describe_missing() and sys.platform == "linux":
+            _ensure_compiled_kit()
+
     def get_run_setup(self, *, sandboxed: bool) -> KitSetup:
         home = _find_home()
         if not sandboxed:
@@ -65,6 +77,14 @@ class JavaKit(Kit):
         )
         return KitSetup(jdk.env, jdk.mounts + settings, f"{get_sandbox_home('java', home)}/bin/java")
 
+    def get_build_setup(self, *, sandboxed: bool) -> KitSetup:
+        jdk = self.get_run_setup(sandboxed=sandboxed)
+        return (
+            KitSetup(jdk.env, (*jdk.mounts, Mount(_ensure_compiled_kit(), _MOUNT_POINT)))
+            if sandboxed
+            else jdk
+        )
+
     def compiles(self, entry: str) -> bool:
         return not entry.lower().endswith(".jar")
 
@@ -75,9 +95,6 @@ class JavaKit(Kit):
         # A manifest's lines are short, and one that starts with a space continues the last.
         class_path = "".join(f" {part}\n" for jar in jars for part in re.findall(".{1,60}", f" {quote(jar)}"))
         (project.folder / _JAR_MANIFEST).write_text(f"Class-Path: .\n{class_path}", newline="\n")
-        javac = ["javac", *(f"-J{flag}" for flag in _QUICK_START), "-encoding", "UTF-8", "-proc:none"]
-        javac += ["-cp", os.pathsep.join(map(as_argument, jars))] if jars else []
-        javac += ["-d", _CLASSES, *map(as_argument, _list_sources(project))]
         # This is the jar command, which Oracle's installer for Windows leaves off the path.
         jar = [
             "java",
@@ -91,7 +108,36 @@ class JavaKit(Kit):
         resources = project.entry.partition("src/main/java/")[0] + "src/main/resources"
         if any(path.startswith(f"{resources}/") for path in project.paths):
             jar += ["-C", as_argument(resources), "."]
-        return BuildPlan((javac, jar), "bot.jar")
+        return BuildPlan((*_plan_compilation(project, jars), jar), "bot.jar")
+
+
+def _plan_compilation(project: Project, jars: list[str]) -> list[list[str]]:
+    steps, javac = [], ["javac", *_JAVAC_OPTIONS]
+    sources, class_path = _list_sources(project), list(map(as_argument, jars))
+    if project.sandboxed:
+        # A JVM that cannot use the archive works without it, and has no need to say so.
+        javac += [f"-J-XX:SharedArchiveFile={_MOUNT_POINT}/javac.jsa", "-J-Xlog:disable"]
+        if kits := [path for path in sources[1:] if is_copy_of(_KIT, project.read(path))]:
+            sources.remove(kits[0])
+            steps.append(["cp", "-R", f"{_MOUNT_POINT}/classes", _CLASSES])
+            class_path = [_CLASSES, *(class_path or ["."])]
+    javac += ["-cp", os.pathsep.join(class_path)] if class_path else []
+    return [*steps, [*javac, "-d", _CLASSES, *map(as_argument, sources)]]
+
+
+def _ensure_compiled_kit() -> Path:
+    """Compile the kit once, and archive the classes that javac loads for it, so that javac starts faster."""
+    home = _find_home()
+    javac = [str(home / "bin" / "javac"), *_JAVAC_OPTIONS, "-d", "classes", str(_KIT)]
+
+    def fill(folder: Path) -> None:
+        try:
+            run_tool([*javac, "-J-XX:ArchiveClassesAtExit=javac.jsa"], folder, env={})
+        except LaunchError:  # Some JDKs cannot make an archive.
+            run_tool(javac, folder, env={})
+
+    inputs = [ask(javac[0], "-J-Xinternalversion"), *javac[:-1]]
+    return create_once(cache_path("java-kit", [_KIT.read_bytes(), *map(str.encode, inputs)]), fill)
 
 
 def _find_home() -> Path:

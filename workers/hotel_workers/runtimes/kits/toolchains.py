@@ -9,7 +9,7 @@ from typing import Final
 from hotel_workers.launching import LaunchError, Mount
 from hotel_workers.runtimes.kits.base import KitSetup, is_in_every_sandbox, run_tool
 
-_SYSTEM_PATH: Final = "/usr/local/bin:/usr/bin:/bin"
+SYSTEM_PATH: Final = "/usr/local/bin:/usr/bin:/bin"
 
 
 def ask(program: str, *arguments: str, with_errors: bool = False) -> str:
@@ -42,4 +42,4 @@ def expose(name: str, home: Path, parts: Sequence[str]) -> KitSetup:
     inside = get_sandbox_home(name, home)
     present = [] if inside == str(home) else [part for part in parts if (home / part).exists()]
     mounts = tuple(Mount(home / part, f"{inside}/{part}") for part in present)
-    return KitSetup({"PATH": f"{inside}/bin:{_SYSTEM_PATH}"}, mounts)
+    return KitSetup({"PATH": f"{inside}/bin:{SYSTEM_PATH}"}, mounts)

@@ -26,6 +26,8 @@ pub const RANDOM: &str = "random";
 /// Fair rolls until a decision or the end.
 pub const ROLLS: &str = "rolls";
 
+// The protocol's code uses plain loops and #[inline(never)], which make a build about a quarter shorter.
+
 const MAX_NOTE: usize = 200;
 // This many commands fit in a pipe on every system, so writing them never waits for us to read.
 const MAX_UNREAD: usize = 64;
@@ -249,7 +251,7 @@ impl Action {
     }
 
     fn read(text: &str, price: Money) -> Self {
-        let mut words = text.split(' ');
+        let mut words = text.split_ascii_whitespace();
         let verb = words.next().unwrap_or_default().into();
         let hotel = if verb == Verb::Bid {
             None
@@ -562,18 +564,30 @@ fn play(
 }
 
 impl Engine {
+    #[inline(never)]
     fn write(&mut self, text: &str) -> Result<()> {
         (self.output)(text).map_err(|error| EngineError(format!("Cannot write a command: {error}")))
     }
 
+    #[inline(never)]
     fn send(&mut self, commands: &[String]) -> Result<()> {
-        let lines = commands
-            .iter()
-            .map(|command| format!("@{}\n", command.replace(['\r', '\n'], " ")));
-        self.write(&lines.collect::<String>())
+        let mut lines = String::new();
+        for command in commands {
+            lines.push('@');
+            for letter in command.chars() {
+                lines.push(if matches!(letter, '\r' | '\n') {
+                    ' '
+                } else {
+                    letter
+                });
+            }
+            lines.push('\n');
+        }
+        self.write(&lines)
     }
 
     /// Reads up to a line of one of these kinds, or returns `None` at the end of the input.
+    #[inline(never)]
     fn read_until(&mut self, kinds: &[&str]) -> Option<Block> {
         let mut text = String::new();
         loop {
@@ -617,6 +631,7 @@ impl Engine {
 }
 
 impl Game {
+    #[inline(never)]
     fn new(engine: Engine) -> Self {
         Self {
             seat: 0,
@@ -630,6 +645,7 @@ impl Game {
         }
     }
 
+    #[inline(never)]
     fn update(&mut self, block: &Block) {
         let rules = &mut self.ruleset;
         self.asked_at = Instant::now();
@@ -786,29 +802,45 @@ struct Words<'a>(std::str::SplitAsciiWhitespace<'a>);
 
 impl<'a> Words<'a> {
     /// A line's kind, and its other words.
+    #[inline(never)]
     fn split(line: &'a str) -> (&'a str, Self) {
         let mut words = Self(line.split_ascii_whitespace());
         (words.word(), words)
     }
 
+    #[inline(never)]
     fn word(&mut self) -> &'a str {
         self.0.next().unwrap_or_default()
     }
 
+    #[inline(never)]
     fn take<T: FromStr>(&mut self) -> T {
         parse(self.word())
     }
 
+    #[inline(never)]
     fn maybe<T: FromStr>(&mut self) -> Option<T> {
         Some(self.word()).filter(|&word| word != "-").map(parse)
     }
 
+    #[inline(never)]
     fn rest<T: FromStr>(&mut self) -> Vec<T> {
-        self.0.by_ref().map(parse).collect()
+        let mut values = Vec::new();
+        for word in &mut self.0 {
+            values.push(parse(word));
+        }
+        values
     }
 
+    #[inline(never)]
     fn text(&mut self) -> String {
-        self.0.by_ref().collect::<Vec<_>>().join(" ")
+        let mut text = String::new();
+        for word in &mut self.0 {
+            text += word;
+            text += " ";
+        }
+        text.pop();
+        text
     }
 }
 

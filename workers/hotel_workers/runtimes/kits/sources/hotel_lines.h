@@ -3,7 +3,7 @@
 // A word that a later release adds reads as Unknown.
 #pragma once
 
-// Not <algorithm>, <chrono> or <sstream>, which would double the time of a build.
+// Not <algorithm>, <chrono> or <sstream>, which are slow to compile.
 #include <clocale>
 #include <cstdint>
 #include <cstdio>
@@ -213,7 +213,89 @@ struct EngineError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// The protocol. What a bot uses continues at the class Engine.
+namespace detail {
+struct Link;
+}
+
+// The real rules, on positions in numbered slots. Its time counts on your clock. Use it only in decide.
+class Engine {
+ public:
+  // By slot, and then by seat.
+  using Shares = std::vector<std::vector<double>>;
+
+  explicit Engine(detail::Link& link) : link_(&link) {}
+
+  void copy(int from, int to);
+
+  // Applies the steps in order. If one is illegal, those before it stay applied.
+  // Each is the text of an action or a roll, or kSensible, kRandom or kRolls.
+  Status apply(int slot, const std::vector<std::string>& steps);
+
+  // Puts the position after each of the steps in a slot of its own: first, first + 1, and so on.
+  std::vector<Status> expand(int from, int first, const std::vector<std::string>& steps);
+
+  // Seeds the dice of kSensible, kRandom and kRolls. The top bit of a seed is ignored.
+  void seed(std::uint64_t seed);
+
+  Legal legal(int slot);
+
+  Position show(int slot);
+
+  // What the engine's rule of thumb would do.
+  Action sensible(int slot);
+
+  // Each seat's share of the wins in `count` games played to the end. All the slots get the same dice.
+  Shares playouts(int count, std::uint64_t seed, Policy policy, const std::vector<int>& slots);
+
+  // Each seat's chance to win by the learned evaluator. Fails if the ruleset has no model.
+  Shares evaluate(const std::vector<int>& slots);
+
+ private:
+  detail::Link* link_;
+};
+
+// What a bot knows about the current game apart from the position.
+class Game {
+ public:
+  int seat = 0, seats = 0;
+  Ruleset ruleset;
+  std::vector<Step> steps;     // Every roll and action so far.
+  std::optional<Clock> clock;  // As it stood when this decision was asked, unless it is off.
+  Engine engine;
+
+  explicit Game(detail::Link& link) : engine(link), link_(&link) {}
+
+  // The time left for this game, or infinity if the clock is off. It assumes that you use one thread.
+  double seconds_left() const;
+
+  // Attaches a note to this decision. The replay shows it only to you.
+  void note(std::string_view text);
+
+ private:
+  detail::Link* link_;
+};
+
+// One bot plays all the games of a sitting.
+struct Bot {
+  virtual ~Bot() = default;
+  // Returns one of position.actions, or a bid.
+  virtual Action decide(Game& game, const Position& position) = 0;
+  virtual void start_game(Game&) {}
+  virtual void end_game(Game&, const Position&) {}
+};
+
+// Plays until the sitting ends. Load your data first, because start-up is off the clock.
+int run(Bot& bot);
+
+// For tests: plays the given lines of the protocol, and returns the commands that the bot wrote.
+std::string run_script(Bot& bot, std::string_view script);
+
+// The rest is the protocol. If this file is unchanged, an arena links a copy that it compiled ahead.
+#ifndef HOTEL_KIT_LINKED
+#ifndef HOTEL_INLINE
+#define HOTEL_INLINE inline
+#endif
+
 namespace detail {
 
 // In bytes: enough for the 200 characters that are kept.
@@ -438,6 +520,8 @@ struct Link {
     }
     return replies;
   }
+
+  Block ask_one(const std::string& question) { return std::move(ask({question})[0]); }
 };
 
 inline std::string command(std::string text, const std::vector<int>& numbers) {
@@ -447,123 +531,16 @@ inline std::string command(std::string text, const std::vector<int>& numbers) {
 
 inline std::string seed_word(std::uint64_t seed) { return ' ' + std::to_string(seed << 1 >> 1); }
 
-}  // namespace detail
-
-// The real rules, on positions in numbered slots. Its time counts on your clock. Use it only in decide.
-class Engine {
- public:
-  // By slot, and then by seat.
-  using Shares = std::vector<std::vector<double>>;
-
-  explicit Engine(detail::Link& link) : link_(&link) {}
-
-  void copy(int from, int to) { ask(detail::command("copy", {from, to})); }
-
-  // Applies the steps in order. If one is illegal, those before it stay applied.
-  // Each is the text of an action or a roll, or kSensible, kRandom or kRolls.
-  Status apply(int slot, const std::vector<std::string>& steps) {
-    std::string command = detail::command("apply", {slot});
-    for (std::size_t i = 0; i < steps.size(); ++i) command += (i ? ", " : " ") + steps[i];
-    return ask(command).status();
+inline Engine::Shares ask_shares(Link& link, const std::string& start, const std::vector<int>& slots) {
+  Engine::Shares shares;
+  for (const std::string& line : link.ask_one(command(start, slots)).lines) {
+    Words w{line};
+    if (w.word() != "shares") continue;
+    w.word();  // The slot.
+    shares.push_back(w.all(&Words::real));
   }
-
-  // Puts the position after each of the steps in a slot of its own: first, first + 1, and so on.
-  std::vector<Status> expand(int from, int first, const std::vector<std::string>& steps) {
-    std::vector<std::string> commands;
-    for (const std::string& step : steps) {
-      commands.push_back(detail::command("copy", {from, first}));
-      commands.push_back(detail::command("apply", {first++}) + ' ' + step);
-    }
-    const std::vector<detail::Block> replies = link_->ask(commands);
-    std::vector<Status> statuses;
-    for (std::size_t i = 1; i < replies.size(); i += 2) statuses.push_back(replies[i].status());
-    return statuses;
-  }
-
-  // Seeds the dice of kSensible, kRandom and kRolls. The top bit of a seed is ignored.
-  void seed(std::uint64_t seed) { ask("seed" + detail::seed_word(seed)); }
-
-  Legal legal(int slot) {
-    const detail::Block reply = ask(detail::command("legal", {slot}));
-    const Status status = reply.status();
-    Position listed = reply.position();
-    return {status.seat, status.next, std::move(listed.actions), listed.bids, std::move(listed.rolls)};
-  }
-
-  Position show(int slot) { return ask(detail::command("show", {slot})).position(); }
-
-  // What the engine's rule of thumb would do.
-  Action sensible(int slot) {
-    // Only the list of legal actions has the price.
-    const auto replies = link_->ask({detail::command("sensible", {slot}), detail::command("legal", {slot})});
-    Action choice = replies[0].last().action(0);
-    for (const Action& action : replies[1].position().actions) {
-      if (action.text == choice.text) return action;
-    }
-    return choice;
-  }
-
-  // Each seat's share of the wins in `count` games played to the end. All the slots get the same dice.
-  Shares playouts(int count, std::uint64_t seed, Policy policy, const std::vector<int>& slots) {
-    const std::string start = detail::command("playouts", {count}) + detail::seed_word(seed);
-    return ask_shares(start + (policy == Policy::Sensible ? " sensible" : " random"), slots);
-  }
-
-  // Each seat's chance to win by the learned evaluator. Fails if the ruleset has no model.
-  Shares evaluate(const std::vector<int>& slots) { return ask_shares("evaluate", slots); }
-
- private:
-  detail::Block ask(const std::string& command) { return std::move(link_->ask({command})[0]); }
-
-  Shares ask_shares(const std::string& start, const std::vector<int>& slots) {
-    Shares shares;
-    for (const std::string& line : ask(detail::command(start, slots)).lines) {
-      detail::Words w{line};
-      if (w.word() != "shares") continue;
-      w.word();  // The slot.
-      shares.push_back(w.all(&detail::Words::real));
-    }
-    return shares;
-  }
-
-  detail::Link* link_;
-};
-
-// What a bot knows about the current game apart from the position.
-class Game {
- public:
-  int seat = 0, seats = 0;
-  Ruleset ruleset;
-  std::vector<Step> steps;     // Every roll and action so far.
-  std::optional<Clock> clock;  // As it stood when this decision was asked, unless it is off.
-  Engine engine;
-
-  explicit Game(detail::Link& link) : engine(link), link_(&link) {}
-
-  // The time left for this game, or infinity if the clock is off. It assumes that you use one thread.
-  double seconds_left() const {
-    if (!clock) return std::numeric_limits<double>::infinity();
-    const double spent = detail::wall_seconds() - link_->asked_at;
-    return detail::least(clock->cpu_seconds_left, clock->wall_seconds_left) - spent;
-  }
-
-  // Attaches a note to this decision. The replay shows it only to you.
-  void note(std::string_view text) { link_->note = text.substr(0, detail::kMaxNote); }
-
- private:
-  detail::Link* link_;
-};
-
-// One bot plays all the games of a sitting.
-struct Bot {
-  virtual ~Bot() = default;
-  // Returns one of position.actions, or a bid.
-  virtual Action decide(Game& game, const Position& position) = 0;
-  virtual void start_game(Game&) {}
-  virtual void end_game(Game&, const Position&) {}
-};
-
-namespace detail {
+  return shares;
+}
 
 inline void update(Game& game, const Block& block) {
   Ruleset& rules = game.ruleset;
@@ -621,8 +598,74 @@ inline void play(Bot& bot, Link& link) {
 
 }  // namespace detail
 
-// Plays until the sitting ends. Load your data first, because start-up is off the clock.
-inline int run(Bot& bot) {
+HOTEL_INLINE void Engine::copy(int from, int to) {
+  link_->ask_one(detail::command("copy", {from, to}));
+}
+
+HOTEL_INLINE Status Engine::apply(int slot, const std::vector<std::string>& steps) {
+  std::string command = detail::command("apply", {slot});
+  for (std::size_t i = 0; i < steps.size(); ++i) command += (i ? ", " : " ") + steps[i];
+  return link_->ask_one(command).status();
+}
+
+HOTEL_INLINE std::vector<Status> Engine::expand(int from, int first, const std::vector<std::string>& steps) {
+  std::vector<std::string> commands;
+  for (const std::string& step : steps) {
+    commands.push_back(detail::command("copy", {from, first}));
+    commands.push_back(detail::command("apply", {first++}) + ' ' + step);
+  }
+  const std::vector<detail::Block> replies = link_->ask(commands);
+  std::vector<Status> statuses;
+  for (std::size_t i = 1; i < replies.size(); i += 2) statuses.push_back(replies[i].status());
+  return statuses;
+}
+
+HOTEL_INLINE void Engine::seed(std::uint64_t seed) {
+  link_->ask_one("seed" + detail::seed_word(seed));
+}
+
+HOTEL_INLINE Legal Engine::legal(int slot) {
+  const detail::Block reply = link_->ask_one(detail::command("legal", {slot}));
+  const Status status = reply.status();
+  Position listed = reply.position();
+  return {status.seat, status.next, std::move(listed.actions), listed.bids, std::move(listed.rolls)};
+}
+
+HOTEL_INLINE Position Engine::show(int slot) {
+  return link_->ask_one(detail::command("show", {slot})).position();
+}
+
+HOTEL_INLINE Action Engine::sensible(int slot) {
+  // Only the list of legal actions has the price.
+  const auto replies = link_->ask({detail::command("sensible", {slot}), detail::command("legal", {slot})});
+  Action choice = replies[0].last().action(0);
+  for (const Action& action : replies[1].position().actions) {
+    if (action.text == choice.text) return action;
+  }
+  return choice;
+}
+
+HOTEL_INLINE Engine::Shares Engine::playouts(int count, std::uint64_t seed, Policy policy,
+                                             const std::vector<int>& slots) {
+  const std::string start = detail::command("playouts", {count}) + detail::seed_word(seed);
+  return detail::ask_shares(*link_, start + (policy == Policy::Sensible ? " sensible" : " random"), slots);
+}
+
+HOTEL_INLINE Engine::Shares Engine::evaluate(const std::vector<int>& slots) {
+  return detail::ask_shares(*link_, "evaluate", slots);
+}
+
+HOTEL_INLINE double Game::seconds_left() const {
+  if (!clock) return std::numeric_limits<double>::infinity();
+  const double spent = detail::wall_seconds() - link_->asked_at;
+  return detail::least(clock->cpu_seconds_left, clock->wall_seconds_left) - spent;
+}
+
+HOTEL_INLINE void Game::note(std::string_view text) {
+  link_->note = text.substr(0, detail::kMaxNote);
+}
+
+HOTEL_INLINE int run(Bot& bot) {
   // Printing goes to the log, where it cannot mix with a command, and at once, so that a crash loses none.
   detail::Link link;
 #ifdef _WIN32
@@ -638,12 +681,13 @@ inline int run(Bot& bot) {
   return 0;
 }
 
-// For tests: plays the given lines of the protocol, and returns the commands that the bot wrote.
-inline std::string run_script(Bot& bot, std::string_view script) {
+HOTEL_INLINE std::string run_script(Bot& bot, std::string_view script) {
   detail::Link link;
   link.script = script;
   detail::play(bot, link);
   return link.written;
 }
+
+#endif
 
 }  // namespace hotel
