@@ -92,7 +92,7 @@ def _show_fault(game: PlayedGame, fault: FaultReport, bot: PreparedBot) -> None:
 
 def _show_output(output: str) -> None:
     # The bot ran from a temporary copy, which is deleted by the time its author reads the traceback.
-    copy = re.escape(tempfile.gettempdir()) + r"[/\\]hotel-\w+[/\\]bot[/\\]"
+    copy = re.escape(tempfile.gettempdir()) + r"[/\\]hotel-[\w-]+[/\\]bot[/\\]"
     if lines := re.sub(f"(/private)?{copy}", "", output).splitlines()[-_LOG_LINES:]:
         echo_err("Its last output:", "dim")
         echo_err("\n".join(f"  {line[:500]}" for line in lines))

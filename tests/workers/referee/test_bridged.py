@@ -238,6 +238,15 @@ def test_a_bots_failure_is_a_fault_that_names_its_cause(sandbox, bot, limits, ki
     assert cause in game.faults[0].detail
 
 
+@pytest.mark.parametrize(
+    ("decide", "is_told"), [('send("@play " + action)', True), ('if asked == 2: action = "sell x"', False)]
+)
+def test_only_a_bot_that_seems_to_answer_twice_is_told_so(decide, is_told):
+    (game,) = play(line_bot(decide), limits=LIMITS)
+    assert fault_kinds([game]) == [["illegal"]]
+    assert ("write @play twice" in game.faults[0].detail) == is_told
+
+
 def test_a_bot_that_closes_its_pipes_is_at_fault():
     (game,) = play(line_bot("os.close(0); os.close(1); time.sleep(600)"), limits=LIMITS)
     assert [(each.kind, each.detail) for each in game.faults] == [

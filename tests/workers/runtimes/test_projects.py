@@ -149,7 +149,7 @@ int main() { Eager bot; return hotel::run(bot); }
 @pytest.mark.parametrize(
     ("files", "advice"),
     [
-        ({"bot.cpp": '#include "generated.h"'}, 'in bot.toml: build = "make"'),
+        ({"bot.cpp": '#include "generated.h"', "generate.py": ""}, 'in bot.toml: build = "make"'),
         ({"bot.cpp": "int depth = DEPTH;", "Makefile": ""}, 'in bot.toml: build = "make"'),
         ({"bot.cpp": "int main() {\n\xa0\xa0return 0;\n}"}, "no-break spaces"),
     ],

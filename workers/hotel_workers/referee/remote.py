@@ -8,7 +8,7 @@ from typing import Final
 from hotel_bot.table import Table
 from hotel_contracts.jobs import FaultReport, SeatLog
 from hotel_contracts.limits import Limits
-from hotel_engine import Action, FaultKind, HotelError, State, parse_action
+from hotel_engine import Action, HotelError, State, parse_action
 from hotel_proto import ADDRESS_VARIABLE, MAX_BOT_MESSAGE_BYTES, SECRET_VARIABLE
 from hotel_proto.positions import StateWriter, encode_result, write_legal_actions
 from hotel_proto.rulesets import encode_ruleset
@@ -157,8 +157,9 @@ class RemotePlayer:
         try:
             action = _parse_answer(response, session.decisions, table.state)
         except HotelError as error:
-            session.fail(FaultKind.ILLEGAL, str(error))
+            session.reject_answer(response.answer.action if response else "", str(error))
             return None
+        session.last_answered = decision
         return None if session.failure else action
 
     def _take_new_steps(self, table: Table) -> list[str]:

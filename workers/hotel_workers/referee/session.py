@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from hotel_contracts.limits import Limits
 from hotel_engine import FaultKind
@@ -14,6 +14,9 @@ from hotel_workers.referee.clock import GameClock, Stopwatch
 from hotel_workers.referee.connection import Connection, parse_message
 from hotel_workers.referee.failures import GRPC_WORDING, LINES_WORDING, Failure, describe_exit
 from hotel_workers.referee.logs import LogRecorder
+
+if TYPE_CHECKING:
+    from hotel_proto.v1 import referee_pb2 as pb
 
 _EXIT_SECONDS: Final = 2.0
 """How long a bot may take to exit after its stream has ended, so that we get its status and last output."""
@@ -35,6 +38,7 @@ class BotSession:
         self.asked_at: float | None = None
         """When the unanswered decision was sent, if there is one."""
         self.decisions = 0
+        self.last_answered: pb.Decision | None = None
         self.games_finished = 0
         self.failure: Failure | None = None
         self._bridged: BridgedProcess | None = None
@@ -125,6 +129,11 @@ class BotSession:
             and (overrun := self.clock.describe_overrun(cpu, waiting, self._wording))
         ):
             self.fail(FaultKind.TIMEOUT, overrun)
+
+    def reject_answer(self, action: str, cause: str) -> None:
+        """Lines carry no decision number, so a line bot's second answer is taken for its next one."""
+        is_stale = self.last_answered and any(each.text == action for each in self.last_answered.actions)
+        self.fail(FaultKind.ILLEGAL, f"{cause} {self._wording.stale_answer_hint if is_stale else ''}".strip())
 
     def fail(self, kind: FaultKind, detail: str) -> None:
         """Kill the bot and record why. Only the first failure counts."""

@@ -34,6 +34,7 @@ _ADVICE_BY_PATTERN: Final = {
     r"Can't get attribute '\w+' on <module '__main__'": (
         "The pickle names a class of the script that saved it. Define or import that class in the entry."
     ),
+    r"Cannot find module '(\.{1,2}[/\\]|/)": f"The bot imports a file that it does not have. {_FILES}",
     r"Cannot find (module|package)": f"There is no npm install, so copy a library into the bot. {_FILES}",
     r"UnsupportedClassVersionError": (
         "The jar was compiled for a later Java than this one. Compile it with --release 17, or send source."
@@ -71,7 +72,10 @@ _UNCAUGHT_EXCEPTION: Final = re.compile(
     # Python's traceback reaches the SDK's frame only if the bot did not catch the exception.
     r'^  File ".{0,300}client\.py", line \d+, in \w*answer\w*\n(  .*\n){1,200}\w.*'
     r"|^\w*Error\b.*\n(    at .*\n){0,9}    at \w+\.(start|end)Game .*"
-    r"|^terminate called after throwing .*(\n  what\(\).*)?",
+    r"|^terminate called after throwing .*(\n  what\(\).*)?"
+    r'|^Exception in thread "main" .*\n(\tat .*\n){0,20}\tat \S+\.(start|end)Game\(.*'
+    r"|^panic: .*\n(.*\n){0,40}?\S+\.(Start|End)Game\(.*\n.*"
+    r"|^thread 'main' (\(\d+\) )?panicked at .*(\n(?!note: ).+)?",
     re.MULTILINE,
 )
 CRASH_BETWEEN_GAMES_NOTE: Final = (
@@ -93,6 +97,8 @@ def get_advice(fault: FaultReport, output: str, program: Package) -> str:
             "as the starter of `hotel new` does. If another file should play, name it as entry in bot.toml. "
             'If it speaks the line protocol, say so there: protocol = "lines"'
         )
+    if program.manifest.uses_lines and "exited with status 0." in fault.detail:
+        return "Keep reading lines, and answer every go, until the input ends."
     # If the bot's log was full, its last lines are in the fault's detail.
     tail = (output + fault.detail)[-_LAST_CHARS:]
     if shadowing := _find_shadowing_file(program, tail):

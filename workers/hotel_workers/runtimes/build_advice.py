@@ -4,6 +4,7 @@ import re
 from typing import Final
 
 from hotel_contracts.packages import Package
+from hotel_contracts.packages.manifest import MANIFEST
 from hotel_contracts.runtimes import Runtime
 from hotel_workers.runtimes.advice import NO_BREAK_SPACES, get_lfs_advice
 from hotel_workers.runtimes.availability import get_version
@@ -13,6 +14,14 @@ _HAS_NO_BREAK_SPACE: Final = re.compile(
     r"|illegal character: '\\u00a0'|unknown start of token: \\u\{a0\}|U\+00A0"
 )
 _IS_NOT_UTF8: Final = re.compile(r"unmappable character|valid UTF-8|valid utf-8|(invalid|illegal) UTF-8")
+_LACKS_A_FILE: Final = re.compile(
+    r"package Hotel does not exist|symbol: +(class|variable) Hotel\b|file not found for module"
+    r"|/hotel is not in |fatal error: \S{1,200}: No such file"
+)
+_ALONE: Final = (
+    "A single file goes alone. If it uses a kit or other files of its project, give the project's folder "
+    "or a zip of it."
+)
 _OFFLINE: Final = "A build has no network, and a single file is uploaded alone."
 _TOO_NEW: Final = "The bot is built with {title} {version}, and its code may need a later version."
 _ADVICE_BY_KIT: Final = {
@@ -62,6 +71,8 @@ def get_build_advice(log: str, package: Package, runtime: Runtime) -> str:
         return NO_BREAK_SPACES
     if _IS_NOT_UTF8.search(log):
         return "Save the source as UTF-8."
+    if set(package.files) <= {MANIFEST, package.manifest.entry} and _LACKS_A_FILE.search(log):
+        return _ALONE
     for pattern, advice in _ADVICE_BY_KIT.get(runtime.libraries, {}).items():
         if re.search(pattern, log):
             return advice.format(title=runtime.title, version=get_version(runtime))
