@@ -91,8 +91,6 @@ class BuildHandler(JobHandler):
             trial_seconds=report.trial_seconds,
             libraries=report.libraries,
         )
-        # A version that failed for want of a library may be built again.
-        BuildRecord.objects.filter(version=self._version).delete()
         BuildRecord.objects.create(
             version=self._version,
             build_command=sanitize_text(report.build_command, _MAX_MESSAGE_LENGTH),

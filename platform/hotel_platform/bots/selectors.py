@@ -1,5 +1,6 @@
+from collections import defaultdict
+from collections.abc import Iterable
 from datetime import UTC, datetime
-from functools import partial
 
 import msgspec
 
@@ -8,7 +9,7 @@ from hotel_contracts.libraries.requirements import Requirements
 from hotel_platform import hooks
 from hotel_platform.bots.models import Upload, Version, VersionStatus
 from hotel_platform.jobs.models import Category
-from hotel_platform.jobs.selectors import get_missing_worker_message, list_offers
+from hotel_platform.jobs.selectors import describe_missing_worker, list_live_runtimes, list_offers
 
 
 def get_upload_times(version: Version) -> list[datetime]:
@@ -36,19 +37,30 @@ def get_requirement_warnings(version: Version) -> list[str]:
     return compare_requirements(requirements, list_offers() if requirements.wanted else [], "This arena")
 
 
+def group_by_missing_worker(versions: Iterable[Version]) -> dict[str, list[Version]]:
+    """Return the versions that no live worker can build or play, by the reason."""
+    workers, groups = list_live_runtimes(), defaultdict(list)
+    for version in versions:
+        if reason := describe_missing_worker(version.runtimes, workers):
+            groups[reason].append(version)
+    return dict(groups)
+
+
+def _describe_missing_worker(version: Version) -> str:
+    reason = describe_missing_worker(version.runtimes, list_live_runtimes())
+    return reason and f"{reason} The bot waits, and loses no games, until the arena's operator provides one."
+
+
 def _describe_status(version: Version) -> str:
-    get_missing = partial(
-        get_missing_worker_message, version.language, version.libraries, uses_lines=version.uses_lines
-    )
     match version.status:
         case VersionStatus.FAILED:
             return version.failure or "The build was cancelled."
         case VersionStatus.QUEUED:
-            return get_missing() or _describe_wait(version)
+            return _describe_missing_worker(version) or _describe_wait(version)
         case VersionStatus.READY if version.benched_at:
             return f"Benched. {version.bench_reason}"
         case VersionStatus.READY if version.is_current and version.language:
-            return get_missing()
+            return _describe_missing_worker(version)
     return ""
 
 

@@ -8,6 +8,7 @@ from django.utils.safestring import SafeString, mark_safe
 from django.views.decorators.cache import cache_control, never_cache
 from django.views.decorators.http import require_safe
 
+from hotel_platform.core.downloads import download
 from hotel_platform.core.views import error_response
 from hotel_platform.guide import kit, selectors
 from hotel_platform.guide.kit import distributions, installing
@@ -69,6 +70,7 @@ def kit_requirements(request: HttpRequest) -> HttpResponse:
     return HttpResponse(installing.write_requirements(), content_type="text/plain; charset=utf-8")
 
 
+@download
 @require_safe
 def kit_file(request: HttpRequest, name: str) -> HttpResponse:
     for distribution in distributions.list_distributions():

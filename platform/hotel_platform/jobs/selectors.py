@@ -1,13 +1,14 @@
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Final
 
 import msgspec
+from django.utils.text import get_text_list
 
 from hotel_contracts.jobs import LINES_TAG
-from hotel_contracts.libraries.offers import Library, Offer, make_tags
+from hotel_contracts.libraries.offers import TAG_PREFIX, Library, Offer
 from hotel_platform.core.tokens import hash_token
 from hotel_platform.jobs.models import Worker, WorkerToken
 
@@ -25,30 +26,30 @@ def find_worker_token(token: str) -> WorkerToken | None:
     return WorkerToken.objects.filter(digest=hash_token(token), revoked_at=None).first()
 
 
-def get_missing_worker_message(
-    runtime: str, libraries: Collection[str] = (), *, uses_lines: bool = False
-) -> str:
-    """Explain to an author why no live worker has this runtime and these libraries. Empty if one can."""
-    worker_runtimes = list(Worker.objects.live().values_list("runtimes", flat=True))
-    if not worker_runtimes:
-        return "No worker is running at the moment. The bot waits until the arena's operator starts one."
-    if not any(runtime in runtimes for runtimes in worker_runtimes):
-        return (
-            f"No running worker has the {runtime} runtime. The bot waits until the arena's operator "
-            "installs it: `hotel doctor` on a worker says how."
-        )
-    if uses_lines and not any({runtime, LINES_TAG}.issubset(runtimes) for runtimes in worker_runtimes):
-        return (
-            f"No running worker with the {runtime} runtime has the line protocol. The bot waits until the "
-            "arena's operator upgrades one to release 0.2.0 or later."
-        )
-    if not any({runtime, *make_tags(libraries)}.issubset(runtimes) for runtimes in worker_runtimes):
-        return (
-            f"No running worker has the libraries that this bot uses: {', '.join(sorted(libraries))}. "
-            "It waits, and loses no games, until the arena's operator offers them again or you upload a "
-            "version without them."
-        )
-    return ""
+def list_live_runtimes() -> list[set[str]]:
+    """Return what each live worker has."""
+    return [set(runtimes) for runtimes in Worker.objects.live().values_list("runtimes", flat=True)]
+
+
+def describe_missing_worker(runtimes: Iterable[str], workers: Sequence[set[str]]) -> str:
+    """Say why none of these workers can run a job that needs these runtimes. Empty if one can."""
+    needed = set(runtimes)
+    if not workers:
+        return "No worker is running at the moment."
+    if any(needed <= worker for worker in workers):
+        return ""
+    if nowhere := needed.difference(*workers):
+        return f"No running worker has {_name_runtimes(nowhere, 'or')}."
+    return f"No running worker has {_name_runtimes(needed - set.intersection(*workers), 'and')} together."
+
+
+def _name_runtimes(runtimes: set[str], conjunction: str) -> str:
+    def name(runtime: str) -> str:
+        if runtime.startswith(TAG_PREFIX):
+            return f"the library {runtime.removeprefix(TAG_PREFIX)}"
+        return "the line protocol of release 0.2.0" if runtime == LINES_TAG else f"the {runtime} runtime"
+
+    return str(get_text_list(sorted(map(name, runtimes)), conjunction))
 
 
 def list_offers() -> list[Offer]:

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 
 from hotel_platform.accounts.permissions import require_user
 from hotel_platform.bots.models import Version
+from hotel_platform.bots.selectors import group_by_missing_worker
 from hotel_platform.core.errors import RefusedError
 from hotel_platform.core.validation import validate_form_data
 from hotel_platform.ladders.forms import ExtensionForm, LadderForm, RulingForm, ScheduleForm, SeasonForm
@@ -75,6 +76,7 @@ def manage(request: HttpRequest, slug: str) -> HttpResponse:
     versions = {*entered.values_list("version", flat=True)}
     if season.is_frozen:
         versions |= {version.pk for receipt in get_receipts(season) for version in receipt.building}
+    uploaded = Version.objects.for_display().filter(pk__in=versions, bot__house="").order_by("bot__name")
     is_current = season == ladder.latest_season() and not ladder.is_archived
     context = {
         **get_season_context(season),
@@ -88,9 +90,8 @@ def manage(request: HttpRequest, slug: str) -> HttpResponse:
         "benches": ladder.benches.filter(released_at=None).select_related(*authors).order_by("-pk")[:100],
         "report": FeederReport.objects.filter(season=season).first(),
         "suspicions": get_suspicions(season),
-        "versions": Version.objects.for_display()
-        .filter(pk__in=versions, bot__house="")
-        .order_by("bot__name"),
+        "versions": uploaded,
+        "unplayable": {} if season.is_closed else group_by_missing_worker(uploaded),
     }
     return render(request, "ladders/manage.html", context)
 

@@ -14,6 +14,7 @@ from hotel_platform.bots.models import Version
 from hotel_platform.bots.services.libraries import reroute_waiting_builds
 from hotel_platform.jobs.broker import publish_job
 from hotel_platform.jobs.models import Job, Worker
+from hotel_platform.jobs.selectors import describe_missing_worker
 from hotel_platform.ladders.periodic import make_matches
 from tests.example_bot import EAGER
 
@@ -104,14 +105,28 @@ def test_a_bot_whose_library_is_removed_rests_until_it_is_back(arena):
     arena.worker.run(version.job_id, libraries=USED)
     say_hello(arena, "w")
     assert count_its_matches() == 0
-    assert (
-        "No running worker has the libraries that this bot uses: scipy."
-        in describe(arena, version)["message"]
-    )
+    missing = "No running worker has the library scipy."
+    assert missing in describe(arena, version)["message"]
+    assert missing in arena.browser("organiser").get("/ladders/main/manage/").text
     for job in Job.objects.queued():
         arena.worker.run(job.pk)
     say_hello(arena, "w", **USED)
     assert count_its_matches() > 0
+    assert missing not in arena.browser("organiser").get("/ladders/main/manage/").text
+
+
+@pytest.mark.parametrize(
+    ("needed", "lacking"),
+    [
+        ([], ""),
+        (["python", "perl"], ""),
+        (["python", "py:torch", "go"], "the go runtime or the library torch"),
+        (["python", "py:scipy", "perl"], "the library scipy and the perl runtime together"),
+    ],
+)
+def test_only_what_workers_lack_is_named(needed, lacking):
+    message = describe_missing_worker(needed, [{"python", "perl"}, set(RICH)])
+    assert message == (lacking and f"No running worker has {lacking}.")
 
 
 def test_a_build_stops_waiting_for_a_library_that_is_removed(arena):
@@ -128,10 +143,12 @@ def test_a_build_stops_waiting_for_a_library_that_is_removed(arena):
 def test_a_failed_version_gets_a_new_trial_only_when_its_libraries_have_changed(arena):
     say_hello(arena, "w")
     version, _ = upload(arena)
-    arena.worker.run(version.job_id, trial=None, build_error="No scipy.")
+    arena.worker.run(version.job_id, trial=None, build_error="No scipy.", build_log="ImportError")
     assert upload(arena)[1]["status"] == "failed"
     say_hello(arena, "w", **USED)
-    assert upload(arena)[1]["status"] == "queued"
+    receipt = upload(arena)[1]
+    assert receipt["status"] == "queued"
+    assert not receipt["build_log"]
     assert arena.worker.claim_next(PLAIN) is None
     arena.worker.run(version.job_id, trial=None, build_error="Too old.", libraries=USED)
     assert upload(arena)[1]["message"] == "Too old."

@@ -26,7 +26,7 @@ def test_a_line_bot_waits_for_a_worker_with_the_bridge_and_its_author_is_told(ar
     package = SimpleUploadedFile("bot.zip", data.getvalue())
     receipt = arena.api("ann").post("/api/v1/bots/", {"name": "lines", "package": package}).json()
     version = Version.objects.get(pk=receipt["id"])
-    assert "upgrades one to release 0.2.0" in get_message()
+    assert "No running worker has the line protocol of release 0.2.0." in get_message()
     assert not is_offered_to_old_workers(version.job)
 
     arena.worker.hello("python", LINES_TAG, name="new")

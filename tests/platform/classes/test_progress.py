@@ -79,3 +79,13 @@ def test_the_row_describes_the_version_that_is_entered(course, arena):
     rows = course.results()
     assert pick(rows["ann"], "status", "version") == ["working", "1"]
     assert pick(rows["bob"], "status", "bot") == ["working", "shared"]
+
+
+def test_the_row_says_when_no_worker_can_play_a_working_bot(course, arena):
+    course.join("ann")
+    arena.ready("ann")
+    arena.worker.hello("cpp")
+    assert pick(course.results()["ann"], "status", "why") == [
+        "working",
+        "No running worker has the python runtime.",
+    ]

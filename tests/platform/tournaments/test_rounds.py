@@ -161,7 +161,7 @@ def test_the_organiser_hears_of_a_match_that_no_worker_can_run_or_that_was_cance
     Job.objects.update(queued_at=timezone.now() - timedelta(hours=1))
     assert cup.get("stuck/", "organiser")["results"] == []
     arena.worker.hello("cpp")
-    assert "No worker has python" in cup.get("stuck/", "organiser")["results"][0]["why"]
+    assert "No running worker has the python runtime." in cup.get("stuck/", "organiser")["results"][0]["why"]
     cancel(Job.objects.all())
     cup.send("rounds/1/tables/1/retry/")
     assert cup.finish().places()["bot-01"] == 1

@@ -12,6 +12,7 @@ from django.urls import Resolver404, resolve
 from hotel_platform.accounts.services.users import create_api_token
 from hotel_platform.core import storage
 from hotel_platform.core.downloads import is_download
+from hotel_platform.guide.kit.distributions import list_distributions
 from hotel_platform.jobs.models import Job, WorkerToken
 from hotel_platform.jobs.services.workers import issue_worker_token
 from hotel_platform.web_server.lanes import Lane
@@ -126,6 +127,11 @@ def test_a_hung_storage_fails_only_what_needs_it_and_recovers(committed_arena, s
     release.set()
     wait_until(lambda: site.http.get("/readyz").json()["parts"]["storage"])
     assert use_storage() == ([200, 200, 201], True)
+
+
+def test_the_kit_is_built_on_the_threads_of_downloads():
+    assert all(is_download(resolve(f"/kit/{each.file_name}")) for each in list_distributions())
+    assert not is_download(resolve("/kit/"))
 
 
 def test_every_view_that_streams_counts_as_a_download():

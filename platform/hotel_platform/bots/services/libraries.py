@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from hotel_contracts.libraries.usage import find_used_libraries
 from hotel_contracts.packages import Package
-from hotel_platform.bots.models import Version, VersionStatus
+from hotel_platform.bots.models import BuildRecord, Version, VersionStatus
 from hotel_platform.jobs.models import JobState
 from hotel_platform.jobs.selectors import list_offers
 from hotel_platform.jobs.services import lifecycle
@@ -34,6 +34,7 @@ def rebuild_with_new_libraries(version: Version, libraries: Mapping[str, str]) -
         version.libraries = dict(libraries)
         if lifecycle.run_again(version.job, version.runtimes):
             Version.objects.filter(pk=version.pk).update(libraries=version.libraries, failure="")
+            BuildRecord.objects.filter(version=version).delete()
 
 
 def reroute_waiting_builds() -> None:

@@ -2,7 +2,6 @@
 
 import math
 from collections import defaultdict
-from functools import cache
 
 from django.db.models import Count, OuterRef, Q, Subquery
 
@@ -17,7 +16,7 @@ from hotel_platform.classes.selectors.rows import (
     check_faults,
     set_class_ranks,
 )
-from hotel_platform.jobs.selectors import get_missing_worker_message
+from hotel_platform.jobs.selectors import describe_missing_worker, list_live_runtimes
 from hotel_platform.ladders.models import Season, Standing
 from hotel_platform.teams.models import Membership
 
@@ -35,7 +34,7 @@ def get_live_progress(classroom: Classroom, season: Season) -> list[Progress]:
     teammates = defaultdict(list)
     for team, name in Membership.objects.filter(team__in=teams).values_list("team", "user__username"):
         teammates[team].append(name)
-    get_wait_reason = cache(get_missing_worker_message)
+    workers = list_live_runtimes()
     for member in members:
         row = rows[member.user_id]
         if not member.has_joined:
@@ -44,9 +43,11 @@ def get_live_progress(classroom: Classroom, season: Season) -> list[Progress]:
             row.version, (row.stage, row.why) = _choose_version(list(row.sources), standings, places, bans)
             row.standing, row.uploaded_at = standings.get(row.version.pk), row.version.submitted_at
             row.teammates = sorted(set(teammates[row.version.bot.team_id or 0]) - {member.user.username})
+            missing = describe_missing_worker(row.version.runtimes, workers)
             if row.stage is Stage.BUILDING:
-                reason = get_wait_reason(row.version.language, uses_lines=row.version.uses_lines)
-                row.why = reason or "The upload is being built and tested."
+                row.why = missing or "The upload is being built and tested."
+            elif row.stage is Stage.WORKING and workers:
+                row.why = missing
         elif member.user.last_login is None:
             row.stage, row.why = Stage.NO_LOGIN, "Hand them a first-login link."
     set_class_ranks(list(rows.values()))

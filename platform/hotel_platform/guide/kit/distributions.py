@@ -11,7 +11,7 @@ import sys
 import tempfile
 import threading
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 
@@ -104,7 +104,8 @@ def build(distribution: Distribution) -> bytes:
         return _build(distribution)
 
 
-@lru_cache(maxsize=12)
+# Each is a few MB. If any were evicted, a visitor who asked for all in turn could keep the arena building.
+@cache
 def _build(distribution: Distribution) -> bytes:
     target = "sdist" if distribution.is_source_archive else "wheel"
     with tempfile.TemporaryDirectory(prefix="hotel-kit-") as scratch:

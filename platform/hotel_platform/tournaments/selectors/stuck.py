@@ -8,7 +8,8 @@ from typing import Final
 from django.db.models import Q
 from django.utils import timezone
 
-from hotel_platform.jobs.models import JobState, Worker
+from hotel_platform.jobs.models import JobState
+from hotel_platform.jobs.selectors import describe_missing_worker, list_live_runtimes
 from hotel_platform.tournaments.models import Fixture, Tournament
 
 _MAX_WAIT: Final = timedelta(minutes=5)
@@ -30,21 +31,20 @@ def find_stuck_matches(tournaments: Iterable[Tournament]) -> list[StuckMatch]:
     candidates = Fixture.objects.filter(ended | waiting, is_open=True, tournament__in=tournaments)
     rows = candidates.select_related("tournament", "match__job").defer("tournament__field").order_by("pk")
     fixtures = list(rows.prefetch_related("match__entrants__version"))
-    runtimes = list(Worker.objects.live().values_list("runtimes", flat=True)) if fixtures else []
-    return [stuck for fixture in fixtures if (stuck := _diagnose(fixture, runtimes))]
+    workers = list_live_runtimes() if fixtures else []
+    return [stuck for fixture in fixtures if (stuck := _diagnose(fixture, workers))]
 
 
-def _diagnose(fixture: Fixture, runtimes: list[list[str]]) -> StuckMatch | None:
+def _diagnose(fixture: Fixture, workers: list[set[str]]) -> StuckMatch | None:
     job = fixture.match.job
     if job.state == JobState.ABANDONED:
         return StuckMatch(fixture, f"Workers gave up after {job.failures} attempts: {job.last_error}", True)
     if job.state == JobState.CANCELLED:
         return StuckMatch(fixture, "The match was cancelled on the page Workers and jobs.", True)
     needed = {runtime for entrant in fixture.match.entrants.all() for runtime in entrant.version.runtimes}
-    if any(needed.issubset(languages) for languages in runtimes):
-        return None
-    missing = f"has {' and '.join(sorted(needed))}" if runtimes else "is running"
-    return StuckMatch(fixture, f"No worker {missing}. It will be played when the operator starts one.", False)
+    if reason := describe_missing_worker(needed, workers):
+        return StuckMatch(fixture, f"{reason} It will be played when the operator provides one.", False)
+    return None
 
 
 def get_stuck_match(tournament: Tournament, number: int, table: int) -> StuckMatch | None:
