@@ -54,9 +54,14 @@ def get_queue_name(kind: Literal["build", "match", "review"], runtimes: Iterable
     return ".".join([kind, *sorted(set(runtimes))])
 
 
+def get_runtimes(queue: str) -> set[str]:
+    """Return the runtimes that `get_queue_name` was given."""
+    return set(queue.split(".")[1:])
+
+
 def can_run(runtimes: Iterable[str], queue: str) -> bool:
     """Whether a worker with these runtimes can run the jobs that `get_queue_name` gives this name."""
-    return set(queue.split(".")[1:]) <= {part for runtime in runtimes for part in runtime.split(".")}
+    return get_runtimes(queue) <= {part for runtime in runtimes for part in runtime.split(".")}
 
 
 def get_worker_queue(runtimes: Iterable[str]) -> str:

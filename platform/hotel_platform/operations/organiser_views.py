@@ -6,9 +6,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
+from hotel_contracts.jobs import get_runtimes
 from hotel_platform.accounts.permissions import require_user
 from hotel_platform.core.pagination import paginate
 from hotel_platform.jobs.models import UNFINISHED, Worker, WorkerToken
+from hotel_platform.jobs.selectors import describe_missing_worker, list_live_runtimes
 from hotel_platform.jobs.services.workers import revoke_worker_token
 from hotel_platform.operations.health import check_components
 from hotel_platform.operations.permissions import require_operator
@@ -25,9 +27,13 @@ def dashboard(request: HttpRequest) -> HttpResponse:
     jobs = get_managed_jobs(request.user)
     latest = get_workers(request.user).order_by("-seen_at")[:_MAX_WORKERS]
     components = check_components()
+    page, live_runtimes = paginate(filter_stuck(jobs), request, size=25), list_live_runtimes()
     context = {
         "counts": dict(jobs.filter(state__in=UNFINISHED).values_list("state").annotate(Count("pk"))),
-        "page": paginate(filter_stuck(jobs), request, size=25),
+        "page": page,
+        "stuck": [
+            (job, describe_missing_worker(get_runtimes(job.queue), live_runtimes)) for job in page.rows
+        ],
         "workers": sorted(latest, key=str),
         "failing": [name for name, ok in components.items() if not ok and name != "disk"],
         "is_disk_full": not components["disk"],

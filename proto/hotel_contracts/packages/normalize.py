@@ -85,7 +85,9 @@ def pack(
         files = clean_project({path: data for path, data in files.items() if path not in left_out})
         if manifest.entry.lower().endswith(".jar") and not manifest.build:
             check_jar(files[manifest.entry], own_name or manifest.entry, limits)
-    if manifest.language in _HARMLESS_NPM_PACKAGES and "package.json" in files:
+    # An operator's own runtime for gRPC may have the name of a built-in one, and provide other packages.
+    has_no_packages = manifest.uses_lines or manifest.language == "javascript"
+    if has_no_packages and manifest.language in _HARMLESS_NPM_PACKAGES and "package.json" in files:
         _check_npm_dependencies(files["package.json"], _HARMLESS_NPM_PACKAGES[manifest.language])
     if (entry := get_canonical_entry_name(manifest, files)) != manifest.entry:
         files[entry] = files.pop(manifest.entry)

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from hotel_contracts.jobs import get_private_queue
 from hotel_contracts.libraries.offers import Library, Offer
+from hotel_platform.accounts.models import User
 from hotel_platform.bots.models import Version
 from hotel_platform.bots.services.libraries import reroute_waiting_builds
 from hotel_platform.jobs.broker import publish_job
@@ -113,6 +114,24 @@ def test_a_bot_whose_library_is_removed_rests_until_it_is_back(arena):
     say_hello(arena, "w", **USED)
     assert count_its_matches() > 0
     assert missing not in arena.browser("organiser").get("/ladders/main/manage/").text
+
+
+def test_a_match_that_no_worker_can_play_says_so(arena):
+    version, _ = upload(arena)
+    arena.worker.run(version.job_id, libraries=USED)
+    version.refresh_from_db()
+    match = arena.match(version, *arena.house("random"))
+    Job.objects.update(queued_at=timezone.now() - timedelta(hours=1))
+    User.objects.filter(pk=arena.user("organiser").pk).update(is_superuser=True)
+    for libraries in ({}, USED):
+        say_hello(arena, "w", **libraries)
+        for url, text in [
+            (match.get_absolute_url(), "all the"),
+            ("/organise/operations/", "the library scipy"),
+        ]:
+            assert (f"No running worker has {text}" in arena.browser("organiser").get(url).text) != bool(
+                libraries
+            )
 
 
 @pytest.mark.parametrize(

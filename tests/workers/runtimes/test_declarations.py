@@ -2,7 +2,8 @@
 
 import pytest
 
-from hotel_contracts.packages import Manifest
+from hotel_contracts.limits import Limits
+from hotel_contracts.packages import Manifest, pack
 from hotel_contracts.runtimes import known_runtimes
 from hotel_engine import HotelError
 from hotel_workers.launching import LaunchError
@@ -45,6 +46,14 @@ def test_an_operator_adds_a_language_in_a_few_lines(declare, tmp_path):
     built = pack_and_build(folder, tmp_path, get_sandbox())
     assert built.program.manifest == Manifest("shell", "bot.sh")
     assert play(built, get_sandbox())[0].logs[0].output == "hellob\n"
+
+
+def test_a_runtime_declared_before_the_built_in_one_keeps_its_protocol_and_packages(declare, tmp_path):
+    declare("typescript.toml", 'title = "TypeScript"\nsuffixes = [".ts"]\nrun = ["deno", "{entry}"]')
+    files = {"main.ts": 'connect(env("HOTEL_REFEREE"))\n', "package.json": '{"dependencies":{"x":"1"}}'}
+    package = pack(write_files(tmp_path / "bot", files), tmp_path / "bot.zip", Limits())
+    assert package.manifest == Manifest("typescript", "bot.ts")
+    assert package.digest.startswith("96165e0f")  # As release 0.1.0 stored it.
 
 
 def test_an_operator_can_replace_a_built_in_runtime(declare, tmp_path):
