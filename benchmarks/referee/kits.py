@@ -79,8 +79,8 @@ def _time_build(files: Mapping[str, str]) -> float:
 def build_rows() -> Iterator[Row]:
     grpc_starter = {path.name: path.read_text() for path in (GRPC_BOTS / "cpp").iterdir()}
     projects = {"grpc": grpc_starter} | {language: read_starter(language) for language in KITS}
-    # The median leaves out a machine's first build of a language, which also prepares its libraries.
-    rounds = [{name: _time_build(files) for name, files in projects.items()} for _ in range(3)]
+    rounds = [{name: _time_build(files) for name, files in projects.items()} for _ in range(6)]
+    del rounds[0]  # It also opens the sandbox, and prepares each language's libraries.
     for language in KITS:
         measure = f"CPU time to build the {known_runtimes()[language].title} starter"
         pairs = [(seconds[language], seconds["grpc"]) for seconds in rounds]

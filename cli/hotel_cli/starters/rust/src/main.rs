@@ -21,11 +21,11 @@ impl Bot for MyBot {
             // There is a debt to pay, so passing is not allowed.
             Next::Sell => position.actions[0].clone(),
             _ => {
-                let mut wanted = position.actions.clone();
-                wanted.retain(|action| wants(position, action));
-                game.note(format!("{} to choose from", wanted.len())); // Shown in the replay, only to you.
-                let dearest = wanted.into_iter().min_by_key(|action| -action.price);
-                dearest.unwrap_or_else(Action::pass)
+                let wanted = position.actions.iter().filter(|each| wants(position, each));
+                let count = wanted.clone().count();
+                game.note(format!("{count} to choose from")); // Shown in the replay, only to you.
+                let dearest = wanted.min_by_key(|action| -action.price);
+                dearest.cloned().unwrap_or_else(Action::pass)
             }
         })
     }
