@@ -95,4 +95,7 @@ def _load_declaration(path: Path) -> Runtime:
 
 @cache
 def _parse_declaration(name: str, data: bytes) -> Runtime:
-    return msgspec.convert(parse_toml(data) | {"name": name}, Runtime)
+    runtime = msgspec.convert(parse_toml(data) | {"name": name}, Runtime)
+    # They are compared with a file's suffix in lower case, which ".R" or "pl" would never match.
+    suffixes = tuple(suffix and "." + suffix.lower().lstrip("*.") for suffix in runtime.suffixes)
+    return msgspec.structs.replace(runtime, suffixes=suffixes)
