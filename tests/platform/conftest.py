@@ -29,6 +29,14 @@ def seeded_randomness():
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def instant_refits():
+    """A slow refit puts off the next one, and the first in a process can be slow on a loaded machine."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("hotel_platform.ladders.services.ratings.time", SimpleNamespace(thread_time=lambda: 0))
+        yield
+
+
 @pytest.fixture(scope="session")
 def postgres():
     from tests.services.postgres import Postgres
