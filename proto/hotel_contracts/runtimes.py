@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Literal
@@ -73,9 +73,8 @@ def known_runtimes() -> dict[str, Runtime]:
         if not Path(extra).is_dir():
             raise HotelError(f"HOTEL_RUNTIMES must be a folder of runtime declarations, and {extra} is not.")
         folders.append(Path(extra))
-    return {
-        path.stem: _load_declaration(path) for folder in folders for path in sorted(folder.glob("*.toml"))
-    }
+    paths = {path.stem: path for folder in folders for path in sorted(folder.glob("*.toml"))}
+    return {name: _load_declaration(path, paths) for name, path in paths.items()}
 
 
 def detect_runtime(path: str, data: bytes, runtimes: Iterable[Runtime]) -> Runtime | None:
@@ -84,11 +83,14 @@ def detect_runtime(path: str, data: bytes, runtimes: Iterable[Runtime]) -> Runti
     return next((each for each in runtimes if suffix in each.suffixes or each.has_magic(data)), None)
 
 
-def _load_declaration(path: Path) -> Runtime:
+def _load_declaration(path: Path, names: Container[str]) -> Runtime:
     if not _NAME.fullmatch(path.stem):
         raise HotelError(f"{path}: name a runtime's file with lower-case letters, digits, _ and -.")
     try:
-        return _parse_declaration(path.stem, path.read_bytes())
+        runtime = _parse_declaration(path.stem, path.read_bytes())
+        if runtime.variant_of and runtime.variant_of not in names:
+            raise ValueError(f"variant_of is {runtime.variant_of!r}, and no runtime has that name")
+        return runtime
     except (OSError, ValueError, re.error, msgspec.ValidationError) as error:
         raise HotelError(f"{path} is not a runtime declaration: {error}.") from None
 

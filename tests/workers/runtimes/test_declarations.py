@@ -91,6 +91,7 @@ def test_python_needs_no_other_program(tmp_path, monkeypatch):
         ('title = "X"\nrun = ["x"]\nsufixes = []', "sufixes"),
         ('title = "X"\nrun = ["x"]\nmarker = "("', "unterminated"),
         ('title = "X"\nrun = ["x"]\nmagic = "zz"', "hexadecimal"),
+        ('title = "X"\nrun = ["x"]\nvariant_of = "pyhton"', "'pyhton', and no runtime"),
     ],
 )
 def test_a_bad_declaration_is_named_with_its_cause(declare, text, cause):
