@@ -144,7 +144,8 @@ def _replayed(match, games):
 def _check_standings(standings, results):
     reference = next((row["version"] for row in standings if row["name"] == "house:random"), 0)
     played = {version for result in results for version in result.entrants}
-    board = rank(fit_ratings(results, reference), played)
+    people = {row["version"]: {row["owner"]} for row in standings if row["owner"]}
+    board = rank(fit_ratings(results, reference), played, people=people)
     if [row["version"] for row in standings] != [row.player for row in board]:
         yield "The ladder's order is not that of a recomputation."
         return
