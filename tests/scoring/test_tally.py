@@ -68,7 +68,9 @@ def test_a_large_season_has_the_exact_ratings_and_nearly_the_exact_margins():
     assert [own.rating for own in ratings.values()] == [own.rating for own in exact.values()]
     margins, exact_margins = ([own.margin for own in each.values()] for each in (ratings, exact))
     assert margins != exact_margins
-    assert margins == pytest.approx(exact_margins, rel=0.15)
+    assert margins[:-3] == pytest.approx(exact_margins[:-3], rel=0.15)
+    # The error of a group that never met the rest is all sampled, so its margin has a standard error of 6%.
+    assert margins[-3:] == pytest.approx(exact_margins[-3:], rel=0.25)
     assert sum(margins[:-3]) == pytest.approx(sum(exact_margins[:-3]), rel=0.01)
     for pair in *pairwise(player for player in active if player in exact), (9001, 9002):
         assert ratings.difference(*pair).margin == pytest.approx(exact.difference(*pair).margin, rel=0.15)

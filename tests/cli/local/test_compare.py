@@ -7,8 +7,14 @@ from pathlib import Path
 import pytest
 
 from hotel_bot.tuning import skill_scores, win_rates
+from hotel_evaluator import LUCK_TOLERANCE
 from tests.cli.runner import run_hotel, run_on_terminal
 from tests.example_bot import EAGER
+
+
+def nearly(skill):
+    """Processes whose NumPy has different numbers of threads round luck differently."""
+    return pytest.approx(skill, abs=LUCK_TOLERANCE / 10)
 
 
 @pytest.fixture(autouse=True)
@@ -36,8 +42,8 @@ def test_the_verdict_comes_from_the_first_deals_whatever_the_number_of_processes
     same_games = win_rates(["house:builder", "house:random"], deals=found["deals"], seed="5eed")
     assert [found["new_wins"], found["old_wins"]] == pytest.approx(same_games)
     skill = skill_scores(["house:builder", "house:random"], deals=found["deals"], seed="5eed")
-    assert [found["new_skill"], found["old_skill"]] == pytest.approx(skill) != same_games
-    assert found["difference"] == pytest.approx(skill[0] - skill[1])
+    assert [found["new_skill"], found["old_skill"]] == nearly(skill) != same_games
+    assert found["difference"] == nearly(skill[0] - skill[1])
 
 
 def test_identical_bots_get_no_gain_also_in_a_field(compare):
@@ -55,9 +61,7 @@ def test_in_a_field_each_bot_has_the_luck_of_its_own_table(compare):
     new, old = (
         skill_scores([f"house:{bot}", *field], deals=2, seed="5eed")[0] for bot in ("tycoon", "builder")
     )
-    assert [found["new_skill"], found["old_skill"], found["difference"]] == pytest.approx(
-        [new, old, new - old]
-    )
+    assert [found["new_skill"], found["old_skill"], found["difference"]] == nearly([new, old, new - old])
 
 
 def test_a_terminal_sees_the_interval_so_far_and_a_weaker_bot_is_called_so():

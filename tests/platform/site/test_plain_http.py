@@ -85,6 +85,9 @@ def test_every_other_copy_button_copies_its_text(site, each_page, arena):
         if button:
             page.click(f"//button[.='{button}']")
         page.wait_for_selector(".copyable")
+        page.evaluate(
+            "() => document.querySelectorAll('main details').forEach((each) => { each.open = true; })"
+        )
         texts = page.evaluate(
             "() => [...document.querySelectorAll('[data-copy]')].map((each) => each.textContent)"
         )

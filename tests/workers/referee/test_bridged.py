@@ -101,7 +101,7 @@ def test_a_match_logs_by_decision_tells_every_step_and_leaves_nothing_behind(lau
         expected = [(f"deciding {n}\n", f"note {n}") for n in range(1, len(log.thoughts) + 1)]
         assert [(each.output, each.note) for each in log.thoughts] == expected
         assert log.tail == "".join(f"step {step}\n" for step in game.replay.steps)
-    assert psutil.Process().children(recursive=True) == children
+    assert set(psutil.Process().children(recursive=True)) <= set(children)
     assert count_open_files() <= files
 
 
@@ -113,11 +113,11 @@ def test_the_bot_has_only_its_pipes_and_its_bridge_is_confined_apart(sandbox, ha
             print([name for name in os.environ if "HOTEL" in name], os.path.exists("/run/referee.sock"))
             print(any("bridge" in command for command in commands), file=open("/dev/stderr", "w"))
     """
-    seen = {}
+    seen, earlier = {}, set(psutil.Process().children(recursive=True))
 
     def inspect(game):
         seen.setdefault("output", game.logs[0].thoughts[0].output)
-        for child in psutil.Process().children(recursive=True):
+        for child in set(psutil.Process().children(recursive=True)) - earlier:
             if "python" in child.name() and (role := child.cmdline()[-1]) not in seen:
                 status = Path(f"/proc/{child.pid}/status").read_text()
                 assert "Seccomp:\t2" in status
