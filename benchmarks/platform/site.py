@@ -159,10 +159,12 @@ def idle() -> Iterator[Row]:
     ):
         set_up_django(str(arena.data))
         pause_ladder()
+        from hotel_platform.insights.models import Habits
         from hotel_platform.jobs.models import Job, Worker
 
         until(lambda: Worker.objects.exists() and not Job.objects.running().exists())
-        time.sleep(20)  # The last match is measured and rated.
+        time.sleep(35)  # The last match is measured, rated and searched for feeding.
+        until(lambda: not Habits.objects.filter(is_review_due=True).exists())
         family = psutil.Process(arena.process.pid)
         before = cpu_seconds(family)
         time.sleep(_IDLE_SECONDS)

@@ -89,7 +89,7 @@ def test_every_other_copy_button_copies_its_text(site, each_page, arena):
             "() => document.querySelectorAll('main details').forEach((each) => { each.open = true; })"
         )
         texts = page.evaluate(
-            "() => [...document.querySelectorAll('[data-copy]')].map((each) => each.textContent)"
+            "() => [...document.querySelectorAll('[data-copy]')].map((each) => each.textContent.trim())"
         )
         buttons = [f"//*[@data-copy][starts-with(., '{text[:9]}')]/../button" for text in texts]
         assert [copy(page, each).strip() for each in buttons] == texts
