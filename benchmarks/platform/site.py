@@ -159,12 +159,14 @@ def idle() -> Iterator[Row]:
     ):
         set_up_django(str(arena.data))
         pause_ladder()
-        from hotel_platform.insights.models import Habits
+        from hotel_platform.insights.models import ReviewedGame
         from hotel_platform.jobs.models import Job, Worker
 
         until(lambda: Worker.objects.exists() and not Job.objects.running().exists())
         time.sleep(35)  # The last match is measured, rated and searched for feeding.
-        until(lambda: not Habits.objects.filter(is_review_due=True).exists())
+        reviewed = None
+        while reviewed != (reviewed := ReviewedGame.objects.count()):
+            time.sleep(10)  # The search for mistakes takes its time, a few games every few seconds.
         family = psutil.Process(arena.process.pid)
         before = cpu_seconds(family)
         time.sleep(_IDLE_SECONDS)
