@@ -132,6 +132,8 @@ def run(
             reader.result()
         seconds = time.monotonic() - began
         use, scheduling = (arena.use(arena.web) - before) / seconds, cpu_seconds(scheduler) / seconds
+        # A match is rated only after the scheduler has measured its luck, which takes a second or two.
+        wait_until(lambda: not Match.objects.awaiting_luck().exists(), 120 + 10 * len(played))
         wait_until(lambda: not Season.objects.stale().exists())
     print(f"\n{workers} workers and {readers} readers: {len(played)} matches in {seconds:.0f} s")
     print(f"  cores: web {use.cpu:.2f}, PostgreSQL {use.database_cpu:.2f}, scheduler {scheduling:.2f}")

@@ -20,7 +20,12 @@ def show(match: MatchCost, stored: Stored, scheduler: SchedulerCost) -> None:
         ("Workers' cores, all clocks used up", 0, (match.worker_cpu + match.clock_seconds) / _DAY, ".1f"),
         ("Web cores", 0, match.web.cpu / _DAY, ".3f"),
         ("PostgreSQL cores", scheduler.idle.database_cpu, database / _DAY, ".3f"),
-        ("Scheduler cores", scheduler.idle.cpu, scheduler.scheduling.cpu / _DAY, ".3f"),
+        (
+            "Scheduler cores, without refits or luck",
+            scheduler.idle.cpu,
+            scheduler.scheduling.cpu / _DAY,
+            ".3f",
+        ),
         ("Results and replays, GiB a day", 0, stored.rest / _GIB, ".3f"),
         ("Logs, GiB a day", 0, stored.logs / _GIB, ".2f"),
         (f"A scheduler's first refit after {_SEASON_DAYS} days, CPU seconds", 0, refit * _SEASON_DAYS, ".1f"),
