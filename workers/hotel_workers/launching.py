@@ -4,10 +4,13 @@ import io
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
+from typing import Final, Protocol
 
 from hotel_contracts.limits import Limits
 from hotel_engine import HotelError
+
+SYSTEM_PATH: Final = "/usr/local/bin:/usr/bin:/bin"
+"""Where a sandbox looks for programs."""
 
 
 class LaunchError(HotelError):

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Final, Self
 
 from hotel_contracts.limits import MIB
-from hotel_workers.launching import LaunchError
+from hotel_workers.launching import SYSTEM_PATH, LaunchError
 from hotel_workers.sandbox.mounts import SCRATCH
 from hotel_workers.sandbox.quota import Quota
 
@@ -21,7 +21,6 @@ READY: Final = b"\0"
 CHAIN_TASKS: Final = 3
 """The largest number of tasks that the chain itself keeps in a sandbox's cgroup."""
 
-_PATH: Final = "/usr/local/bin:/usr/bin:/bin"
 _STACK_BYTES: Final = 8 * MIB
 _ISOLATION: Final = (
     *("--unshare-user", "--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-uts"),
@@ -46,10 +45,10 @@ class Programs:
     @classmethod
     def find(cls) -> Self:
         return cls(
-            bwrap=_find_program("bwrap", "bubblewrap", os.environ.get("PATH", _PATH)),
+            bwrap=_find_program("bwrap", "bubblewrap", os.environ.get("PATH", SYSTEM_PATH)),
             # prlimit runs inside the sandbox, which has only the system's programs.
-            prlimit=_find_program("prlimit", "util-linux", _PATH),
-            setpriv=_find_program("setpriv", "util-linux", _PATH),
+            prlimit=_find_program("prlimit", "util-linux", SYSTEM_PATH),
+            setpriv=_find_program("setpriv", "util-linux", SYSTEM_PATH),
         )
 
 
@@ -77,7 +76,7 @@ def drop_root_args(programs: Programs, uid: int, staging_args: Sequence[str]) ->
 
 
 def isolation_args(programs: Programs, env: Mapping[str, str], fd_args: Sequence[str]) -> list[str]:
-    variables = {"PATH": _PATH, "HOME": SCRATCH, "LANG": "C.UTF-8", **env}
+    variables = {"PATH": SYSTEM_PATH, "HOME": SCRATCH, "LANG": "C.UTF-8", **env}
     return [
         *(programs.bwrap, *_ISOLATION, *fd_args, "--clearenv"),
         *(arg for name, value in variables.items() for arg in ("--setenv", name, value)),

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Final
 
 from hotel_workers.cache import cache_path, create_once
-from hotel_workers.launching import Mount
+from hotel_workers.launching import SYSTEM_PATH, Mount
 from hotel_workers.runtimes.kits.base import KIT_SOURCES, Kit, KitSetup, Project, is_copy_of, run_tool
-from hotel_workers.runtimes.kits.toolchains import SYSTEM_PATH, ask
+from hotel_workers.runtimes.kits.toolchains import ask
 
 _HEADER: Final = KIT_SOURCES / "hotel_lines.h"
 _MOUNT_POINT: Final = "/opt/hotel/cpp-kit"

@@ -4,12 +4,9 @@ import shutil
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import Final
 
-from hotel_workers.launching import LaunchError, Mount
+from hotel_workers.launching import SYSTEM_PATH, LaunchError, Mount
 from hotel_workers.runtimes.kits.base import KitSetup, is_in_every_sandbox, run_tool
-
-SYSTEM_PATH: Final = "/usr/local/bin:/usr/bin:/bin"
 
 
 def ask(program: str, *arguments: str, with_errors: bool = False) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Final
 
 from hotel_workers.cache import create_once
-from hotel_workers.launching import Mount
+from hotel_workers.launching import SYSTEM_PATH, Mount
 from hotel_workers.runtimes.kits.base import BuildPlan, Kit, KitSetup, Project, as_argument, make_host_mounts
 from hotel_workers.runtimes.kits.npm import download_packages, get_download_path
 
@@ -33,7 +33,7 @@ class TypeScriptKit(Kit):
         if not sandboxed or compiler is None:
             return KitSetup({"HOTEL_TYPESCRIPT": str(compiler)})
         node = Path(shutil.which("node") or "node").resolve()
-        env = {"HOTEL_TYPESCRIPT": _MOUNT_POINT, "PATH": f"{node.parent}:/usr/local/bin:/usr/bin:/bin"}
+        env = {"HOTEL_TYPESCRIPT": _MOUNT_POINT, "PATH": f"{node.parent}:{SYSTEM_PATH}"}
         mounts = Mount(compiler, _MOUNT_POINT), Mount(_SCRIPT, f"/opt/hotel/{_SCRIPT.name}")
         return KitSetup(env, make_host_mounts(node) + mounts)
 
