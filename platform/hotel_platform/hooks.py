@@ -110,6 +110,33 @@ version_notices: "Hook[[Version], str]" = Hook()
 viewer_chances_url: "Hook[[Game], str]" = Hook()
 """The URL from which the viewer loads this game's winning chances. The first receiver's is used."""
 
+
+class NoticeKind(StrEnum):
+    ANNOUNCEMENT = "announcement"
+    BUILD = "build"
+    BENCHED = "benched"
+    DISPLACED = "displaced"
+    VERDICT = "verdict"
+    INVITATION = "invitation"
+    RULING = "ruling"
+    LEAGUE = "league"
+    DEADLINE = "deadline"
+
+
+@dataclass(frozen=True)
+class Notice:
+    kind: NoticeKind
+    text: str
+    """One or two sentences of plain text. It must tell of no result that is held back."""
+    path: str
+    """The page on this site that says more."""
+    key: str = ""
+    """If it is set, a user who already has a notification of this kind with this key gets no other."""
+
+
+notify: "Hook[[Collection[int], Notice], None]" = Hook()
+"""Tells the users with these ids. Call it in the transaction that makes the change."""
+
 job_handlers: "dict[str, type[JobHandler]]" = {}
 """The handler for each value of `Job.kind`."""
 
@@ -136,10 +163,12 @@ class Slot(StrEnum):
 
     HEAD = "head"
     HEADER = "header"
+    TOP_BAR = "top-bar"
     FOOTER = "footer"
     ERROR = "error"
     HOME = "home"
     ORGANISE = "organise"
+    LOG_IN = "log-in"
     SIGN_UP = "sign-up"
     NO_SIGN_UP = "no-sign-up"
     PASSWORD_LINK = "password-link"
@@ -159,6 +188,11 @@ class Slot(StrEnum):
     VERSION_BOTTOM = "version-bottom"
     MATCH = "match"
     GAME_ACTIONS = "game-actions"
+    LADDER_TOP = "ladder-top"
+    LADDER = "ladder"
+    TOURNAMENT_TOP = "tournament-top"
+    CLASS_TOP = "class-top"
+    """On the organisers' page of a class, and on a member's."""
     MANAGE_LADDER = "manage-ladder"
     MANAGE_TOURNAMENT = "manage-tournament"
     MANAGE_CLASS = "manage-class"

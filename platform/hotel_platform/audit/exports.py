@@ -1,7 +1,8 @@
 from django.http import StreamingHttpResponse
 
-from hotel_platform.audit.selectors import AuditRecord, Event, iter_records
+from hotel_platform.audit.selectors import AuditRecord, iter_records
 from hotel_platform.core.csv_export import csv_response
+from hotel_platform.events.lookups import Event
 
 _HEADER = ["id", "time", "actor", "action", "summary", "user", "event_kind", "event_name", "event_is_deleted"]
 

@@ -10,14 +10,9 @@ from django.contrib.contenttypes.models import ContentType
 from django.db.models import QuerySet
 
 from hotel_platform.accounts.models import User
-from hotel_platform.classes.models import Classroom
 from hotel_platform.core.audit import get_event_key
-from hotel_platform.ladders.models import Ladder
-from hotel_platform.tournaments.models import Tournament
+from hotel_platform.events.lookups import EVENT_MODELS, Event
 
-Event = Ladder | Tournament | Classroom
-
-EVENT_MODELS: Final[dict[str, type[Event]]] = {"ladder": Ladder, "tournament": Tournament, "class": Classroom}
 _BATCH_SIZE: Final = 500
 
 

@@ -1,23 +1,18 @@
-from django.urls import path
+from collections.abc import Callable
+
+from django.http.response import HttpResponseBase
+from django.urls import URLPattern, path
 
 from hotel_platform.audit import api, views
+from hotel_platform.events.lookups import event_paths
 
-_PREFIXES = {
-    "arena": "",
-    "ladder": "ladders/<slug:slug>/",
-    "tournament": "tournaments/<slug:slug>/",
-    "class": "classes/<id:pk>/",
-}
 
-urlpatterns = []
-api_urlpatterns = []
-for kind, prefix in _PREFIXES.items():
-    kwargs = {"kind": kind}
-    urlpatterns += [
-        path(f"{prefix}audit/", views.trail, kwargs, f"{kind}-audit"),
-        path(f"{prefix}audit.csv", views.trail_csv, kwargs, f"{kind}-audit-csv"),
-    ]
-    api_urlpatterns += [
-        path(f"{prefix}audit/", api.AuditList.as_view(), kwargs, f"{kind}-audit"),
-        path(f"{prefix}audit.csv", api.AuditDownload.as_view(), kwargs, f"{kind}-audit-csv"),
-    ]
+def _paths(route: str, view: Callable[..., HttpResponseBase], name: str) -> list[URLPattern]:
+    return [path(route, view, {"kind": "arena"}, f"arena-{name}"), *event_paths(route, view, name)]
+
+
+urlpatterns = [*_paths("audit/", views.trail, "audit"), *_paths("audit.csv", views.trail_csv, "audit-csv")]
+api_urlpatterns = [
+    *_paths("audit/", api.AuditList.as_view(), "audit"),
+    *_paths("audit.csv", api.AuditDownload.as_view(), "audit-csv"),
+]

@@ -18,6 +18,16 @@ class ClassroomQuerySet(models.QuerySet["Classroom"]):
     def run_by(self, user: Visitor) -> Self:
         return self.filter(organisers=user) if isinstance(user, User) and user.is_organiser else self.none()
 
+    def staffed_by(self, user: Visitor) -> Self:
+        """Return the classes whose members, work and marks the user may read."""
+        return self.run_by(user)
+
+    def visible_to(self, user: Visitor) -> Self:
+        if not isinstance(user, User):
+            return self.none()
+        joined = self.filter(pk__in=user.class_places.filter(has_joined=True).values("classroom"))
+        return joined | self.filter(pk__in=self.staffed_by(user).values("pk"))
+
 
 class Classroom(models.Model):
     """A class: a group of people whose work its organisers follow."""

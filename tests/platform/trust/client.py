@@ -15,7 +15,7 @@ from django.test import Client
 from django.test.client import MULTIPART_CONTENT
 from django.urls import URLResolver, resolve
 
-from tests.platform.trust.table import API, File
+from tests.platform.trust.rows import API, File
 
 _WRITE = re.compile(r'(?:INSERT(?: OR \w+)? INTO|UPDATE|DELETE FROM) "(\w+)"')
 

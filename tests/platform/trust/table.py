@@ -1,67 +1,34 @@
 """Every route, with who may use it. A `{name}` is one of the world's ids."""
 
-from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 
 from hotel_platform.tournaments.services.lifecycle import ACTIONS
 from tests.platform.accounts.helpers import NEW_PASSWORD, PASSWORD
 from tests.platform.arena import BOT_SOURCE
-from tests.platform.trust.world import ANYONE, STAFF, TEAM, USERS
-
-ORGANISERS = STAFF | {"rival"}
-OWNER, AUTHOR, TEACHER, OPERATOR, WORKER = {"owner"}, {"author"}, {"organiser"}, {"operator"}, {"worker"}
-NOBODY = frozenset()
-API = "/api/v1"
-
-
-@dataclass(frozen=True)
-class File:
-    name: str
-    text: str
-
-
-@dataclass(frozen=True)
-class Row:
-    method: str
-    path: str
-    who: frozenset[str] | set[str]
-    body: dict = field(default_factory=dict)
-    also: int = 0
-    """A status from 400 up that those admitted may get, since the world has no state that suits them all."""
-
-
-def page(who, *paths, also=0):
-    return [Row("GET", path, who, also=also) for path in paths]
-
-
-def api(who, *paths):
-    return page(who, *(API + path for path in paths))
-
-
-def both(who, *paths):
-    return page(who, *paths) + api(who, *paths)
-
-
-def post(who, path, /, also=0, **body):
-    return [Row("POST", path, who, body, also)]
-
-
-def form(who, path, /, also=0, **body):
-    return page(who, path) + post(who, path, also, **body)
-
-
-def call(who, method, path, /, also=0, **body):
-    return [Row(method, API + path, who, body, also)]
-
-
-def act(who, path, /, also=0, **body):
-    """A button, and the API's route of the same path."""
-    return post(who, path, also, **body) + call(who, "POST", path, also, **body)
-
-
-def under(stem, *ends):
-    return [stem + end for end in ends]
-
+from tests.platform.trust.rows import (
+    ANYONE,
+    API,
+    AUTHOR,
+    NOBODY,
+    OPERATOR,
+    ORGANISERS,
+    OWNER,
+    STAFF,
+    TEACHER,
+    TEAM,
+    USERS,
+    WORKER,
+    File,
+    act,
+    api,
+    both,
+    call,
+    form,
+    page,
+    post,
+    under,
+)
+from tests.platform.trust.world import PARTS
 
 BOT, ROSTER = File("bot.py", BOT_SOURCE), File("roster.csv", "name\nGrace Hopper\n")
 LADDER = {"name": "New", "ruleset": "classic", "seats": 2, "deals": 1, "bots_per_owner": 1}
@@ -302,7 +269,20 @@ WORKERS = [
         ]
     ),
 ]
-TABLE = [
-    *(*SITE, *ACCOUNTS, *TEAMS, *BOTS, *MATCHES, *LADDERS, *CHALLENGES, *TOURNAMENTS),
-    *(*CLASSES, *PRACTICE, *OPERATIONS, *AUDIT, *WORKERS),
-]
+SECTIONS = {
+    "site": SITE,
+    "accounts": ACCOUNTS,
+    "teams": TEAMS,
+    "bots": BOTS,
+    "matches": MATCHES,
+    "ladders": LADDERS,
+    "challenges": CHALLENGES,
+    "tournaments": TOURNAMENTS,
+    "classes": CLASSES,
+    "practice": PRACTICE,
+    "operations": OPERATIONS,
+    "audit": AUDIT,
+    "workers": WORKERS,
+    **{app: part.ROWS for app, part in PARTS.items()},
+}
+TABLE = [row for rows in SECTIONS.values() for row in rows]

@@ -9,7 +9,8 @@ import pytest
 from django.http import QueryDict
 
 from tests.platform.trust.client import admitted, ask, filled, route_of
-from tests.platform.trust.table import API, TABLE, File
+from tests.platform.trust.rows import API, File
+from tests.platform.trust.table import TABLE
 
 pytestmark = [pytest.mark.slow, pytest.mark.django_db, pytest.mark.timeout(1800)]
 

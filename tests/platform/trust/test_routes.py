@@ -1,6 +1,7 @@
 """Who may use each route, and what they learn from it."""
 
 from collections import defaultdict
+from functools import cache
 
 import pytest
 from django.urls import get_resolver
@@ -9,8 +10,8 @@ from hotel_platform import hooks
 from hotel_platform.bots.models import Version
 from hotel_platform.bots.permissions import may_manage
 from tests.platform.trust.client import admitted, ask, every_route, filled, route_of
-from tests.platform.trust.table import API, ORGANISERS, TABLE
-from tests.platform.trust.world import ANYONE
+from tests.platform.trust.rows import ANYONE, API, ORGANISERS
+from tests.platform.trust.table import SECTIONS, TABLE
 
 pytestmark = [pytest.mark.slow, pytest.mark.django_db, pytest.mark.timeout(1800)]
 
@@ -54,15 +55,17 @@ def violations(row, role, answer):
     elif row.method == "GET" and row.path.endswith(SOURCE_DOWNLOADS):
         if answer.changed != ([TRAIL] if role in ORGANISERS else []):
             yield f"should add only an organiser's download to the audit trail, but changes {answer.changed}"
-    elif row.method == "GET" and answer.changed and not row.path.endswith(WRITING_READS):
+    elif row.method == "GET" and answer.changed and not (row.changes or row.path.endswith(WRITING_READS)):
         yield f"changes {answer.changed}"
     elif row.method != "GET" and row.who <= ORGANISERS and answer.changed and TRAIL not in answer.changed:
         yield f"changes {answer.changed}, but records nothing in the audit trail"
 
 
-def test_each_route_admits_only_its_people_and_no_secret_reaches_anyone_else(world):
-    faults, seen, idle = [], defaultdict(set), []
-    for row in TABLE:
+@cache
+def survey(world, section):
+    """What is wrong, and who saw each secret, when everyone tries each of the section's rows."""
+    faults, seen = [], defaultdict(set)
+    for row in SECTIONS[section]:
         path, has_effect = filled(world, row.path), False
         for role in sorted(ANYONE):
             answer = ask(world, role, row.method, path, filled(world, row.body))
@@ -74,12 +77,23 @@ def test_each_route_admits_only_its_people_and_no_secret_reaches_anyone_else(wor
                     seen[canary.text].add(role)
                     found += [] if role in canary.readers else [f"learns {canary.what}"]
             faults += [f"{row.method} {row.path}: {role} {fault}" for fault in found]
-        if row.method != "GET" and row.who and not (has_effect or row.also):
-            idle.append(row.path)
+        may_idle = row.also or row.changes is False or row.path in IDLE
+        if row.method != "GET" and row.who and not (has_effect or may_idle):
+            faults.append(f"{row.method} {row.path} changes nothing for anyone")
+    return faults, seen
+
+
+@pytest.mark.parametrize("section", SECTIONS)
+def test_each_route_admits_only_its_people_and_no_secret_reaches_anyone_else(world, section):
+    faults, _ = survey(world, section)
     assert not faults, "\n".join(faults)
-    # Otherwise the checks above could pass only because there was nothing to find.
-    assert [each for each in world.canaries if seen[each.text] != each.readers] == []
-    assert set(idle) <= IDLE
+
+
+def test_each_secret_reaches_those_who_may_read_it(world):
+    """Otherwise the test above could pass only because there was nothing to find."""
+    for canary in world.canaries:
+        seen = set().union(*(survey(world, section)[1][canary.text] for section in SECTIONS))
+        assert seen == canary.readers, canary
 
 
 def test_every_route_is_in_the_table_and_other_methods_do_nothing(world):

@@ -15,7 +15,8 @@ from schemathesis.errors import FailureGroup
 from schemathesis.specs.openapi import checks
 
 from tests.platform.trust.client import admitted, ask, every_route, filled, route_of
-from tests.platform.trust.table import API, TABLE
+from tests.platform.trust.rows import API
+from tests.platform.trust.table import TABLE
 
 pytestmark = [pytest.mark.slow, pytest.mark.django_db, pytest.mark.timeout(1800)]
 

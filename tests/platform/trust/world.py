@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from importlib import import_module
 from types import SimpleNamespace
 
 import msgspec
@@ -37,13 +38,13 @@ from tests.platform.arena import Arena, make_bot_file, make_worker
 from tests.platform.classes.driver import ClassDriver
 from tests.platform.fake_worker import make_build_report
 from tests.platform.tournaments.driver import FAST_SETTINGS
+from tests.platform.trust.rows import STAFF, TEAM, USERS
 
-# `owner` and `teammate` share a bot, which plays in the events of `organiser`. `author` is that organiser's
-# student. `rival` organises other events, and has added the owner and the team to each without asking.
-USERS = frozenset({"author", "teammate", "owner", "organiser", "rival", "operator"})
-ANYONE = USERS | {"visitor", "worker"}
-TEAM = frozenset({"owner", "teammate"})
-STAFF = frozenset({"organiser", "operator"})
+# These apps keep their rows, and what those need in the world, in `tests/platform/APP/trust.py`.
+PARTS = {
+    app: import_module(f"tests.platform.{app}.trust")
+    for app in ("signin", "events", "bosses", "marks", "similarity", "news", "privacy")
+}
 
 
 @dataclass(frozen=True)
@@ -65,12 +66,14 @@ class World:
         self._tournaments()
         self._class()
         self._rivals_events()
+        for part in PARTS.values():
+            part.extend_world(self)
         self._jobs()
         self._practice()
         self.ids.kit = kit.get_wheel_name()
         self.ids.kit_file = min(kit.list_kit_files())
 
-    def _plant(self, what, text, readers=frozenset()):
+    def plant(self, what, text, readers=frozenset()):
         self.canaries.append(Canary(what, text, readers))
         return text
 
@@ -78,13 +81,13 @@ class World:
         self.users = {name: self.arena.user(name) for name in sorted(USERS)}
         for name, user in self.users.items():
             user.is_organiser, user.is_superuser = name in STAFF | {"rival"}, name == "operator"
-            user.email = self._plant("an email address", f"{name}@canary.test", {name})
+            user.email = self.plant("an email address", f"{name}@canary.test", {name})
             user.set_password(PASSWORD)
             user.save()
         self.sessions = {name: self.arena.browser(name).cookies["hotel_session"].value for name in USERS}
         self.tokens = {name: create_api_token(user) for name, user in self.users.items()}
         for token in [*self.tokens.values(), self.arena.worker.token]:
-            self._plant("a token", token)
+            self.plant("a token", token)
         edit_ladder(
             Ladder.objects.get(slug=MAIN_SLUG), {"run_by_all_organisers": False}, by=self.users["operator"]
         )
@@ -95,10 +98,10 @@ class World:
         self.ids.token = AuthToken.objects.get(user=self.users["owner"]).token_key
         self.ids.rival = self.users["rival"].pk
 
-    def _built(self, by, name, readers, team=""):
-        source = self._plant("source", f"source-of-{name}", readers)
+    def built(self, by, name, readers, team=""):
+        source = self.plant("source", f"source-of-{name}", readers)
         version = submit_version(name, make_bot_file(source), team=team, by=self.users[by]).version
-        self.arena.worker.run(version.job_id, tail=self._plant("a trial's log", f"trial-of-{name}", readers))
+        self.arena.worker.run(version.job_id, tail=self.plant("a trial's log", f"trial-of-{name}", readers))
         return Version.objects.get(pk=version.pk)
 
     def _bots(self):
@@ -106,37 +109,37 @@ class World:
         self.team = teams.create_team("Crew", by=owner)
         teams.accept(teams.invite(self.team, "teammate", by=owner), by=self.users["teammate"])
         ids.team, ids.offer = self.team.pk, teams.invite(self.team, "author", by=owner).pk
-        self.shared = self._built("owner", "shared", TEAM | STAFF, "Crew")
-        self.solo = self._built("owner", "solo", {"owner"})
-        self.homework = self._built("author", "homework", STAFF | {"author"})
-        self._plant("a note", f"note {self.shared.package_id}", TEAM | STAFF)
-        self._plant("a bot's output", f"said {self.shared.package_id}", TEAM | STAFF)
-        self._plant("an opponent's note", f"note {self.solo.package_id}", {"owner"})
+        self.shared = self.built("owner", "shared", TEAM | STAFF, "Crew")
+        self.solo = self.built("owner", "solo", {"owner"})
+        self.homework = self.built("author", "homework", STAFF | {"author"})
+        self.plant("a note", f"note {self.shared.package_id}", TEAM | STAFF)
+        self.plant("a bot's output", f"said {self.shared.package_id}", TEAM | STAFF)
+        self.plant("an opponent's note", f"note {self.solo.package_id}", {"owner"})
         ids.bot, ids.version, ids.solo_bot, ids.solo = (
             *(self.shared.bot_id, self.shared.pk),
             *(self.solo.bot_id, self.solo.pk),
         )
         ids.homework_bot, ids.homework = self.homework.bot_id, self.homework.pk
         bench(self.homework.pk, "It stalls its matches.")
-        unrated = self._played(self.shared, self.solo)
+        unrated = self.played(self.shared, self.solo)
         ids.match, ids.game = unrated.pk, unrated.games.first().pk
         comparison = start_comparison(self.solo.pk, self.shared.pk, by=owner)
         ids.comparison, ids.compared = comparison.pk, comparison.contest.matches.first().pk
         self.house = self.arena.house("random", "builder", "search")
         ids.house = self.house[0].pk
 
-    def _played(self, *versions, contest=None):
+    def played(self, *versions, contest=None):
         match = create_match(versions, ruleset=self.arena.short_rules, deals=1, contest=contest)
         self.arena.worker.run(match.job_id)
         return match
 
     def _ladder(self):
         organiser, ids = self.users["organiser"], self.ids
-        guest = self.arena.user(self._plant("a ladder's guest list", "invited-canary", STAFF))
+        guest = self.arena.user(self.plant("a ladder's guest list", "invited-canary", STAFF))
         club = create_ladder("club", {"seats": 2, "invited": [guest.username]}, by=organiser)
         activate_bot(club, self.shared.bot, by=self.users["teammate"])
         contest = club.latest_season().contest
-        void, rated = (self._played(self.shared, self.house[0], contest=contest) for _ in range(2))
+        void, rated = (self.played(self.shared, self.house[0], contest=contest) for _ in range(2))
         ids.rated, ids.ruling = (
             rated.pk,
             create_ruling(club, reason="No.", match=void.pk, by=organiser).pk,
@@ -174,38 +177,38 @@ class World:
 
     def _tournaments(self):
         ids, started = self.ids, ("open", "start")
-        self._tournament("draft", name=self._plant("a draft's name", "draft-canary", STAFF))
+        self._tournament("draft", name=self.plant("a draft's name", "draft-canary", STAFF))
         self._tournament("reopened", "open", "close", "open")
         coming = self._tournament("coming", "open", closes_at=timezone.now() + timedelta(days=1))
         ids.entry, ids.invited = coming.entries.get(bot=ids.bot).pk, coming.invitations.get().pk
         coming.entries.filter(pk=ids.entry).update(extended_until=timezone.now() + timedelta(days=2))
         self._tournament("paused", *started, "pause")
 
-        name = self._plant("a private event's name", "private-canary", TEAM | STAFF)
+        name = self.plant("a private event's name", "private-canary", TEAM | STAFF)
         match = self._finish(
             self._tournament("private", *started, name=name, is_private=True, format="round_robin")
         )
         ids.private_match, ids.private_game = match.pk, match.games.first().pk
-        self._plant("a private match's seed", match.secret_seeds[0], TEAM | STAFF)
-        self._plant("a private match", f"/matches/{match.pk}/", TEAM | STAFF)
+        self.plant("a private match's seed", match.secret_seeds[0], TEAM | STAFF)
+        self.plant("a private match", f"/matches/{match.pk}/", TEAM | STAFF)
 
         match = self._finish(self._tournament("held", *started, held_from=1))
         ids.held_match, ids.held_game = match.pk, match.games.first().pk
-        self._plant("a held-back match's seed", match.secret_seeds[0], STAFF)
-        self._plant("a held-back match", f"/matches/{match.pk}/", STAFF)
-        self._plant("a held-back game", f"/games/{ids.held_game}/", STAFF)
+        self.plant("a held-back match's seed", match.secret_seeds[0], STAFF)
+        self.plant("a held-back match", f"/matches/{match.pk}/", STAFF)
+        self.plant("a held-back game", f"/games/{ids.held_game}/", STAFF)
 
         cup = self._tournament("cup", *started)
         stuck = cup.contest.matches.get()
         self.arena.worker.fail(stuck.job_id, times=5)
-        error = self._plant("a worker's error", "machine-canary", STAFF)
+        error = self.plant("a worker's error", "machine-canary", STAFF)
         Job.objects.filter(pk=stuck.job_id).update(last_error=error)
-        self._plant("the seed of a match that may be tried again", stuck.secret_seeds[0])
+        self.plant("the seed of a match that may be tried again", stuck.secret_seeds[0])
         ids.stuck, ids.stuck_job, ids.seat = stuck.pk, stuck.job_id, cup.entries.get(bot=ids.bot).pk
 
     def _class(self):
         course, ids = ClassDriver(self.arena, "organiser"), self.ids
-        name = self._plant("a student's real name", "Real Canary", {"organiser"})
+        name = self.plant("a student's real name", "Real Canary", {"organiser"})
         member = join_class(course.room, self.users["author"], name=name, allows_reset=True)
         member.student_id = member.user.username  # So that there is a username to replace.
         member.save()
@@ -216,7 +219,7 @@ class World:
         ids.plan = course.preview("name\nAda Lovelace").context["signed"]
         other = create_class("Unjoined", by=self.users["organiser"])
         ids.other_room = other.pk
-        self._plant("a join code", other.code, {"organiser"})
+        self.plant("a join code", other.code, {"organiser"})
 
     def _rivals_events(self):
         rival, ids = self.users["rival"], self.ids
@@ -233,8 +236,8 @@ class World:
     def _jobs(self):
         arena, ids = self.arena, self.ids
         queued, running = (arena.match(self.solo, self.house[0], deals=1) for _ in range(2))
-        self._plant("a queued match's seed", queued.secret_seeds[0], {"worker"})
-        self._plant("a running match's seed", running.secret_seeds[0])
+        self.plant("a queued match's seed", queued.secret_seeds[0], {"worker"})
+        self.plant("a running match's seed", running.secret_seeds[0])
         make_worker("another").claim(running.job_id)
         ids.queued, ids.queued_job, ids.running, ids.others_job = (
             queued.pk,
@@ -243,7 +246,7 @@ class World:
             running.job_id,
         )
         ids.worker_token, ids.solo_digest = WorkerToken.objects.get(name="another").pk, self.solo.package_id
-        source = self._plant("the source in a worker's job", "source-of-new", {"owner", "worker"})
+        source = self.plant("the source in a worker's job", "source-of-new", {"owner", "worker"})
         new = submit_version("new", make_bot_file(source), by=self.users["owner"]).version
         ids.new, ids.job, ids.digest = new.pk, new.job_id, new.package_id
         self.report = msgspec.json.encode(make_build_report(arena.worker.claim(new.job_id)))
@@ -253,5 +256,5 @@ class World:
     def _practice(self):
         """The cookie of each browser is its role's name."""
         game = start_game("owner", "classic", ["random"], short=True)
-        self._plant("the seed of a practice game", game.secret_seed)
+        self.plant("the seed of a practice game", game.secret_seed)
         self.ids.practice = game.pk

@@ -24,6 +24,9 @@ class LadderQuerySet(models.QuerySet["Ladder"]):
             return self.all()
         return self.filter(models.Q(run_by_all_organisers=True) | models.Q(pk__in=user.ladders.values("pk")))
 
+    def visible_to(self, user: Visitor) -> Self:
+        return self.all()
+
 
 class Ladder(models.Model):
     slug = models.SlugField(unique=True)

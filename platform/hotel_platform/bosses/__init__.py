@@ -1,0 +1,1 @@
+"""Leagues, each guarded by a bot to beat."""

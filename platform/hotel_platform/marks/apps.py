@@ -1,0 +1,5 @@
+from django.apps import AppConfig
+
+
+class MarksConfig(AppConfig):
+    name = "hotel_platform.marks"

@@ -1,0 +1,1 @@
+"""The download of all that the arena holds about a user."""

@@ -1,0 +1,1 @@
+"""Signing in with an account of a university, a company or GitHub."""

@@ -1,0 +1,1 @@
+"""The report of bots that may be copies of one another."""
