@@ -36,6 +36,7 @@ class User(auth.AbstractUser):
     former_username = models.CharField(
         max_length=150, blank=True, db_default="", help_text="It still logs in, but is never shown in public."
     )
+    email_is_confirmed = models.BooleanField(default=False, db_default=False)
 
     objects: ClassVar[UserManager] = UserManager()
 

@@ -82,8 +82,9 @@ def change_password(user: User, password: str) -> None:
 
 @transaction.atomic
 def change_email(user: User, email: str) -> None:
+    user.email_is_confirmed &= email.lower() == user.email.lower()
     user.email = email
-    user.save(update_fields=["email"])
+    user.save(update_fields=["email", "email_is_confirmed"])
     user.password_links.filter(issued_by=None).delete()  # They may have gone to the old address.
 
 

@@ -5,17 +5,15 @@ whether an account exists.
 """
 
 import logging
-import smtplib
-from base64 import b64encode
 from contextlib import suppress
 from datetime import timedelta
 
 from django.conf import settings
 from django.core.mail import EmailMessage
-from django.core.mail.backends.smtp import EmailBackend
 from django.utils import timezone
 
 from hotel_platform.accounts import conf
+from hotel_platform.accounts.mail import deliver
 from hotel_platform.accounts.models import ResetRequest, User
 from hotel_platform.accounts.services.passwords import build_password_link
 from hotel_platform.core.errors import QuotaError
@@ -65,29 +63,9 @@ def _send(user: User, server: conf.MailServer) -> bool:
     issued.link.save()
     body = _BODY.format(user=user, arena=settings.HOTEL_URL, url=issued.url)
     try:
-        _deliver(EmailMessage("Your Hotel Arena password", body, server.sender, [user.email]), server)
+        deliver(EmailMessage("Your Hotel Arena password", body, server.sender, [user.email]), server)
     except (OSError, ValueError) as error:
         issued.link.delete()
         log.error("Cannot mail a reset link to user %s through HOTEL_MAIL_URL: %s", user.pk, error)
         return False
     return True
-
-
-def _deliver(message: EmailMessage, server: conf.MailServer) -> None:
-    # smtplib can log in only with ASCII, although AUTH PLAIN (RFC 4616) takes UTF-8.
-    credentials = f"\0{server.username}\0{server.password}".encode()
-    with EmailBackend(
-        host=server.host,
-        port=server.port,
-        username=server.username,
-        password=server.password if credentials.isascii() else "",
-        use_tls=server.scheme == "smtp+tls",
-        use_ssl=server.scheme == "smtp+ssl",
-        timeout=20,
-    ) as backend:
-        if backend.connection and not credentials.isascii():
-            backend.connection.ehlo_or_helo_if_needed()
-            code, reply = backend.connection.docmd("AUTH", f"PLAIN {b64encode(credentials).decode()}")
-            if code != 235:
-                raise smtplib.SMTPAuthenticationError(code, reply)
-        backend.send_messages([message])
