@@ -8,6 +8,7 @@ from django.db import transaction
 
 from hotel_engine.ruleset import MAX_SEATS
 from hotel_evaluator import find_model
+from hotel_platform import hooks
 from hotel_platform.accounts.models import User
 from hotel_platform.bots.models import Version
 from hotel_platform.challenges import conf
@@ -20,6 +21,7 @@ from hotel_platform.challenges.selectors import (
 )
 from hotel_platform.core.errors import QuotaError, RefusedError
 from hotel_platform.core.throttling import get_quota_wait
+from hotel_platform.hooks import Notice, NoticeKind
 from hotel_platform.jobs.models import UNFINISHED, Category, Job, JobState
 from hotel_platform.jobs.services.lifecycle import cancel
 from hotel_platform.ladders.models import MAIN_SLUG, Ladder
@@ -120,7 +122,17 @@ def end_comparison(comparison: Comparison, outcome: ComparisonOutcome) -> None:
     if Comparison.objects.running().filter(pk=comparison.pk).update(outcome=outcome):
         jobs = Match.objects.unfinished().filter(contest=comparison.contest_id).values_list("job", flat=True)
         cancel(Job.objects.filter(pk__in=list(jobs)))
+        if outcome != ComparisonOutcome.CANCELLED:
+            _notify_of_verdict(comparison, outcome)
     comparison.refresh_from_db()
+
+
+def _notify_of_verdict(comparison: Comparison, outcome: ComparisonOutcome) -> None:
+    row = Comparison.objects.filter(pk=comparison.pk)
+    authors = User.objects.filter(pk__in=comparison.new.bot.people)
+    people = {comparison.by_id, *(user.pk for user in authors if row.visible_to(user).exists())}
+    text = f"The comparison of {comparison.new} with {comparison.old} has ended: {outcome.label.lower()}."
+    hooks.notify.call(people, Notice(NoticeKind.VERDICT, text, comparison.get_absolute_url()))
 
 
 def _update_test(comparison: Comparison) -> None:

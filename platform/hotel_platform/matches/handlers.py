@@ -83,7 +83,8 @@ class MatchHandler(JobHandler):
         return partial(self._store, verified, hooks.on_match_finished.call(match, played))
 
     def abandon(self) -> None:
-        bench_suspects([entrant.version for entrant in self._entrants])
+        if not self._match.is_held:  # A bench and its notification would reveal who plays in a held round.
+            bench_suspects([entrant.version for entrant in self._entrants])
 
     def _verify_game(self, report: GameReport) -> _VerifiedGame:
         match = self._match

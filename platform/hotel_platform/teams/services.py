@@ -7,11 +7,14 @@ from typing import Final
 
 from django.db import IntegrityError, transaction
 from django.db.models import ProtectedError
+from django.urls import reverse
+from django.utils import timezone
 
 from hotel_platform import hooks
 from hotel_platform.accounts.models import User, Visitor
 from hotel_platform.accounts.services.users import RESERVED_PATTERN, get_reserved_names
 from hotel_platform.core.errors import ConflictError, ForbiddenError, QuotaError, RefusedError
+from hotel_platform.hooks import Notice, NoticeKind
 from hotel_platform.teams import conf
 from hotel_platform.teams.models import MAX_NAME_LENGTH, Membership, Team, TeamInvitation
 
@@ -60,7 +63,11 @@ def invite(team: Team, username: str, *, by: User) -> TeamInvitation:
         raise ConflictError(f"{user} is in {team} already.")
     if team.memberships.count() + team.invitations.exclude(user=user).count() >= conf.TEAM_SIZE:
         raise ConflictError(f"A team has {conf.TEAM_SIZE} people at most, counting those who are invited.")
-    return TeamInvitation.objects.get_or_create(team=team, user=user)[0]
+    invitation, is_new = TeamInvitation.objects.get_or_create(team=team, user=user)
+    if is_new:
+        text, key = f"You are invited to join the team {team}.", f"team:{team.pk}:{timezone.localdate()}"
+        hooks.notify.call([user.pk], Notice(NoticeKind.INVITATION, text, reverse("my-teams"), key))
+    return invitation
 
 
 @transaction.atomic

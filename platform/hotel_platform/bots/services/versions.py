@@ -12,6 +12,7 @@ from hotel_platform.bots.models import Bot, Version
 from hotel_platform.bots.permissions import is_owner, may_manage
 from hotel_platform.core import audit
 from hotel_platform.core.errors import ForbiddenError
+from hotel_platform.hooks import Notice, NoticeKind
 from hotel_platform.jobs.models import UNFINISHED, Category, Job
 
 
@@ -60,7 +61,12 @@ def sync_house_bots() -> None:
 def bench(version_id: int, reason: str) -> None:
     """Keep a version out of new matches until an organiser releases it. The reason is public."""
     playing = Version.objects.filter(pk=version_id, benched_at=None)
-    playing.update(benched_at=timezone.now(), bench_reason=reason)
+    if playing.update(benched_at=timezone.now(), bench_reason=reason):
+        version = Version.objects.get(pk=version_id)
+        text, key = f"{version} is benched. {reason}", f"{version_id}:{timezone.localdate()}"
+        hooks.notify.call(
+            version.bot.people, Notice(NoticeKind.BENCHED, text, version.get_absolute_url(), key)
+        )
 
 
 @transaction.atomic

@@ -4,6 +4,8 @@ from collections.abc import Collection, Sequence
 
 from django.contrib.auth.hashers import make_password
 from django.db import IntegrityError, transaction
+from django.urls import reverse
+from django.utils import timezone
 
 from hotel_platform import hooks
 from hotel_platform.accounts.models import User
@@ -14,6 +16,7 @@ from hotel_platform.classes.services.details import store_details
 from hotel_platform.classes.services.membership import IssuedLink, check_capacity, issue_links, lock_class
 from hotel_platform.core import audit
 from hotel_platform.core.errors import ConflictError, RefusedError
+from hotel_platform.hooks import Notice, NoticeKind
 
 _STALE = (
     "The class or its accounts have changed since the preview, so nothing was done. If you imported this "
@@ -45,6 +48,7 @@ def enrol(
             members = _add_members(classroom, joining)
             created = [member for member in members if member.has_joined]
             store_details(classroom, corrections, added=members)
+            notify_invited(classroom, [member.user_id for member in members if not member.has_joined])
             if members or corrections:
                 invited, corrected = len(members) - len(created), len(corrections)
                 summary = f"Imported a roster: {len(created)} new, {invited} invited, {corrected} corrected."
@@ -52,6 +56,12 @@ def enrol(
             return issue_links(classroom, created, by=by)
     except IntegrityError:
         raise ConflictError(_STALE) from None
+
+
+def notify_invited(classroom: Classroom, user_ids: Collection[int]) -> None:
+    text = f"You are invited to the class {classroom}. Accept or decline on your account's page."
+    key = f"class:{classroom.pk}:{timezone.localdate()}"
+    hooks.notify.call(user_ids, Notice(NoticeKind.INVITATION, text, reverse("account"), key))
 
 
 def _add_members(classroom: Classroom, entries: list[PlannedLine]) -> list[Member]:

@@ -9,15 +9,18 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import IntegrityError, transaction
 from django.db.models import ProtectedError, Q
 from django.db.models.functions import Lower
+from django.utils import timezone
 
 from hotel_bot.house import HOUSE_BOTS
 from hotel_engine import BUILT_IN_RULESETS, RulesetError, load_ruleset
 from hotel_engine.ruleset import MAX_SEATS, MIN_SEATS
 from hotel_engine.ruleset_files import MAX_RULESET_BYTES
 from hotel_engine.text import decode_text
+from hotel_platform import hooks
 from hotel_platform.accounts.models import User
 from hotel_platform.core import audit
 from hotel_platform.core.errors import ConflictError, ForbiddenError, RefusedError
+from hotel_platform.hooks import Notice, NoticeKind
 from hotel_platform.ladders.models import MAIN_SLUG, FeederReport, Ladder, Ruling, Season
 from hotel_platform.ladders.permissions import require_ladder_creator, require_not_archived
 from hotel_platform.ladders.rulesets import parse_custom_ruleset
@@ -303,6 +306,10 @@ def _find_users(names: Sequence[str]) -> list[User]:
 
 
 def _record_people(ladder: Ladder, before: set[tuple[str, User]], by: User) -> None:
-    for role, user in sorted(_get_people(ladder) ^ before, key=lambda pair: (pair[0], pair[1].pk)):
+    people = _get_people(ladder)
+    text, key = f"You are invited to the ladder {ladder}.", f"ladder:{ladder.slug}:{timezone.localdate()}"
+    invited = [user.pk for role, user in people - before if role == "invitee"]
+    hooks.notify.call(invited, Notice(NoticeKind.INVITATION, text, ladder.get_absolute_url(), key))
+    for role, user in sorted(people ^ before, key=lambda pair: (pair[0], pair[1].pk)):
         verb = "Removed" if (role, user) in before else "Added"
         audit.record(by, f"ladder.{role}", f"{verb} this user as an {role}.", event=ladder, user=user)

@@ -4,12 +4,15 @@ from typing import Final
 
 from django.db import transaction
 from django.db.models import F, Q
+from django.urls import reverse
 from django.utils import timezone
 
+from hotel_platform import hooks
 from hotel_platform.accounts.models import User
-from hotel_platform.bots.models import Version
+from hotel_platform.bots.models import Bot, Version
 from hotel_platform.core import audit
 from hotel_platform.core.errors import ConflictError, RefusedError
+from hotel_platform.hooks import Notice, NoticeKind
 from hotel_platform.ladders.models import Bench, Ladder, Ruling, Season
 from hotel_platform.ladders.services.places import mark_season_changed, update_entries
 from hotel_platform.ladders.services.revisions import revise_standings
@@ -89,6 +92,7 @@ def _validate_version(season: Season, version_id: int) -> None:
 def _apply(ruling: Ruling, action: str, summary: str, by: User) -> None:
     season = ruling.season
     audit.record(by, action, f"Season {season.number}: {summary}", event=season.ladder)
+    _notify_authors(ruling, f"{season}: {summary}")
     if Ruling.objects.after_close().filter(pk=ruling.pk).exists():
         # The id tells two bots of one name apart, and names nobody whose account may be deleted.
         revise_standings(season, f"{summary} (version {ruling.version_id})", by=by)
@@ -96,6 +100,17 @@ def _apply(ruling: Ruling, action: str, summary: str, by: User) -> None:
     if not (latest := season.ladder.latest_season()).is_closed:
         update_entries(latest)
         mark_season_changed(latest)
+
+
+def _notify_authors(ruling: Ruling, text: str) -> None:
+    versions = [ruling.version_id]
+    if ruling.match:
+        versions = list(ruling.match.entrants.values_list("version", flat=True))
+    people = {
+        person for bot in Bot.objects.filter(versions__in=versions).with_people() for person in bot.people
+    }
+    path = reverse("ladder-rulings", args=[ruling.season.ladder.slug])
+    hooks.notify.call(people, Notice(NoticeKind.RULING, text, path))
 
 
 def bench_faulty_versions(match: Match) -> None:
@@ -135,4 +150,10 @@ def _bench_if_faulty(season: Season, version_id: int) -> None:
             ladder_id=season.ladder_id,
             version_id=version_id,
             defaults={"reason": reason, "released_at": None},
+        )
+        version = recent[0].version
+        text = f"{version} is benched on {season.ladder}. {reason}"
+        key = f"{season.ladder_id}:{version_id}:{timezone.localdate()}"
+        hooks.notify.call(
+            version.bot.people, Notice(NoticeKind.BENCHED, text, version.get_absolute_url(), key)
         )

@@ -11,6 +11,7 @@ from hotel_platform.accounts.models import User
 from hotel_platform.bots.models import Bot, Version
 from hotel_platform.bots.permissions import require_owner
 from hotel_platform.core.errors import ConflictError, ForbiddenError, RefusedError
+from hotel_platform.hooks import Notice, NoticeKind
 from hotel_platform.jobs.models import Job, JobQuerySet, JobState
 from hotel_platform.jobs.services.lifecycle import cancel
 from hotel_platform.ladders.models import Absence, Entry, Ladder, Place, Ruling, Season
@@ -119,6 +120,7 @@ def place_new_bots(ladder: Ladder) -> None:
             Place(ladder=ladder, bot=bot, is_active=bot.pk not in absences, absence=absences.get(bot.pk, ""))
             for bot in bots
         )
+        _notify_displaced(ladder, absences)
 
 
 def enforce_place_limit(ladder: Ladder) -> list[Claim]:
@@ -143,6 +145,15 @@ def _find_changes(ladder: Ladder, active: list[Claim]) -> dict[int, str]:
 def _store_absences(ladder: Ladder, absences: Mapping[int, str]) -> None:
     for bot, absence in absences.items():
         ladder.places.filter(bot=bot).update(is_active=not absence, absence=absence)
+    _notify_displaced(ladder, absences)
+
+
+def _notify_displaced(ladder: Ladder, absences: Mapping[int, str]) -> None:
+    displaced = [bot for bot, absence in absences.items() if absence == Absence.DISPLACED]
+    for bot in Bot.objects.filter(pk__in=displaced).with_people():
+        text = f"{bot} is displaced from {ladder}, because another bot of one of its authors has the place."
+        key = f"{ladder.pk}:{bot.pk}:{timezone.localdate()}"
+        hooks.notify.call(bot.people, Notice(NoticeKind.DISPLACED, text, bot.get_absolute_url(), key))
 
 
 def _get_eligible_versions(season: Season) -> set[int]:

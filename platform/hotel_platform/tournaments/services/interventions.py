@@ -15,6 +15,7 @@ from hotel_platform.tournaments.permissions import require_organiser, require_st
 from hotel_platform.tournaments.selectors.history import load_with_new_results
 from hotel_platform.tournaments.selectors.stuck import StuckMatch, get_stuck_match
 from hotel_platform.tournaments.services.locking import lock_for_update
+from hotel_platform.tournaments.services.notices import notify_of_rulings
 from hotel_platform.tournaments.services.rounds import save_history
 from hotel_platform.tournaments.services.sealing import lock_and_catch_up, record_for_entry
 from hotel_scoring.tournaments import ExitKind, Finished, Settlement, Stage
@@ -83,6 +84,7 @@ def disqualify(entry: Entry, reason: str, *, by: Visitor) -> None:
             raise ConflictError(f"{entry} has left already.")
         save_history(tournament, history.with_exit(entrant, ExitKind.DISQUALIFIED, reason))
         record_for_entry(by, "tournament.disqualify", f"Disqualified {entry}: {reason}", entry)
+        notify_of_rulings(tournament)
 
 
 def _get_entrant_index(entry: Entry) -> int:
@@ -147,3 +149,4 @@ def settle_table(
         )
         summary = f"Settled round {number}, table {table + 1}, with the ranks {places}: {reason}"
         audit.record(by, "tournament.settle", summary, event=tournament)
+        notify_of_rulings(tournament)

@@ -17,6 +17,7 @@ from hotel_platform.tournaments.selectors.history import can_reveal, refuse_rule
 from hotel_platform.tournaments.selectors.receipts import get_wait
 from hotel_platform.tournaments.services import sealing
 from hotel_platform.tournaments.services.locking import lock_for_update, sync_contest
+from hotel_platform.tournaments.services.notices import notify_invited, notify_of_rulings
 from hotel_platform.tournaments.services.rounds import cancel_open_matches
 from hotel_platform.tournaments.services.seeding import seed_entrants
 
@@ -31,6 +32,7 @@ def _open(tournament: Tournament, by: Visitor | None) -> str | None:
         warning = sealing.reopen_registration(tournament, by)
     else:
         audit.record(by, "tournament.open", "Opened registration.", event=tournament)
+        notify_invited(tournament, list(tournament.invitations.values_list("user", flat=True)))
     tournament.state, tournament.opens_at = State.REGISTRATION, min(tournament.opens_at or now, now)
     if _has_passed(tournament.closes_at):
         tournament.closes_at = None
@@ -130,6 +132,7 @@ def reveal_round(tournament: Tournament, expected: int | None, *, by: Visitor) -
         tournament.held_from = number + 1
         _get_held_matches(tournament).filter(fixture__round=number).update(is_held=False)
         audit.record(by, "tournament.reveal", f"Revealed round {number}.", event=tournament)
+        notify_of_rulings(tournament)
 
 
 def _reveal_all(tournament: Tournament, by: Visitor | None) -> None:
@@ -137,6 +140,7 @@ def _reveal_all(tournament: Tournament, by: Visitor | None) -> None:
         audit.record(by, "tournament.reveal_all", "Revealed every round.", event=tournament)
     tournament.held_from = None
     _get_held_matches(tournament).update(is_held=False)
+    notify_of_rulings(tournament)
 
 
 def _get_held_matches(tournament: Tournament) -> QuerySet[Match]:

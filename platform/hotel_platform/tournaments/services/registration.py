@@ -15,6 +15,7 @@ from hotel_platform.tournaments.models import BEFORE_START, Entry, Invitation, S
 from hotel_platform.tournaments.permissions import get_admission_error, require_organiser, require_state
 from hotel_platform.tournaments.services import sealing
 from hotel_platform.tournaments.services.locking import lock_for_update
+from hotel_platform.tournaments.services.notices import notify_invited
 
 
 @transaction.atomic
@@ -36,6 +37,8 @@ def invite(tournament: Tournament, usernames: Iterable[str], *, by: Visitor) -> 
     for user in users:
         if Invitation.objects.get_or_create(tournament=tournament, user=user)[1]:
             audit.record(by, "tournament.invite", "Invited a user.", event=tournament, user=user)
+    if tournament.state != State.DRAFT and tournament.opens_at:
+        notify_invited(tournament, [user.pk for user in users])  # A draft's invitees are told when it opens.
 
 
 @transaction.atomic
