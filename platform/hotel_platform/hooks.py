@@ -55,6 +55,10 @@ slow work here, and returns a function that is run in the transaction that store
 on_user_deleted: "Hook[[User], None]" = Hook()
 """Called in the transaction that deletes an account. A receiver raises `ConflictError` to prevent that."""
 
+on_role_set: "Hook[[User, User | None], None]" = Hook()
+"""Called with a user who has been made an organiser or dismissed, and the operator who did it. That is None
+for a command on the server, which calls it even if the user was an organiser already."""
+
 reserved_names: "Hook[[], Iterable[str]]" = Hook()
 """The names that a new user may not take, in any letter case, because pages show them as bots' authors."""
 
@@ -93,6 +97,9 @@ retained_versions: "Hook[[], Q]" = Hook()
 managed_versions: "Hook[[User], Q]" = Hook()
 """A filter for the versions that this organiser may inspect and manage. Only a `RetainedAccess` filter
 reaches the versions of deleted accounts."""
+
+readable_versions: "Hook[[User], Q]" = Hook()
+"""Like `managed_versions`, for the versions that this user may only inspect, as a class's assistant does."""
 
 managing_events: "Hook[[User, Version], Sequence[Model]]" = Hook()
 """The ladders, tournaments or classes through which this organiser manages this version. An app that
