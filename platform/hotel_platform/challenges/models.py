@@ -1,11 +1,15 @@
-from typing import Self
+from typing import Final, Self
 
 from django.db import models
 from django.urls import reverse
 
 from hotel_platform.accounts.models import User, Visitor
 from hotel_platform.bots.models import Version
-from hotel_platform.matches.models import Contest, Match, StoredRuleset
+from hotel_platform.jobs.models import UNFINISHED, Category, JobState
+from hotel_platform.matches.models import Contest, Match, MatchQuerySet, StoredRuleset
+
+# Matches are kept short, because the deals that are played after the verdict are wasted.
+DEALS_PER_MATCH: Final = 16
 
 
 class Challenge(models.Model):
@@ -38,7 +42,7 @@ class ComparisonQuerySet(models.QuerySet["Comparison"]):
         """Return the comparisons that the user started, and their teams'. A rival does not see one."""
         own = Version.objects.owned_by(user)
         of_team = models.Q(new__in=own) & (models.Q(old__in=own) | models.Q(is_against_rival=True))
-        mine = self.filter(models.Q(by=user.pk or 0) | of_team)
+        mine = self.filter(models.Q(by=user.pk or 0) | of_team).exclude(by=None)
         authors = [f"{side}__bot__{author}" for side in ("new", "old") for author in ("owner", "team")]
         return mine.select_related(*authors, "ruleset")
 
@@ -46,7 +50,10 @@ class ComparisonQuerySet(models.QuerySet["Comparison"]):
 class Comparison(models.Model):
     """A test of whether `new` beats `old` head to head. The figures come from `hotel_scoring.sequential`."""
 
-    by = models.ForeignKey(User, models.PROTECT, related_name="comparisons")
+    by = models.ForeignKey(
+        User, models.PROTECT, null=True, related_name="comparisons", help_text="Null if the arena started it."
+    )
+    category = models.CharField(max_length=20, choices=Category, default=Category.COMPARISON)
     new = models.ForeignKey(Version, models.PROTECT, related_name="+")
     old = models.ForeignKey(Version, models.PROTECT, related_name="+")
     is_against_rival = models.BooleanField(
@@ -56,6 +63,7 @@ class Comparison(models.Model):
     limits = models.JSONField(default=dict)
     margin = models.FloatField()
     max_deals = models.PositiveIntegerField()
+    deals_per_match = models.PositiveSmallIntegerField(default=DEALS_PER_MATCH)
     uses_luck = models.BooleanField(
         default=False,
         help_text="Whether it tests skill scores, not plain points. Fixed at the start.",
@@ -84,6 +92,12 @@ class Comparison(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("comparison", args=[self.pk])
+
+    @property
+    def matches(self) -> MatchQuerySet:
+        """The matches that the test reads. One that the arena started replaces those that gave no result."""
+        matches = Match.objects.filter(contest=self.contest_id)
+        return matches if self.by_id else matches.filter(job__state__in=[JobState.DONE, *UNFINISHED])
 
     @property
     def win_rates(self) -> list[float]:

@@ -1,10 +1,13 @@
 from hotel_platform.challenges.models import Comparison
 from hotel_platform.challenges.services import advance_comparison
 from hotel_platform.hooks import PeriodicJob
+from hotel_platform.jobs.models import Category
 
 
 def advance_comparisons() -> None:
-    for comparison in Comparison.objects.running().select_related("new", "old"):
+    # Low-priority tests take turns, so whoever starts one also queues its matches.
+    running = Comparison.objects.running().exclude(category=Category.BOSS)
+    for comparison in running.select_related("new", "old"):
         advance_comparison(comparison)
 
 

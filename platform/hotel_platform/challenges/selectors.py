@@ -49,7 +49,7 @@ def get_scored_deals(comparison: Comparison) -> list[ScoredDeal]:
     They stay in the order in which they were drawn. Finishing order would bias the test, because a game's
     length depends on who wins it.
     """
-    entrants = Entrant.objects.filter(match__contest=comparison.contest_id)
+    entrants = Entrant.objects.filter(match__in=comparison.matches)
     new_first = "version_id" if comparison.new_id < comparison.old_id else "-version_id"
     columns = "match_id", "match__job__state", "match__is_awaiting_luck", "deal_points", "deal_luck"
     rows = list(entrants.order_by("match_id", new_first).values_list(*columns))

@@ -1,6 +1,6 @@
 """Starting challenges and comparisons within their quotas, and running a comparison to its verdict."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import Final
 
@@ -12,7 +12,7 @@ from hotel_platform import hooks
 from hotel_platform.accounts.models import User
 from hotel_platform.bots.models import Version
 from hotel_platform.challenges import conf
-from hotel_platform.challenges.models import Challenge, Comparison, ComparisonOutcome
+from hotel_platform.challenges.models import DEALS_PER_MATCH, Challenge, Comparison, ComparisonOutcome
 from hotel_platform.challenges.selectors import (
     count_faults,
     get_own_versions,
@@ -25,7 +25,7 @@ from hotel_platform.hooks import Notice, NoticeKind
 from hotel_platform.jobs.models import UNFINISHED, Category, Job, JobState
 from hotel_platform.jobs.services.lifecycle import cancel
 from hotel_platform.ladders.models import MAIN_SLUG, Ladder
-from hotel_platform.matches.models import Contest, Match
+from hotel_platform.matches.models import Contest, Match, StoredRuleset
 from hotel_platform.matches.services import create_match
 from hotel_scoring.sequential import SequentialTest
 
@@ -33,9 +33,8 @@ MAX_PENDING_CHALLENGES: Final = 3
 DEFAULT_MARGIN: Final = 0.05
 MIN_MARGIN: Final = 0.01
 MAX_MARGIN: Final = 0.5
-# Matches are kept short, because the deals that are played after the verdict are wasted.
-DEALS_PER_MATCH: Final = 16
 _MATCHES_AHEAD: Final = 2
+_MAX_ABANDONED_MATCHES: Final = 3
 
 
 @transaction.atomic
@@ -43,7 +42,7 @@ def create_challenge(version: int, opponents: Sequence[int], ladder: str, *, by:
     """Queue an unrated match between these versions, with the ladder's ruleset, deals and limits."""
     if not 1 <= len(opponents) < MAX_SEATS or len({version, *opponents}) <= len(opponents):
         raise RefusedError(f"Choose 1 to {MAX_SEATS - 1} opponents, and no version twice.")
-    own, source = _get_own_version(version, by), _get_ladder(ladder)
+    own, source = _get_own_version(version, by), _get_ladder(ladder, by)
     table = [own, *(_get_opponent(each, by) for each in opponents)]
     _lock_quotas(by)
     if wait := get_quota_wait(by.challenges.all(), conf.CHALLENGES_PER_DAY):
@@ -73,7 +72,7 @@ def start_comparison(
         raise RefusedError("Choose two different versions.")
     if not MIN_MARGIN <= margin <= MAX_MARGIN:
         raise RefusedError(f"margin must be from {MIN_MARGIN} to {MAX_MARGIN}.")
-    source, own, opponent = _get_ladder(ladder), _get_own_version(new, by), _get_opponent(old, by)
+    source, own, opponent = _get_ladder(ladder, by), _get_own_version(new, by), _get_opponent(old, by)
     _lock_quotas(by)
     if by.comparisons.filter(outcome=ComparisonOutcome.RUNNING).exists():
         raise QuotaError("You have a comparison running. Wait for its verdict, or cancel it.")
@@ -83,37 +82,75 @@ def start_comparison(
             f"limit. Try again in {wait}; `hotel compare` runs the same test on your own machine."
         )
     contest = Contest.objects.create(kind="comparison", title="Comparison", is_private=True)
-    comparison = Comparison.objects.create(
-        new=own,
-        old=opponent,
-        is_against_rival=not get_own_versions(by).filter(pk=old).exists(),
-        by=by,
+    comparison = create_comparison(
+        own,
+        opponent,
         ruleset=source.ruleset,
         limits=source.match_limits,
+        contest=contest,
         margin=margin,
         max_deals=conf.COMPARISON_DEALS,
-        uses_luck=find_model(source.ruleset.rules, 2) is not None,
-        contest=contest,
+        by=by,
     )
     contest.slug = str(comparison.pk)
     contest.save(update_fields=["slug"])
-    _queue_matches(comparison)
+    queue_matches(comparison)
     return comparison
+
+
+def create_comparison(
+    new: Version,
+    old: Version,
+    *,
+    ruleset: StoredRuleset,
+    limits: Mapping[str, float],
+    contest: Contest,
+    margin: float,
+    max_deals: int,
+    deals_per_match: int = DEALS_PER_MATCH,
+    category: Category = Category.COMPARISON,
+    by: User | None = None,
+) -> Comparison:
+    """Store a test that has no match yet. Without `by` it is the arena's, and is in no user's list."""
+    return Comparison.objects.create(
+        new=new,
+        old=old,
+        is_against_rival=not (by and get_own_versions(by).filter(pk=old.pk).exists()),
+        by=by,
+        category=category,
+        ruleset=ruleset,
+        limits=dict(limits),
+        margin=margin,
+        max_deals=max_deals,
+        deals_per_match=deals_per_match,
+        uses_luck=find_model(ruleset.rules, 2) is not None,
+        contest=contest,
+    )
 
 
 def advance_comparison(comparison: Comparison) -> None:
     """Add the new results to the test, and then either end it or queue more matches."""
-    matches = Match.objects.filter(contest=comparison.contest_id).order_by("pk")
-    first = comparison.deals // DEALS_PER_MATCH
-    uncounted = list(matches.values_list("job__state", "is_awaiting_luck")[first:])
+    unfinished = count_results(comparison)
+    if comparison.new.benched_at or comparison.old.benched_at:
+        end_comparison(comparison, ComparisonOutcome.FAILED)
+    elif unfinished < _MATCHES_AHEAD:
+        queue_matches(comparison)
+
+
+def count_results(comparison: Comparison) -> int:
+    """Add the new results to the test, which may end it. Return how many of its matches were unfinished."""
+    first = comparison.deals // comparison.deals_per_match
+    uncounted = list(comparison.matches.order_by("pk").values_list("job__state", "is_awaiting_luck")[first:])
     if uncounted[:1] == [(JobState.DONE, False)]:
         _update_test(comparison)
     # A match without a result ends the test only when its turn comes, as the earlier ones may give a verdict.
     pending = next((state for state, awaits in uncounted if state != JobState.DONE or awaits), JobState.DONE)
-    if pending not in (JobState.DONE, *UNFINISHED) or comparison.new.benched_at or comparison.old.benched_at:
+    abandoned = Match.objects.filter(contest=comparison.contest_id, job__state=JobState.ABANDONED)
+    if pending not in (JobState.DONE, *UNFINISHED) or (
+        comparison.by_id is None and abandoned.count() >= _MAX_ABANDONED_MATCHES
+    ):
         end_comparison(comparison, ComparisonOutcome.FAILED)
-    elif sum(state in UNFINISHED for state, _ in uncounted) < _MATCHES_AHEAD:
-        _queue_matches(comparison)
+    return sum(state in UNFINISHED for state, _ in uncounted)
 
 
 @transaction.atomic
@@ -161,23 +198,24 @@ def _update_test(comparison: Comparison) -> None:
 
 
 @transaction.atomic
-def _queue_matches(comparison: Comparison) -> None:
+def queue_matches(comparison: Comparison, ahead: int = _MATCHES_AHEAD) -> list[Match]:
+    """Queue matches until this many are unfinished, within the test's cap. Return the new ones."""
     if not Comparison.objects.running().select_for_update(no_key=True).filter(pk=comparison.pk).first():
-        return
-    matches = Match.objects.filter(contest=comparison.contest_id)
-    deals_left = comparison.max_deals - DEALS_PER_MATCH * matches.count()
-    for _ in range(_MATCHES_AHEAD - matches.unfinished().count()):
-        if deals_left > 0:
-            create_match(
-                [comparison.new, comparison.old],
-                ruleset=comparison.ruleset,
-                deals=min(DEALS_PER_MATCH, deals_left),
-                contest=comparison.contest,
-                limits=comparison.limits,
-                category=Category.COMPARISON,
-                requested_by=comparison.by,
-            )
-        deals_left -= DEALS_PER_MATCH
+        return []
+    matches, size = comparison.matches, comparison.deals_per_match
+    deals_left = range(comparison.max_deals - size * matches.count(), 0, -size)
+    return [
+        create_match(
+            [comparison.new, comparison.old],
+            ruleset=comparison.ruleset,
+            deals=min(size, left),
+            contest=comparison.contest,
+            limits=comparison.limits,
+            category=Category(comparison.category),
+            requested_by=comparison.by,
+        )
+        for left in deals_left[: max(0, ahead - matches.unfinished().count())]
+    ]
 
 
 def _get_own_version(version_id: int, user: User) -> Version:
@@ -195,8 +233,8 @@ def _get_opponent(version_id: int, user: User) -> Version:
     )
 
 
-def _get_ladder(slug: str) -> Ladder:
-    if ladder := Ladder.objects.filter(slug=slug).first():
+def _get_ladder(slug: str, user: User) -> Ladder:
+    if ladder := Ladder.objects.visible_to(user).filter(slug=slug).first():
         return ladder
     raise RefusedError(f"There is no ladder {slug[:50]} to take the rules from. The default is {MAIN_SLUG}.")
 

@@ -70,6 +70,7 @@ class Category(models.TextChoices):
     CHALLENGE = "challenge"
     COMPARISON = "comparison"
     REVIEW = "review"
+    BOSS = "boss", "Duel with a boss"
 
 
 class CategoryClock(models.Model):

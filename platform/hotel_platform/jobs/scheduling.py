@@ -28,6 +28,7 @@ SHARES: Final[Mapping[str, int]] = {
     Category.COMPARISON: 2,
     Category.SUPERSEDED_BUILD: 1,
     Category.REVIEW: 1,
+    Category.BOSS: 2,
 }
 USAGE_WINDOW: Final = timedelta(hours=1)
 DEFAULT_JOB_SECONDS: Final = 5.0
