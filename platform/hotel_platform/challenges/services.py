@@ -159,15 +159,15 @@ def end_comparison(comparison: Comparison, outcome: ComparisonOutcome) -> None:
     if Comparison.objects.running().filter(pk=comparison.pk).update(outcome=outcome):
         jobs = Match.objects.unfinished().filter(contest=comparison.contest_id).values_list("job", flat=True)
         cancel(Job.objects.filter(pk__in=list(jobs)))
-        if outcome != ComparisonOutcome.CANCELLED:
-            _notify_of_verdict(comparison, outcome)
+        if comparison.by and outcome != ComparisonOutcome.CANCELLED:
+            _notify_of_verdict(comparison, comparison.by, outcome)
     comparison.refresh_from_db()
 
 
-def _notify_of_verdict(comparison: Comparison, outcome: ComparisonOutcome) -> None:
+def _notify_of_verdict(comparison: Comparison, by: User, outcome: ComparisonOutcome) -> None:
     row = Comparison.objects.filter(pk=comparison.pk)
     authors = User.objects.filter(pk__in=comparison.new.bot.people)
-    people = {comparison.by_id, *(user.pk for user in authors if row.visible_to(user).exists())}
+    people = {by.pk, *(user.pk for user in authors if row.visible_to(user).exists())}
     text = f"The comparison of {comparison.new} with {comparison.old} has ended: {outcome.label.lower()}."
     hooks.notify.call(people, Notice(NoticeKind.VERDICT, text, comparison.get_absolute_url()))
 
