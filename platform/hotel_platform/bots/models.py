@@ -130,24 +130,26 @@ class VersionQuerySet(models.QuerySet["Version"]):
         return self.filter(reduce(or_, hooks.retained_versions.call(), models.Q(pk__in=[])))
 
     def managed_by(self, user: Visitor) -> Self:
-        """The versions that this user may manage as an organiser.
-
-        What is left of a deleted account's versions is only for those on whose behalf it is kept.
-        """
+        """The versions that this user may manage as an organiser."""
         if not (isinstance(user, User) and (user.is_organiser or user.is_superuser)):
             return self.none()
+        return self._granted(hooks.managed_versions.call(user))
+
+    def _granted(self, grants: list[models.Q]) -> Self:
+        """What is left of a deleted account's versions is only for those on whose behalf it is kept."""
         deleted = Bot.objects.filter(owner__is_active=False)
         is_left_over = models.Q(bot__in=deleted.filter(team=None)) | models.Q(
             bot__in=deleted.filter(team__memberships=None), pk__in=Version.objects.retained()
         )
-        grants = hooks.managed_versions.call(user)
         lasting = [grant for grant in grants if isinstance(grant, RetainedAccess)]
         others = [grant for grant in grants if not isinstance(grant, RetainedAccess)]
         return self.filter(reduce(or_, lasting, reduce(or_, others) & ~is_left_over))
 
     def inspectable_by(self, user: Visitor) -> Self:
         """The versions whose source, logs and decision times the user may see."""
-        return self.owned_by(user) | self.managed_by(user)
+        if not isinstance(user, User):
+            return self.none()
+        return self.owned_by(user) | self.managed_by(user) | self._granted(hooks.readable_versions.call(user))
 
 
 class Version(models.Model):

@@ -1,4 +1,4 @@
-"""The API for a class's organisers. Everyone else gets 404."""
+"""The API for a class's organisers, and for its assistants, who only read. Everyone else gets 404."""
 
 from typing import Any
 
@@ -14,6 +14,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from hotel_platform.accounts.models import User
 from hotel_platform.accounts.permissions import require_user
 from hotel_platform.classes import exports, serializers
 from hotel_platform.classes.models import Classroom, Member
@@ -23,9 +24,10 @@ from hotel_platform.classes.selectors.classes import (
     get_exposed_members,
     get_never_logged_in,
     get_own_class,
+    get_staffed_class,
     get_unrecorded_members,
 )
-from hotel_platform.classes.selectors.reports import get_requested_report
+from hotel_platform.classes.selectors.reports import get_readable_report, get_requested_report
 from hotel_platform.classes.services import details, membership
 from hotel_platform.classes.services.enrolment import enrol
 from hotel_platform.classes.services.record import add_to_record
@@ -51,19 +53,62 @@ class _OwnClasses(generics.GenericAPIView[Classroom]):
     serializer_class = serializers.ClassSerializer
 
     def get_queryset(self) -> QuerySet[Classroom]:
-        return Classroom.objects.run_by(self.request.user)
+        return Classroom.objects.staffed_by(self.request.user)
 
 
 class ClassList(_OwnClasses, generics.ListCreateAPIView[Classroom]):
-    """The classes that you run."""
+    """The classes that you run or assist in."""
 
     def perform_create(self, serializer: Any) -> None:
-        name = serializer.validated_data["name"]
-        serializer.instance = membership.create_class(name, by=require_user(self.request))
+        serializer.instance = membership.create_class(
+            **serializer.validated_data, by=require_user(self.request)
+        )
 
 
 class ClassDetail(_OwnClasses, generics.RetrieveAPIView[Classroom]):
-    """A class that you run."""
+    """A class that you run or assist in."""
+
+    @extend_schema(responses={200: serializers.ClassSerializer, "4XX": RefusalSerializer})
+    def patch(self, request: Request, pk: int) -> Response:
+        """Change its name or its description."""
+        classroom, user = get_own_class(request, pk), require_user(request)
+        current = self.get_serializer(classroom).data
+        changes = validate_api_data(serializers.ClassSerializer, request, changing=current)
+        membership.rename_class(classroom, changes.get("name", classroom.name), by=user)
+        membership.describe_class(classroom, changes.get("description", classroom.description), by=user)
+        return Response(self.get_serializer(classroom).data)
+
+
+class AssistantList(generics.ListAPIView[User]):
+    """The class's assistants."""
+
+    permission_classes = [IsAuthenticated]
+    queryset = User.objects.none()
+    serializer_class = serializers.ClassAssistantSerializer
+    page_order = "id"
+
+    def get_queryset(self) -> QuerySet[User]:
+        return get_staffed_class(self.request, self.kwargs["pk"]).assistants.all()
+
+    @extend_schema(responses={201: serializers.ClassAssistantSerializer, "4XX": RefusalSerializer})
+    def post(self, request: Request, pk: int) -> Response:
+        """Add an assistant, who need not be an organiser of the arena."""
+        classroom = get_own_class(request, pk)
+        user = validate_api_data(serializers.ClassAssistantSerializer, request)["username"]
+        membership.add_assistant(classroom, user, by=require_user(request))
+        return Response(self.get_serializer(user).data, status=201)
+
+
+class AssistantDetail(APIView):
+    permission_classes = [IsAuthenticated]
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, pk: int, user: int) -> Response:
+        """Remove an assistant, or step down as one."""
+        classroom = (get_staffed_class if user == request.user.pk else get_own_class)(request, pk)
+        assistant = get_object_or_404(classroom.assistants, pk=user)
+        membership.remove_assistant(classroom, assistant, by=require_user(request))
+        return Response(status=204)
 
 
 class MemberList(generics.GenericAPIView[Any]):
@@ -75,7 +120,7 @@ class MemberList(generics.GenericAPIView[Any]):
     @extend_schema(parameters=_REPORT, responses=serializers.ClassMemberSerializer(many=True))
     def get(self, request: Request, pk: int) -> Response:
         """Each member, with their progress and their best bot's rating. A sealed season gives its record."""
-        report = get_requested_report(request, pk)
+        report = get_readable_report(request, pk)
         rows = {row.person.id: row for row in report.get_rows()}
         if report.season.is_sealed:
             self.page_order = "number"
@@ -94,7 +139,7 @@ class MemberDetail(APIView):
     @extend_schema(responses=serializers.MemberDetailsSerializer)
     def get(self, request: Request, pk: int, member: int) -> Response:
         """A member's name, student id and email address."""
-        student = get_object_or_404(get_own_class(request, pk).members, pk=member)
+        student = get_object_or_404(get_staffed_class(request, pk).members, pk=member)
         return Response(serializers.MemberDetailsSerializer(student).data)
 
     @extend_schema(
@@ -216,7 +261,7 @@ class ResultsDownload(DownloadView):
     @extend_schema(parameters=_REPORT, responses={(200, "text/csv"): str, "4XX": RefusalSerializer})
     def get(self, request: Request, pk: int) -> StreamingHttpResponse:
         """One row per student, as CSV."""
-        return exports.export_results(get_requested_report(request, pk), by=require_user(request))
+        return exports.export_results(get_readable_report(request, pk), by=require_user(request))
 
 
 class SourcesDownload(DownloadView):
@@ -228,4 +273,4 @@ class SourcesDownload(DownloadView):
     )
     def get(self, request: Request, pk: int) -> StreamingHttpResponse:
         """Every student's sources, as one zip."""
-        return exports.export_sources(get_requested_report(request, pk), by=require_user(request))
+        return exports.export_sources(get_readable_report(request, pk), by=require_user(request))

@@ -18,6 +18,8 @@ class ClassesConfig(AppConfig):
         hooks.managing_events.register(receivers.get_managing_events)
         hooks.managed_versions.register(receivers.get_managed_versions)
         hooks.managed_versions.register(receivers.get_recorded_versions)
+        hooks.readable_versions.register(receivers.get_assisted_versions)
+        hooks.readable_versions.register(receivers.get_assisted_records)
         hooks.retained_versions.register(receivers.get_retained_versions)
         hooks.periodic_jobs.extend(periodic.JOBS)
         hooks.fill_slots(self.label, Slot.ACCOUNT, Slot.DELETE_ACCOUNT, Slot.MY_BOTS, Slot.ORGANISE)

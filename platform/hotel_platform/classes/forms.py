@@ -24,6 +24,12 @@ class _DetailField(forms.CharField):
 
 class ClassForm(forms.Form):
     name = forms.CharField(max_length=MAX_NAME_LENGTH, help_text="Such as: Algorithms, spring term")
+    description = forms.CharField(
+        required=False,
+        max_length=20_000,
+        widget=forms.Textarea({"rows": 5}),
+        help_text="In Markdown. Members read it on their page of the class.",
+    )
 
 
 class CodeForm(forms.Form):
@@ -63,7 +69,7 @@ class LateMembersForm(forms.Form):
 
 class JoinForm(ConsentForm):
     name = _DetailField(
-        label="Your full name", max_length=MAX_NAME_LENGTH, help_text="Only the class's organisers see it."
+        label="Your full name", max_length=MAX_NAME_LENGTH, help_text="Only the class's staff see it."
     )
     field_order = ["name", "allows_reset"]
 

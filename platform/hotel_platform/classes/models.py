@@ -20,7 +20,10 @@ class ClassroomQuerySet(models.QuerySet["Classroom"]):
 
     def staffed_by(self, user: Visitor) -> Self:
         """Return the classes whose members, work and marks the user may read."""
-        return self.run_by(user)
+        if not isinstance(user, User):
+            return self.none()
+        run = models.Q(pk__in=Classroom.objects.run_by(user).values("pk"))
+        return self.filter(run | models.Q(pk__in=user.classes_assisted.values("pk")))
 
     def visible_to(self, user: Visitor) -> Self:
         if not isinstance(user, User):
@@ -33,10 +36,14 @@ class Classroom(models.Model):
     """A class: a group of people whose work its organisers follow."""
 
     name = models.CharField(max_length=MAX_NAME_LENGTH)
+    description = models.TextField(blank=True, default="", max_length=20_000, help_text="In Markdown.")
     code = models.CharField(  # noqa: DJ001
         max_length=20, unique=True, null=True, help_text="The join code. Null while joining is off."
     )
     organisers = models.ManyToManyField(User, related_name="classes_run")
+    assistants = models.ManyToManyField(
+        User, related_name="classes_assisted", help_text="They read what organisers do, and change nothing."
+    )
     created_at = models.DateTimeField(auto_now_add=True)
 
     objects = ClassroomQuerySet.as_manager()
@@ -47,10 +54,17 @@ class Classroom(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("class", args=[self.pk])
 
+    def is_run_by(self, user: Visitor) -> bool:
+        return Classroom.objects.run_by(user).filter(pk=self.pk).exists()
+
 
 class MemberQuerySet(models.QuerySet["Member"]):
     def joined(self) -> Self:
         return self.filter(has_joined=True)
+
+    def with_users(self) -> Self:
+        """Load what `Member.can_receive_link` needs."""
+        return self.select_related("user").prefetch_related("user__classes_assisted")
 
 
 class Member(models.Model):
@@ -84,8 +98,9 @@ class Member(models.Model):
 
     @property
     def can_receive_link(self) -> bool:
-        """A password link gives access to the account, so it needs consent and is never for an organiser."""
-        return self.has_joined and self.allows_reset and not is_privileged(self.user)
+        """A password link gives access to the account, so it needs consent and is never for staff."""
+        is_staff = is_privileged(self.user) or self.user.classes_assisted.exists()
+        return self.has_joined and self.allows_reset and not is_staff
 
 
 class Stage(models.TextChoices):

@@ -18,9 +18,10 @@ from hotel_platform.classes.selectors.classes import (
     get_exposed_members,
     get_never_logged_in,
     get_own_class,
+    get_staffed_class,
     get_unrecorded_members,
 )
-from hotel_platform.classes.selectors.reports import get_requested_report
+from hotel_platform.classes.selectors.reports import get_readable_report, get_requested_report
 from hotel_platform.classes.services import details, membership
 from hotel_platform.classes.services.record import add_to_record
 from hotel_platform.core.errors import RefusedError
@@ -33,20 +34,21 @@ def create(request: HttpRequest) -> HttpResponse:
     user, form = require_organiser(request), ClassForm(get_post_data(request))
     if not form.is_valid():
         return render(request, "classes/create.html", {"form": form})
-    return redirect(membership.create_class(form.cleaned_data["name"], by=user))
+    return redirect(membership.create_class(**form.cleaned_data, by=user))
 
 
 @never_cache
 @login_required
 def overview(request: HttpRequest, pk: int) -> HttpResponse:
-    report = get_requested_report(request, pk)
+    report = get_readable_report(request, pk)
     classroom, season, rows = report.classroom, report.season, report.get_rows()
-    members = list(classroom.members.select_related("user").order_by("pk"))
+    members = list(classroom.members.with_users().order_by("pk"))
     exposed = get_exposed_members(classroom)
     behind = [row for row in rows if not row.is_working]
     context = {
         "class": classroom,
         "classroom": classroom,
+        "may_manage": classroom.is_run_by(request.user),
         "report": report,
         "season": season,
         "ladders": Ladder.objects.order_by("pk")[:100],
@@ -84,25 +86,43 @@ def add_late_members(request: HttpRequest, pk: int) -> HttpResponse:
 @never_cache
 @login_required
 def projector(request: HttpRequest, pk: int) -> HttpResponse:
-    return render(request, "classes/projector.html", {"class": get_own_class(request, pk)})
+    return render(request, "classes/projector.html", {"class": get_staffed_class(request, pk)})
 
 
 @login_required
 def edit(request: HttpRequest, pk: int) -> HttpResponse:
-    classroom = get_own_class(request, pk)
-    is_adding = "username" in request.POST
-    naming = ClassForm(None if is_adding else get_post_data(request), initial={"name": classroom.name})
-    adding = OrganiserForm(request.POST if is_adding else None)
+    classroom, user = get_own_class(request, pk), require_user(request)
+    adding = OrganiserForm(request.POST if "username" in request.POST else None)
+    assisting = OrganiserForm(
+        request.POST if "assistant-username" in request.POST else None, prefix="assistant"
+    )
+    sent = None if adding.is_bound or assisting.is_bound else get_post_data(request)
+    naming = ClassForm(sent, initial={"name": classroom.name, "description": classroom.description})
     if naming.is_valid():
-        membership.rename_class(classroom, naming.cleaned_data["name"], by=require_user(request))
+        membership.rename_class(classroom, naming.cleaned_data["name"], by=user)
+        if "description" in request.POST:
+            membership.describe_class(classroom, naming.cleaned_data["description"], by=user)
         return redirect(classroom)
-    if adding.is_valid():
-        try:
-            membership.add_organiser(classroom, adding.cleaned_data["username"], by=require_user(request))
-            return redirect("class-settings", pk)
-        except RefusedError as error:
-            adding.add_error("username", str(error))
-    return render(request, "classes/settings.html", {"class": classroom, "naming": naming, "adding": adding})
+    for form, add in ((adding, membership.add_organiser), (assisting, membership.add_assistant)):
+        if form.is_valid():
+            try:
+                add(classroom, form.cleaned_data["username"], by=user)
+                return redirect("class-settings", pk)
+            except RefusedError as error:
+                form.add_error("username", str(error))
+    context = {"class": classroom, "naming": naming, "adding": adding, "assisting": assisting}
+    return render(request, "classes/settings.html", context)
+
+
+@require_POST
+@login_required
+def remove_assistant(request: HttpRequest, pk: int, user: int) -> HttpResponse:
+    """An assistant may also step down."""
+    is_own = user == request.user.pk
+    classroom = (get_staffed_class if is_own else get_own_class)(request, pk)
+    assistant = get_object_or_404(classroom.assistants, pk=user)
+    membership.remove_assistant(classroom, assistant, by=require_user(request))
+    return redirect("account") if is_own else redirect("class-settings", pk)
 
 
 @require_POST
@@ -186,11 +206,11 @@ def issue_links(request: HttpRequest, pk: int, member: int | None = None) -> Htt
 @never_cache
 @login_required
 def results(request: HttpRequest, pk: int) -> StreamingHttpResponse:
-    return exports.export_results(get_requested_report(request, pk), by=require_user(request))
+    return exports.export_results(get_readable_report(request, pk), by=require_user(request))
 
 
 @require_safe
 @never_cache
 @login_required
 def sources(request: HttpRequest, pk: int) -> StreamingHttpResponse:
-    return exports.export_sources(get_requested_report(request, pk), by=require_user(request))
+    return exports.export_sources(get_readable_report(request, pk), by=require_user(request))

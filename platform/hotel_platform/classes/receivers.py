@@ -1,4 +1,4 @@
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from hotel_platform.accounts.models import User
 from hotel_platform.bots.models import RetainedAccess, Version
@@ -19,18 +19,35 @@ def on_user_deleted(user: User) -> None:
             )
         else:
             delete_class(classroom, by=user)
+    user.classes_assisted.clear()
     for member in user.class_places.order_by("classroom"):
         leave_class(member)
 
 
 def get_managed_versions(organiser: User) -> Q:
-    students = Member.objects.joined().filter(classroom__organisers=organiser).values("user")
+    return _filter_live_versions(organiser.classes_run.all())
+
+
+def get_recorded_versions(organiser: User) -> Q:
+    return _filter_recorded_versions(organiser.classes_run.all())
+
+
+def get_assisted_versions(assistant: User) -> Q:
+    return _filter_live_versions(assistant.classes_assisted.all())
+
+
+def get_assisted_records(assistant: User) -> Q:
+    return _filter_recorded_versions(assistant.classes_assisted.all())
+
+
+def _filter_live_versions(classes: QuerySet[Classroom]) -> Q:
+    students = Member.objects.joined().filter(classroom__in=classes).values("user")
     teams = Membership.objects.filter(user__in=students).values("team")
     return Q(bot__owner__in=students, bot__team=None) | Q(bot__team__in=teams)
 
 
-def get_recorded_versions(organiser: User) -> Q:
-    sources = SealedSource.objects.filter(work__member__classroom__organisers=organiser)
+def _filter_recorded_versions(classes: QuerySet[Classroom]) -> Q:
+    sources = SealedSource.objects.filter(work__member__classroom__in=classes)
     return RetainedAccess(pk__in=sources.values("version"))
 
 
@@ -38,7 +55,7 @@ def get_retained_versions() -> Q:
     return Q(pk__in=SealedSource.objects.values("version"))
 
 
-def get_managing_events(organiser: User, version: Version) -> list[Classroom]:
+def get_managing_events(user: User, version: Version) -> list[Classroom]:
     through = Q(pk__in=Member.objects.joined().filter(user__in=version.bot.people).values("classroom"))
     through |= Q(pk__in=SealedSource.objects.filter(version=version).values("work__member__classroom"))
-    return list(Classroom.objects.filter(through, organisers=organiser))
+    return list(Classroom.objects.staffed_by(user).filter(through))

@@ -3,6 +3,7 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from hotel_platform.accounts.models import User
 from hotel_platform.classes.models import MAX_MEMBERS, Classroom, Member, Stage
 from hotel_platform.classes.roster.cells import clean_text
 from hotel_platform.classes.roster.columns import NO_COLUMN
@@ -29,8 +30,18 @@ class ClassSerializer(serializers.ModelSerializer[Classroom]):
 
     class Meta:
         model = Classroom
-        fields = ["id", "name", "code", "created_at", "url"]
+        fields = ["id", "name", "description", "code", "created_at", "url"]
         read_only_fields = ["code"]
+
+
+class ClassAssistantSerializer(serializers.Serializer[Any]):
+    id = serializers.IntegerField(read_only=True, help_text="The account's id.")
+    username = serializers.CharField(max_length=150)
+
+    def validate_username(self, name: str) -> User:
+        if (user := User.objects.named(name)) is None:
+            raise serializers.ValidationError("No account has that name. Check its spelling.")
+        return user
 
 
 class ClassMemberSerializer(serializers.Serializer[Any]):

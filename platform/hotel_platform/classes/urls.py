@@ -28,6 +28,9 @@ urlpatterns = [
     path(
         f"{BASE}organisers/<id:user>/remove/", organiser_views.remove_organiser, name="class-organiser-remove"
     ),
+    path(
+        f"{BASE}assistants/<id:user>/remove/", organiser_views.remove_assistant, name="class-assistant-remove"
+    ),
     path(f"{BASE}late-members/", organiser_views.add_late_members, name="class-late-members"),
     path(f"{BASE}results.csv", organiser_views.results, name="class-results"),
     path(f"{BASE}sources.zip", organiser_views.sources, name="class-sources"),
@@ -36,6 +39,8 @@ _roster = accepts_body(roster_views.get_upload_limit)(api.RosterImport.as_view()
 api_urlpatterns = [
     path("classes/", api.ClassList.as_view(), name="classes"),
     path(BASE, api.ClassDetail.as_view(), name="class"),
+    path(f"{BASE}assistants/", api.AssistantList.as_view(), name="class-assistants"),
+    path(f"{BASE}assistants/<id:user>/", api.AssistantDetail.as_view(), name="class-assistant"),
     path(f"{BASE}members/", api.MemberList.as_view(), name="class-members"),
     path(MEMBER, api.MemberDetail.as_view(), name="class-member"),
     path(f"{BASE}usernames/", api.ExposedMemberList.as_view(), name="class-usernames"),

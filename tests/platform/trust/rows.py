@@ -4,12 +4,15 @@ from dataclasses import dataclass, field
 
 # `owner` and `teammate` share a bot, which plays in the events of `organiser`. `author` is that organiser's
 # student. `rival` organises other events, and has added the owner and the team to each without asking.
-USERS = frozenset({"author", "teammate", "owner", "organiser", "rival", "operator"})
+# `assistant` assists in the class of `author`, and is not an organiser.
+USERS = frozenset({"assistant", "author", "teammate", "owner", "organiser", "rival", "operator"})
 ANYONE = USERS | {"visitor", "worker"}
 TEAM = frozenset({"owner", "teammate"})
 STAFF = frozenset({"organiser", "operator"})
 ORGANISERS = STAFF | {"rival"}
 OWNER, AUTHOR, TEACHER, OPERATOR, WORKER = {"owner"}, {"author"}, {"organiser"}, {"operator"}, {"worker"}
+ASSISTANT = frozenset({"assistant"})
+CLASS_STAFF = ASSISTANT | TEACHER
 NOBODY = frozenset()
 API = "/api/v1"
 

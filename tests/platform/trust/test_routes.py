@@ -10,7 +10,7 @@ from hotel_platform import hooks
 from hotel_platform.bots.models import Version
 from hotel_platform.bots.permissions import may_manage
 from tests.platform.trust.client import admitted, ask, every_route, filled, route_of
-from tests.platform.trust.rows import ANYONE, API, ORGANISERS
+from tests.platform.trust.rows import ANYONE, API, ASSISTANT, ORGANISERS
 from tests.platform.trust.table import SECTIONS, TABLE
 
 pytestmark = [pytest.mark.slow, pytest.mark.django_db, pytest.mark.timeout(1800)]
@@ -53,11 +53,16 @@ def violations(row, role, answer):
     ):
         yield f"should be admitted, but gets {answer.status}: {answer.content[:200]}"
     elif row.method == "GET" and row.path.endswith(SOURCE_DOWNLOADS):
-        if answer.changed != ([TRAIL] if role in ORGANISERS else []):
+        if answer.changed != ([TRAIL] if role in ORGANISERS | ASSISTANT else []):
             yield f"should add only an organiser's download to the audit trail, but changes {answer.changed}"
     elif row.method == "GET" and answer.changed and not (row.changes or row.path.endswith(WRITING_READS)):
         yield f"changes {answer.changed}"
-    elif row.method != "GET" and row.who <= ORGANISERS and answer.changed and TRAIL not in answer.changed:
+    elif (
+        row.method != "GET"
+        and row.who <= ORGANISERS | ASSISTANT
+        and answer.changed
+        and TRAIL not in answer.changed
+    ):
         yield f"changes {answer.changed}, but records nothing in the audit trail"
 
 

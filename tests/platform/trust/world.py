@@ -16,7 +16,7 @@ from hotel_platform.bots.models import Version
 from hotel_platform.bots.services.uploads import submit_version
 from hotel_platform.bots.services.versions import bench
 from hotel_platform.challenges.services import start_comparison
-from hotel_platform.classes.services.membership import add_organiser, create_class, join_class
+from hotel_platform.classes.services.membership import add_assistant, add_organiser, create_class, join_class
 from hotel_platform.guide import kit
 from hotel_platform.jobs.models import Job, WorkerToken
 from hotel_platform.ladders.models import MAIN_SLUG, Bench, Ladder
@@ -38,7 +38,7 @@ from tests.platform.arena import Arena, make_bot_file, make_worker
 from tests.platform.classes.driver import ClassDriver
 from tests.platform.fake_worker import make_build_report
 from tests.platform.tournaments.driver import FAST_SETTINGS
-from tests.platform.trust.rows import STAFF, TEAM, USERS
+from tests.platform.trust.rows import CLASS_STAFF, STAFF, TEAM, USERS
 
 # These apps keep their rows, and what those need in the world, in `tests/platform/APP/trust.py`.
 PARTS = {
@@ -111,7 +111,7 @@ class World:
         ids.team, ids.offer = self.team.pk, teams.invite(self.team, "author", by=owner).pk
         self.shared = self.built("owner", "shared", TEAM | STAFF, "Crew")
         self.solo = self.built("owner", "solo", {"owner"})
-        self.homework = self.built("author", "homework", STAFF | {"author"})
+        self.homework = self.built("author", "homework", STAFF | CLASS_STAFF | {"author"})
         self.plant("a note", f"note {self.shared.package_id}", TEAM | STAFF)
         self.plant("a bot's output", f"said {self.shared.package_id}", TEAM | STAFF)
         self.plant("an opponent's note", f"note {self.solo.package_id}", {"owner"})
@@ -208,12 +208,14 @@ class World:
 
     def _class(self):
         course, ids = ClassDriver(self.arena, "organiser"), self.ids
-        name = self.plant("a student's real name", "Real Canary", {"organiser"})
+        name = self.plant("a student's real name", "Real Canary", CLASS_STAFF)
         member = join_class(course.room, self.users["author"], name=name, allows_reset=True)
         member.student_id = member.user.username  # So that there is a username to replace.
         member.save()
         colleague = get_or_create_user("colleague", organiser=True)
         add_organiser(course.room, colleague)
+        add_assistant(course.room, self.users["assistant"], by=self.users["organiser"])
+        ids.assistant = self.users["assistant"].pk
         ids.room, ids.member, ids.colleague, ids.code = course.pk, member.pk, colleague.pk, course.room.code
         course.enrol("name\nAlan Turing")
         ids.plan = course.preview("name\nAda Lovelace").context["signed"]

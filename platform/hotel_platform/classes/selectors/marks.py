@@ -22,7 +22,7 @@ def get_sealed_progress(classroom: Classroom, season: Season, revision: Revision
     works = SealedWork.objects.select_related("version__bot").prefetch_related(Prefetch("sources", sources))
     sealed = classroom.sealed_members.filter(season=season).select_related("season").order_by("number")
     records = list(sealed.prefetch_related(Prefetch("works", works.order_by("pk"))))
-    members = {member.user_id: member for member in classroom.members.select_related("user")}
+    members = {member.user_id: member for member in classroom.members.with_users()}
     reader = _RecordReader(season, revision, records)
     rows = [Progress(Person.from_record(each), members.get(each.user_id or 0)) for each in records]
     for record, row in zip(records, rows, strict=True):

@@ -23,7 +23,7 @@ from hotel_platform.teams.models import Membership
 
 def get_live_progress(classroom: Classroom, season: Season) -> list[Progress]:
     """The number of queries does not depend on the size of the class."""
-    members = classroom.members.select_related("user").order_by("pk")
+    members = classroom.members.with_users().order_by("pk")
     rows = {member.user_id: Progress(Person.from_member(member), member) for member in members}
     students = classroom.members.joined().values("user")
     teams = Membership.objects.filter(user__in=students).values("team")

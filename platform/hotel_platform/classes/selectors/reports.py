@@ -6,7 +6,7 @@ from django.db.models import TextChoices
 from django.http import HttpRequest
 
 from hotel_platform.classes.models import Classroom, Stage
-from hotel_platform.classes.selectors.classes import get_own_class
+from hotel_platform.classes.selectors.classes import get_own_class, get_staffed_class
 from hotel_platform.classes.selectors.marks import get_sealed_progress
 from hotel_platform.classes.selectors.progress import get_live_progress
 from hotel_platform.classes.selectors.rows import Progress
@@ -63,7 +63,15 @@ class Report:
 
 def get_requested_report(request: HttpRequest, pk: int) -> Report:
     """Return the report on the user's class `pk` that the query string asks for."""
-    classroom = get_own_class(request, pk)
+    return _choose_report(request, get_own_class(request, pk))
+
+
+def get_readable_report(request: HttpRequest, pk: int) -> Report:
+    """Like `get_requested_report`, but it admits assistants too, so use it only to read."""
+    return _choose_report(request, get_staffed_class(request, pk))
+
+
+def _choose_report(request: HttpRequest, classroom: Classroom) -> Report:
     season = _get_season(request, classroom)
     revisions = season.revisions.order_by("number")
     if (number := get_query_number(request, "revision")) is None:

@@ -30,10 +30,10 @@ class IssuedLink:
 
 
 @transaction.atomic
-def create_class(name: str, *, by: User) -> Classroom:
+def create_class(name: str, description: str = "", *, by: User) -> Classroom:
     if not by.is_organiser:
         raise ForbiddenError("Only an organiser can create a class. The arena's operator can make you one.")
-    classroom = Classroom.objects.create(name=name, code=generate_code(_CODE_LENGTH))
+    classroom = Classroom.objects.create(name=name, description=description, code=generate_code(_CODE_LENGTH))
     classroom.organisers.add(by)
     audit.record(by, "class.create", f"Created the class {name}.", event=classroom)
     return classroom
@@ -45,6 +45,14 @@ def rename_class(classroom: Classroom, name: str, *, by: User) -> None:
         classroom.name = name
         classroom.save(update_fields=["name"])
         audit.record(by, "class.rename", f"Renamed the class from {old} to {name}.", event=classroom)
+
+
+@transaction.atomic
+def describe_class(classroom: Classroom, description: str, *, by: User) -> None:
+    if description != classroom.description:
+        classroom.description = description
+        classroom.save(update_fields=["description"])
+        audit.record(by, "class.describe", "Changed the description.", event=classroom)
 
 
 @transaction.atomic
@@ -76,6 +84,7 @@ def add_organiser(classroom: Classroom, user: User, *, by: User | None = None) -
         raise RefusedError(f"{user} is not an organiser. The arena's operator can make them one.")
     if not classroom.organisers.filter(pk=user.pk).exists():
         classroom.organisers.add(user)
+        classroom.assistants.remove(user)
         audit.record(by, "class.add_organiser", "Added an organiser.", event=classroom, user=user)
 
 
@@ -87,6 +96,28 @@ def remove_organiser(classroom: Classroom, user: User, *, by: User) -> None:
     classroom.organisers.remove(user)
     PasswordLink.objects.filter(member__classroom=classroom, issued_by=user).delete()
     audit.record(by, "class.remove_organiser", "Removed an organiser.", event=classroom, user=user)
+
+
+@transaction.atomic
+def add_assistant(classroom: Classroom, user: User, *, by: User) -> None:
+    lock_class(classroom)
+    if classroom.organisers.filter(pk=user.pk).exists():
+        raise ConflictError(f"{user} is an organiser of this class. Remove them as one first.")
+    if classroom.members.filter(user=user).exists():
+        raise ConflictError(
+            f"{user} is a member of this class, and would read their classmates' work. Remove them first."
+        )
+    if not classroom.assistants.filter(pk=user.pk).exists():
+        classroom.assistants.add(user)
+        # With such a link, the organiser of another class could read this one.
+        user.password_links.exclude(issued_by=None).delete()
+        audit.record(by, "class.add_assistant", "Added an assistant.", event=classroom, user=user)
+
+
+@transaction.atomic
+def remove_assistant(classroom: Classroom, user: User, *, by: User) -> None:
+    classroom.assistants.remove(user)
+    audit.record(by, "class.remove_assistant", "Removed an assistant.", event=classroom, user=user)
 
 
 def check_capacity(classroom: Classroom, count: int) -> None:
@@ -125,6 +156,8 @@ def save_consent(member: Member, *, allows_reset: bool, accepts_retention: bool 
 
 def _store_consent(member: Member, allows_reset: bool, accepts_retention: bool) -> None:
     is_joining = member.pk is None or not member.has_joined
+    if member.classroom.assistants.filter(pk=member.user_id).exists():
+        raise ConflictError(f"You are an assistant of {member.classroom}, so you cannot be a member of it.")
     if member.keep_days is None and (is_joining or accepts_retention):
         member.keep_days = conf.KEEP_MARKS_DAYS
     member.has_joined, member.allows_reset = True, allows_reset
@@ -162,11 +195,12 @@ def issue_links(classroom: Classroom, members: Sequence[Member], *, by: User) ->
     if not Classroom.objects.run_by(by).filter(pk=classroom.pk).exists():
         raise ForbiddenError("Only this class's organisers can issue its links.")
     rows = classroom.members.filter(pk__in=[member.pk for member in members])
-    members = list(rows.select_for_update(of=["self"]).select_related("user").order_by("pk"))
+    members = list(rows.select_for_update(of=["self"]).with_users().order_by("pk"))
     if denied := [member for member in members if not member.can_receive_link]:
         raise ForbiddenError(
             f"You cannot make a link for {denied[0].user}. A member must allow it, on their own page of the "
-            "class, and must not be an organiser. The operator can run `hotel admin password-link NAME`."
+            "class, and must not be an organiser or an assistant. "
+            "The operator can run `hotel admin password-link NAME`."
         )
     PasswordLink.objects.filter(member__in=rows).delete()
     drafts = [build_password_link(member.user, by=by) for member in members]
