@@ -3,7 +3,7 @@
 An app registers its receivers in `AppConfig.ready`, so they are called in the order of `INSTALLED_APPS`.
 """
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum, StrEnum, auto
@@ -59,6 +59,15 @@ on_role_set: "Hook[[User, User | None], None]" = Hook()
 """Called with a user who has been made an organiser or dismissed, and the operator who did it. That is None
 for a command on the server, which calls it even if the user was an organiser already."""
 
+can_sign_in: "Hook[[User], bool]" = Hook()
+"""Whether this user has a way to log in that needs no password."""
+
+on_password_reset: "Hook[[User], None]" = Hook()
+"""Called in the transaction that resets a password. A receiver ends any other way into the account."""
+
+on_roster_changed: "Hook[[Collection[int]], None]" = Hook()
+"""Called with the ids of a class's members, in the transaction that adds them or corrects their details."""
+
 reserved_names: "Hook[[], Iterable[str]]" = Hook()
 """The names that a new user may not take, in any letter case, because pages show them as bots' authors."""
 
@@ -113,6 +122,9 @@ void_matches: "Hook[[], Q]" = Hook()
 
 version_notices: "Hook[[Version], str]" = Hook()
 """What the author should know about this version, such as why it does not play, or an empty string."""
+
+published_files: "Hook[[], Mapping[str, bytes]]" = Hook()
+"""What the arena gives to every author, by path: the kit's files, `docs/NAME.md` and `examples/...`."""
 
 viewer_chances_url: "Hook[[Game], str]" = Hook()
 """The URL from which the viewer loads this game's winning chances. The first receiver's is used."""
