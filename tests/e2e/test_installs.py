@@ -63,7 +63,7 @@ def download(arena, path):
 
 
 def does_its_job(environment, folder, engine):
-    with Arena(folder, hotel=environment / "hotel") as arena:
+    with Arena(folder, hotel=environment / "hotel", from_nothing=engine == "machine code") as arena:
         assert f"the engine runs as {engine}" in arena.hotel("doctor")
         arena.hotel("new", "starter")
         arena.hotel("submit", "starter", "--name", "starter", "--wait", HOTEL_TOKEN=arena.token("ada"))
@@ -78,7 +78,11 @@ def does_its_job(environment, folder, engine):
         assert not any(str(CHECKOUT) in " ".join(child.cmdline()) for child in arena.running("web"))
 
 
-def test_installed_from_a_wheel(repository, environment, tmp_path):
+def test_installed_from_a_wheel(repository, environment, tmp_path, monkeypatch):
+    # Optimising is most of the compiler's work, and the checkout's own engine is tested optimised.
+    (compiler := tmp_path / "cc").write_text('#!/bin/sh\nexec cc "$@" -O0\n')
+    compiler.chmod(0o755)
+    monkeypatch.setenv("CC", str(compiler))
     # Through the source archive, as a release is made.
     run(sys.executable, "-m", "build", "--outdir", tmp_path / "dist", repository)
     (wheel,) = (tmp_path / "dist").glob("*.whl")

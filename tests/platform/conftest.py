@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import pytest
 import redis
 
+from tests.migrated import copy_migrated_database
 from tests.platform.waiting import wait_until
 
 _RNG = Random()
@@ -63,6 +64,16 @@ def django_db_modify_db_settings(request):
     if connection.vendor == "postgresql":
         folder = request.getfixturevalue("postgres").folder
         connection.settings_dict["OPTIONS"] |= {"host": str(folder), "port": PORT}
+    else:
+        file = Path(connection.settings_dict["TEST"]["NAME"])
+        copy_migrated_database(file)
+        request.addfinalizer(file.unlink)
+
+
+@pytest.fixture(scope="session")
+def django_db_keepdb():
+    """So that Django starts from the copy above, and has nothing left to migrate."""
+    return True
 
 
 @pytest.fixture
