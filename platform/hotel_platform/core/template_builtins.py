@@ -11,6 +11,8 @@ from django.utils.html import format_html
 from django.utils.safestring import mark_safe
 from django.utils.timesince import timesince, timeuntil
 
+from hotel_platform.core.branding import get_page_branding
+from hotel_platform.core.models import Branding
 from hotel_platform.core.repeated_forms import FORM_ID
 from hotel_platform.core.tokens import generate_token
 from hotel_platform.hooks import Slot, slot_templates
@@ -58,6 +60,11 @@ def csrf_token(context: Context) -> str:
     """Replaces Django's tag, which every form needs, to add the id by which a repeat is recognised."""
     token = CsrfTokenNode().render(context)
     return format_html('{}<input type="hidden" name="{}" value="{}">', token, FORM_ID, generate_token())
+
+
+@register.simple_tag(takes_context=True)
+def branding(context: Context) -> Branding:
+    return get_page_branding(context.get("request"))
 
 
 @register.simple_tag

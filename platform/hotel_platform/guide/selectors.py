@@ -14,9 +14,10 @@ _TOPICS = {
     "Start here": "first-bot author-kit rules viewer",
     "Writing a bot": "sdk engine cli compare learning languages kits lines uploads protocol replays rulesets",
     "In the arena": (
-        "accounts ratings ladders teams challenges tournaments tournament-formats classes audit api "
+        "accounts sign-in ratings ladders bosses teams challenges tournaments tournament-formats news api "
         "season-archive queue"
     ),
+    "For organisers": "contest classes events marks similarity audit",
 }
 _DEFAULT_TOPIC = "More"
 _IMAGE_SUFFIXES = (".png", ".jpg", ".gif", ".webp", ".svg")
