@@ -64,10 +64,12 @@ def django_db_modify_db_settings(request):
     if connection.vendor == "postgresql":
         folder = request.getfixturevalue("postgres").folder
         connection.settings_dict["OPTIONS"] |= {"host": str(folder), "port": PORT}
+        yield
     else:
         file = Path(connection.settings_dict["TEST"]["NAME"])
         copy_migrated_database(file)
-        request.addfinalizer(file.unlink)
+        yield
+        file.unlink()
 
 
 @pytest.fixture(scope="session")

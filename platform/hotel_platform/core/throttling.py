@@ -83,7 +83,7 @@ class RateLimit:
             _, count, left_ms = pipeline.execute()
         except (RedisError, OSError) as error:
             _backoff_until[client] = time.monotonic() + _BACKOFF_SECONDS
-            log.info("Rate limits are off while Redis does not answer: %s", error)
+            log.warning("Rate limits are off while Redis does not answer: %s", error)
             return
         if count > self.limit:
             raise RateLimitError(
