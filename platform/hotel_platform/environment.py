@@ -10,6 +10,7 @@ from urllib.parse import SplitResult, urlsplit
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
+from hotel_contracts.broker_url import parse_broker_url
 from hotel_engine import HotelError
 
 Number = TypeVar("Number", int, float)
@@ -57,8 +58,8 @@ def get_public_url() -> SplitResult:
 
 def get_broker_url() -> str:
     url = get_str("HOTEL_BROKER_URL")
-    if url and not url.startswith(("redis://", "rediss://", "redis+socket://")):
-        raise HotelError("HOTEL_BROKER_URL must start with redis://, rediss:// or redis+socket://.")
+    if url:
+        parse_broker_url(url)
     return url
 
 
@@ -79,10 +80,22 @@ def build_database_config(url: str, sqlite_file: Path) -> dict[str, Any]:
             "keepalives_count": 4,
             "tcp_user_timeout": 40_000,
         }
+        if "PGSSLCERT" not in os.environ and _is_home_closed():
+            # libpq takes a client certificate that it may not look for as a failure of TLS, and goes on
+            # without TLS.
+            options["sslcert"] = f"{os.devnull}/none"
     else:
         raise HotelError('HOTEL_DATABASE_URL needs the extra postgres: pip install "hotel-arena[postgres]"')
     config["OPTIONS"] = options | config.get("OPTIONS", {})
     return config | {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
+
+
+def _is_home_closed() -> bool:
+    try:
+        os.stat(os.path.expanduser("~/.postgresql/postgresql.crt"))  # noqa: PTH111, PTH116
+    except OSError as error:
+        return isinstance(error, PermissionError)
+    return False
 
 
 def _parse_database_url(url: str) -> dict[str, Any]:

@@ -7,6 +7,8 @@ from redis import Redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
+from hotel_contracts.broker_url import parse_broker_url
+
 _TIMEOUT_SECONDS = 0.5
 
 
@@ -17,10 +19,8 @@ def get_redis() -> Redis | None:
 
 @cache
 def _connect(url: str) -> Redis:
-    if url.startswith("redis+socket://"):
-        url = url.replace("redis+socket://", "unix://", 1).replace("virtual_host=", "db=")
     return Redis.from_url(
-        url,
+        parse_broker_url(url).for_redis,
         socket_timeout=_TIMEOUT_SECONDS,
         socket_connect_timeout=_TIMEOUT_SECONDS,
         retry=Retry(NoBackoff(), 0),

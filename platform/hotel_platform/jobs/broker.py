@@ -14,6 +14,7 @@ from kombu import Connection
 from kombu.exceptions import ChannelError, KombuError
 from redis import RedisError
 
+from hotel_contracts.broker_url import parse_broker_url
 from hotel_contracts.jobs import PROTOCOL, RUN_JOB, can_run, get_private_queue, get_worker_queue
 from hotel_engine import HotelError
 from hotel_platform.jobs.models import Job, Worker
@@ -31,15 +32,20 @@ class BrokerError(HotelError):
 @cache
 def _get_celery(url: str) -> Celery:
     app = Celery(set_as_current=False, fixups=[])
-    app.conf.update(broker_url=url, task_serializer="json", broker_transport_options=_TRANSPORT_OPTIONS)
+    app.conf.update(
+        broker_url=parse_broker_url(url).for_celery,
+        task_serializer="json",
+        broker_transport_options=_TRANSPORT_OPTIONS,
+    )
     return app
 
 
 @contextmanager
 def _connect() -> Iterator[Connection]:
-    url = settings.HOTEL_BROKER_URL
+    app = _get_celery(settings.HOTEL_BROKER_URL)
     try:
-        with _get_celery(url).connection_for_write(url) as connection:
+        # Unlike `app.conf.broker_url`, this ignores any CELERY_BROKER_URL in the environment.
+        with app.connection_for_write(app.conf["broker_url"]) as connection:
             yield connection
     except (KombuError, RedisError, OSError) as error:
         raise BrokerError(f"Redis does not answer: {error}") from None

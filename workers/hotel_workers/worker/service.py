@@ -12,6 +12,7 @@ from celery import Celery, signals
 from kombu.exceptions import OperationalError
 from redis import RedisError
 
+from hotel_contracts.broker_url import parse_broker_url
 from hotel_contracts.jobs import HELLO_SECONDS, LINES_TAG, RUN_JOB, get_private_queue, get_worker_queue
 from hotel_workers.runtimes import available_runtimes, warm_up
 from hotel_workers.runtimes.library_sets import LibrarySet, find_current, hold_current, make_offer
@@ -96,7 +97,7 @@ def _make_app(broker: str) -> Celery:
     logging.getLogger("celery").setLevel(logging.WARNING)
     for handler in logging.getLogger().handlers:
         handler.addFilter(_drop_outage_traceback)
-    app = Celery("hotel", broker=broker, set_as_current=True, fixups=[])
+    app = Celery("hotel", broker=parse_broker_url(broker).for_celery, set_as_current=True, fixups=[])
     app.conf.update(
         accept_content=["json"],
         task_ignore_result=True,
