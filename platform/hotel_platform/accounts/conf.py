@@ -1,5 +1,6 @@
 """The settings of accounts. docs/accounts.md lists them."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from email.utils import parseaddr
@@ -10,6 +11,17 @@ from hotel_engine import HotelError
 from hotel_platform import environment
 
 _DEFAULT_PORTS = {"smtp": 25, "smtp+tls": 587, "smtp+ssl": 465}
+_SWITCH = {
+    "on": True,
+    "true": True,
+    "yes": True,
+    "1": True,
+    "off": False,
+    "false": False,
+    "no": False,
+    "0": False,
+}
+_DOMAIN = re.compile(r"(\*\.)?[a-z0-9-]+(\.[a-z0-9-]+)+")
 
 
 class SignUp(StrEnum):
@@ -55,7 +67,24 @@ def read_mail_server() -> MailServer | None:
     )
 
 
+def read_switch(name: str, default: str) -> bool:
+    value = environment.get_str(name, default)
+    if value.lower() not in _SWITCH:
+        raise HotelError(f"{name} must be on or off, not {value!r}.")
+    return _SWITCH[value.lower()]
+
+
+def read_domains(name: str) -> list[str]:
+    domains = [each.removeprefix("@") for each in environment.get_str(name).lower().replace(",", " ").split()]
+    if wrong := [domain for domain in domains if not _DOMAIN.fullmatch(domain)]:
+        raise HotelError(f"{name} must list domains such as example.edu or *.example.edu, not {wrong[0]!r}.")
+    return domains
+
+
 SIGN_UP = read_sign_up_mode()
+PASSWORDS = read_switch("HOTEL_PASSWORDS", "on")
+REQUIRE_LOG_IN = read_switch("HOTEL_REQUIRE_LOG_IN", "off")
+SIGN_IN_DOMAINS = read_domains("HOTEL_SIGN_IN_DOMAINS")
 MAIL_SERVER = read_mail_server()
 # A whole lecture hall may sign up at once, from one address.
 SIGN_UPS_PER_HOUR = environment.get_number("HOTEL_SIGN_UPS_PER_HOUR", 500, 0, 1_000_000)
