@@ -1,4 +1,4 @@
-"""Closes the arena to visitors if HOTEL_REQUIRE_LOG_IN is on, except for views marked `login_not_required`."""
+"""With HOTEL_REQUIRE_LOG_IN, visitors reach only the views that are marked `login_not_required`."""
 
 from typing import Any
 
