@@ -7,14 +7,15 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum, StrEnum, auto
-from typing import TYPE_CHECKING, Generic, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar
 
 if TYPE_CHECKING:
-    from django.db.models import Model, Q
+    from django.db.models import Model, Q, QuerySet
 
     from hotel_engine import Replay
     from hotel_platform.accounts.models import User
     from hotel_platform.bots.models import Bot, Upload, Version
+    from hotel_platform.classes.models import SealedMember
     from hotel_platform.jobs.handlers import JobHandler
     from hotel_platform.ladders.models import Season
     from hotel_platform.matches.models import Game, Match
@@ -61,6 +62,13 @@ for a command on the server, which calls it even if the user was an organiser al
 
 can_sign_in: "Hook[[User], bool]" = Hook()
 """Whether this user has a way to log in that needs no password."""
+
+verified_addresses: "Hook[[User], Collection[str]]" = Hook()
+"""The email addresses, in lower case, that a provider has verified as this user's."""
+
+on_record_moved: "Hook[[SealedMember, User], None]" = Hook()
+"""Called before a class's record of someone who had handed in nothing passes to the user who has taken
+their place on the roster."""
 
 on_password_reset: "Hook[[User], None]" = Hook()
 """Called in the transaction that resets a password. A receiver ends any other way into the account."""
@@ -114,14 +122,20 @@ managing_events: "Hook[[User, Version], Sequence[Model]]" = Hook()
 """The ladders, tournaments or classes through which this organiser manages this version. An app that
 registers for `managed_versions` registers here too, or its audit trails would miss downloads of sources."""
 
+ladder_invitations: "Hook[[], QuerySet[Any]]" = Hook()
+"""Rows with a `ladder` and a `user`, who is invited to it although the ladder's own list may not say so."""
+
+visible_ladders: "Hook[[User], Q]" = Hook()
+"""A filter for the private ladders that this user may watch although they are not invited."""
+
 visible_matches: "Hook[[User], Q]" = Hook()
 """A filter for the matches that this user may see although they are not public."""
 
 void_matches: "Hook[[], Q]" = Hook()
 """A filter for the matches whose results do not count, because of a ruling."""
 
-version_notices: "Hook[[Version], str]" = Hook()
-"""What the author should know about this version, such as why it does not play, or an empty string."""
+version_notices: "Hook[[Version, User], str]" = Hook()
+"""What this user may be told about this version, such as why it does not play, or an empty string."""
 
 published_files: "Hook[[], Mapping[str, bytes]]" = Hook()
 """What the arena gives to every author, by path: the kit's files, `docs/NAME.md` and `examples/...`."""
@@ -192,6 +206,7 @@ class Slot(StrEnum):
     NO_SIGN_UP = "no-sign-up"
     PASSWORD_LINK = "password-link"
     ACCOUNT_TOP = "account-top"
+    ACCOUNT_LOG_IN = "account-log-in"
     ACCOUNT = "account"
     DELETE_ACCOUNT = "delete-account"
     TEAM_TOP = "team-top"
