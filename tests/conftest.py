@@ -1,5 +1,7 @@
 """What tests of every part share: seeded property tests, and real browsers."""
 
+import gc
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -19,6 +21,11 @@ def pytest_collection_modifyitems(items):
             item.add_marker("slow")
         if item.get_closest_marker("django_db") or "django_db_setup" in item.fixturenames:
             item.add_marker("database")
+
+
+def pytest_collection_finish():
+    """Otherwise the garbage collector keeps walking through all the modules and tests that were loaded."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="module")

@@ -15,6 +15,8 @@ HOTEL_URL = "http://testserver"
 HOTEL_BROKER_URL = ""
 HOTEL_UPLOAD_WAIT_SECONDS = 0
 HOTEL_SECRET_KEY = SECRET_KEY
+# Otherwise every test client lists all the static files.
+WHITENOISE_AUTOREFRESH = True
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 
 # A file, since a database in memory does not lock as a real one does.
