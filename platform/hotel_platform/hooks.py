@@ -134,6 +134,12 @@ visible_matches: "Hook[[User], Q]" = Hook()
 void_matches: "Hook[[], Q]" = Hook()
 """A filter for the matches whose results do not count, because of a ruling."""
 
+leagues: "Hook[[Season, Sequence[Version]], Mapping[int, int]]" = Hook()
+"""The league of each of these versions' authors in this season, by the version's id. House bots have none."""
+
+is_first_rank_awaited: "Hook[[], bool]" = Hook()
+"""Whether a newcomer to a ladder is waiting for a first rank, in which case duels with bosses give way."""
+
 version_notices: "Hook[[Version, User], str]" = Hook()
 """What this user may be told about this version, such as why it does not play, or an empty string."""
 
