@@ -4,7 +4,6 @@ import csv
 import io
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
-from itertools import chain
 
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
@@ -14,22 +13,28 @@ _CHUNK_CHARACTERS = 32_768
 
 
 def csv_response(
-    filename: str, header: Iterable[str], rows: Iterable[Iterable[object]]
+    filename: str, header: Iterable[str], rows: Iterable[Iterable[object]], *, quote_header: bool = True
 ) -> StreamingHttpResponse:
-    """Streams `rows`. Numbers stay numbers, None is an empty cell, and text never runs as a formula."""
+    """Streams `rows`. Numbers stay numbers, None is an empty cell, and text never runs as a formula.
+
+    Turn `quote_header` off for a reader that keeps the byte order mark, and so rejects a quote after it.
+    """
     name = "".join(c if c.isprintable() and c not in "/\\" else "_" for c in filename)
     return StreamingHttpResponse(
-        _encode_rows(chain([header], rows)),
+        _encode_rows(header, rows, quote_header),
         content_type="text/csv; charset=utf-8",
         headers={"Content-Disposition": content_disposition_header(True, name)},
     )
 
 
-def _encode_rows(rows: Iterable[Iterable[object]]) -> Iterator[bytes]:
+def _encode_rows(
+    header: Iterable[str], rows: Iterable[Iterable[object]], quote_header: bool
+) -> Iterator[bytes]:
     buffer = io.StringIO()
     buffer.write("\ufeff")  # Without a byte order mark, Excel assumes the machine's legacy encoding.
     # Text is always quoted: a spreadsheet that splits at semicolons must not find a formula after one.
     writer = csv.writer(buffer, quoting=csv.QUOTE_NONNUMERIC)
+    (writer if quote_header else csv.writer(buffer)).writerow(map(_format_cell, header))
     for row in rows:
         writer.writerow(map(_format_cell, row))
         if buffer.tell() >= _CHUNK_CHARACTERS:
