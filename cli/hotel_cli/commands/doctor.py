@@ -11,6 +11,7 @@ import hotel_engine
 from hotel_cli.commands.options import JsonFlag
 from hotel_cli.engine_form import advise_on_engine, describe_engine
 from hotel_cli.terminal import echo, echo_json
+from hotel_contracts.broker_url import parse_broker_url
 from hotel_engine import HotelError
 
 
@@ -64,18 +65,15 @@ def _check_broker(url: str) -> Finding:
         fix = "The author's kit has no worker. To run one, install all of Hotel Arena."
         return Finding("services", "Redis", False, "HOTEL_BROKER_URL cannot be tested", fix)
 
-    # Celery and the Redis client spell a Unix socket's address differently.
-    address = url.replace("redis+socket://", "unix://", 1)
     try:
+        address = parse_broker_url(url).for_redis
         with Redis.from_url(address, socket_connect_timeout=3, socket_timeout=3) as client:
             client.ping()
     except RedisError as error:
         detail = f"HOTEL_BROKER_URL does not answer: {error}"
         return Finding("services", "Redis", False, detail, "Start Redis, or correct HOTEL_BROKER_URL.")
-    except (ValueError, TypeError):
-        # The parser's error message may contain the password.
-        fix = "Write HOTEL_BROKER_URL as redis://:PASSWORD@HOST:6379/0."
-        return Finding("services", "Redis", False, "HOTEL_BROKER_URL is not a Redis address", fix)
+    except HotelError as error:
+        return Finding("services", "Redis", False, "HOTEL_BROKER_URL is not a Redis address", str(error))
     return Finding("services", "Redis", True, "HOTEL_BROKER_URL answers")
 
 

@@ -47,8 +47,7 @@ def run_arena(data: Path, host: str, port: int, url: str | None, workers: int) -
         lock = stack.enter_context(lock_data_folder(data))
         listener = stack.enter_context(listen(host, port))
         url, internal_url = get_public_url(listener, url), get_internal_url(listener)
-        if workers:
-            Sandbox.open(hidden=[data])
+        warning = Sandbox.open(hidden=[data]).warning if workers else ""
         children = []
         if not (broker := os.environ.get("HOTEL_BROKER_URL")):
             broker, redis = _make_private_redis(data, lock, stack)
@@ -86,7 +85,7 @@ def run_arena(data: Path, host: str, port: int, url: str | None, workers: int) -
         children += services
         _wait_until_healthy(internal_url, children, stop)
         if not stop.received:
-            _show_banner(url, organiser_link)
+            _show_banner(url, organiser_link, warning)
         while not stop.received:
             for child in children:
                 child.restart_if_dead()
@@ -162,7 +161,9 @@ def _wait_until_healthy(url: str, children: list[ChildProcess], stop: StopSignal
         time.sleep(0.1)
 
 
-def _show_banner(url: str, organiser_link: str | None) -> None:
+def _show_banner(url: str, organiser_link: str | None, warning: str) -> None:
+    if warning:
+        echo(f"\n{warning}", "yellow")
     echo(f"\nHotel Arena is running at {url}/", "bold green")
     if organiser_link:
         echo("\nBecome its first organiser with this link. It works once:")

@@ -29,6 +29,8 @@ _OUTPUT_MEMORY_BYTES: Final = 256 * _KIB
 _OUTPUT_FILE_BYTES: Final = 8192 * _KIB
 _SWEEP_SECONDS: Final = 0.1
 _SPARE_CONNECTIONS: Final = 100
+# conda-forge's and uv's Pythons are built for an old Linux, and may lack the name.
+_TCP_NOTSENT_LOWAT: Final = getattr(socket, "TCP_NOTSENT_LOWAT", 25)
 
 
 @dataclass(frozen=True)
@@ -143,7 +145,7 @@ class Server(TcpWSGIServer):  # type: ignore[misc]
     def set_socket_options(self, client: socket.socket) -> None:
         super().set_socket_options(client)
         # Otherwise the kernel takes megabytes for each client, and a slow one seems silent for minutes.
-        client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, 128 * _KIB)
+        client.setsockopt(socket.IPPROTO_TCP, _TCP_NOTSENT_LOWAT, 128 * _KIB)
 
     def maintenance(self, now: float) -> None:
         """`_sweep` replaces this."""

@@ -194,10 +194,6 @@ class Harness:
 
     def make_writable(self, target):
         def edit(argv):
-            source = argv[argv.index(target) - 1]
-            # Under root the source is itself a mount, made by the outer bubblewrap.
-            for at in range(len(argv) - 2):
-                if argv[at] == "--ro-bind" and argv[at + 2] in (source, target):
-                    argv[at] = "--bind"
+            argv[argv.index(target) - 2] = "--bind"
 
         self.edit_argv(edit)

@@ -1,16 +1,17 @@
 """Machines unlike the one that runs the tests, as folders that stand in for /proc and /sys."""
 
 import errno
-import os
+import re
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
 
 from hotel_workers.launching import LaunchError
 from hotel_workers.sandbox import Sandbox, launcher
-from hotel_workers.sandbox.guards import suggest_fix
+from hotel_workers.sandbox.advice import suggest_fix
 from hotel_workers.sandbox.hierarchies import (
     WORKERS_LEAF,
     Hierarchy,
@@ -18,6 +19,11 @@ from hotel_workers.sandbox.hierarchies import (
     claim_hierarchies,
     find_hierarchies,
 )
+
+NO_NAMESPACE = "bwrap: No permissions to create new namespace, likely because the kernel does not allow it."
+FILTERED = {"proc/self/status": "Name:\tpython\nSeccomp:\t2\n"}
+MASKED = {"proc/self/mountinfo": "8 7 0:5 /sys /proc/sys ro,nosuid - proc proc rw\n"}
+RESTRICTED = {"proc/sys/kernel/apparmor_restrict_unprivileged_userns": "1\n"}
 
 
 def write_tree(folder, files):
@@ -68,15 +74,6 @@ def test_processes_move_to_a_leaf_before_v2_controllers_are_handed_down(tmp_path
     assert (tmp_path / "cgroup.subtree_control").read_text() == "+cpu +memory +pids"
 
 
-def test_root_leaves_alone_a_v2_cgroup_that_is_not_delegated(tmp_path, monkeypatch):
-    monkeypatch.setattr(os, "geteuid", lambda: 0)
-    with pytest.raises(NoCgroupsError, match="not delegated"):
-        claim_hierarchies([make_v2_hierarchy(tmp_path)])
-    assert (tmp_path / "cgroup.subtree_control").read_text() == ""
-    monkeypatch.setattr(os, "getxattr", lambda path, name: b"1")
-    assert claim_hierarchies([make_v2_hierarchy(tmp_path)])[0].folder == tmp_path
-
-
 def test_missing_v2_controllers_are_named(tmp_path):
     with pytest.raises(NoCgroupsError, match="controllers memory"):
         claim_hierarchies([make_v2_hierarchy(tmp_path, offered="cpu pids", is_top=True)])
@@ -85,7 +82,9 @@ def test_missing_v2_controllers_are_named(tmp_path):
 def test_a_cgroup_that_refuses_children_means_the_fallback(tmp_path, monkeypatch):
     gone = Hierarchy(2, tmp_path / "gone", frozenset({"memory", "pids"}))
     monkeypatch.setattr(launcher, "claim_hierarchies", lambda trees: (gone,))
-    weak = [guard for guard in Sandbox.open().guards if not guard.enforced]
+    sandbox = Sandbox.open()
+    assert re.match("Bots run without cgroups.*gone.*Delegate=yes", sandbox.warning)
+    weak = [guard for guard in sandbox.guards if not guard.enforced]
     assert [guard.name for guard in weak] == ["memory", "tasks", "CPU share"]
     assert all("gone" in guard.fix and "Delegate=yes" in guard.fix for guard in weak)
 
@@ -97,9 +96,14 @@ def test_a_cgroup_that_refuses_children_means_the_fallback(tmp_path, monkeypatch
         ("No space", {"proc/sys/user/max_user_namespaces": "0\n"}, "user.max_user_namespaces=15000"),
         ("No permissions", {"proc/sys/kernel/unprivileged_userns_clone": "0\n"}, "userns_clone=1"),
         ("uid map", {"proc/sys/kernel/apparmor_restrict_unprivileged_userns": "1\n"}, "apparmor_parser"),
-        ("No permissions", {"proc/self/status": "Name:\tpython\nSeccomp:\t2\n"}, "seccomp=unconfined"),
-        ("Failed to make / slave", {".dockerenv": ""}, "apparmor=unconfined"),
-        ("bwrap: Can't mount proc on /newroot/proc", {}, "systempaths=unconfined"),
+        (NO_NAMESPACE, FILTERED, "remove RestrictNamespaces"),
+        ("bwrap: Can't mount proc on /newroot/proc", {}, "remove ProtectKernelTunables"),
+        ("root could not stage files: unshare: Operation not permitted", FILTERED, "as an ordinary user"),
+        (
+            "bwrap: setting up uid map: Permission denied",
+            {".dockerenv": "", "proc/sys/kernel/apparmor_restrict_unprivileged_userns_force": "1\n"},
+            "userns_force=0",
+        ),
         ("Something new", {}, "Linux 5.14"),
     ],
 )
@@ -107,12 +111,39 @@ def test_each_known_obstacle_has_its_advice(tmp_path, error, files, advice):
     assert advice in suggest_fix(error, write_tree(tmp_path, files))
 
 
-def test_a_failing_bubblewrap_is_quoted_with_the_fix(tmp_path, monkeypatch):
-    write_tree(tmp_path, {"bwrap": "#!/bin/sh\necho 'bwrap: Unknown option --size' >&2; exit 1"})
-    (tmp_path / "bwrap").chmod(0o755)
-    monkeypatch.setenv("PATH", str(tmp_path))
-    with pytest.raises(LaunchError, match=r"Unknown option --size.*too old"):
-        Sandbox.open()
+@pytest.mark.parametrize(
+    ("error", "profile", "files", "options"),
+    [
+        (NO_NAMESPACE, "docker-default (enforce)", FILTERED | MASKED, ["seccomp", "apparmor", "systempaths"]),
+        (NO_NAMESPACE, "hotel-worker (enforce)", FILTERED | RESTRICTED, ["seccomp"]),
+        (
+            "bwrap: Failed to make / slave: Permission denied",
+            "docker-default (enforce)",
+            FILTERED,
+            ["apparmor"],
+        ),
+        ("bwrap: setting up uid map: Permission denied", "unconfined", RESTRICTED, ["apparmor"]),
+        ("bwrap: Can't mount proc on /newroot/proc", "unconfined", FILTERED, ["systempaths"]),
+        ("Something new", "hotel-worker (enforce)", FILTERED | RESTRICTED, []),
+    ],
+)
+def test_a_container_is_told_only_of_the_options_that_it_lacks(tmp_path, error, profile, files, options):
+    files = files | {".dockerenv": "", "proc/self/attr/current": f"{profile}\n"}
+    advice = suggest_fix(error, write_tree(tmp_path, files))
+    assert re.findall(r"--security-opt (\w+)=", advice) == options
+    assert not re.search("(apparmor|seccomp)=unconfined", advice)
+
+
+def test_a_failing_bubblewrap_is_quoted_with_the_fix(monkeypatch):
+    with tempfile.TemporaryDirectory(dir="/tmp") as name:
+        folder = write_tree(
+            Path(name), {"bwrap": "#!/bin/sh\necho 'bwrap: Unknown option --size' >&2; exit 1"}
+        )
+        for path in (folder, folder / "bwrap"):
+            path.chmod(0o755)
+        monkeypatch.setenv("PATH", name)
+        with pytest.raises(LaunchError, match=r"Unknown option --size.*too old"):
+            Sandbox.open()
 
 
 def test_elsewhere_than_linux_it_imports_and_says_what_it_needs():

@@ -161,6 +161,15 @@ if IS_ROOT:
         assert argv[argv.index("/public") - 1] == "/usr/include"
         assert argv[argv.index("/private") - 1] != str(private)
 
+    def test_root_is_dropped_before_bubblewrap_starts_and_the_worker_never_sees_the_staging(cgroup_host):
+        # Ubuntu's AppArmor profile gives no capabilities to a program that bubblewrap starts.
+        commands, mounts = [], Path("/proc/thread-self/mountinfo").read_text()
+        cgroup_host.edit_argv(commands.append)
+        assert cgroup_host.run_probe("report(1)") == 1
+        programs = [Path(word).name for word in commands[0] if word.endswith(("/bwrap", "/setpriv"))]
+        assert programs == ["setpriv", "bwrap"]
+        assert Path("/proc/thread-self/mountinfo").read_text().count(" /dev/shm") == mounts.count(" /dev/shm")
+
     def test_a_source_under_the_staging_folder_is_not_covered_by_it(cgroup_host):
         with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
             Path(folder).chmod(0o755)

@@ -1,6 +1,6 @@
 """The command line of a sandbox. It is a chain of programs, none in Python, which is slow to start.
 
-sh (joins the cgroups) -> [bwrap (stages files) -> setpriv (drops root)] -> bwrap -> prlimit -> sh -> bot
+sh (joins the cgroups) -> [setpriv (drops root)] -> bwrap -> prlimit -> sh -> bot
 """
 
 import os
@@ -18,7 +18,7 @@ from hotel_workers.sandbox.quota import Quota
 READY: Final = b"\0"
 """Written to standard error once the sandbox is set up. Any later failure is the bot's own."""
 
-CHAIN_TASKS: Final = 3
+CHAIN_TASKS: Final = 2
 """The largest number of tasks that the chain itself keeps in a sandbox's cgroup."""
 
 _STACK_BYTES: Final = 8 * MIB
@@ -64,15 +64,10 @@ def join_cgroups_args(join_files: Sequence[Path]) -> list[str]:
     return ["/bin/sh", "-c", _JOIN_CGROUPS, "sandbox", *map(str, join_files), "--"]
 
 
-def drop_root_args(programs: Programs, uid: int, staging_args: Sequence[str]) -> list[str]:
-    """Bubblewrap's own --uid would only rename root. The staging mounts are private to this chain."""
-    # setpriv first looks each id up as a name. Without this file, it does not ask systemd or LDAP.
-    nsswitch = os.path.realpath("/etc/nsswitch.conf")
-    no_lookups = ("--ro-bind", "/dev/null", nsswitch) if Path(nsswitch).is_file() else ()
-    return [
-        *(programs.bwrap, "--dev-bind", "/", "/", *no_lookups, *staging_args, "--chdir", "/", "--"),
-        *(programs.setpriv, f"--reuid={uid}", f"--regid={uid}", "--clear-groups", "--inh-caps=-all", "--"),
-    ]
+def drop_root_args(programs: Programs, uid: int) -> list[str]:
+    """Bubblewrap's own --uid would only rename root."""
+    ids = (f"--reuid={uid}", f"--regid={uid}", "--clear-groups")
+    return [programs.setpriv, *ids, "--inh-caps=-all", "--no-new-privs", "--"]
 
 
 def isolation_args(programs: Programs, env: Mapping[str, str], fd_args: Sequence[str]) -> list[str]:

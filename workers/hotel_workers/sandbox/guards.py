@@ -1,9 +1,7 @@
-"""Describes what a sandbox enforces on this machine, and how to fix a machine that cannot create one."""
+"""Describes what a sandbox enforces on this machine, and how to get the guards that it lacks."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Final
 
 from hotel_workers.sandbox.hierarchies import Hierarchy
@@ -56,43 +54,3 @@ def _describe_limits(hierarchies: Sequence[Hierarchy], why_no_cgroups: str, dele
         Guard("CPU time", True, f"{cgroup}: all its processes"),
         share,
     ]
-
-
-def suggest_fix(error: str, root: Path = Path("/")) -> str:
-    """Return advice for a test sandbox that failed with this error message."""
-
-    def read(name: str) -> str:
-        try:
-            return (root / name).read_text().strip()
-        except OSError:
-            return ""
-
-    if "Unknown option" in error:
-        return "This bubblewrap is too old. Install 0.8 or later, as Debian 12 and Ubuntu 24.04 have it."
-    if "setuid" in error:
-        return "The sandbox cannot use a setuid bubblewrap. Install the ordinary build."
-    if read("proc/sys/user/max_user_namespaces") == "0":
-        return "User namespaces are off. Turn them on: sudo sysctl -w user.max_user_namespaces=15000"
-    if read("proc/sys/kernel/unprivileged_userns_clone") == "0":
-        return "User namespaces are off. Turn them on: sudo sysctl -w kernel.unprivileged_userns_clone=1"
-    if "mount proc" in error:
-        return (
-            "Parts of /proc are masked, so no new one can be mounted. Start a container with "
-            "--security-opt systempaths=unconfined; in a systemd unit, remove ProtectKernelTunables."
-        )
-    in_container = any((root / name).exists() for name in (".dockerenv", "run/.containerenv"))
-    if in_container or "\nSeccomp:\t2" in read("proc/self/status"):
-        user = " Run the worker in it as an ordinary user, not as root." if os.geteuid() == 0 else ""
-        return (
-            "A container or service manager seems to forbid new namespaces. Start a container with "
-            "--security-opt seccomp=unconfined --security-opt apparmor=unconfined "
-            f"--security-opt systempaths=unconfined; it need not be privileged.{user} "
-            "In a systemd unit, remove RestrictNamespaces and SystemCallFilter."
-        )
-    if read("proc/sys/kernel/apparmor_restrict_unprivileged_userns") == "1":
-        return (
-            "AppArmor restricts user namespaces. Allow them for bubblewrap: "
-            "echo 'abi <abi/4.0>, profile bwrap /usr/bin/bwrap flags=(unconfined) { userns, }' "
-            "| sudo tee /etc/apparmor.d/bwrap && sudo apparmor_parser -r /etc/apparmor.d/bwrap"
-        )
-    return "It needs Linux 5.14 or later with unprivileged user namespaces and seccomp: see docs/sandbox.md."

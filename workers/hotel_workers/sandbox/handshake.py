@@ -11,6 +11,7 @@ import time
 from typing import Final
 
 from hotel_workers.sandbox.bubblewrap import READY
+from hotel_workers.sandbox.libc import open_memory_file
 
 _TIMEOUT_SECONDS: Final = 60.0
 
@@ -37,7 +38,7 @@ class Handshake:
         self.log, self.child_log = open_pipe(stack)
         self._info, child_info = open_pipe(stack)
         child_gate, self._gate = open_pipe(stack)
-        filter_file = stack.enter_context(io.FileIO(os.memfd_create("filter"), "r+"))
+        filter_file = stack.enter_context(open_memory_file())
         filter_file.write(seccomp_filter)
         filter_file.seek(0)
         self._passed = {"--seccomp": filter_file, "--info-fd": child_info, "--block-fd": child_gate}

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Final
 
+from hotel_workers.sandbox.delegation import is_delegated, move_to_delegated_scope
+
 WORKERS_LEAF: Final = "hotel-workers"
 """With cgroup v2, the worker's own processes move to this child, so that bots can have cgroups beside it."""
 
@@ -74,27 +76,19 @@ def claim_hierarchies(hierarchies: list[Hierarchy]) -> tuple[Hierarchy, ...]:
 
 
 def _claim_v2(tree: Hierarchy) -> Hierarchy:
+    if not is_delegated(tree.folder, is_top=tree.is_top):
+        if not move_to_delegated_scope(tree.folder):
+            raise NoCgroupsError(f"{tree.folder} is not delegated to this process")
+        tree = next(each for each in find_hierarchies() if each.version == 2)
+        if not is_delegated(tree.folder, is_top=False):
+            raise NoCgroupsError(f"systemd did not delegate {tree.folder}")
     available = frozenset((tree.folder / "cgroup.controllers").read_text().split())
     if missing := _V2_REQUIRED - available:
         raise NoCgroupsError(f"{tree.folder} is not given the controllers {', '.join(sorted(missing))}")
-    if not _is_delegated(tree):
-        raise NoCgroupsError(f"{tree.folder} is not delegated to this process")
     controllers = available & (_V2_REQUIRED | _OPTIONAL)
     if not controllers <= set((tree.folder / "cgroup.subtree_control").read_text().split()):
         _enable_controllers(tree.folder, controllers)
     return Hierarchy(2, tree.folder, controllers, tree.is_top)
-
-
-def _is_delegated(tree: Hierarchy) -> bool:
-    if not all(os.access(tree.folder / name, os.W_OK) for name in ("", "cgroup.procs")):
-        return False
-    if os.geteuid() != 0 or tree.is_top or (tree.folder / WORKERS_LEAF).is_dir():
-        return True
-    # Root can write anywhere, so check the attribute that systemd sets for Delegate=yes.
-    for attribute in ("trusted.delegate", "user.delegate"):
-        with contextlib.suppress(OSError):
-            return os.getxattr(tree.folder, attribute) == b"1"
-    return False
 
 
 def _enable_controllers(folder: Path, controllers: frozenset[str]) -> None:

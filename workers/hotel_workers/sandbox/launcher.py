@@ -7,14 +7,16 @@ import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import IO, Self
 
 from hotel_contracts.limits import Limits
 from hotel_workers.launching import BotProcess, Command, LaunchError, Mount, Pipes
 from hotel_workers.sandbox import bubblewrap
+from hotel_workers.sandbox.advice import explain_failure
 from hotel_workers.sandbox.cgroups import Cgroup
-from hotel_workers.sandbox.guards import describe_guards, suggest_fix
+from hotel_workers.sandbox.guards import describe_guards
 from hotel_workers.sandbox.handshake import Handshake, SetupError, open_pipe
 from hotel_workers.sandbox.hierarchies import Hierarchy, NoCgroupsError, claim_hierarchies, find_hierarchies
 from hotel_workers.sandbox.meters import Meter, ProcessMeter, ProcessTreeMeter
@@ -41,6 +43,17 @@ class Sandbox:
         self._as_root = os.geteuid() == 0
         self.guards = describe_guards(hierarchies, why_no_cgroups, as_root=self._as_root)
 
+    @property
+    def warning(self) -> str:
+        """What an operator should be told if bots get no cgroups. Otherwise it is empty."""
+        if self._hierarchies:
+            return ""
+        fix = next(guard.fix for guard in self.guards if guard.fix)
+        return (
+            "Bots run without cgroups. They are still isolated, but their memory is only polled and they "
+            f"cannot start processes, which is not enough for a public arena. {fix}"
+        )
+
     @classmethod
     def open(cls, *, hidden: Sequence[Path] = ()) -> Self:
         """Return the strongest sandbox that works here, or raise a `LaunchError` that says how to get one.
@@ -64,7 +77,7 @@ class Sandbox:
                     if process.wait() != 0:
                         raise SetupError(process.read_output().decode(errors="replace").strip())
             except SetupError as error:
-                raise LaunchError(f"No sandbox can be made ({error}). {suggest_fix(str(error))}") from None
+                raise LaunchError(explain_failure(str(error))) from None
         return self
 
     def start(
@@ -125,7 +138,7 @@ class Sandbox:
                 ):
                     if channel is not None:
                         os.chown(channel, uid, uid)
-                argv += bubblewrap.drop_root_args(self._programs, uid, mounts.staging_args)
+                argv += bubblewrap.drop_root_args(self._programs, uid)
             argv += bubblewrap.isolation_args(self._programs, env, handshake.fd_args)
             argv += mounts.to_args()
             argv += bubblewrap.entrypoint_args(
@@ -136,7 +149,8 @@ class Sandbox:
                 has_input=stdin is not None,
             )
 
-            chain = handshake.spawn([*argv, *command.argv], stdin, stdout)
+            spawn = partial(handshake.spawn, [*argv, *command.argv], stdin, stdout)
+            chain = mounts.staging.run(spawn) if self._as_root else spawn()
             pid = handshake.read_init_pid()
             meter_class = ProcessTreeMeter if allow_fork else ProcessMeter
             try:

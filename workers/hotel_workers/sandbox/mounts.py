@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Final
 
 from hotel_workers.launching import LaunchError, Mount
+from hotel_workers.sandbox.staging import Staging
 
 BOT_FOLDER: Final = "/bot"
 SCRATCH: Final = "/tmp"
@@ -37,9 +38,7 @@ class MountTable:
         self._as_root = as_root
         self._args: list[str] = []
         self._empty_folders: list[str] = []
-        # Staging covers this folder, so it should be one that rarely holds a source.
-        self._staging_folder = Path("/dev/shm" if Path("/dev/shm").is_dir() else "/tmp").resolve()
-        self.staging_args = ["--tmpfs", str(self._staging_folder)]
+        self.staging = Staging()
 
     def add_system(self, scratch_bytes: int, *, has_cgroup: bool) -> None:
         for target, source in _resolve_system_paths().items():
@@ -83,11 +82,9 @@ class MountTable:
                 f"Bots run as a user of their own, who cannot read {source}. "
                 f"Run the worker as the user who owns it, not as root, or: chmod -R o+rX {source}"
             )
-        if not _is_in(source, self._staging_folder) and _is_world_reachable(source.parent):
+        if not _is_in(source, self.staging.folder) and _is_world_reachable(source.parent):
             return str(source)
-        staged = f"{self._staging_folder}/{len(self.staging_args)}"
-        self.staging_args += ["--ro-bind", str(source), staged]
-        return staged
+        return str(self.staging.add(source))
 
     def _bind(self, source: Path, target: str, *, bind_from: str) -> None:
         self._args += ["--ro-bind", bind_from, target]

@@ -3,11 +3,11 @@
 import errno
 import functools
 import mmap
-import os
 import socket
 from typing import Any, Final
 
 from hotel_workers.launching import LaunchError
+from hotel_workers.sandbox.libc import open_memory_file
 
 _FILES: Final = """
     access chdir chmod chown close close_range copy_file_range creat dup dup2 dup3 faccessat faccessat2
@@ -84,10 +84,10 @@ def compile_filter(*, allow_fork: bool, has_cgroup: bool) -> bytes:
         allow("mmap", seccomp.Arg(3, seccomp.MASKED_EQ, mmap.MAP_SHARED, 0))
         allow("mmap", seccomp.Arg(3, seccomp.MASKED_EQ, mmap.MAP_ANONYMOUS, 0))
 
-    with os.fdopen(os.memfd_create("filter"), "w+b") as file:
+    with open_memory_file() as file:
         rules.export_bpf(file)
         file.seek(0)
-        return file.read()
+        return file.readall()
 
 
 def _import_pyseccomp() -> Any:
