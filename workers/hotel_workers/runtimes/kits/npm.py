@@ -1,6 +1,8 @@
 """Downloads the npm packages that a folder's package.json and package-lock.json pin."""
 
+import os
 import shutil
+import tempfile
 from pathlib import Path
 from typing import Final
 
@@ -21,4 +23,8 @@ def download_packages(pins: Path, folder: Path) -> None:
         raise LaunchError("This machine lacks npm. On Debian or Ubuntu, run: sudo apt-get install npm")
     for name in NPM_FILES:
         shutil.copyfile(pins / name, folder / name)
-    run_tool([npm, "ci", "--ignore-scripts", "--no-audit", "--no-fund", "--no-bin-links"], folder)
+    options = ("--ignore-scripts", "--no-audit", "--no-fund", "--no-bin-links")
+    with tempfile.TemporaryDirectory(dir=folder) as scratch:
+        # npm's cache and logs go in the home folder, which a service's user may not have.
+        cache = () if os.access(os.path.expanduser("~"), os.W_OK) else (f"--cache={scratch}",)  # noqa: PTH111
+        run_tool([npm, "ci", *options, *cache], folder)
