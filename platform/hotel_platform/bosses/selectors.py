@@ -1,13 +1,29 @@
 """A ladder's bosses."""
 
+from datetime import timedelta
 from typing import Final
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
 
-from hotel_platform.bots.models import Version
-from hotel_platform.ladders.models import Ladder, Season
+from hotel_platform.accounts.models import User
+from hotel_platform.bots.models import Version, VersionQuerySet
+from hotel_platform.ladders.models import Entry, Ladder, Season, Standing
+from hotel_platform.ladders.selectors.ladders import get_season
 
 DEFAULT_BOSSES: Final = ("random", "builder", "search", "master")
+_MAX_WAIT_FOR_NEWCOMER: Final = timedelta(minutes=5)
+"""A newcomer who gets no match, perhaps because no worker can run the bot, must not stop all duels."""
+
+
+def get_visible_ladder(request: HttpRequest, slug: str) -> Ladder:
+    return get_object_or_404(Ladder.objects.visible_to(request.user), slug=slug)
+
+
+def get_visible_season(request: HttpRequest, slug: str) -> Season:
+    return get_season(request, get_visible_ladder(request, slug).slug)
 
 
 def get_bosses(ladder: Ladder, season: Season | None = None) -> list[Version]:
@@ -34,3 +50,27 @@ def get_bosses(ladder: Ladder, season: Season | None = None) -> list[Version]:
 def get_boss_key(boss: Version) -> str | int:
     """A house bot is the same boss in all its revisions. Any other boss is one version."""
     return boss.bot.house or boss.pk
+
+
+def get_boss_name(boss: Version) -> str:
+    """How a form or a request names it."""
+    return boss.bot.name if boss.bot.house else str(boss.pk)
+
+
+def get_possible_bosses(ladder: Ladder, user: User) -> VersionQuerySet:
+    """Return the house bots, the user's own versions, and the bosses that a fellow organiser has listed."""
+    is_house = Q(current_of__isnull=False) & ~Q(bot__house="")
+    is_listed = Q(pk__in=[boss.pk for boss in get_bosses(ladder)])
+    versions = Version.objects.filter(is_house | is_listed | Q(pk__in=Version.objects.owned_by(user)))
+    return versions.filter(is_ready=True, benched_at=None).for_display().order_by("bot", "-number")
+
+
+def is_first_rank_awaited() -> bool:
+    """Whether a bot has lately entered a playing ladder, and none of its versions has a result there yet."""
+    results = Standing.objects.filter(season=OuterRef("season"), version__bot=OuterRef("version__bot"))
+    return Entry.objects.filter(
+        ~Exists(results),
+        season__in=Season.objects.running().filter(is_paused=False),
+        version__bot__house="",
+        waiting_since__gt=timezone.now() - _MAX_WAIT_FOR_NEWCOMER,
+    ).exists()

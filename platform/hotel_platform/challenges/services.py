@@ -177,6 +177,8 @@ def _update_test(comparison: Comparison) -> None:
         margin=comparison.margin, max_deals=comparison.max_deals, uses_luck=comparison.uses_luck
     )
     deals = get_scored_deals(comparison)
+    if not deals:
+        return  # An operator has put its abandoned first match back in the queue.
     for deal in deals:
         test.add((deal.new_points - deal.old_points) / 2, deal.luck if comparison.uses_luck else 0.0)
     summary = test.summary()

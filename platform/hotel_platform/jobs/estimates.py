@@ -48,7 +48,8 @@ def _estimate_places(category: str) -> Places:
         queue: sum(slots for runtimes, slots in workers if can_run(runtimes, queue))
         for queue in {job.queue for job in jobs}
     }
-    others = Job.objects.queued().exclude(category=category).values_list("category").annotate(Count("pk"))
+    rivals = Job.objects.queued().exclude(category__in=[category, Category.BOSS])
+    others = rivals.values_list("category").annotate(Count("pk"))
     backlogs = {
         other: float("inf") if other in _REFILLED else count * DEFAULT_JOB_SECONDS for other, count in others
     }

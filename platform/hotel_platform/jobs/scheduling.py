@@ -17,6 +17,7 @@ from django.db.models.functions import Greatest
 from django.utils import timezone
 
 from hotel_contracts.jobs import ClaimNext, can_run
+from hotel_platform import hooks
 from hotel_platform.jobs import conf
 from hotel_platform.jobs.models import Category, CategoryClock, Job, JobQuerySet
 
@@ -30,6 +31,8 @@ SHARES: Final[Mapping[str, int]] = {
     Category.REVIEW: 1,
     Category.BOSS: 2,
 }
+_AHEAD_OF_BOSSES: Final = {Category.BUILD, Category.SUPERSEDED_BUILD, Category.FINAL, Category.CHALLENGE}
+"""Duels with bosses get no share while these wait. They do share with ladders, whose work never ends."""
 USAGE_WINDOW: Final = timedelta(hours=1)
 DEFAULT_JOB_SECONDS: Final = 5.0
 """What a job is assumed to take until more is known."""
@@ -142,6 +145,8 @@ def find_candidates(request: ClaimNext) -> Iterator[tuple[int, float]]:
     categories = {category for category, queue in waiting if can_run(request.runtimes, queue)}
     if request.builds_only:
         categories &= {Category.BUILD}
+    if Category.BOSS in categories and _must_bosses_wait(request, categories):
+        categories.remove(Category.BOSS)
     if not categories:
         return
     paused = Job.objects.filter(pk=request.paused).first() if request.paused else None
@@ -154,6 +159,12 @@ def find_candidates(request: ClaimNext) -> Iterator[tuple[int, float]]:
             limit = usage.get_highest(paused.owners) / 2
             jobs = [job for job in jobs if usage.get_highest(job.owners) <= limit]
         yield from ((job.pk, virtual_time) for job in jobs)
+
+
+def _must_bosses_wait(request: ClaimNext, waiting: set[str]) -> bool:
+    if request.paused or not waiting.isdisjoint(_AHEAD_OF_BOSSES):
+        return True
+    return Category.LADDER in waiting and any(hooks.is_first_rank_awaited.call())
 
 
 def _order_categories(categories: Collection[str]) -> tuple[list[str], float]:

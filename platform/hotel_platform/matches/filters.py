@@ -10,8 +10,8 @@ from django.http import QueryDict
 
 from hotel_platform.bots.models import Version, VersionQuerySet
 from hotel_platform.core.ids import IdFilter
-from hotel_platform.jobs.models import JobState
-from hotel_platform.matches.models import Contest, Entrant, MatchQuerySet
+from hotel_platform.jobs.models import Category, JobState
+from hotel_platform.matches.models import Contest, Entrant, GameQuerySet, MatchQuerySet
 
 _CONTEST_KINDS: Final = ("ladder", "tournament")
 _MAX_CONTEST_CHOICES: Final = 100
@@ -55,6 +55,13 @@ class MatchFilter(django_filters.FilterSet):  # type: ignore[misc]
 
     class Meta:
         form = _MatchFilterForm
+
+    def filter_queryset(self, queryset: MatchQuerySet) -> Any:
+        """Duels with bosses have many short matches, which are listed only if their contest is asked for."""
+        is_wanted = self.form.cleaned_data.get("contest")
+        return super().filter_queryset(
+            queryset if is_wanted else queryset.exclude(job__category=Category.BOSS)
+        )
 
     def search_versions(self, text: str) -> VersionQuerySet:
         """Return the versions whose bot's name contains the text, or that it names as pages do."""
@@ -123,6 +130,11 @@ class ApiMatchFilter(MatchFilter):
 
 class GameFilter(django_filters.FilterSet):  # type: ignore[misc]
     match = IdFilter()
+
+    def filter_queryset(self, queryset: GameQuerySet) -> Any:
+        """A duel's games are listed only if their match is asked for."""
+        duels = Q() if self.form.cleaned_data.get("match") else Q(match__job__category=Category.BOSS)
+        return super().filter_queryset(queryset.exclude(duels))
 
 
 def get_contest_choices(query: QueryDict) -> list[tuple[str, str, bool]]:

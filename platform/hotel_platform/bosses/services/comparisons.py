@@ -3,7 +3,7 @@
 from typing import Final
 
 from hotel_platform.bots.models import Version
-from hotel_platform.challenges.models import Comparison
+from hotel_platform.challenges.models import DEALS_PER_MATCH, Comparison
 from hotel_platform.challenges.services import create_comparison
 from hotel_platform.jobs.models import Category
 from hotel_platform.ladders.models import Season
@@ -12,9 +12,9 @@ from hotel_platform.matches.models import Contest
 MARGIN: Final = 0.1
 """Head to head, this is winning 55% of the games."""
 MAX_DEALS: Final = 400
-# A running match holds its slot, so one against a boss that thinks is kept to a few seconds.
-_DEALS_AGAINST_QUICK_BOSS: Final = 16
-_DEALS_AGAINST_SLOW_BOSS: Final = 4
+_MATCH_SECONDS: Final = 4
+"""A running match holds its slot, so it has only as many deals as fit in about this time."""
+_HOUSE_GAME_SECONDS: Final = {"search": 0.6, "master": 0.06}
 
 
 def compare_with_boss(
@@ -24,7 +24,8 @@ def compare_with_boss(
 
     The scheduler plays it to its end, unless the category is `BOSS`: a duel queues its own matches.
     """
-    is_quick = bool(boss.bot.house) and boss.bot.on_ladder
+    game_seconds = version.trial_seconds + _HOUSE_GAME_SECONDS.get(boss.bot.house, boss.trial_seconds)
+    fitting = int(_MATCH_SECONDS / (2 * game_seconds)) if game_seconds else DEALS_PER_MATCH
     return create_comparison(
         version,
         boss,
@@ -34,5 +35,5 @@ def compare_with_boss(
         category=category,
         margin=MARGIN,
         max_deals=MAX_DEALS,
-        deals_per_match=_DEALS_AGAINST_QUICK_BOSS if is_quick else _DEALS_AGAINST_SLOW_BOSS,
+        deals_per_match=min(max(fitting, 1), DEALS_PER_MATCH),
     )

@@ -17,8 +17,10 @@ _SLOW_SHARE: Final = 0.25
 
 def get_resting_owners(season: Season, slots: int) -> set[str]:
     """Return the owners whose entries get no new match for now."""
-    others = Job.objects.queued().exclude(category=Category.LADDER).values_list("owners", flat=True)
-    is_crowded = len({owner for owners in others for owner in owners}) > slots
+    others = Job.objects.queued().exclude(category__in=[Category.LADDER, Category.BOSS])
+    is_crowded = (
+        len({owner for owners in others.values_list("owners", flat=True) for owner in owners}) > slots
+    )
     usage, expected = get_usage(Category.LADDER), dict[str, float]()
     resting = find_resting_owners(usage, slots)
     if not is_crowded:

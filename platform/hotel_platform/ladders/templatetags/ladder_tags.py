@@ -9,6 +9,7 @@ from hotel_platform.accounts.models import User, Visitor
 from hotel_platform.bots.models import Bot, Version
 from hotel_platform.ladders.models import Bench, Entry, Extension, Ladder, Ruling, Season, Standing
 from hotel_platform.ladders.selectors.history import build_chart
+from hotel_platform.ladders.selectors.leagues import get_board_leagues
 from hotel_platform.ladders.selectors.participation import Participation, get_participations
 from hotel_platform.ladders.selectors.record import Receipt, get_receipts
 from hotel_platform.ladders.selectors.results import has_skill_scores
@@ -40,7 +41,11 @@ def leaderboard(context: template.Context, standings: Iterable[Standing]) -> dic
         """Position a rating within the width of the interval column."""
         return round(4 + 92 * (rating - lowest) / span, 1)
 
-    rows = [(each, *map(to_percent, (each.low, each.rating, each.high))) for each in standings]
+    leagues = get_board_leagues(standings)
+    rows = [
+        (each, leagues.get(each.version_id), *map(to_percent, (each.low, each.rating, each.high)))
+        for each in standings
+    ]
     own = Bot.objects.owned_by(context["user"]) if "user" in context else Bot.objects.none()
     own_bots = set(own.values_list("pk", flat=True))
     return {"rows": rows, "own_bots": own_bots, "has_skill_scores": has_skill_scores(standings)}
