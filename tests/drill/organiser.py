@@ -65,6 +65,8 @@ class Organiser:
     def open_the_arena(self):
         settings = {"seats": 2, "deals": 1, "bots_per_owner": 10}
         self.call("PATCH", "ladders/main/", data=settings, files={"ruleset_file": ("short.toml", RULESET)})
+        # Duels wait for the tournaments, which never stop here, so they would only delay the end.
+        self.call("PUT", "ladders/main/bosses/", json={"bosses": []})
         for _ in range(2):
             self.upload().raise_for_status()
         slow = ("house:search", "house:master")

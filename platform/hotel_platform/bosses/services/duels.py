@@ -69,7 +69,7 @@ def _announce_league(duel: Duel) -> None:
     if duel.boss not in leagues.bosses[: league - 1]:
         return
     text = (
-        f"{duel.version} has beaten {duel.boss}. "
+        f"{duel.version} has beaten {duel.boss.bot.name}. "
         f"You are in league {league} of {len(leagues.bosses) + 1} on {duel.season.ladder}."
     )
     key = f"{duel.season_id}:{bot.queue_owner}:{duel.boss_id}"
