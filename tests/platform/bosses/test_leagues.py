@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
 
 from hotel_bot.house import HOUSE_BOTS
 from hotel_platform import hooks
@@ -52,7 +53,7 @@ def test_an_author_climbs_until_a_boss_holds_and_is_told_of_each_league(arena, m
     progress = get_progress(arena)
     duel = progress["duel"]
     assert (progress["next_boss"]["name"], duel["outcome"], duel["wins"]) == ("house:search", "no_gain", 0)
-    page = arena.browser("ann").get("/bots/").text
+    page = arena.browser("ann").get(reverse("my-bots")).text
     assert "League 3 of 5" in page
     assert f"It won 0% of the games in {duel['deals']} deals" in page
     assert "did not beat the boss" in page
