@@ -9,6 +9,7 @@ from hotel_contracts.limits import Limits
 from hotel_platform import environment
 from hotel_platform.data_folder import read_secret_key
 from hotel_platform.logs import build_log_config
+from hotel_platform.signin.conf import read_providers
 
 # Each app may import those listed before it, which import-linter checks.
 HOTEL_APPS = [
@@ -93,6 +94,11 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "allauth",
+    "allauth.account",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.github",
+    "allauth.socialaccount.providers.openid_connect",
     "auditlog",
     "axes",
     "django_filters",
@@ -102,6 +108,7 @@ INSTALLED_APPS = [
     "rest_framework",
 ]
 MIDDLEWARE = [
+    "hotel_platform.operations.middleware.UnknownHostMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "hotel_platform.core.middleware.content_security_policy",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -113,6 +120,8 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "hotel_platform.accounts.middleware.RequireLogInMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
@@ -167,6 +176,11 @@ LOGIN_REDIRECT_URL = "my-bots"
 SIGN_UP_REDIRECT_URL = "upload"
 LOGOUT_REDIRECT_URL = "home"
 
+SOCIALACCOUNT_PROVIDERS = read_providers()
+SOCIALACCOUNT_ADAPTER = "hotel_platform.signin.handshake.Adapter"
+SOCIALACCOUNT_QUERY_EMAIL = True
+ACCOUNT_DEFAULT_HTTP_PROTOCOL = _public_url.scheme
+
 # Lock out by name and address together, because a whole class may share one address.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_USERNAME_CALLABLE = "hotel_platform.accounts.authentication.get_lockout_username"
@@ -214,6 +228,7 @@ LOGGING["loggers"] |= {
     "django": {"handlers": [], "level": "WARNING"},
     # A 404, or a 409 to a worker, is an ordinary response and is not logged.
     "django.request": {"level": "ERROR"},
+    # UnknownHostMiddleware logs these, without a traceback and once a minute.
     "django.security.DisallowedHost": {"level": "CRITICAL"},
     "kombu": {"level": "ERROR"},
 }

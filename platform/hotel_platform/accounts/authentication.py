@@ -1,5 +1,6 @@
 """Authentication by token and by session."""
 
+import time
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,6 +11,9 @@ from knox import auth
 from rest_framework.exceptions import AuthenticationFailed
 
 from hotel_platform.accounts.models import User
+
+_LOGGED_IN_AT = "logged_in_at"
+_RECENT_SECONDS = 600
 
 
 class TokenAuthentication(auth.TokenAuthentication):  # type: ignore[misc]
@@ -27,6 +31,12 @@ class TokenScheme(KnoxTokenScheme):  # type: ignore[no-untyped-call]
 def log_in(request: HttpRequest, user: User) -> None:
     """Log in a user who has proved their identity without the log-in form."""
     login(request, user, backend="django.contrib.auth.backends.ModelBackend")
+    request.session[_LOGGED_IN_AT] = time.time()
+
+
+def has_just_logged_in(request: HttpRequest) -> bool:
+    """Whether `log_in` was called in the last ten minutes. That stands in for the current password."""
+    return bool(time.time() - request.session.get(_LOGGED_IN_AT, 0) < _RECENT_SECONDS)
 
 
 def get_lockout_username(request: HttpRequest, credentials: Mapping[str, str] | None) -> str:

@@ -3,11 +3,17 @@ from typing import Any
 from django import forms
 from django.contrib.auth import password_validation
 from django.contrib.auth.forms import UsernameField
+from django.http import HttpRequest
 
+from hotel_platform import hooks
 from hotel_platform.accounts import conf
+from hotel_platform.accounts.authentication import has_just_logged_in
 from hotel_platform.accounts.models import User
-from hotel_platform.accounts.services.users import MAX_NAME_LENGTH, validate_new_username
+from hotel_platform.accounts.permissions import require_user
+from hotel_platform.accounts.services.names import validate_chosen_name
+from hotel_platform.accounts.services.users import MAX_NAME_LENGTH
 from hotel_platform.core.throttling import RateLimit
+from hotel_platform.core.validation import get_post_data
 
 _PASSWORD_CHECK_LIMIT = RateLimit("tries at your password", 20, 3600)
 
@@ -24,16 +30,28 @@ def _new_password_field(label: str) -> forms.CharField:
 
 
 def _email_field() -> forms.EmailField:
-    help_text = "Optional. It is never shown, and only gets the reset links that you ask for."
+    help_text = "Optional. It is never shown, and gets only the links and notifications that you ask for."
     return forms.EmailField(required=False, max_length=254, help_text=help_text)
 
 
-class SignUpForm(forms.Form):
+class UsernameForm(forms.Form):
     username = UsernameField(
         max_length=MAX_NAME_LENGTH,
         help_text="Shown beside your bots. Letters, digits and @ . + - _",
         widget=forms.TextInput({"autofocus": True}),
     )
+
+    def __init__(self, *args: Any, user: User | None = None, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self._user = user
+
+    def clean_username(self) -> str:
+        name: str = self.cleaned_data["username"]
+        validate_chosen_name(name, self._user)
+        return name
+
+
+class SignUpForm(UsernameForm):
     password = _new_password_field("Password")
     email = _email_field()
 
@@ -41,11 +59,6 @@ class SignUpForm(forms.Form):
         super().__init__(*args, **options)
         if not conf.MAIL_SERVER:
             del self.fields["email"]
-
-    def clean_username(self) -> str:
-        name: str = self.cleaned_data["username"]
-        validate_new_username(name)
-        return name
 
 
 class NewPasswordForm(forms.Form):
@@ -57,7 +70,10 @@ class ResetRequestForm(forms.Form):
 
 
 class CurrentPasswordForm(forms.Form):
-    """Asks for the password, so that someone at an unattended screen cannot make the change."""
+    """Asks for the password, so that someone at an unattended screen cannot make the change.
+
+    Someone who has no use for a password must instead have logged in during the last few minutes.
+    """
 
     current = forms.CharField(
         label="Current password",
@@ -66,9 +82,17 @@ class CurrentPasswordForm(forms.Form):
         widget=forms.PasswordInput({"autocomplete": "current-password"}),
     )
 
-    def __init__(self, user: User, *args: Any, **options: Any) -> None:
-        super().__init__(*args, **options)
-        self._user = user
+    def __init__(self, request: HttpRequest, **options: Any) -> None:
+        super().__init__(get_post_data(request), **options)
+        user = self._user = require_user(request)
+        # After passwords are turned off, one that is left still lets its owner link a provider.
+        if not user.has_usable_password() or (not conf.PASSWORDS and any(hooks.can_sign_in.call(user))):
+            del self.fields["current"]
+        self.needs_log_in = "current" not in self.fields and not has_just_logged_in(request)
+
+    def clean(self) -> None:
+        if self.needs_log_in:
+            raise forms.ValidationError("Sign in again first, to show that it is you.")
 
     def clean_current(self) -> None:
         _PASSWORD_CHECK_LIMIT.hit(f"user {self._user.pk}")

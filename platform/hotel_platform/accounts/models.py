@@ -37,6 +37,9 @@ class User(auth.AbstractUser):
         max_length=150, blank=True, db_default="", help_text="It still logs in, but is never shown in public."
     )
     email_is_confirmed = models.BooleanField(default=False, db_default=False)
+    past_names = models.JSONField(
+        default=list, db_default=models.Value([], models.JSONField()), help_text="Nobody else may take them."
+    )
 
     objects: ClassVar[UserManager] = UserManager()
 
@@ -74,9 +77,30 @@ class PasswordLink(models.Model):
     expires_at = models.DateTimeField()
 
 
-class ResetRequest(models.Model):
-    """A queued reset mail. Its link is created when it is sent, so that the URL is never stored."""
+class QueuedMail(models.Model):
+    """A mail with a link. The link is created when it is sent, so that the URL is never stored."""
 
     user = models.OneToOneField(User, models.CASCADE, primary_key=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
     due_at = models.DateTimeField()
+
+    class Meta:
+        abstract = True
+
+
+class ResetRequest(QueuedMail):
+    """A mail with a password link."""
+
+
+class ConfirmationRequest(QueuedMail):
+    """A mail with a link that confirms the address."""
+
+
+class TerminalLogin(models.Model):
+    """A run of `hotel login` that waits for its user to approve it in a browser."""
+
+    code = models.CharField(max_length=20, unique=True, help_text="The terminal and the page both show it.")
+    digest = models.CharField(max_length=64, unique=True, help_text="Of the secret that gets the token.")
+    network = models.CharField(max_length=45, help_text="Where it was started.")
+    user = models.ForeignKey(User, models.CASCADE, null=True, related_name="+", help_text="Who approved it.")
+    expires_at = models.DateTimeField()

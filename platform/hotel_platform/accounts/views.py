@@ -3,8 +3,10 @@
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import logout, update_session_auth_hash
-from django.contrib.auth.decorators import login_required
-from django.http import Http404, HttpRequest, HttpResponse
+from django.contrib.auth.decorators import login_not_required, login_required
+from django.contrib.auth.views import LoginView
+from django.forms import Form
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
@@ -14,25 +16,41 @@ from hotel_contracts.shell import format_command, format_variables
 from hotel_platform.accounts import conf, forms
 from hotel_platform.accounts.authentication import log_in
 from hotel_platform.accounts.models import Invitation, User
-from hotel_platform.accounts.permissions import may_sign_up, require_user
-from hotel_platform.accounts.services import invitations, passwords, users
+from hotel_platform.accounts.permissions import (
+    may_sign_up,
+    may_sign_up_with_password,
+    require_passwords,
+    require_user,
+)
+from hotel_platform.accounts.services import addresses, invitations, names, passwords, terminal_logins, users
 from hotel_platform.accounts.services.reset_mail import request_reset
 from hotel_platform.core.throttling import RateLimit, get_client_network
 from hotel_platform.core.validation import get_post_data
 
 # Enough for a class behind one address. Each account has a far lower limit of its own.
 _RESET_REQUEST_LIMIT = RateLimit("reset requests from your network", 300, 3600)
+_MAIL_SENT = "A mail is on its way. Open its link to confirm the address."
 
 
+@login_not_required
+def log_in_page(request: HttpRequest) -> HttpResponseBase:
+    if request.method not in ("GET", "HEAD"):
+        require_passwords()
+    context = {"has_passwords": conf.PASSWORDS, "requires_log_in": conf.REQUIRE_LOG_IN}
+    return LoginView.as_view(template_name="accounts/log_in.html", extra_context=context)(request)
+
+
+@login_not_required
 @never_cache
 def sign_up(request: HttpRequest, token: str | None = None) -> HttpResponse:
     invitation = invitations.get_invitation(token) if token else None
-    if not may_sign_up(invitation):
-        status = 403 if request.method == "POST" else 200
-        return render(request, "accounts/no_sign_up.html", {"mode": conf.SIGN_UP}, status=status)
+    context = {"invitation": invitation, "mode": conf.SIGN_UP, "next": request.path if token else ""}
+    if not may_sign_up_with_password(invitation):
+        page = "accounts/sign_up.html" if may_sign_up(invitation) else "accounts/no_sign_up.html"
+        return render(request, page, context, status=403 if request.method == "POST" else 200)
     form = forms.SignUpForm(get_post_data(request))
     if not form.is_valid():
-        return render(request, "accounts/sign_up.html", {"form": form, "invitation": invitation})
+        return render(request, "accounts/sign_up.html", context | {"form": form})
     user = complete_sign_up(request, form, invitation)
     messages.success(request, f"Welcome, {user}." + (" You are an organiser." if user.is_organiser else ""))
     return redirect("organise" if user.is_organiser else settings.SIGN_UP_REDIRECT_URL)
@@ -43,24 +61,41 @@ def complete_sign_up(
 ) -> User:
     """Create the account from a valid form, and log it in."""
     if invitation is None:
-        limit = RateLimit("sign-ups from your network", conf.SIGN_UPS_PER_HOUR, 3600)
-        limit.hit(get_client_network(request))
+        limit_sign_ups(request)
     data = form.cleaned_data
     user = users.sign_up(data["username"], data["password"], invitation, data.get("email", ""))
+    if addresses.needs_confirmation(user):
+        addresses.request_confirmation(user)
     log_in(request, user)
     return user
 
 
+def limit_sign_ups(request: HttpRequest) -> None:
+    RateLimit("sign-ups from your network", conf.SIGN_UPS_PER_HOUR, 3600).hit(get_client_network(request))
+
+
 @login_required
 def account(request: HttpRequest) -> HttpResponse:
-    return render(request, "accounts/account.html", {"has_mail": bool(conf.MAIL_SERVER)})
+    context = {"has_mail": bool(conf.MAIL_SERVER), "has_passwords": conf.PASSWORDS}
+    return render(request, "accounts/account.html", context)
+
+
+@login_required
+def change_name(request: HttpRequest) -> HttpResponse:
+    user = require_user(request)
+    form = forms.UsernameForm(get_post_data(request), user=user, initial={"username": user.username})
+    if not form.is_valid():
+        return render(request, "accounts/name.html", {"form": form, "limit": names.MAX_PAST_NAMES})
+    names.rename(user, form.cleaned_data["username"])
+    messages.success(request, f"Your name is {user}.")
+    return redirect("account")
 
 
 @never_cache
 @login_required
 def delete_account(request: HttpRequest) -> HttpResponse:
     user = require_user(request)
-    form = forms.CurrentPasswordForm(user, get_post_data(request))
+    form = forms.CurrentPasswordForm(request)
     if not form.is_valid():
         return render(request, "accounts/delete.html", {"form": form})
     users.delete_account(user)
@@ -95,8 +130,9 @@ def revoke_token(request: HttpRequest, key: str) -> HttpResponse:
 @never_cache
 @login_required
 def change_password(request: HttpRequest) -> HttpResponse:
+    require_passwords()
     user = require_user(request)
-    form = forms.ChangePasswordForm(user, get_post_data(request))
+    form = forms.ChangePasswordForm(request)
     if not form.is_valid():
         return render(request, "accounts/change.html", {"form": form, "what": "password"})
     passwords.change_password(user, form.cleaned_data["password"])
@@ -109,33 +145,76 @@ def change_password(request: HttpRequest) -> HttpResponse:
 @login_required
 def change_email(request: HttpRequest) -> HttpResponse:
     user = require_user(request)
-    form = forms.EmailForm(user, get_post_data(request), initial={"email": user.email})
+    form = forms.EmailForm(request, initial={"email": user.email})
     if not form.is_valid():
         return render(request, "accounts/change.html", {"form": form, "what": "email"})
-    passwords.change_email(user, form.cleaned_data["email"])
+    addresses.change_email(user, form.cleaned_data["email"])
     messages.success(request, "Your email address is saved." if user.email else "Your address is removed.")
+    if addresses.needs_confirmation(user):
+        messages.info(request, _MAIL_SENT)
     return redirect("account")
 
 
+@require_POST
+@login_required
+def request_confirmation(request: HttpRequest) -> HttpResponse:
+    addresses.request_confirmation(require_user(request))
+    messages.success(request, _MAIL_SENT)
+    return redirect("account")
+
+
+@never_cache
+@login_required
+def confirm_email(request: HttpRequest, code: str) -> HttpResponse:
+    user = require_user(request)
+    if request.method != "POST":
+        addresses.check_confirmation_code(user, code)
+        return render(request, "accounts/confirm_email.html")
+    addresses.confirm_email(user, code)
+    messages.success(request, "Your email address is confirmed.")
+    return redirect("account")
+
+
+@never_cache
+@login_required
+def terminal_login(request: HttpRequest, code: str) -> HttpResponse:
+    login = terminal_logins.get_waiting_login(code)
+    if request.method != "POST":
+        context = {"login": login, "is_elsewhere": login.network != get_client_network(request)}
+        return render(request, "accounts/terminal_login.html", context)
+    if "approve" in request.POST:
+        terminal_logins.approve_login(login, require_user(request))
+        messages.success(request, "Approved. You can go back to your terminal.")
+    else:
+        login.delete()
+        messages.success(request, "Denied. That terminal gets no token.")
+    return redirect("account")
+
+
+@login_not_required
 def forgotten_password(request: HttpRequest) -> HttpResponse:
-    form = forms.ResetRequestForm(get_post_data(request)) if conf.MAIL_SERVER else None
+    form = forms.ResetRequestForm(get_post_data(request)) if conf.MAIL_SERVER and conf.PASSWORDS else None
     if not (form and form.is_valid()):
-        return render(request, "accounts/forgotten.html", {"form": form})
+        return render(request, "accounts/forgotten.html", {"form": form, "has_passwords": conf.PASSWORDS})
     _RESET_REQUEST_LIMIT.hit(get_client_network(request))
     request_reset(form.cleaned_data["account"])
     messages.success(request, "If that account has an email address, a link is on its way. It lasts an hour.")
     return redirect("forgotten-password")
 
 
+@login_not_required
 @never_cache
 def password_link(request: HttpRequest, code: str) -> HttpResponse:
     link = passwords.get_password_link(code)
-    is_reset = link.user.has_usable_password()
-    form = forms.NewPasswordForm(get_post_data(request))
+    is_reset = passwords.is_reset(link)
+    form = (forms.NewPasswordForm if conf.PASSWORDS else Form)(get_post_data(request))
     if not form.is_valid():
         context = {"form": form, "account": link.user, "is_reset": is_reset}
         return render(request, "accounts/password_link.html", context)
-    user = passwords.use_password_link(link, form.cleaned_data["password"])
+    user = passwords.use_password_link(link, form.cleaned_data.get("password"))
     log_in(request, user)
+    if not conf.PASSWORDS:
+        messages.warning(request, "That link worked only once. Link a sign-in now, to get in next time.")
+        return redirect("account")
     messages.success(request, f"Your password is set. Next time, log in as {user}.")
     return redirect(settings.LOGIN_REDIRECT_URL if is_reset else "/")

@@ -1,7 +1,7 @@
 """A student's pages: joining a class, giving consent, and leaving."""
 
 from django.contrib import messages
-from django.contrib.auth.decorators import login_required
+from django.contrib.auth.decorators import login_not_required, login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
@@ -25,12 +25,14 @@ USER_RATE = RateLimit("tries of a join code", 30, 3600)
 VISITOR_RATE = RateLimit("tries of a join code from your network", 3000, 3600)
 
 
+@login_not_required
 def enter_code(request: HttpRequest) -> HttpResponse:
     if code := normalize_code(request.GET.get("code", "")[:40]):
         return redirect("join-class", code)
     return render(request, "classes/code.html", {"form": CodeForm()})
 
 
+@login_not_required
 @never_cache
 def join(request: HttpRequest, code: str) -> HttpResponse:
     is_user = request.user.is_authenticated
@@ -43,9 +45,11 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
         return redirect("class-place", member.pk)
     form = JoinForm(get_post_data(request), initial={"allows_reset": not is_user})
     # The code counts as an invitation, so only closed sign-up prevents a new account.
-    account = None if is_user or conf.SIGN_UP is conf.SignUp.CLOSED else SignUpForm(get_post_data(request))
+    is_closed = conf.SIGN_UP is conf.SignUp.CLOSED
+    account = None if is_user or is_closed or not conf.PASSWORDS else SignUpForm(get_post_data(request))
     if not (form.is_valid() and (is_user or (account and account.is_valid()))):
-        return render(request, "classes/join.html", {"class": classroom, "form": form, "account": account})
+        context = {"class": classroom, "form": form, "account": account, "is_closed": is_closed}
+        return render(request, "classes/join.html", context)
     if account:
         membership.check_capacity(classroom, 1)
         complete_sign_up(request, account)

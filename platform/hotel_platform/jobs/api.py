@@ -9,6 +9,7 @@ from typing import Any
 
 import msgspec
 from django.conf import settings
+from django.contrib.auth.decorators import login_not_required
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
@@ -41,7 +42,7 @@ def worker_route(method: str) -> Callable[[Callable[..., HttpResponseBase | None
             caller = Attempt(path.pop("job_id"), path.pop("attempt"), token) if "attempt" in path else token
             return view(request, caller, **path) or HttpResponse(status=204)
 
-        return csrf_exempt(require_http_methods([method])(respond))
+        return login_not_required(csrf_exempt(require_http_methods([method])(respond)))
 
     return decorate
 

@@ -1,3 +1,4 @@
+from django.contrib.auth.decorators import login_not_required
 from django.urls import path
 from drf_spectacular.views import SpectacularAPIView
 
@@ -5,9 +6,9 @@ from hotel_platform.core.downloads import download
 from hotel_platform.operations import api, organiser_views, views
 
 urlpatterns = [
-    path("livez", views.liveness, name="live"),
-    path("readyz", views.readiness, name="ready"),
-    path("metrics", views.metrics, name="metrics"),
+    path("livez", login_not_required(views.liveness), name="live"),
+    path("readyz", login_not_required(views.readiness), name="ready"),
+    path("metrics", login_not_required(views.metrics), name="metrics"),
     path("api/docs/", views.api_reference, name="api-reference"),
     path("organise/operations/", organiser_views.dashboard, name="operations"),
     path("organise/jobs/<id:pk>/retry/", organiser_views.retry, name="job-retry"),

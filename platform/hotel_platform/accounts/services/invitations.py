@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from hotel_platform.accounts import conf
 from hotel_platform.accounts.models import Invitation, User
+from hotel_platform.accounts.permissions import can_log_in
 from hotel_platform.core import audit
 from hotel_platform.core.errors import ConflictError, ForbiddenError
 from hotel_platform.core.tokens import generate_token, hash_token
@@ -21,7 +22,7 @@ INVITATION_LIFETIME = timedelta(days=14)
 def create_operator_link() -> str | None:
     """Return a new link that replaces the previous one, or None if an operator can already log in."""
     Invitation.objects.filter(created_by=None).delete()
-    if User.objects.filter(is_superuser=True, is_active=True).exclude(password__startswith="!").exists():
+    if any(map(can_log_in, User.objects.filter(is_superuser=True, is_active=True))):
         return None
     audit.record(None, "invitation.create", "Created the link at which the operator signs up.")
     return _save_invitation(Invitation(makes_organiser=True, makes_operator=True))
@@ -58,8 +59,11 @@ def _save_invitation(invitation: Invitation) -> str:
 
 
 def get_invitation(token: str) -> Invitation:
-    valid = Invitation.objects.exclude(expires_at__lt=timezone.now())
-    invitation = valid.filter(digest=hash_token(token)).first()
+    return get_invitation_by_digest(hash_token(token))
+
+
+def get_invitation_by_digest(digest: str) -> Invitation:
+    invitation = Invitation.objects.exclude(expires_at__lt=timezone.now()).filter(digest=digest).first()
     if invitation is None:
         raise ConflictError("This link has been used, or is out of date. Log in, or ask for a new link.")
     return invitation

@@ -1,4 +1,4 @@
-"""Changing a password or email address, and one-time password links."""
+"""Changing a password, and one-time password links."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -10,10 +10,12 @@ from django.urls import reverse
 from django.utils import timezone
 from knox.models import AuthToken
 
-from hotel_platform.accounts.models import PasswordLink, User
+from hotel_platform import hooks
+from hotel_platform.accounts import conf
+from hotel_platform.accounts.models import PasswordLink, TerminalLogin, User
 from hotel_platform.accounts.permissions import is_privileged
 from hotel_platform.core import audit
-from hotel_platform.core.errors import ConflictError
+from hotel_platform.core.errors import ConflictError, ForbiddenError
 from hotel_platform.core.tokens import generate_code, hash_token, normalize_code
 
 FIRST_LOGIN_LIFETIME = timedelta(days=14)
@@ -57,35 +59,38 @@ def get_password_link(code: str) -> PasswordLink:
     # The role of the user or of the issuer may have changed since the link was created.
     if link is None or (link.issued_by and (is_privileged(link.user) or not link.issued_by.is_organiser)):
         raise ConflictError(_INVALID_LINK)
+    if link.issued_by and not conf.PASSWORDS:
+        raise ForbiddenError(
+            "This arena uses no passwords, so you do not need this link. Sign in on the log-in page, and you "
+            "will be invited to the class if its roster has your address."
+        )
     return link
 
 
-def use_password_link(link: PasswordLink, password: str) -> User:
-    """Set the password. A reset also ends the account's sessions and revokes its API tokens."""
-    user = link.user
-    is_reset = user.has_usable_password()
+def is_reset(link: PasswordLink) -> bool:
+    """Whether someone could log in to the account before."""
+    return link.user.has_usable_password() or any(hooks.can_sign_in.call(link.user))
+
+
+def use_password_link(link: PasswordLink, password: str | None) -> User:
+    """Set the password, or none. A reset also ends the account's sessions, tokens and linked sign-ins."""
+    user, resets = link.user, is_reset(link)
     user.set_password(password)  # Hashing is slow, so it is done outside the transaction.
     with transaction.atomic():
         if not PasswordLink.objects.filter(pk=link.pk).delete()[0]:
             raise ConflictError(_INVALID_LINK)
         _store_password(user)
         AccessAttempt.objects.filter(username__in=user.login_names).delete()
-        if is_reset:
+        if resets:
             AuthToken.objects.filter(user=user).delete()
+            TerminalLogin.objects.filter(user=user).delete()
+            hooks.on_password_reset.call(user)
     return user
 
 
 def change_password(user: User, password: str) -> None:
     user.set_password(password)
     _store_password(user)
-
-
-@transaction.atomic
-def change_email(user: User, email: str) -> None:
-    user.email_is_confirmed &= email.lower() == user.email.lower()
-    user.email = email
-    user.save(update_fields=["email", "email_is_confirmed"])
-    user.password_links.filter(issued_by=None).delete()  # They may have gone to the old address.
 
 
 @transaction.atomic

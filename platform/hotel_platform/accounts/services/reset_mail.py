@@ -13,16 +13,16 @@ from django.core.mail import EmailMessage
 from django.utils import timezone
 
 from hotel_platform.accounts import conf
-from hotel_platform.accounts.mail import deliver
+from hotel_platform.accounts.mail import deliver, send_queued
 from hotel_platform.accounts.models import ResetRequest, User
 from hotel_platform.accounts.services.passwords import build_password_link
+from hotel_platform.core.branding import get_branding
 from hotel_platform.core.errors import QuotaError
 from hotel_platform.core.throttling import RateLimit
 
 log = logging.getLogger(__name__)
 
 _LINK_LIFETIME = timedelta(hours=1)
-_RETRY_DELAY = timedelta(minutes=2)
 _MAIL_LIMIT = RateLimit("reset mails", 3, 3600)
 _BODY = """Someone asked to reset the password of {user} at {arena}.
 
@@ -45,17 +45,7 @@ def request_reset(name_or_email: str) -> None:
 
 
 def send_reset_mails() -> None:
-    now = timezone.now()
-    for request in ResetRequest.objects.filter(due_at__lte=now).select_related("user")[:50]:
-        row = ResetRequest.objects.filter(pk=request.pk)
-        if not row.filter(due_at=request.due_at).update(due_at=timezone.now() + _RETRY_DELAY):
-            continue  # Another scheduler has claimed it.
-        if (
-            request.created_at < now - _LINK_LIFETIME
-            or not conf.MAIL_SERVER
-            or _send(request.user, conf.MAIL_SERVER)
-        ):
-            row.delete()
+    send_queued(ResetRequest.objects.all(), _send)
 
 
 def _send(user: User, server: conf.MailServer) -> bool:
@@ -63,7 +53,9 @@ def _send(user: User, server: conf.MailServer) -> bool:
     issued.link.save()
     body = _BODY.format(user=user, arena=settings.HOTEL_URL, url=issued.url)
     try:
-        deliver(EmailMessage("Your Hotel Arena password", body, server.sender, [user.email]), server)
+        deliver(
+            EmailMessage(f"Your {get_branding().name} password", body, server.sender, [user.email]), server
+        )
     except (OSError, ValueError) as error:
         issued.link.delete()
         log.error("Cannot mail a reset link to user %s through HOTEL_MAIL_URL: %s", user.pk, error)

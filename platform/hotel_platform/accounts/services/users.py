@@ -10,7 +10,14 @@ from django.db.models import Q
 from knox.models import AuthToken
 
 from hotel_platform import hooks
-from hotel_platform.accounts.models import Invitation, PasswordLink, ResetRequest, User
+from hotel_platform.accounts.models import (
+    ConfirmationRequest,
+    Invitation,
+    PasswordLink,
+    ResetRequest,
+    TerminalLogin,
+    User,
+)
 from hotel_platform.accounts.permissions import is_privileged, require_operator
 from hotel_platform.core import audit
 from hotel_platform.core.errors import ConflictError, QuotaError, RefusedError
@@ -18,7 +25,7 @@ from hotel_platform.core.errors import ConflictError, QuotaError, RefusedError
 MAX_NAME_LENGTH = 40
 MAX_TOKENS = 50
 RESERVED_PATTERN = re.compile(r"house|deleted-\d+", re.IGNORECASE)
-_NAME_TAKEN = "That name is taken. Choose another, or log in."
+NAME_TAKEN = "That name is taken. Choose another, or log in."
 
 
 def validate_username(name: str) -> None:
@@ -27,16 +34,16 @@ def validate_username(name: str) -> None:
         raise ValidationError(f"A name has {MAX_NAME_LENGTH} characters at most.")
     UnicodeUsernameValidator(message="A name is made of letters, digits and @ . + - _ with no spaces.")(name)
     if RESERVED_PATTERN.fullmatch(name):
-        raise ValidationError(_NAME_TAKEN)
+        raise ValidationError(NAME_TAKEN)
 
 
 def validate_new_username(name: str) -> None:
     """Raise `ValidationError` unless a new user may have this name."""
     validate_username(name)
     if User.objects.logging_in_as(name).exists():
-        raise ValidationError(_NAME_TAKEN)
+        raise ValidationError(NAME_TAKEN)
     if name.casefold() in get_reserved_names():
-        raise ValidationError("A team has that name. Choose another.")
+        raise ValidationError("A team has that name, or someone had it before. Choose another.")
 
 
 def get_reserved_names() -> set[str]:
@@ -44,24 +51,31 @@ def get_reserved_names() -> set[str]:
     return {name.casefold() for names in hooks.reserved_names.call() for name in names}
 
 
-def sign_up(username: str, password: str, invitation: Invitation | None = None, email: str = "") -> User:
+def sign_up(
+    username: str, password: str | None, invitation: Invitation | None = None, email: str = ""
+) -> User:
     user = User(username=username, email=email)
-    if invitation:
-        user.is_organiser, user.is_superuser = invitation.makes_organiser, invitation.makes_operator
     user.set_password(password)  # Hashing is slow, so it is done outside the transaction.
     try:
         with transaction.atomic():
-            if invitation and not Invitation.objects.filter(pk=invitation.pk).delete()[0]:
-                raise ConflictError("This link has just been used by someone else.")
             user.save()
-            if invitation and is_privileged(user):
-                role = "an operator" if user.is_superuser else "an organiser"
-                audit.record(
-                    invitation.created_by, "role.grant", f"Made this user {role}, by invitation.", user=user
-                )
+            if invitation:
+                use_invitation(invitation, user)
     except IntegrityError:
-        raise ConflictError(_NAME_TAKEN) from None
+        raise ConflictError(NAME_TAKEN) from None
     return user
+
+
+@transaction.atomic
+def use_invitation(invitation: Invitation, user: User) -> None:
+    if not Invitation.objects.filter(pk=invitation.pk).delete()[0]:
+        raise ConflictError("This link has just been used by someone else.")
+    if invitation.makes_organiser:
+        user.is_organiser = True
+        user.is_superuser |= invitation.makes_operator
+        user.save(update_fields=["is_organiser", "is_superuser"])
+        role = "an operator" if invitation.makes_operator else "an organiser"
+        audit.record(invitation.created_by, "role.grant", f"Made this user {role}, by invitation.", user=user)
 
 
 @transaction.atomic
@@ -98,6 +112,8 @@ def _set_role(user: User, is_organiser: bool, by: User | None) -> None:
     else:
         user.sign_up_invitations.all().delete()
         audit.record(by, "role.remove", "Dismissed this user as an organiser.", user=user)
+    if by:
+        hooks.on_role_set.call(user, by)
 
 
 @transaction.atomic
@@ -110,11 +126,12 @@ def delete_account(user: User) -> None:
         audit.record(user, "role.remove", "Deleted their own account, which ended their role.", user=user)
     AuthToken.objects.filter(user=user).delete()
     PasswordLink.objects.filter(Q(user=user) | Q(issued_by=user)).delete()
-    ResetRequest.objects.filter(user=user).delete()
+    for model in (ResetRequest, ConfirmationRequest, TerminalLogin):
+        model.objects.filter(user=user).delete()
     AccessAttempt.objects.filter(username__in=user.login_names).delete()
     user.sign_up_invitations.all().delete()
     user.username, user.email, user.last_login = f"deleted-{user.pk}", "", None
-    user.former_username = ""
+    user.former_username, user.past_names, user.email_is_confirmed = "", [], False
     user.is_active = user.is_organiser = user.is_superuser = user.is_staff = False
     user.set_unusable_password()
     user.save()
@@ -122,9 +139,13 @@ def delete_account(user: User) -> None:
 
 def create_api_token(user: User) -> str:
     """Return a new API token. Only its hash is stored."""
+    check_token_quota(user)
+    return str(AuthToken.objects.create(user)[1])
+
+
+def check_token_quota(user: User) -> None:
     if AuthToken.objects.filter(user=user).count() >= MAX_TOKENS:
         raise QuotaError(f"An account has {MAX_TOKENS} API tokens at most. Revoke one on the tokens page.")
-    return str(AuthToken.objects.create(user)[1])
 
 
 @transaction.atomic
@@ -133,6 +154,7 @@ def issue_api_token(username: str, *, organiser: bool) -> str:
     user = get_or_create_user(username, organiser=False)
     if organiser:
         _set_role(user, True, None)
+        hooks.on_role_set.call(user, None)
     audit.record(None, "api_token.issue", "Issued an API token for this user.", user=user)
     return create_api_token(user)
 

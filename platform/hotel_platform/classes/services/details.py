@@ -52,6 +52,7 @@ def store_details(
     classroom.sealed_members.bulk_update(records, _DETAILS, batch_size=200)
     renumbered = {pk for pk, details in changes.items() if "student_id" in details}
     _check_ids(members.values(), renumbered | {member.pk for member in added})
+    hooks.on_roster_changed.call([*changes, *(member.pk for member in added)])
 
 
 def _check_ids(members: Collection[Member], changed: Collection[int]) -> None:
