@@ -68,18 +68,25 @@ class Rates:
 
 
 def simulate(
-    distribution: Distribution, mean: float, trials: int, rng: np.random.Generator, *, uses_luck: bool = False
+    distribution: Distribution,
+    mean: float,
+    trials: int,
+    rng: np.random.Generator,
+    *,
+    uses_luck: bool = False,
+    margin: float = MARGIN,
+    max_deals: int = DEFAULTS.max_deals,
 ) -> Rates:
     odds, limit, values = distribution.odds(mean), threshold(ERROR), np.array(distribution.values)
     lucks = np.array(distribution.luck) if uses_luck else np.zeros(len(values))
     gain, no_gain, above, below, deals = np.zeros((5, trials))
     sums, running = Sums(0, *np.zeros((5, trials))), np.arange(trials)
-    while len(running) and sums.deals < DEFAULTS.max_deals:
-        weight = luck_weight(sums, MARGIN) if uses_luck else 0.0
-        bet, drawn = sums.stake(weight, MARGIN), rng.choice(len(values), len(running), p=odds)
+    while len(running) and sums.deals < max_deals:
+        weight = luck_weight(sums, margin) if uses_luck else 0.0
+        bet, drawn = sums.stake(weight, margin), rng.choice(len(values), len(running), p=odds)
         sample = values[drawn] - weight * lucks[drawn]
         gain[running] += evidence_above(0, sample, bet, weight)
-        no_gain[running] += evidence_above(-MARGIN, -sample, bet, weight)
+        no_gain[running] += evidence_above(-margin, -sample, bet, weight)
         above[running] += evidence_above(mean, sample, bet, weight)
         below[running] += evidence_above(-mean, -sample, bet, weight)
         deals[running] += 1

@@ -1,0 +1,70 @@
+"""How each version has fared against each boss: in its test for the marks, or until then in the leagues."""
+
+from dataclasses import dataclass
+
+from django.db.models import TextChoices
+
+from hotel_platform.bosses.selectors import get_boss_key
+from hotel_platform.bots.models import Version
+from hotel_platform.challenges.models import Comparison, ComparisonOutcome
+from hotel_platform.ladders.models import Season
+from hotel_platform.marks.models import BossTest
+
+
+class BossState(TextChoices):
+    BEATEN = "beaten", "beaten"
+    NOT_BEATEN = "not_beaten", "not beaten"
+    UNDECIDED = "undecided", "undecided at the cap"
+    WAITING = "waiting", "waiting"
+    RUNNING = "running", "being played"
+    STOPPED = "stopped", "stopped"
+
+
+_STATES: dict[str, BossState] = {
+    ComparisonOutcome.STRONGER: BossState.BEATEN,
+    ComparisonOutcome.NO_GAIN: BossState.NOT_BEATEN,
+    ComparisonOutcome.UNDECIDED: BossState.UNDECIDED,
+    ComparisonOutcome.RUNNING: BossState.RUNNING,
+}
+
+
+@dataclass(frozen=True)
+class BossResult:
+    boss: Version
+    state: BossState
+    comparison: Comparison | None = None
+
+    @property
+    def is_unfinished(self) -> bool:
+        return self.state in (BossState.WAITING, BossState.RUNNING, BossState.STOPPED)
+
+    @property
+    def deals(self) -> int:
+        return self.comparison.deals if self.comparison else 0
+
+    @property
+    def games_won(self) -> float | None:
+        return self.comparison.games_won if self.comparison and self.deals else None
+
+
+class FinalResults:
+    def __init__(self, season: Season) -> None:
+        tests = BossTest.objects.of_season(season).select_related("boss", "comparison")
+        self._comparisons = {(test.version_id, test.boss.version_id): test.comparison for test in tests}
+
+    def get(self, version: Version, boss: Version) -> BossResult:
+        if comparison := self._comparisons.get((version.pk, boss.pk)):
+            return BossResult(boss, _STATES.get(comparison.outcome, BossState.STOPPED), comparison)
+        return BossResult(
+            boss, BossState.STOPPED if version.benched_at or boss.benched_at else BossState.WAITING
+        )
+
+
+class LeagueResults:
+    def __init__(self, season: Season) -> None:
+        won = season.duels.filter(comparison__outcome=ComparisonOutcome.STRONGER).select_related("boss__bot")
+        self._won = {(duel.version_id, get_boss_key(duel.boss)) for duel in won}
+
+    def get(self, version: Version, boss: Version) -> BossResult:
+        is_beaten = (version.pk, get_boss_key(boss)) in self._won
+        return BossResult(boss, BossState.BEATEN if is_beaten else BossState.NOT_BEATEN)
