@@ -9,9 +9,17 @@ x-service: &service
   logging:
     driver: local
 
+x-build: &build
+  context: ..
+  dockerfile: deploy/Dockerfile
+  # Without a value in .env, each has the Dockerfile's default.
+  args: [BUILD_IMAGE, BASE_IMAGE]
+
 x-platform: &platform
   <<: *service
-  build: {context: .., dockerfile: deploy/Dockerfile, target: platform}
+  # One image for all, so that `admin` always has the code and the migrations of `web`.
+  image: ${COMPOSE_PROJECT_NAME}-platform
+  pull_policy: never
   init: true
   read_only: true
   cap_drop: [ALL]
@@ -19,6 +27,7 @@ x-platform: &platform
   # Uploads and reports pass through /tmp, which is a volume so that they take no memory.
   volumes: ["data:/data", "/tmp"]
   networks: [front, back, work]
+  # Any setting but those below.
   env_file:
     - {path: arena.env, required: false}
   environment:
@@ -45,6 +54,7 @@ services:
 
   web:
     <<: *platform
+    build: {<<: *build, target: platform}
     command: [web, --host, 0.0.0.0, --processes, "4"]
 
   scheduler:
@@ -54,6 +64,7 @@ services:
   # docker compose run --rm admin COMMAND
   admin:
     <<: *platform
+    build: {<<: *build, target: platform}
     profiles: [admin]
     restart: "no"
     entrypoint: [hotel, admin]
@@ -61,15 +72,16 @@ services:
 
   worker:
     <<: *service
-    build: {context: .., dockerfile: deploy/Dockerfile, target: worker}
+    build: {<<: *build, target: worker}
+    scale: ${WORKERS:-1}
     command: [worker, --slots, "1"]
     init: true
     cap_drop: [ALL]
     # What bubblewrap needs to make its own, stricter sandboxes: see docs/sandbox.md.
     security_opt:
       - no-new-privileges:true
-      - seccomp=unconfined
-      - apparmor=unconfined
+      - seccomp=seccomp.json
+      - apparmor=hotel-worker
       - systempaths=unconfined
     # A container gives bots no cgroups of their own, so these are the hard limits.
     mem_limit: 4g

@@ -1,8 +1,9 @@
-# Needs KEDA, and a Prometheus that scrapes hotel-web.hotel.svc:8000/metrics.
+# Needs KEDA, and a Prometheus that scrapes the web server: see ../prometheus/prometheus.yml.
 apiVersion: keda.sh/v1alpha1
 kind: ScaledObject
 metadata:
   name: hotel-worker
+  namespace: hotel-workers
 spec:
   scaleTargetRef: {name: hotel-worker}
   minReplicaCount: 1

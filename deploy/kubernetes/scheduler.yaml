@@ -2,6 +2,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   name: hotel-scheduler
+  namespace: hotel
   labels: {app.kubernetes.io/part-of: hotel-platform}
 spec:
   replicas: 1

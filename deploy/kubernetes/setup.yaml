@@ -3,6 +3,7 @@ apiVersion: batch/v1
 kind: Job
 metadata:
   name: hotel-setup
+  namespace: hotel
   labels: {app.kubernetes.io/part-of: hotel-platform}
 spec:
   # Gone after an hour, with the token and the link in its log. The next apply runs it again.

@@ -2,6 +2,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   name: hotel-worker
+  namespace: hotel-workers
 spec:
   selector:
     matchLabels: {app: hotel-worker}
@@ -19,7 +20,7 @@ spec:
         - name: worker
           image: hotel-arena-worker
           args: [worker, --slots, "1"]
-          env: [{name: HOTEL_URL, value: "http://hotel-web:8000"}]
+          env: [{name: HOTEL_URL, value: "http://hotel-web.hotel.svc:8000"}]
           envFrom: [{secretRef: {name: hotel-worker}}]
           # A build may run while a match's bots are paused.
           resources:
@@ -31,5 +32,6 @@ spec:
             allowPrivilegeEscalation: false
             capabilities: {drop: [ALL]}
             procMount: Unmasked
-            seccompProfile: {type: Unconfined}
-            appArmorProfile: {type: Unconfined}
+            seccompProfile: {type: Localhost, localhostProfile: hotel-worker.json}
+            # Delete this line if the nodes have no AppArmor.
+            appArmorProfile: {type: Localhost, localhostProfile: hotel-worker}

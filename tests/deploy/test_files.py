@@ -7,8 +7,11 @@ from pathlib import Path
 import pytest
 import typer
 import yaml
+from django.urls import URLResolver, get_resolver
 
 from hotel_cli.hosting.commands import register
+from hotel_contracts.limits import MIB
+from hotel_platform.core.middleware import get_body_limit
 
 ROOT = Path(__file__).parents[2]
 DEPLOY = ROOT / "deploy"
@@ -24,9 +27,8 @@ def pod_of(name):
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
 def test_nothing_is_privileged(path):
-    assert not re.search(
-        r"privileged|cap_add|\badd:|hostPath|hostPID|hostNetwork|docker\.sock", path.read_text()
-    )
+    forbidden = r"privileged:|cap_add|\badd:|hostPath|hostPID|hostNetwork|docker\.sock"
+    assert not re.search(rf"{forbidden}|(seccomp|apparmor)=unconfined|Unconfined", path.read_text())
 
 
 def test_no_secret_has_a_default():
@@ -47,10 +49,32 @@ def test_a_worker_holds_only_the_broker_and_its_token_and_cannot_reach_the_datab
     assert pod_of("worker")["containers"][0]["envFrom"] == [{"secretRef": {"name": "hotel-worker"}}]
 
 
+def test_the_platforms_services_share_an_image_that_is_built_with_the_rest_and_any_setting():
+    """`up --build` skips a service that is behind a profile."""
+    web, *others = [SERVICES[name] for name in ("web", "scheduler", "admin")]
+    assert ("build" in web, "profiles" in web, web["env_file"][0]["path"]) == (True, False, "arena.env")
+    for key in ("image", "pull_policy", "environment", "env_file", "volumes"):
+        assert [service[key] for service in others] == [web[key]] * 2
+
+
+def test_the_ingress_and_the_docs_allow_the_body_that_each_route_takes():
+    *_, ingress = yaml.safe_load_all((DEPLOY / "kubernetes" / "web.yaml").read_text())
+    mib = int(ingress["metadata"]["annotations"]["nginx.ingress.kubernetes.io/proxy-body-size"].rstrip("m"))
+    limits = sorted({get_body_limit(view) for view in list_views(get_resolver())})
+    # The largest is only a bound: a report's real limit depends on its job.
+    assert MIB < limits[-2] <= mib * MIB
+    assert f"bodies of {mib} MiB on every route" in (ROOT / "docs" / "deploy.md").read_text()
+
+
+def list_views(resolver):
+    for route in resolver.url_patterns:
+        yield from list_views(route) if isinstance(route, URLResolver) else [route.callback]
+
+
 def test_a_worker_gets_what_the_sandbox_needs():
     options = re.findall(r"`--security-opt (\S+)`", (ROOT / "docs" / "sandbox.md").read_text())
     assert options
-    assert set(options) <= set(SERVICES["worker"]["security_opt"])
+    assert {option.replace("deploy/", "") for option in options} <= set(SERVICES["worker"]["security_opt"])
     assert "\nDelegate=yes\n" in (DEPLOY / "systemd" / "hotel-worker.service").read_text()
 
 

@@ -1,5 +1,6 @@
 import logging
 import os
+import re
 from datetime import timedelta
 
 import pytest
@@ -16,6 +17,7 @@ from hotel_platform.jobs.services.lifecycle import requeue_expired
 from hotel_platform.jobs.services.metrics import merge_deleted_worker_tallies
 from hotel_platform.operations.health import record_tick
 from hotel_platform.operations.models import SchedulerTick
+from tests.deploy.test_alerts import RULES, SCALER
 from tests.platform.fake_worker import make_match_report
 
 
@@ -46,6 +48,29 @@ def test_attempts_times_and_faults_are_counted_once(arena, client):
         1,
     ]
     assert 700 <= values["hotel_job_seconds_sum", "match"] < 1280
+
+
+def test_the_alerts_and_the_scaler_name_only_metrics_and_labels_that_exist(arena, client):
+    job = arena.match(deals=1).job_id
+    arena.worker.fail(job)
+    arena.worker.claim(job)
+    Job.objects.update(lease_ends_at=timezone.now())
+    requeue_expired()
+    spec = arena.worker.claim(job)
+    arena.worker.report(
+        job, spec, make_match_report(spec, lambda *_: [FaultReport(0, 0, FaultKind.TIMEOUT, "")])
+    )
+    arena.match(deals=1)
+    families = text_string_to_metric_families(client.get("/metrics").text)
+    samples = [each for family in families for each in family.samples]
+    for query in [SCALER["metadata"]["query"], *(rule["expr"] for rule in RULES)]:
+        names = re.findall(r"\b(?<!:)hotel_\w+", query)
+        assert set(names) <= {each.name for each in samples}
+        # A rule that names no metric reads what other rules have recorded.
+        labels = {pair for each in samples if each.name in names or not names for pair in each.labels.items()}
+        for label, values in re.findall(r'(\w+)=~?"([^"]+)"', query):
+            assert {(label, value) for value in values.split("|")} <= labels
+        assert set(re.findall(r"\w+", " ".join(re.findall(r"by \((.*?)\)", query)))) <= set(dict(labels))
 
 
 def test_a_forgotten_workers_totals_are_kept_without_its_name(arena, client):

@@ -41,7 +41,8 @@ def run_worker(
     platform: PlatformConfig, broker: str, slots: int, scratch: Path, hidden: Sequence[Path]
 ) -> int:
     """Run until stopped, and return the exit status. Raises `LaunchError` if no sandbox can be made."""
-    Sandbox.open(hidden=hidden)
+    if warning := Sandbox.open(hidden=hidden).warning:
+        log.warning("%s", warning)
     remove_stale_cgroups()
     warm_up()
     runtimes = sorted([*available_runtimes(), LINES_TAG])
