@@ -10,6 +10,7 @@ from tests.platform.trust.rows import (
     API,
     AUTHOR,
     CLASS_STAFF,
+    OPERATOR,
     STAFF,
     TEAM,
     USERS,
@@ -66,8 +67,11 @@ def extend_world(world):
         "room": Classroom.objects.get(pk=world.ids.room),
     }
     for name, event in events.items():
-        title = world.plant("an announcement", f"{name}-news-canary", EVENTS[name][3])
-        made = announce(event, title, f"{title} in **full**", by=world.users["organiser"])
+        readers = EVENTS[name][3]
+        # The arena's audit trail has the title.
+        title = world.plant("an announcement's title", f"{name}-title-canary", readers | OPERATOR)
+        body = world.plant("an announcement", f"{name}-news-canary", readers)
+        made = announce(event, title, body, by=world.users["organiser"])
         setattr(world.ids, f"{name}_news", made.pk)
     choose_mail(world.users["owner"], ["announcement"])
     world.ids.stop = world.plant(
