@@ -9,7 +9,7 @@ from hotel_platform.bosses.models import Duel
 from hotel_platform.bosses.selectors import get_boss_key, get_bosses
 from hotel_platform.bots.models import Version
 from hotel_platform.challenges.models import ComparisonOutcome
-from hotel_platform.ladders.models import Entry, Ruling, Season, SeasonPhase
+from hotel_platform.ladders.models import Entry, Ladder, Ruling, Season, SeasonPhase
 
 
 class Leagues:
@@ -83,6 +83,7 @@ def get_progress(user: Visitor, seasons: Sequence[Season] | None = None) -> list
     """Return a row for each of the user's active versions in these seasons, or else in all running ones."""
     entries = Entry.objects.filter(
         season__in=Season.objects.running() if seasons is None else seasons,
+        season__ladder__in=Ladder.objects.visible_to(user),
         version__in=Version.objects.owned_by(user),
     ).select_related("season__ladder", "version__bot__owner", "version__bot__team")
     rows = []

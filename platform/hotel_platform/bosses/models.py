@@ -56,7 +56,9 @@ class Boss(models.Model):
 class DuelQuerySet(models.QuerySet["Duel"]):
     def visible_to(self, user: Visitor) -> Self:
         """Return the duels of the user's versions, and those on the ladders that the user runs."""
-        is_own = models.Q(version__in=Version.objects.owned_by(user))
+        is_own = models.Q(
+            version__in=Version.objects.owned_by(user), season__ladder__in=Ladder.objects.visible_to(user)
+        )
         return self.filter(is_own | models.Q(season__ladder__in=Ladder.objects.run_by(user)))
 
     def for_display(self) -> Self:

@@ -130,6 +130,14 @@ def test_a_match_of_slow_bots_has_fewer_deals(arena, seconds, boss, deals):
     assert [match.deals for match in contest.matches.all()] == [deals, deals]
 
 
+def test_a_bot_that_is_slow_only_to_start_gets_full_matches(arena):
+    version = enter(arena)
+    Version.objects.filter(pk=version.pk).update(trial_seconds=3)
+    Job.objects.filter(kind="match").update(seconds=[0.2, 0.2])
+    play_duels()
+    assert get_boss_matches().get().deals == 16
+
+
 def test_an_abandoned_match_is_replaced_but_not_for_ever(arena):
     enter(arena)
     for _ in range(3):

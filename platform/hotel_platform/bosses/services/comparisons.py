@@ -5,9 +5,9 @@ from typing import Final
 from hotel_platform.bots.models import Version
 from hotel_platform.challenges.models import DEALS_PER_MATCH, Comparison
 from hotel_platform.challenges.services import create_comparison
-from hotel_platform.jobs.models import Category
+from hotel_platform.jobs.models import Category, JobState
 from hotel_platform.ladders.models import Season
-from hotel_platform.matches.models import Contest
+from hotel_platform.matches.models import Contest, Entrant
 
 MARGIN: Final = 0.1
 """Head to head, this is winning 55% of the games."""
@@ -24,7 +24,7 @@ def compare_with_boss(
 
     The scheduler plays it to its end, unless the category is `BOSS`: a duel queues its own matches.
     """
-    game_seconds = version.trial_seconds + _HOUSE_GAME_SECONDS.get(boss.bot.house, boss.trial_seconds)
+    game_seconds = _estimate_game_seconds(version) + _estimate_game_seconds(boss)
     fitting = int(_MATCH_SECONDS / (2 * game_seconds)) if game_seconds else DEALS_PER_MATCH
     return create_comparison(
         version,
@@ -37,3 +37,16 @@ def compare_with_boss(
         max_deals=MAX_DEALS,
         deals_per_match=min(max(fitting, 1), DEALS_PER_MATCH),
     )
+
+
+def _estimate_game_seconds(version: Version) -> float:
+    """Go by its latest match if it has one, because a trial game's time is mostly that of starting a bot."""
+    if version.bot.house:
+        return _HOUSE_GAME_SECONDS.get(version.bot.house, 0.0)
+    played = Entrant.objects.filter(version=version, match__job__state=JobState.DONE).select_related(
+        "match__job"
+    )
+    latest = played.order_by("match").last()
+    if latest and latest.games and latest.position < len(seconds := latest.match.job.seconds):
+        return float(seconds[latest.position] / latest.games)
+    return version.trial_seconds
