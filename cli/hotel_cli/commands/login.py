@@ -1,6 +1,7 @@
 """`hotel login` and `hotel logout`."""
 
 import sys
+import time
 from typing import Annotated, Final
 
 import typer
@@ -17,13 +18,18 @@ UrlArgument = Annotated[
 ]
 
 
-def login(url: UrlArgument = None) -> None:
-    """Store an API token, typed or piped in, and use its arena for the other commands."""
+def login(
+    url: UrlArgument = None,
+    browser: Annotated[
+        bool, typer.Option("--browser", help="Use the browser even if the input is not a terminal.")
+    ] = False,
+) -> None:
+    """Log in through a browser, or with a token pasted or piped in. Other commands then use that arena."""
     from hotel_cli.remote.client import ArenaClient, get_env, normalize_url
     from hotel_cli.remote.logins import get_logins_path, load_logins, save_logins
 
     site = normalize_url(url or get_env("HOTEL_URL") or load_logins().current or _DEFAULT_URL)
-    with ArenaClient(site, _read_token(site), "what you gave") as client:
+    with ArenaClient(site, _get_token(site, browser), "what you gave") as client:
         user = client.get_username()
     logins = load_logins()
     logins.current, logins.tokens[site] = site, client.token
@@ -34,18 +40,41 @@ def login(url: UrlArgument = None) -> None:
             echo_err(f"{variable} is set, and is used instead until you unset it.", "yellow")
 
 
-def _read_token(site: str) -> str:
+def _get_token(site: str, browser: bool) -> str:
     """The token is never an argument, because that would stay in the shell's history."""
-    if sys.stdin is not None and sys.stdin.isatty():
-        echo_err(f"Make a token at {site}/accounts/tokens/ and paste it here. It is not shown.")
-        token = str(typer.prompt("Token", hide_input=True, err=True))
+    is_terminal = sys.stdin is not None and sys.stdin.isatty()
+    if is_terminal or browser:
+        token = _ask_for_token(site, is_terminal)
     else:
         token = (
             sys.stdin.buffer.readline(_MAX_TOKEN_BYTES).decode("utf-8-sig", "replace") if sys.stdin else ""
         )
     if not (token := token.strip().removeprefix("Token ")):
-        raise HotelError(f"No token was given. Make one at {site}/accounts/tokens/, and paste or pipe it in.")
+        raise HotelError(
+            f"No token was given. Use --browser, or make one at {site}/accounts/tokens/ and pipe it in."
+        )
     return token
+
+
+def _ask_for_token(site: str, is_terminal: bool) -> str:
+    from hotel_cli.hidden_input import hidden_input
+    from hotel_cli.remote.browser_login import start_login, wait_for_token
+    from hotel_cli.remote.client import ArenaClient, NotFoundError
+
+    how_to_paste = f"a token at {site}/accounts/tokens/ and paste it here. It is not shown."
+    with ArenaClient(site) as client:
+        try:
+            pending = start_login(client)
+        except NotFoundError:
+            if not is_terminal:
+                raise HotelError(f"{site} cannot log you in through a browser. Pipe a token in.") from None
+            echo_err(f"Make {how_to_paste}")  # It is an arena of release 0.1.0.
+            return str(typer.prompt("Token", hide_input=True, err=True))
+        if not is_terminal:
+            return wait_for_token(client, pending, time.sleep)
+        with hidden_input() as read_line:
+            echo_err(f"Or make {how_to_paste}", "dim")
+            return wait_for_token(client, pending, read_line)
 
 
 def logout(url: UrlArgument = None) -> None:

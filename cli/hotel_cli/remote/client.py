@@ -171,6 +171,13 @@ class ArenaClient:
             if rest:
                 raise httpx.ReadError("the download ended in the middle of a line")
 
+    def post(self, route: str, schema: type[T], body: Mapping[str, str] | None = None) -> T:
+        """For a request that is safe to repeat. A rate limit counts as `UnreachableError`."""
+        response = self._send("POST", route, json=body or {})
+        if response.status_code == httpx.codes.TOO_MANY_REQUESTS:
+            raise UnreachableError(str(self._make_http_error(response)))
+        return self._decode(response, schema)
+
     def decode(self, data: bytes, schema: type[T]) -> T:
         try:
             return msgspec.json.decode(data, type=schema)

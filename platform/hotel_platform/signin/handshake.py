@@ -10,9 +10,11 @@ from typing import Any
 
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter, get_adapter
 from allauth.socialaccount.models import SocialLogin
-from allauth.socialaccount.providers.base import AuthError, AuthProcess
+from allauth.socialaccount.providers.base import AuthProcess
 from allauth.socialaccount.providers.github.views import oauth2_callback as github_callback
-from allauth.socialaccount.providers.openid_connect.views import callback as openid_callback
+from allauth.socialaccount.providers.oauth2.client import OAuth2Error
+from allauth.socialaccount.providers.oauth2.views import OAuth2CallbackView
+from allauth.socialaccount.providers.openid_connect.views import OpenIDConnectOAuth2Adapter
 from django.http import HttpRequest
 from requests import ConnectionError as NoConnectionError
 from requests import RequestException, Timeout
@@ -41,13 +43,17 @@ def begin(request: HttpRequest, provider: Provider, data: Any, *, ask_again: boo
     client = get_adapter().get_provider(request, provider.id)
     parameters = {"prompt": "select_account" if provider.id == "github" else "login"} if ask_again else {}
     with _explain_failures(provider):
-        return str(client.redirect(request, AuthProcess.LOGIN, data=data, auth_params=parameters)["Location"])
+        response = client.redirect(request, AuthProcess.LOGIN, data=data, auth_params=parameters)
+    return str(response["Location"])
 
 
 def finish(request: HttpRequest, provider: Provider) -> tuple[Identity, Any]:
     try:
         with _explain_failures(provider):
-            github_callback(request) if provider.id == "github" else openid_callback(request, provider.id)
+            if provider.id == "github":
+                github_callback(request)
+            else:
+                OAuth2CallbackView.adapter_view(_OpenIdAdapter(request, provider.id))(request)
     except _Identified as result:
         return result.identity, result.data
     raise RefusedError(EXPIRED)
@@ -74,12 +80,19 @@ def _report(provider: Provider, cause: object) -> ProviderError:
     )
 
 
-class Adapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
-    def populate_user(self, request: HttpRequest, sociallogin: SocialLogin, data: Any) -> Any:
-        """allauth is about to look this account up, and would store the provider's whole answer in it."""
-        sociallogin.account.provider = ""
-        return sociallogin.user
+class _OpenIdAdapter(OpenIDConnectOAuth2Adapter):  # type: ignore[misc]
+    def get_access_token_data(self, request: HttpRequest, app: Any, client: Any, **options: Any) -> Any:
+        """A provider may want a client's secret in the header or in the body, and does not say which."""
+        try:
+            return super().get_access_token_data(request, app, client, **options)
+        except OAuth2Error as error:
+            if "invalid_client" not in str(error):
+                raise
+        client.basic_auth = not client.basic_auth
+        return super().get_access_token_data(request, app, client, **options)
 
+
+class Adapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
     def pre_social_login(self, request: HttpRequest, sociallogin: SocialLogin) -> None:
         provider = get_provider(sociallogin.provider.sub_id)
         read = _read_github_identity if provider.id == "github" else _read_openid_identity
@@ -88,10 +101,10 @@ class Adapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
     def on_authentication_error(
         self, request: HttpRequest, provider: Any, error: Any = None, exception: Any = None, **details: Any
     ) -> None:
+        if request.GET.get("error") == "access_denied":
+            raise RefusedError(f"The sign-in with {provider.name} was cancelled or denied there.")
         if "state" not in details["extra_context"]:
             raise RefusedError(EXPIRED)
-        if error == AuthError.CANCELLED:
-            raise RefusedError(f"The sign-in with {provider.name} was cancelled or denied there.")
         raise _report(get_provider(provider.sub_id), exception or request.GET.dict())
 
 

@@ -1,6 +1,7 @@
 """`hotel login` and `hotel logout`, and where a token goes afterwards."""
 
 import io
+import queue
 import stat
 
 import pytest
@@ -91,3 +92,34 @@ def test_a_damaged_file_is_named(arena, login, capfd):
 @pytest.mark.parametrize("url", ["HTTPS://Arena.test:443/", "https://arena.test/accounts/tokens/"])
 def test_an_address_has_one_spelling(url):
     assert normalize_url(url) == "https://arena.test"
+
+
+def test_the_browser_opens_this_arenas_page_and_the_command_waits_out_a_busy_arena(arena, monkeypatch, capfd):
+    opened = queue.Queue()
+    monkeypatch.setenv("BROWSER", "any")
+    monkeypatch.setattr("webbrowser.open", opened.put)
+    monkeypatch.setattr("hotel_cli.remote.browser_login._POLL_SECONDS", 0)
+    arena.answers += [
+        (201, {"code": "AB-CD", "secret": "hush", "expires_in": 600, "url": "file:///elsewhere"}),
+        *[(200, {"token": None}), (429, {"detail": "Busy."}), (503, b""), (200, {"token": "s3cret"})],
+        (200, {"username": "ada"}),
+    ]
+    result = run_hotel(capfd, "login", "--browser")
+    assert (result.status, load_logins().tokens) == (0, {arena.url: "s3cret"})
+    assert (opened.get(timeout=60), "hush" in result.out + result.err) == (f"{arena.url}/cli/AB-CD/", False)
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [
+        ((404, {"detail": "Nothing here."}), "Pipe a token in"),
+        ((201, {"code": "AB", "secret": "x", "expires_in": 0}), "not approved in time"),
+    ],
+)
+def test_an_older_arena_or_a_log_in_that_nobody_approves_is_explained(
+    arena, monkeypatch, capfd, answer, cause
+):
+    monkeypatch.setattr("webbrowser.open", lambda url: False)
+    arena.answers.append(answer)
+    result = run_hotel(capfd, "login", "--browser")
+    assert (result.status, cause in result.err) == (2, True)

@@ -1,11 +1,8 @@
 import re
-import socket
 from datetime import timedelta
-from email import message_from_bytes, policy
 from io import StringIO
 
 import pytest
-from aiosmtpd.controller import Controller
 from django.core.management import call_command
 from django.test import Client
 from django.utils import timezone
@@ -23,33 +20,6 @@ from tests.platform.accounts.helpers import (
     is_logged_in,
     log_in_with_password,
 )
-
-
-class Mailbox:
-    def __init__(self):
-        self.mails = []
-        self.response = "250 OK"
-
-    async def handle_DATA(self, server, session, envelope):
-        if self.response == "250 OK":
-            self.mails.append(message_from_bytes(envelope.content, policy=policy.default))
-        return self.response
-
-    def link(self):
-        return re.search(r"http\S+/key/\S+", self.mails[-1].get_content())[0]
-
-
-@pytest.fixture
-def mailbox(monkeypatch):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    server = Controller(Mailbox(), "127.0.0.1", port, server_hostname="mail", ready_timeout=60)
-    server.start()
-    monkeypatch.setenv("HOTEL_MAIL_URL", f"smtp://127.0.0.1:{port}")
-    monkeypatch.setenv("HOTEL_MAIL_FROM", "Arena <arena@example.org>")
-    monkeypatch.setattr(conf, "MAIL_SERVER", conf.read_mail_server())
-    yield server.handler
-    server.stop()
 
 
 def request_reset(account):
