@@ -1,11 +1,10 @@
 """An organiser's downloads: results and links as CSV, and every student's sources as a zip."""
 
-import io
 import re
 import unicodedata
 import zipfile
 from collections.abc import Iterator, Sequence
-from typing import IO, Any, cast
+from typing import IO, cast
 
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
@@ -19,6 +18,7 @@ from hotel_platform.classes.selectors.rows import Person, Progress
 from hotel_platform.classes.services.membership import IssuedLink
 from hotel_platform.core import audit
 from hotel_platform.core.csv_export import csv_response
+from hotel_platform.core.stream_buffer import StreamBuffer
 
 _CHUNK_BYTES = 256 * 1024
 _UNSAFE = re.compile(r'[<>:"/\\|?*]')
@@ -81,20 +81,6 @@ def _name_report(report: Report, suffix: str) -> str:
     return _filename(report.classroom, f"{season.ladder.slug}-season-{season.number}-{state}-{suffix}")
 
 
-class _StreamBuffer(io.RawIOBase):
-    """An unseekable file, so that `zipfile` writes sequentially and the archive can be streamed."""
-
-    def __init__(self) -> None:
-        self._buffer = io.BytesIO()
-
-    def write(self, data: Any) -> int:
-        return self._buffer.write(data)
-
-    def drain(self) -> bytes:
-        data, self._buffer = self._buffer.getvalue(), io.BytesIO()
-        return data
-
-
 class _PathAllocator:
     """Allocates paths that stay inside their folder on every operating system, and never collide."""
 
@@ -133,7 +119,7 @@ def _label(person: Person) -> str:
 
 
 def _stream_sources(report: Report, rows: Sequence[Progress]) -> Iterator[bytes]:
-    buffer, paths, missing = _StreamBuffer(), _PathAllocator(), []
+    buffer, paths, missing = StreamBuffer(), _PathAllocator(), []
     about = [str(report), report.basis.label, "", "The version in each row of the results, and its digest:"]
     with zipfile.ZipFile(cast(IO[bytes], buffer), "w") as archive:
         for row in rows:
