@@ -252,8 +252,8 @@ class ArenaClient:
         if response.status_code == httpx.codes.UNAUTHORIZED:
             cause = f"does not accept {self._token_name}" if self.token else "asks for a token"
             return HotelError(
-                f"The arena {cause}. Make a new one at {self.url}/accounts/tokens/, "
-                "and give it to hotel login or in HOTEL_TOKEN."
+                f"The arena {cause}. Run hotel login {self.url}, "
+                f"or make a new one at {self.url}/accounts/tokens/ for HOTEL_TOKEN."
             )
         try:
             detail = str(response.json()["detail"])

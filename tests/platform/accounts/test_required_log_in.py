@@ -13,7 +13,7 @@ from tests.platform.trust.client import every_route
 OPEN = (
     *("accounts/login/", "accounts/logout/", "accounts/signup/", "accounts/forgotten/", "accounts/sign-in/"),
     *("key/", "join/", "api/v1/logins/", "api/v1/worker/", "kit/", "healthz", "livez", "readyz", "metrics"),
-    *("branding/", "privacy/"),
+    *("branding/", "privacy/", "notifications/stop/", "api/v1/notifications/stop/"),
 )
 
 
