@@ -35,12 +35,15 @@ def make_worker(name="test"):
 
 
 class Arena:
-    """Its ladder plays two short deals a match, to keep tests quick. The short rules have no evaluator."""
+    """Its ladder plays two short deals a match, to keep tests quick. The short rules have no evaluator.
+
+    Every organiser runs that ladder, as on an arena that release 0.1.0 set up.
+    """
 
     def __init__(self):
         bootstrap()
         self.short_rules = store_ruleset(replace(load_ruleset(), name="short", max_turns=40))
-        Ladder.objects.update(deals=2, ruleset=self.short_rules)
+        Ladder.objects.update(deals=2, ruleset=self.short_rules, run_by_all_organisers=True)
         self.worker = make_worker()
 
     @property

@@ -60,7 +60,9 @@ class BotList(generics.ListAPIView[Bot]):
             arrived_at=get_arrival_time(request),
             by=require_user(request),
         )
-        receipt = ReceiptSerializer(submission.version, context={"submission": submission})
+        receipt = ReceiptSerializer(
+            submission.version, context={"submission": submission, "request": request}
+        )
         status = 201 if submission.is_new else 200
         return Response(receipt.data, status=status)
 
@@ -88,7 +90,8 @@ class VersionDetail(APIView):
         """Its owner and organisers also get `message`, `warnings`, `queue`, `uploads`, commands and logs."""
         version = generics.get_object_or_404(Version.objects.for_display(), pk=pk)
         is_allowed = permissions.may_inspect(version, request.user)
-        return Response((OwnVersionSerializer if is_allowed else VersionSerializer)(version).data)
+        serializer = OwnVersionSerializer if is_allowed else VersionSerializer
+        return Response(serializer(version, context={"request": request}).data)
 
 
 class VersionPackage(APIView):
@@ -116,4 +119,4 @@ class VersionRelease(APIView):
         """Let a benched version play again. For organisers."""
         version = generics.get_object_or_404(Version, pk=pk)
         versions.release(version, by=require_user(request))
-        return Response(OwnVersionSerializer(version).data)
+        return Response(OwnVersionSerializer(version, context={"request": request}).data)

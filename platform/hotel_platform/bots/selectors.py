@@ -7,6 +7,7 @@ import msgspec
 from hotel_contracts.libraries.comparison import compare_requirements
 from hotel_contracts.libraries.requirements import Requirements
 from hotel_platform import hooks
+from hotel_platform.accounts.models import User
 from hotel_platform.bots.models import Upload, Version, VersionStatus
 from hotel_platform.jobs.models import Category
 from hotel_platform.jobs.selectors import describe_missing_worker, list_live_runtimes, list_offers
@@ -23,11 +24,11 @@ def format_receipt(upload: Upload) -> str:
     return f"Received {upload.version} at {time}, with the digest {upload.version.package_id}."
 
 
-def get_author_message(version: Version) -> str:
+def get_author_message(version: Version, viewer: User) -> str:
     """Explain why the version failed, is waiting or does not play. Empty if there is no problem."""
     lines = [_describe_status(version)]
     if version.status != VersionStatus.FAILED:
-        lines += hooks.version_notices.call(version)
+        lines += hooks.version_notices.call(version, viewer)
     return "\n".join(filter(None, lines))
 
 

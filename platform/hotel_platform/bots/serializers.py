@@ -72,7 +72,7 @@ class OwnVersionSerializer(VersionSerializer):
         ]
 
     def get_message(self, version: Version) -> str:
-        return get_author_message(version)
+        return get_author_message(version, self.context["request"].user)
 
     def get_warnings(self, version: Version) -> list[str]:
         return get_requirement_warnings(version)

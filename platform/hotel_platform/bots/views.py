@@ -95,7 +95,7 @@ def version(request: HttpRequest, pk: int) -> HttpResponse:
     context: dict[str, object] = {"version": version}
     if not permissions.may_inspect(version, request.user):
         return render(request, "bots/version.html", context)
-    context["message"] = selectors.get_author_message(version)
+    context["message"] = selectors.get_author_message(version, require_user(request))
     context["warnings"] = selectors.get_requirement_warnings(version)
     context["queue_place"] = get_queue_place(version.job)
     context["uploads"] = selectors.get_upload_times(version)

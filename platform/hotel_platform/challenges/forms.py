@@ -27,8 +27,8 @@ def _version_field(label: str, choices: Choices, *, required: bool = True) -> fo
     return forms.TypedChoiceField(label=label, choices=[blank, *choices], coerce=int, required=required)
 
 
-def _ladder_field() -> forms.Field:
-    ladders = Ladder.objects.order_by("pk").values_list("slug", "name")
+def _ladder_field(user: User) -> forms.Field:
+    ladders = Ladder.objects.visible_to(user).order_by("pk").values_list("slug", "name")
     return forms.ChoiceField(label="Under the rules of", choices=list(ladders))
 
 
@@ -43,7 +43,7 @@ class _OpponentForm(forms.Form):
 
     def __init__(self, data: QueryDict | None, query: QueryDict, *, user: User) -> None:
         super().__init__(data, initial=query.dict())
-        self._query = query
+        self._query, self._user = query, user
         rivals = search_rivals(user, sanitize_text(query.get("q", "").strip(), 100))
         self.rivals: Page[Version] = Paginator(rivals, RIVALS_PER_PAGE).get_page(query.get("page"))
         chosen = [str((data or query).get(seat, "")) for seat in self.seats]
@@ -82,7 +82,7 @@ class ChallengeForm(_OpponentForm):
             "opponent": _version_field("Opponent", others),
             "third": _version_field("Third seat", others, required=False),
             "fourth": _version_field("Fourth seat", others, required=False),
-            "ladder": _ladder_field(),
+            "ladder": _ladder_field(self._user),
         }
 
     @property
@@ -97,7 +97,7 @@ class ComparisonForm(_OpponentForm):
         return {
             "new": _version_field("Your version", own),
             "old": _version_field("Compared with", others),
-            "ladder": _ladder_field(),
+            "ladder": _ladder_field(self._user),
             "margin": forms.FloatField(
                 label="Smallest gain",
                 initial=DEFAULT_MARGIN,

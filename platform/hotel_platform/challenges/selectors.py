@@ -8,7 +8,7 @@ from hotel_platform.accounts.models import User
 from hotel_platform.bots.models import Bot, Version, VersionQuerySet
 from hotel_platform.challenges.models import Comparison
 from hotel_platform.jobs.models import UNFINISHED, Job, JobState
-from hotel_platform.ladders.models import Entry
+from hotel_platform.ladders.models import Entry, Ladder
 from hotel_platform.matches.models import Entrant, Game
 
 
@@ -18,9 +18,9 @@ def get_own_versions(user: User) -> VersionQuerySet:
 
 def get_possible_opponents(user: User) -> VersionQuerySet:
     """Return house bots, the user's own versions, and other authors' that are active on a ladder."""
-    active = Entry.objects.filter(season__closed_at=None).values("version")
+    active = Entry.objects.filter(season__closed_at=None, season__ladder__in=Ladder.objects.visible_to(user))
     house = Q(current_of__isnull=False) & ~Q(bot__house="")
-    available = Q(pk__in=active) | house | Q(bot__in=Bot.objects.owned_by(user))
+    available = Q(pk__in=active.values("version")) | house | Q(bot__in=Bot.objects.owned_by(user))
     return Version.objects.filter(available, is_ready=True, benched_at=None).for_display()
 
 

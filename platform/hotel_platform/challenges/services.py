@@ -25,6 +25,7 @@ from hotel_platform.hooks import Notice, NoticeKind
 from hotel_platform.jobs.models import UNFINISHED, Category, Job, JobState
 from hotel_platform.jobs.services.lifecycle import cancel
 from hotel_platform.ladders.models import MAIN_SLUG, Ladder
+from hotel_platform.ladders.selectors.ladders import lock_ladder
 from hotel_platform.matches.models import Contest, Match, StoredRuleset
 from hotel_platform.matches.services import create_match
 from hotel_scoring.sequential import SequentialTest
@@ -44,6 +45,10 @@ def create_challenge(version: int, opponents: Sequence[int], ladder: str, *, by:
         raise RefusedError(f"Choose 1 to {MAX_SEATS - 1} opponents, and no version twice.")
     own, source = _get_own_version(version, by), _get_ladder(ladder, by)
     table = [own, *(_get_opponent(each, by) for each in opponents)]
+    # A replay has the ladder's rules, so the match is no more public than the ladder.
+    contest = (
+        lock_ladder(source.pk).ladder.create_contest(f"{source}, unrated") if source.is_private else None
+    )
     _lock_quotas(by)
     if wait := get_quota_wait(by.challenges.all(), conf.CHALLENGES_PER_DAY):
         raise QuotaError(
@@ -56,6 +61,7 @@ def create_challenge(version: int, opponents: Sequence[int], ladder: str, *, by:
         table,
         ruleset=source.ruleset,
         deals=source.deals,
+        contest=contest,
         limits=source.match_limits,
         category=Category.CHALLENGE,
         requested_by=by,

@@ -37,7 +37,9 @@ from hotel_platform.core.serializers import RefusalSerializer
 from hotel_platform.core.validation import validate_api_data
 
 _SEASON = [
-    OpenApiParameter("ladder", str, description="The ladder whose ratings are given. By default, main."),
+    OpenApiParameter(
+        "ladder", str, description="By default, the newest that the class is invited to, or else main."
+    ),
     OpenApiParameter(
         "season", int, description="By default, the last that the class has a record of, or else the latest."
     ),

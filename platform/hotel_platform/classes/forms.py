@@ -13,6 +13,7 @@ from hotel_platform.classes.roster.parser import Choices, Layout
 from hotel_platform.classes.roster.tables import MAX_BYTES
 from hotel_platform.core.errors import RefusedError
 from hotel_platform.core.file_fields import KeptFileField, KeptFileInput
+from hotel_platform.core.ids import MAX_ID
 
 
 class _DetailField(forms.CharField):
@@ -30,6 +31,10 @@ class ClassForm(forms.Form):
         widget=forms.Textarea({"rows": 5}),
         help_text="In Markdown. Members read it on their page of the class.",
     )
+
+
+class ClassChoiceForm(forms.Form):
+    id = forms.IntegerField(min_value=1, max_value=MAX_ID)
 
 
 class CodeForm(forms.Form):
@@ -83,6 +88,25 @@ class MemberForm(forms.Form):
         required=False,
         help_text="For your records and mail merges. The arena never sends mail to it.",
     )
+
+
+class TeamChoiceForm(forms.Form):
+    """Puts the ticked members into one team. The page lists them itself, in a table."""
+
+    team = _DetailField(
+        label="Put the ticked students in the team",
+        max_length=MAX_NAME_LENGTH,
+        required=False,
+        help_text="A new name makes a team, and is public. Leave it empty to take them out of their teams.",
+        widget=forms.TextInput({"list": "teams", "autocomplete": "off"}),
+    )
+
+    def __init__(self, data: QueryDict | None, *, classroom: Classroom) -> None:
+        super().__init__(data)
+        errors = {"required": "Tick at least one student.", "invalid_choice": "A student has left the class."}
+        self.fields["members"] = forms.TypedMultipleChoiceField(
+            choices=classroom.members.values_list("pk", "name"), coerce=int, error_messages=errors
+        )
 
 
 class RosterForm(forms.Form):

@@ -7,7 +7,8 @@ from django.urls import reverse
 from hotel_platform.accounts.models import PasswordLink, User, Visitor
 from hotel_platform.accounts.permissions import is_privileged
 from hotel_platform.bots.models import Version
-from hotel_platform.ladders.models import Extension, Season
+from hotel_platform.ladders.models import Extension, Ladder, Season
+from hotel_platform.teams.models import Team
 
 MAX_MEMBERS = 1000
 MAX_NAME_LENGTH = 100
@@ -44,6 +45,10 @@ class Classroom(models.Model):
     assistants = models.ManyToManyField(
         User, related_name="classes_assisted", help_text="They read what organisers do, and change nothing."
     )
+    ladders = models.ManyToManyField(
+        Ladder, related_name="classes", help_text="Its members are invited to these, and its staff see them."
+    )
+    locks_teams = models.BooleanField(default=False, help_text="Its members cannot change its teams.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     objects = ClassroomQuerySet.as_manager()
@@ -56,6 +61,20 @@ class Classroom(models.Model):
 
     def is_run_by(self, user: Visitor) -> bool:
         return Classroom.objects.run_by(user).filter(pk=self.pk).exists()
+
+
+class ClassTeam(models.Model):
+    """A team whose members a class's organisers choose."""
+
+    classroom = models.ForeignKey(Classroom, models.CASCADE, related_name="teams")
+    team = models.OneToOneField(Team, models.CASCADE, related_name="assigned")
+    label = models.CharField(
+        max_length=MAX_NAME_LENGTH,
+        help_text="Its name in rosters. The team's own must be unique in the arena.",
+    )
+
+    def __str__(self) -> str:
+        return self.label
 
 
 class MemberQuerySet(models.QuerySet["Member"]):
@@ -86,6 +105,14 @@ class Member(models.Model):
     link = models.OneToOneField(
         PasswordLink, models.SET_NULL, null=True, related_name="member", help_text="The last one handed out."
     )
+    awaited_team = models.ForeignKey(
+        Team,
+        models.PROTECT,
+        null=True,
+        related_name="awaited_members",
+        help_text="They are assigned to it, but have yet to join the class or to be let in.",
+    )
+    assigned_at = models.DateTimeField(null=True, help_text="When `awaited_team` was set.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     objects = MemberQuerySet.as_manager()

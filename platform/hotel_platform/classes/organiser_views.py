@@ -51,7 +51,7 @@ def overview(request: HttpRequest, pk: int) -> HttpResponse:
         "may_manage": classroom.is_run_by(request.user),
         "report": report,
         "season": season,
-        "ladders": Ladder.objects.order_by("pk")[:100],
+        "ladders": Ladder.objects.visible_to(request.user).order_by("pk")[:100],
         "seasons": list(season.ladder.seasons.order_by("number")),
         "revisions": season.revisions.defer("rows").order_by("number"),
         "rows": behind if request.GET.get("show") == "behind" else rows,

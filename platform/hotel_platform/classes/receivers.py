@@ -1,4 +1,4 @@
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from hotel_platform.accounts.models import User
 from hotel_platform.bots.models import RetainedAccess, Version
@@ -49,6 +49,15 @@ def _filter_live_versions(classes: QuerySet[Classroom]) -> Q:
 def _filter_recorded_versions(classes: QuerySet[Classroom]) -> Q:
     sources = SealedSource.objects.filter(work__member__classroom__in=classes)
     return RetainedAccess(pk__in=sources.values("version"))
+
+
+def get_ladder_invitations() -> QuerySet[Member]:
+    return Member.objects.joined().annotate(ladder=F("classroom__ladders"))
+
+
+def get_visible_ladders(user: User) -> Q:
+    links = Classroom.ladders.through.objects.filter(classroom__in=Classroom.objects.staffed_by(user))
+    return Q(pk__in=links.values("ladder"))
 
 
 def get_retained_versions() -> Q:

@@ -4,7 +4,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from hotel_platform.accounts.models import User
-from hotel_platform.classes.models import MAX_MEMBERS, Classroom, Member, Stage
+from hotel_platform.classes.models import MAX_MEMBERS, MAX_NAME_LENGTH, Classroom, Member, Stage
 from hotel_platform.classes.roster.cells import clean_text
 from hotel_platform.classes.roster.columns import NO_COLUMN
 from hotel_platform.classes.roster.encoding import ENCODINGS
@@ -34,6 +34,11 @@ class ClassSerializer(serializers.ModelSerializer[Classroom]):
         read_only_fields = ["code"]
 
 
+class InvitedClassSerializer(serializers.Serializer[Any]):
+    id = serializers.IntegerField(min_value=1, max_value=MAX_ID)
+    name = serializers.CharField(read_only=True)
+
+
 class ClassAssistantSerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField(read_only=True, help_text="The account's id.")
     username = serializers.CharField(max_length=150)
@@ -42,6 +47,47 @@ class ClassAssistantSerializer(serializers.Serializer[Any]):
         if (user := User.objects.named(name)) is None:
             raise serializers.ValidationError("No account has that name. Check its spelling.")
         return user
+
+
+class TeamMemberSerializer(serializers.ModelSerializer[Member]):
+    username = serializers.CharField(source="user.username")
+
+    class Meta:
+        model = Member
+        fields = ["id", "username"]
+
+
+class ClassTeamSerializer(serializers.Serializer[Any]):
+    id = serializers.IntegerField(source="team.pk", help_text="The team's id in the arena.")
+    label = serializers.CharField(help_text="Its name in the class and in rosters.")
+    name = serializers.CharField(help_text="Its public name.")
+    members = TeamMemberSerializer(many=True)
+    awaited = TeamMemberSerializer(many=True, help_text="They have yet to join the class, or to be let in.")
+    guests = serializers.SlugRelatedField[Any](
+        "username", many=True, read_only=True, help_text="They are in the team, but not in the class."
+    )
+
+
+class ClassTeamsSerializer(serializers.Serializer[Any]):
+    locked = serializers.BooleanField()
+    teams = ClassTeamSerializer(many=True)
+
+
+class TeamAssignmentSerializer(serializers.Serializer[Any]):
+    member = serializers.IntegerField(min_value=1, max_value=MAX_ID)
+    team = serializers.CharField(
+        max_length=MAX_NAME_LENGTH,
+        allow_blank=True,
+        help_text="A label. A new one makes a team. Empty for none.",
+    )
+
+    def validate_team(self, label: str) -> str:
+        return clean_text(label)
+
+
+class ClassTeamsChangeSerializer(serializers.Serializer[Any]):
+    assign = serializers.ListField(child=TeamAssignmentSerializer(), max_length=MAX_MEMBERS, required=False)
+    locked = serializers.BooleanField(allow_null=True, default=None, help_text="Null leaves it as it is.")
 
 
 class ClassMemberSerializer(serializers.Serializer[Any]):
@@ -150,13 +196,14 @@ class RosterSerializer(serializers.Serializer[Any]):
     student_id_column = _choose_column()
     email_column = _choose_column()
     username_column = _choose_column()
+    team_column = _choose_column()
     new_lines = _list_numbers("Lines that are new students, though left out or matched by name alone.")
     skip = _list_numbers("Lines that `apply` leaves out.")
     apply = serializers.BooleanField(default=False, help_text="Without it, nothing is changed.")
 
 
 class RosterChangeSerializer(serializers.Serializer[Any]):
-    field = serializers.CharField(help_text="name, student_id or email.")
+    field = serializers.CharField(help_text="name, student_id, email or team.")
     old = serializers.CharField()
     new = serializers.CharField()
 
@@ -172,6 +219,7 @@ class RosterLineSerializer(serializers.Serializer[Any]):
     name = serializers.CharField(source="student.name")
     student_id = serializers.CharField(source="student.student_id")
     email = serializers.CharField(source="student.email")
+    team = serializers.CharField(source="student.team")
     username = serializers.CharField()
     effect = serializers.ChoiceField([each.value for each in Outcome], source="outcome")
     remark = serializers.CharField()

@@ -1,10 +1,12 @@
 from django.urls import path
 
-from hotel_platform.classes import api, organiser_views, roster_views, views
+from hotel_platform.classes import api, ladder_views, organiser_views, roster_views, team_views, views
 from hotel_platform.core.middleware import accepts_body
 
 BASE = "classes/<id:pk>/"
 MEMBER = f"{BASE}members/<id:member>/"
+AWAITED = "teams/<id:pk>/awaited/"
+LADDER = "ladders/<slug:slug>/classes/"
 
 urlpatterns = [
     path("join/", views.enter_code, name="join"),
@@ -34,6 +36,11 @@ urlpatterns = [
     path(f"{BASE}late-members/", organiser_views.add_late_members, name="class-late-members"),
     path(f"{BASE}results.csv", organiser_views.results, name="class-results"),
     path(f"{BASE}sources.zip", organiser_views.sources, name="class-sources"),
+    path(f"{BASE}teams/", team_views.class_teams, name="class-teams"),
+    path(f"{BASE}teams/lock/", team_views.lock, name="class-teams-lock"),
+    path(f"{AWAITED}<id:member>/let-in/", team_views.let_in, name="team-let-in"),
+    path(LADDER, ladder_views.invited_classes, name="ladder-classes"),
+    path(f"{LADDER}<id:pk>/remove/", ladder_views.uninvite, name="ladder-class-remove"),
 ]
 _roster = accepts_body(roster_views.get_upload_limit)(api.RosterImport.as_view())
 api_urlpatterns = [
@@ -49,4 +56,9 @@ api_urlpatterns = [
     path(f"{BASE}links/", api.LinkList.as_view(), name="class-links"),
     path(f"{BASE}results/", api.ResultsDownload.as_view(), name="class-results"),
     path(f"{BASE}sources/", api.SourcesDownload.as_view(), name="class-sources"),
+    path(f"{BASE}teams/", team_views.ClassTeams.as_view(), name="class-teams"),
+    path(AWAITED, team_views.AwaitedList.as_view(), name="team-awaited"),
+    path(f"{AWAITED}<id:member>/let-in/", team_views.LetIn.as_view(), name="team-let-in"),
+    path(LADDER, ladder_views.InvitedClassList.as_view(), name="ladder-classes"),
+    path(f"{LADDER}<id:pk>/", ladder_views.InvitedClassDetail.as_view(), name="ladder-class"),
 ]

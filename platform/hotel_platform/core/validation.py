@@ -20,7 +20,9 @@ def validate_api_data(
     Unknown fields are refused, because a misspelt setting left at its default could publish or freeze
     something. For a partial update, `changing` is the object as GET returns it, which may be sent back.
     """
-    serializer = serializer_class(data=request.data, partial=changing is not None)
+    serializer = serializer_class(
+        data=request.data, partial=changing is not None, context={"request": request}
+    )
     if isinstance(request.data, Mapping):
         _reject_unknown_fields(request.data, list(serializer.fields), changing or {})
     serializer.is_valid(raise_exception=True)

@@ -24,6 +24,8 @@ class LaddersConfig(AppConfig):
         hooks.on_match_finished.register(receivers.record_ladder_match)
         hooks.on_team_changed.register(receivers.update_places_of)
         hooks.on_user_deleted.register(receivers.leave_ladders)
+        hooks.on_role_set.register(receivers.update_server_organisers)
+        hooks.visible_matches.register(receivers.visible_matches_filter)
         hooks.managing_events.register(receivers.get_managing_events)
         hooks.managed_versions.register(receivers.managed_versions_filter)
         hooks.void_matches.register(receivers.void_matches_filter)

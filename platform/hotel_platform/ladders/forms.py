@@ -11,7 +11,7 @@ from hotel_platform.accounts.models import User
 from hotel_platform.core.file_fields import KeptFileField
 from hotel_platform.core.ids import MAX_ID
 from hotel_platform.core.widgets import TIME_INPUT
-from hotel_platform.ladders.models import Ladder, Season
+from hotel_platform.ladders.models import MAIN_SLUG, Ladder, Season
 from hotel_platform.ladders.selectors.ladders import may_change_game
 from hotel_platform.ladders.services.ladders import MAX_BOTS_PER_OWNER, MAX_DEALS, MIN_LIMITS, LadderChanges
 from hotel_platform.ladders.services.seasons import (
@@ -36,6 +36,9 @@ class UsernamesField(forms.CharField):
 class LadderForm(forms.Form):
     name = forms.CharField(max_length=100)
     slug = forms.CharField(max_length=50, help_text="Its permanent URL name, such as spring-cup.")
+    description = forms.CharField(
+        required=False, max_length=20_000, widget=forms.Textarea({"rows": 4}), help_text="In Markdown."
+    )
     ruleset = forms.ChoiceField()
     ruleset_file = KeptFileField(
         max_kept_bytes=MAX_RULESET_BYTES,
@@ -66,15 +69,24 @@ class LadderForm(forms.Form):
     bots_per_owner = forms.IntegerField(
         label="Active bots per person", min_value=1, max_value=MAX_BOTS_PER_OWNER, initial=1
     )
+    is_private = forms.BooleanField(
+        label="Private",
+        required=False,
+        help_text="It is by invitation, and only its organisers and those who are invited or entered see it. "
+        "Turning this off publishes all its past results and games.",
+    )
     by_invitation = forms.BooleanField(
         label="By invitation only", required=False, help_text="Otherwise any author can join."
     )
     enters_authors = forms.BooleanField(
         label="Enter authors without asking",
         required=False,
-        help_text="Its organisers can then read one bot of each eligible author.",
+        help_text="Its organisers choose who is eligible, so they can then read one bot of any author.",
     )
-    invited = UsernamesField(help_text="User names. A team can join if one member is invited.")
+    invited = UsernamesField(
+        help_text="User names. A team can join if one member is invited. "
+        "To invite a whole class, press Classes on the ladder's Manage page."
+    )
     organisers = UsernamesField(help_text="The user names of the organisers who run it.")
     run_by_all_organisers = forms.BooleanField(label="Every organiser of the arena runs it", required=False)
     paused = forms.BooleanField(
@@ -95,6 +107,8 @@ class LadderForm(forms.Form):
         if ladder is None:
             return
         del self.fields["slug"], self.fields["paused"]
+        if ladder.slug == MAIN_SLUG:
+            del self.fields["is_private"]
         self.initial = {name: getattr(ladder, name, None) for name in self.fields} | ladder.match_limits
         self.initial["ruleset"] = ladder.ruleset.name
         for name in ("invited", "organisers"):

@@ -15,7 +15,7 @@ from hotel_platform.bots.selectors import group_by_missing_worker
 from hotel_platform.core.errors import RefusedError
 from hotel_platform.core.validation import validate_form_data
 from hotel_platform.ladders.forms import ExtensionForm, LadderForm, RulingForm, ScheduleForm, SeasonForm
-from hotel_platform.ladders.models import Extension, FeederReport, Ruling, Season
+from hotel_platform.ladders.models import Extension, FeederReport, Ladder, Ruling, Season
 from hotel_platform.ladders.permissions import require_ladder_creator, require_organiser
 from hotel_platform.ladders.selectors.ladders import get_ladder, get_season, may_delete
 from hotel_platform.ladders.selectors.record import get_receipts
@@ -52,7 +52,7 @@ def create(request: HttpRequest) -> HttpResponse:
 
 @login_required
 def edit(request: HttpRequest, slug: str) -> HttpResponse:
-    ladder = get_ladder(slug)
+    ladder = get_ladder(request, slug)
     require_organiser(ladder, request.user)
     form = LadderForm(request.POST or None, request.FILES or None, user=require_user(request), ladder=ladder)
     if form.is_valid():
@@ -62,7 +62,7 @@ def edit(request: HttpRequest, slug: str) -> HttpResponse:
             form.add_error(None, str(error))
         else:
             messages.success(request, "The settings are saved.")
-            return redirect(ladder)
+            return redirect(ladder if Ladder.objects.visible_to(request.user).contains(ladder) else "ladders")
     return render(request, "ladders/ladder_form.html", {"form": form, "ladder": ladder})
 
 
@@ -100,7 +100,7 @@ def manage(request: HttpRequest, slug: str) -> HttpResponse:
 @login_required
 def change_season(request: HttpRequest, slug: str) -> HttpResponse:
     data = validate_form_data(SeasonForm, request)
-    return _redirect_to_manage(apply_season_step(get_ladder(slug), **data, by=require_user(request)))
+    return _redirect_to_manage(apply_season_step(get_ladder(request, slug), **data, by=require_user(request)))
 
 
 @require_POST
@@ -129,7 +129,7 @@ def extend(request: HttpRequest, slug: str) -> HttpResponse:
 @require_POST
 @login_required
 def revoke(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
-    ladder = get_ladder(slug)
+    ladder = get_ladder(request, slug)
     require_organiser(ladder, request.user)
     extension = Extension.objects.filter(pk=pk, season__ladder=ladder).first()
     if extension:  # The form may have been sent twice.
@@ -141,14 +141,14 @@ def revoke(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
 @require_POST
 @login_required
 def change_archived(request: HttpRequest, slug: str) -> HttpResponse:
-    set_archived(get_ladder(slug), request.POST.get("archived") == "true", by=require_user(request))
+    set_archived(get_ladder(request, slug), request.POST.get("archived") == "true", by=require_user(request))
     return redirect("ladder-manage", slug)
 
 
 @require_POST
 @login_required
 def delete(request: HttpRequest, slug: str) -> HttpResponse:
-    ladder = get_ladder(slug)
+    ladder = get_ladder(request, slug)
     delete_ladder(ladder, by=require_user(request))
     messages.success(request, f"{ladder} is deleted.")
     return redirect("ladders")
@@ -162,7 +162,7 @@ def _redirect_to_manage(season: Season) -> HttpResponse:
 @login_required
 def add_ruling(request: HttpRequest, slug: str) -> HttpResponse:
     ruling = create_ruling(
-        get_ladder(slug), **validate_form_data(RulingForm, request), by=require_user(request)
+        get_ladder(request, slug), **validate_form_data(RulingForm, request), by=require_user(request)
     )
     outcome = "have a new revision" if ruling.season.is_closed else "will be updated shortly"
     messages.success(request, f"{ruling}. The standings {outcome}.")
@@ -172,7 +172,7 @@ def add_ruling(request: HttpRequest, slug: str) -> HttpResponse:
 @require_POST
 @login_required
 def lift(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
-    ruling = get_object_or_404(Ruling, pk=pk, season__ladder__slug=slug)
+    ruling = get_object_or_404(Ruling, pk=pk, season__ladder=get_ladder(request, slug))
     lift_ruling(ruling, by=require_user(request))
     messages.success(request, "The ruling is lifted.")
     if ruling.predates_close:
@@ -184,6 +184,6 @@ def lift(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
 @require_POST
 @login_required
 def release(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
-    release_version(get_ladder(slug), pk, by=require_user(request))
+    release_version(get_ladder(request, slug), pk, by=require_user(request))
     messages.success(request, "The version is released.")
     return redirect("ladder-manage", slug)

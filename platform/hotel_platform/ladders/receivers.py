@@ -3,11 +3,12 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import astuple
 from datetime import datetime
 
-from django.db.models import Exists, Q, QuerySet
+from django.db.models import Exists, Q
 
 from hotel_engine import Replay
 from hotel_platform.accounts.models import User
 from hotel_platform.bots.models import Version
+from hotel_platform.core import audit
 from hotel_platform.hooks import BuildOutcome
 from hotel_platform.ladders.models import (
     Absence,
@@ -20,11 +21,12 @@ from hotel_platform.ladders.models import (
     Standing,
     Wakeup,
 )
+from hotel_platform.ladders.models.ladders import LadderQuerySet
 from hotel_platform.ladders.selectors.participation import get_participations
 from hotel_platform.ladders.services.extensions import end_own_extensions
 from hotel_platform.ladders.services.moderation import bench_faulty_versions
 from hotel_platform.ladders.services.places import enforce_place_limit, place_new_bots
-from hotel_platform.matches.models import Match
+from hotel_platform.matches.models import Contest, Match
 from hotel_scoring.collusion import summarise_payments
 
 
@@ -76,6 +78,28 @@ def leave_ladders(user: User) -> None:
     user.ladders_invited_to.clear()
 
 
+def update_server_organisers(user: User, by: User | None) -> None:
+    """Whoever has a shell on the server can read every source anyway, so its commands give `main` too.
+
+    A dismissal takes it away, or a later appointment on the site would give it back unasked.
+    """
+    for ladder in Ladder.objects.filter(takes_server_organisers=True):
+        is_named = ladder.organisers.contains(user)
+        if user.is_organiser and by is None and not is_named:
+            ladder.organisers.add(user)
+            audit.record(by, "ladder.organiser", "Added this user as an organiser.", event=ladder, user=user)
+        elif is_named and not user.is_organiser:
+            ladder.organisers.remove(user)
+            audit.record(
+                by, "ladder.organiser", "Removed this user as an organiser.", event=ladder, user=user
+            )
+
+
+def visible_matches_filter(user: User) -> Q:
+    slugs = Ladder.objects.filter(is_private=True).visible_to(user).values("slug")
+    return Q(contest__in=Contest.objects.filter(kind="ladder", slug__in=slugs))
+
+
 def managed_versions_filter(organiser: User) -> Q:
     """Match versions that play or have played on the organiser's ladders, or will once they are built."""
     return _filter_versions_on(Ladder.objects.run_by(organiser))
@@ -86,14 +110,12 @@ def get_managing_events(organiser: User, version: Version) -> list[Ladder]:
     return [each for each in ladders if row.filter(_filter_versions_on(ladders.filter(pk=each.pk))).exists()]
 
 
-def _filter_versions_on(ladders: QuerySet[Ladder]) -> Q:
+def _filter_versions_on(ladders: LadderQuerySet) -> Q:
     places = Place.objects.filter(ladder__in=ladders)
     active = places.filter(is_active=True)
     is_first_upload = Q(bot__current=None) & ~Q(bot__owner__in=places.values("bot__owner"))
     entering = ladders.filter(enters_authors=True, is_archived=False)
-    is_admitted = Q(Exists(entering.filter(by_invitation=False))) | Q(
-        bot__owner__in=User.objects.filter(ladders_invited_to__in=entering)
-    )
+    is_admitted = Q(Exists(entering.filter(by_invitation=False))) | Q(bot__owner__in=entering.get_invitees())
     # House bots play everywhere, so managing them would give access to other organisers' matches.
     return (Q(bot__house="") | Q(Exists(entering))) & (
         Q(bot__in=active.filter(version=None).values("bot"))
@@ -109,9 +131,9 @@ def _filter_versions_on(ladders: QuerySet[Ladder]) -> Q:
     )
 
 
-def explain_inactive_version(version: Version) -> str:
+def explain_inactive_version(version: Version, viewer: User) -> str:
     ladders_by_reason = defaultdict(list)
-    for participation in [] if version.bot.house else get_participations(version):
+    for participation in [] if version.bot.house else get_participations(version, viewer):
         if participation.inactive_reason:
             ladders_by_reason[participation.inactive_reason].append(participation.ladder.name)
     return "\n".join(

@@ -1,3 +1,4 @@
+from functools import cached_property
 from typing import Any
 
 from rest_framework import serializers
@@ -16,6 +17,7 @@ from hotel_platform.ladders.models import (
     Standing,
     Suspicion,
 )
+from hotel_platform.ladders.selectors.leagues import get_board_leagues
 from hotel_platform.ladders.selectors.record import ReceiptState
 from hotel_platform.ladders.services.ladders import MAX_USERNAMES
 from hotel_platform.ladders.services.seasons import DEFAULT_FINAL_MATCHES, SeasonStep
@@ -55,6 +57,7 @@ class LadderSerializer(serializers.ModelSerializer[Ladder]):
         fields = [
             *("slug", "name", "ruleset", "seats", "deals", "limits", "bots_per_owner", "by_invitation"),
             *("organisers", "run_by_all_organisers", "enters_authors", "archived", "url", "extra_house_bots"),
+            *("description", "is_private"),
         ]
 
 
@@ -69,6 +72,9 @@ class OwnLadderSerializer(LadderSerializer):
 
 class LadderChangesSerializer(serializers.Serializer[Any]):
     name = serializers.CharField(required=False)
+    description = serializers.CharField(
+        required=False, allow_blank=True, max_length=20_000, help_text="In Markdown."
+    )
     ruleset = serializers.CharField(required=False, help_text="The name of a built-in ruleset.")
     ruleset_file = serializers.FileField(required=False, help_text="A TOML file, in a multipart form.")
     seats = serializers.IntegerField(required=False)
@@ -81,6 +87,7 @@ class LadderChangesSerializer(serializers.Serializer[Any]):
         help_text="House bots to enter, such as `search`, beyond those that play on every ladder.",
     )
     bots_per_owner = serializers.IntegerField(required=False)
+    is_private = serializers.BooleanField(required=False, help_text="It turns `by_invitation` on.")
     by_invitation = serializers.BooleanField(required=False)
     invited = serializers.ListField(child=serializers.CharField(), max_length=MAX_USERNAMES, required=False)
     organisers = serializers.ListField(
@@ -208,14 +215,25 @@ class StandingSerializer(serializers.ModelSerializer[Standing]):
     owner = serializers.CharField(source="version.bot.author_name", allow_null=True)
     team = serializers.IntegerField(source="version.bot.team_id", allow_null=True)
     bot = serializers.IntegerField(source="version.bot_id")
+    league = serializers.SerializerMethodField(
+        help_text="Its author's. Null for a house bot, or without bosses."
+    )
 
     class Meta:
         model = Standing
         fields = [
             *("rank", "name", "owner", "team", "bot", "version", "rating", "low", "high", "provisional"),
             *("tied_with_next", "matches", "games", "win_rate", "mean_place", "fault_rate", "discounted"),
-            "skill_score",
+            *("skill_score", "league"),
         ]
+
+    @cached_property
+    def _leagues(self) -> dict[int, int]:
+        """Read once for the whole list."""
+        return get_board_leagues(list(self.root.instance or ()))
+
+    def get_league(self, standing: Standing) -> int | None:
+        return self._leagues.get(standing.version_id)
 
 
 class LadderPlaceSerializer(serializers.ModelSerializer[Place]):

@@ -33,8 +33,10 @@ _CHART_LINES = 6
 
 
 def ladder_list(request: HttpRequest) -> HttpResponse:
+    visible = Ladder.objects.visible_to(request.user)
     seasons = (
-        Season.objects.latest_per_ladder()
+        Season.objects.filter(ladder__in=visible)
+        .latest_per_ladder()
         .select_related("ladder__ruleset", "final_ruleset")
         .annotate(bots=Count("entries"))
     )
@@ -42,7 +44,7 @@ def ladder_list(request: HttpRequest) -> HttpResponse:
     context = {
         "page": paginate(seasons.filter(ladder__is_archived=show_archived), request, "ladder_id"),
         "show_archived": show_archived,
-        "has_archived": Ladder.objects.filter(is_archived=True).exists(),
+        "has_archived": visible.filter(is_archived=True).exists(),
     }
     return render(request, "ladders/ladder_list.html", context)
 
@@ -93,7 +95,7 @@ def entry_list(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def ruling_list(request: HttpRequest, slug: str) -> HttpResponse:
-    ladder = get_ladder(slug)
+    ladder = get_ladder(request, slug)
     page = paginate(Ruling.objects.for_display().filter(season__ladder=ladder), request)
     context = {"ladder": ladder, "page": page, "may_manage": ladder.is_run_by(request.user)}
     return render(request, "ladders/ruling_list.html", context)
@@ -117,7 +119,7 @@ def head_to_head(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
 @require_POST
 @login_required
 def activate(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
-    ladder, bot = get_ladder(slug), get_object_or_404(Bot, pk=pk)
+    ladder, bot = get_ladder(request, slug), get_object_or_404(Bot, pk=pk)
     displaced = find_displaced_by_bot(ladder, bot)
     place = activate_bot(
         ladder, bot, validate_form_data(VersionForm, request)["version"], by=require_user(request)
@@ -132,7 +134,7 @@ def activate(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
 @require_POST
 @login_required
 def withdraw(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
-    ladder, bot = get_ladder(slug), get_object_or_404(Bot, pk=pk)
+    ladder, bot = get_ladder(request, slug), get_object_or_404(Bot, pk=pk)
     withdraw_bot(ladder, bot, by=require_user(request))
     season = ladder.latest_season()
     if season.is_frozen and season.sealed_entries.filter(bot=bot).exists():

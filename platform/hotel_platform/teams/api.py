@@ -21,11 +21,15 @@ _NO_CONTENT = {204: None, "4XX": RefusalSerializer}
 
 class TeamSerializer(serializers.ModelSerializer[Team]):
     members = serializers.SlugRelatedField[Any]("username", many=True, read_only=True)
+    is_locked = serializers.SerializerMethodField(help_text="Only its class's organisers can change it.")
     url = PageUrlField()
 
     class Meta:
         model = Team
-        fields = ["id", "name", "members", "created_at", "url"]
+        fields = ["id", "name", "members", "is_locked", "created_at", "url"]
+
+    def get_is_locked(self, team: Team) -> bool:
+        return any(membership.is_locked for membership in team.memberships.all())
 
 
 class NewTeamSerializer(serializers.Serializer[Any]):
@@ -51,7 +55,7 @@ class TeamFilter(django_filters.FilterSet):  # type: ignore[misc]
 
 
 class TeamList(generics.ListAPIView[Team]):
-    queryset = Team.objects.prefetch_related("members")
+    queryset = Team.objects.prefetch_related("members", "memberships")
     serializer_class = TeamSerializer
     filterset_class = TeamFilter
 

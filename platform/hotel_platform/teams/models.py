@@ -25,11 +25,17 @@ class Team(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("team", args=[self.pk])
 
+    @property
+    def is_locked(self) -> bool:
+        """While any member is locked in, nobody can be invited."""
+        return self.memberships.filter(is_locked=True).exists()
+
 
 class Membership(models.Model):
     team = models.ForeignKey(Team, models.CASCADE, related_name="memberships", db_index=False)
     user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
     joined_at = models.DateTimeField(auto_now_add=True)
+    is_locked = models.BooleanField(default=False, help_text="An organiser has forbidden them to leave.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["team", "user"], name="one_membership_per_team")]

@@ -37,11 +37,15 @@ def is_member(team: Team, user: Visitor) -> bool:
     return isinstance(user, User) and team.memberships.filter(user=user).exists()
 
 
+def get_taken_names() -> set[str]:
+    """The names, case-folded, that a new team cannot have because pages show them as bots' authors."""
+    return {*map(str.casefold, User.objects.values_list("username", flat=True)), *get_reserved_names()}
+
+
 def create_team(name: str, *, by: User) -> Team:
     name = clean_name(name, "team")
     taken = ConflictError(f"A team or a user is already called {name}. Choose another name.")
-    usernames = map(str.casefold, User.objects.values_list("username", flat=True))
-    if RESERVED_PATTERN.fullmatch(name) or name.casefold() in {*usernames, *get_reserved_names()}:
+    if RESERVED_PATTERN.fullmatch(name) or name.casefold() in get_taken_names():
         raise taken
     try:
         with transaction.atomic():
@@ -54,8 +58,9 @@ def create_team(name: str, *, by: User) -> Team:
 
 @transaction.atomic
 def invite(team: Team, username: str, *, by: User) -> TeamInvitation:
-    _lock(team)
+    lock_row(team)
     _require_member(team, by)
+    _require_unlocked(team)
     user = User.objects.named(username)
     if user is None:
         raise RefusedError(f"Nobody is called {username[:40]}. They must sign up first.")
@@ -75,11 +80,12 @@ def accept(invitation: TeamInvitation, *, by: User) -> None:
     if invitation.user_id != by.pk:
         raise ForbiddenError("Only the person who is invited can accept.")
     hooks.before_author_action.call()
-    _lock(invitation.team)
+    lock_row(invitation.team)
+    _require_unlocked(invitation.team)
     if not TeamInvitation.objects.filter(pk=invitation.pk).delete()[0]:
         raise ConflictError("This invitation has just been withdrawn.")
     _join(invitation.team, by)
-    _announce_change(invitation.team)
+    announce_change(invitation.team)
 
 
 def delete_invitation(invitation: TeamInvitation, *, by: User) -> None:
@@ -91,26 +97,45 @@ def delete_invitation(invitation: TeamInvitation, *, by: User) -> None:
 
 @transaction.atomic
 def leave(team: Team, *, by: User) -> None:
-    """The bots stay with the team. An empty team's bots stop playing; one without bots is deleted."""
     hooks.before_author_action.call()
-    _lock(team)
+    lock_row(team)
     _require_member(team, by)
-    _announce_change(team)
-    team.memberships.filter(user=by).delete()
+    if team.memberships.filter(user=by, is_locked=True).exists():
+        raise ConflictError(f"{team} is locked. Ask your class's organisers to move you, or to unlock it.")
+    remove_member(team, by)
+
+
+def remove_member(team: Team, user: User) -> None:
+    """It ignores a lock. The bots stay with the team. Call `hooks.before_author_action` first."""
+    lock_row(team)
+    announce_change(team)
+    team.memberships.filter(user=user).delete()
+    end_if_empty(team)
+
+
+def end_if_empty(team: Team) -> None:
+    """An empty team's bots stop playing, and one without bots is deleted."""
     if not team.memberships.exists():
         team.invitations.all().delete()
-        with suppress(ProtectedError):  # Its bots still refer to it.
+        with suppress(ProtectedError):  # Its bots still refer to it, or someone who is assigned to it.
             Team.objects.filter(pk=team.pk).delete()
 
 
-def _announce_change(team: Team) -> None:
-    people = list(team.memberships.values_list("user", flat=True))
+def announce_change(*teams: Team) -> None:
+    """Call it after people have joined these teams, and before they leave them."""
+    people = list(Membership.objects.filter(team__in=teams).values_list("user", flat=True))
     # Receivers lock ladders, which an upload does before it locks the team.
     transaction.on_commit(lambda: hooks.on_team_changed.call(people), robust=True)
 
 
-def _lock(team: Team) -> None:
+def lock_row(team: Team) -> None:
+    """Block uploads for the team, and other changes to its members, until the transaction ends."""
     Team.objects.select_for_update(no_key=True).filter(pk=team.pk).first()
+
+
+def _require_unlocked(team: Team) -> None:
+    if team.is_locked:
+        raise ConflictError(f"{team} is locked, so only its class's organisers can add someone.")
 
 
 def _require_member(team: Team, user: User) -> None:

@@ -30,6 +30,7 @@ def team(request: HttpRequest, pk: int) -> HttpResponse:
         "team": team,
         "members": team.members.order_by("username"),
         "is_member": services.is_member(team, request.user),
+        "may_leave": team.memberships.filter(user=request.user.pk or 0, is_locked=False).exists(),
         "invitations": team.invitations.select_related("user").order_by("pk"),
         "form": InvitationForm(),
     }

@@ -59,6 +59,10 @@ def _single_page(row: type[Serializer[Any]], rows: Any) -> Response:
     return Response({"next": None, "results": row(rows, many=True).data})
 
 
+def _describe(request: Request, tournament: Tournament) -> dict[str, Any]:
+    return TournamentSerializer(tournament, context={"request": request}).data
+
+
 class TournamentList(generics.ListAPIView[Tournament]):
     queryset = Tournament.objects.none()
     serializer_class = TournamentSerializer
@@ -72,22 +76,22 @@ class TournamentList(generics.ListAPIView[Tournament]):
         require_creator(request.user)
         settings = validate_api_data(TournamentSettingsSerializer, request)
         tournament = configuration.create_tournament(settings, by=request.user)
-        return Response(TournamentSerializer(tournament).data, status=201)
+        return Response(_describe(request, tournament), status=201)
 
 
 class TournamentDetail(APIView):
     @_schema(response=TournamentSerializer)
     def get(self, request: Request, slug: str) -> Response:
-        return Response(TournamentSerializer(get_tournament(request, slug)).data)
+        return Response(_describe(request, get_tournament(request, slug)))
 
     @_schema(TournamentSettingsSerializer, TournamentSerializer)
     def patch(self, request: Request, slug: str) -> Response:
-        """After the start, only the name, description, is_private and held_from can change."""
+        """After the start, only the name, description, organisers, is_private and held_from can change."""
         tournament = get_own_tournament(request, slug)
-        current = TournamentSerializer(tournament).data
+        current = _describe(request, tournament)
         settings = validate_api_data(TournamentSettingsSerializer, request, changing=current)
         configuration.update_tournament(tournament, settings, by=request.user)
-        return Response(TournamentSerializer(tournament).data)
+        return Response(_describe(request, tournament))
 
     @_schema()
     def delete(self, request: Request, slug: str) -> Response:
@@ -102,7 +106,8 @@ class Action(APIView):
         """Take this step of the life cycle. For the tournament's organiser."""
         tournament = get_tournament(request, slug)
         warning = lifecycle.apply_action(tournament, action, by=request.user)
-        return Response(serializers.TournamentStepSerializer(tournament, context={"warning": warning}).data)
+        context = {"warning": warning, "request": request}
+        return Response(serializers.TournamentStepSerializer(tournament, context=context).data)
 
 
 class Reveal(APIView):
@@ -112,7 +117,7 @@ class Reveal(APIView):
         tournament = get_tournament(request, slug)
         number = validate_api_data(serializers.TournamentRevealSerializer, request)["round"]
         lifecycle.reveal_round(tournament, number, by=request.user)
-        return Response(TournamentSerializer(tournament).data)
+        return Response(_describe(request, tournament))
 
 
 class Forecast(APIView):

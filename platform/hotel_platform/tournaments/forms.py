@@ -8,11 +8,14 @@ from django.http import QueryDict
 
 from hotel_engine import BUILT_IN_RULESETS
 from hotel_engine.ruleset_files import MAX_RULESET_BYTES
+from hotel_platform.accounts.models import User
 from hotel_platform.bots.models import Bot
 from hotel_platform.core.errors import RefusedError
 from hotel_platform.core.file_fields import KeptFileField
 from hotel_platform.core.ids import MAX_ID
 from hotel_platform.core.widgets import TIME_INPUT
+from hotel_platform.ladders.forms import UsernamesField
+from hotel_platform.ladders.models import Ladder
 from hotel_platform.tournaments.models import Tournament
 from hotel_platform.tournaments.services import configuration
 
@@ -20,7 +23,7 @@ MAX_REASON_LENGTH: Final = 500
 MAX_SEED: Final = 1_000_000
 
 _SECTIONS: Final = (
-    ("The event", "", ("name", "description")),
+    ("The event", "", ("name", "description", "organisers")),
     ("Format", "", (*configuration.FORMAT_FIELDS, "built_in", "ruleset_file")),
     (
         "Deals in a match",
@@ -36,6 +39,7 @@ _SECTIONS: Final = (
 class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
     """The form saves nothing. Pass `get_settings()` to a function of `services.configuration`."""
 
+    organisers = UsernamesField(help_text="User names. Each can do everything that you can, including here.")
     built_in = forms.ChoiceField(label="Ruleset", required=False)
     ruleset_file = KeptFileField(
         label="Or a ruleset of your own, in TOML", required=False, max_kept_bytes=MAX_RULESET_BYTES
@@ -52,14 +56,21 @@ class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
             **dict.fromkeys(configuration.TIME_FIELDS, TIME_INPUT),
         }
 
-    def __init__(self, data: QueryDict | None, files: Any, tournament: Tournament | None) -> None:
+    def __init__(self, data: QueryDict | None, files: Any, tournament: Tournament | None, user: User) -> None:
         # The form gets no instance, because validation would modify it.
         initial = forms.model_to_dict(tournament or Tournament(format="swiss"), configuration.SETTINGS)
+        current_organisers = (
+            [each for each in tournament.organisers if each.is_organiser] if tournament else [user]
+        )
+        initial["organisers"] = ", ".join(each.username for each in current_organisers)
         super().__init__(data, files, initial=initial)
+        self.fields["ladder"].queryset = Ladder.objects.visible_to(user)  # type: ignore[attr-defined]
         current = [("", f"Keep {tournament.ruleset}")] if tournament else []
         self.fields["built_in"].choices = [*current, *((name, name) for name in BUILT_IN_RULESETS)]  # type: ignore[attr-defined]
         if tournament:
-            editable = set(configuration.get_editable_settings(tournament))
+            editable = {"organisers", *configuration.get_editable_settings(tournament)}
+            if tournament.ladder and not tournament.ladder.is_visible_to(user):
+                editable.discard("ladder")
             editable |= {"built_in", "ruleset_file"} if "ruleset" in editable else set()
             self.fields = {name: field for name, field in self.fields.items() if name in editable}
 
@@ -70,6 +81,8 @@ class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
 
     def get_settings(self) -> dict[str, Any]:
         values = dict(self.cleaned_data)
+        if "organisers" not in self.changed_data or "organisers" not in self.data:
+            del values["organisers"]
         file = values.pop("ruleset_file", None)
         toml = file.read(MAX_RULESET_BYTES + 1) if file else None
         if ruleset := configuration.resolve_ruleset(values.pop("built_in", None), toml):

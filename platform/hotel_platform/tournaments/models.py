@@ -55,15 +55,20 @@ def _in_range(minimum: int, maximum: int) -> list[Any]:
 class TournamentQuerySet(models.QuerySet["Tournament"]):
     def for_listing(self) -> Self:
         rows = self.select_related("organiser", "ruleset", "ladder").defer("field", "ruleset__data")
+        rows = rows.prefetch_related("co_organisers")
         entries = Entry.objects.filter(tournament=models.OuterRef("pk")).values("tournament")
         return rows.annotate(size=models.Subquery(entries.annotate(n=models.Count("pk")).values("n")))
+
+    def organised_by(self, user: User) -> Self:
+        """Tournaments that name the user as an organiser. Unlike `run_by`, it ignores their role."""
+        return self.filter(models.Q(organiser=user) | models.Q(pk__in=user.shared_tournaments.values("pk")))
 
     def run_by(self, user: Visitor) -> Self:
         if not isinstance(user, User):
             return self.none()
         if user.is_superuser:
             return self.all()
-        return self.filter(organiser=user) if user.is_organiser else self.none()
+        return self.organised_by(user) if user.is_organiser else self.none()
 
     def holding_back(self) -> Self:
         """Tournaments with a round whose results are secret. A count of jobs or faults would leak them."""
@@ -87,8 +92,11 @@ class Tournament(models.Model):
 
     slug = models.SlugField(unique=True)
     name = models.CharField(max_length=100)
-    description = models.TextField(blank=True, max_length=4000)
+    description = models.TextField(blank=True, max_length=20_000, help_text="In Markdown.")
     organiser = models.ForeignKey(User, models.PROTECT, related_name="tournaments")
+    co_organisers = models.ManyToManyField(
+        User, related_name="shared_tournaments", help_text="Each can do all that `organiser` can."
+    )
     contest = models.OneToOneField(Contest, models.PROTECT, related_name="tournament")
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -191,7 +199,14 @@ class Tournament(models.Model):
     def is_run_by(self, user: Visitor) -> bool:
         if not isinstance(user, User):
             return False
-        return user.is_superuser or (user.is_organiser and user.pk == self.organiser_id)
+        return user.is_superuser or (user.is_organiser and self.is_organised_by(user))
+
+    def is_organised_by(self, user: User) -> bool:
+        return user.pk == self.organiser_id or self.co_organisers.contains(user)
+
+    @property
+    def organisers(self) -> list[User]:
+        return [self.organiser, *sorted(self.co_organisers.all(), key=lambda user: user.username)]
 
     def is_round_held(self, number: int) -> bool:
         """Whether the results of the round with this number are secret."""

@@ -43,13 +43,15 @@ def edit(request: HttpRequest, slug: str | None = None) -> HttpResponse:
     if tournament is None:
         accounts.require_organiser(request)
     data, files = (request.POST, request.FILES) if request.method == "POST" else (None, None)
-    form = forms.SettingsForm(data, files, tournament)
+    form = forms.SettingsForm(data, files, tournament, accounts.require_user(request))
     if form.is_valid():
         try:
             if tournament:
                 configuration.update_tournament(tournament, form.get_settings(), by=request.user)
             else:
                 tournament = configuration.create_tournament(form.get_settings(), by=request.user)
+            if not tournament.is_run_by(request.user):
+                return redirect("tournaments")
             return redirect("tournament-manage", tournament.slug)
         except RefusedError as error:
             form.add_error(None, str(error))

@@ -9,6 +9,7 @@ from hotel_platform.core.errors import ConflictError
 from hotel_platform.tournaments.models import BEFORE_START, IN_PROGRESS, Entry, State, Tournament
 from hotel_platform.tournaments.services.interventions import remove_entry
 from hotel_platform.tournaments.services.lifecycle import cancel_if_unstarted
+from hotel_platform.tournaments.services.organisers import drop_organiser
 
 
 def on_user_deleted(user: User) -> None:
@@ -20,6 +21,8 @@ def on_user_deleted(user: User) -> None:
     ):
         with suppress(ConflictError):  # It does not play, or the tournament has just ended.
             remove_entry(entry, "Its owner's account was deleted.")
+    for tournament in Tournament.objects.organised_by(user).order_by("pk"):
+        drop_organiser(tournament, user)
     for tournament in user.tournaments.filter(state__in=BEFORE_START):
         cancel_if_unstarted(tournament)
 
@@ -31,13 +34,14 @@ def get_pending_deadlines(bot_id: int) -> list[datetime]:
 
 def get_managed_versions(organiser: User) -> Q:
     # Bots that the organiser added are excluded, or adding a stranger's bot would expose its source.
-    entries = Entry.objects.filter(tournament__organiser=organiser, by_owner=True, version__isnull=False)
+    own = Tournament.objects.organised_by(organiser)
+    entries = Entry.objects.filter(tournament__in=own, by_owner=True, version__isnull=False)
     return Q(pk__in=entries.values("version"))
 
 
 def get_managing_events(organiser: User, version: Version) -> list[Tournament]:
-    entries = Entry.objects.filter(tournament__organiser=organiser, by_owner=True, version=version)
-    return list(Tournament.objects.filter(pk__in=entries.values("tournament")))
+    entries = Entry.objects.filter(by_owner=True, version=version)
+    return list(Tournament.objects.organised_by(organiser).filter(pk__in=entries.values("tournament")))
 
 
 def get_visible_matches(user: User) -> Q:

@@ -3,6 +3,8 @@
 from functools import partial
 from typing import Any
 
+from django.contrib.auth.models import AnonymousUser
+from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
@@ -30,19 +32,29 @@ def _choice_field(*values: str, **options: Any) -> serializers.CharField:
 
 
 class _LadderField(serializers.SlugRelatedField[Ladder]):
+    def get_queryset(self) -> QuerySet[Ladder]:
+        request = self.context.get("request")
+        return Ladder.objects.visible_to(request.user if request else AnonymousUser())
+
     def to_internal_value(self, data: Any) -> Ladder:
         return super().to_internal_value(serializers.SlugField(max_length=50).run_validation(data))
 
 
 class TournamentSettingsSerializer(serializers.ModelSerializer[Tournament]):
     slug = serializers.SlugField(max_length=50, required=False, help_text="By default, made from the name.")
-    ladder = _LadderField("slug", queryset=Ladder.objects.all(), required=False, allow_null=True)
+    ladder = _LadderField("slug", queryset=Ladder.objects.none(), required=False, allow_null=True)
+    organisers = serializers.ListField(
+        child=serializers.CharField(),
+        max_length=100,
+        required=False,
+        help_text="Usernames. It replaces the list.",
+    )
     ruleset = serializers.CharField(required=False, help_text=f"One of: {_BUILT_IN_NAMES}.")
     ruleset_toml = serializers.CharField(required=False, help_text="The text of a custom ruleset file.")
 
     class Meta:
         model = Tournament
-        fields = ["slug", *configuration.SETTINGS, "ruleset", "ruleset_toml"]
+        fields = ["slug", "organisers", *configuration.SETTINGS, "ruleset", "ruleset_toml"]
 
     def validate_ruleset(self, name: str) -> str:
         if name not in BUILT_IN_RULESETS:
@@ -59,8 +71,9 @@ class TournamentSettingsSerializer(serializers.ModelSerializer[Tournament]):
 
 class TournamentSerializer(serializers.ModelSerializer[Tournament]):
     state = _choice_field(*State.values, source="public_state")
-    organiser = serializers.CharField(source="organiser.username")
-    ladder = serializers.CharField(source="ladder.slug", allow_null=True)
+    organiser = serializers.CharField(source="organiser.username", help_text="The first of `organisers`.")
+    organisers = serializers.SlugRelatedField[Any]("username", many=True, read_only=True)
+    ladder = serializers.SerializerMethodField(help_text="Also null if it is private, and not for you.")
     ruleset = serializers.CharField(source="ruleset.name")
     lot = serializers.CharField(allow_blank=True, help_text="The seed of the lot, once it is drawn.")
     problem = serializers.CharField(allow_blank=True, help_text="Why a scheduled start failed.")
@@ -72,7 +85,11 @@ class TournamentSerializer(serializers.ModelSerializer[Tournament]):
     class Meta:
         model = Tournament
         fields = ["slug", "state", "organiser", *configuration.SETTINGS, "ruleset", "lot", "problem", "url"]
-        fields += ["waiting_for"]
+        fields += ["waiting_for", "organisers"]
+
+    def get_ladder(self, tournament: Tournament) -> str | None:
+        ladder = tournament.ladder
+        return ladder.slug if ladder and ladder.is_visible_to(self.context["request"].user) else None
 
     def get_waiting_for(self, tournament: Tournament) -> str:
         return str(get_wait(tournament))

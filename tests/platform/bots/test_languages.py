@@ -15,6 +15,6 @@ from tests.contracts.packages.test_line_bots import CPP, JAR
 def test_the_author_is_told_until_a_worker_has_the_runtime(arena, name, data, runtime):
     version = submit_version("mine", SimpleUploadedFile(name, data), by=arena.user("ann")).version
     arena.worker.hello("python", "cpp", LINES_TAG)
-    assert f"No running worker has the {runtime} runtime" in get_author_message(version)
+    assert f"No running worker has the {runtime} runtime" in get_author_message(version, version.bot.owner)
     arena.worker.hello(runtime, LINES_TAG, name="other")
-    assert get_author_message(version) == "Waiting for a worker to build it."
+    assert get_author_message(version, version.bot.owner) == "Waiting for a worker to build it."

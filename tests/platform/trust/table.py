@@ -73,6 +73,8 @@ TEAMS = [
     *both(ANYONE, "/teams/{team}/"),
     *act(TEAM, "/teams/{team}/invite/", username="rival"),
     *act(TEAM, "/teams/{team}/leave/"),
+    *api(TEAM, "/teams/{team}/awaited/"),
+    *act(TEAM, "/teams/{team}/awaited/{awaited}/let-in/"),
     *api(USERS, "/team-invitations/"),
     *act(AUTHOR, "/team-invitations/{offer}/accept/"),
     *post(TEAM | AUTHOR, "/team-invitations/{offer}/dismiss/"),
@@ -109,7 +111,7 @@ MATCHES = [
         ]
     ),
 ]
-L = "/ladders/club/"
+L, T = "/ladders/club/", "/tournaments/"
 LADDERS = [
     *both(ANYONE, "/ladders/", *under(L, "", "rulings/", "head-to-head/{version}/")),
     *api(ANYONE, *under(L, "ruleset/", "standings/", "seasons/", "benches/", "history/{bot}/")),
@@ -145,6 +147,23 @@ LADDERS = [
     *post(STAFF, L + "benches/{benched}/release/"),
     *call(STAFF, "DELETE", L + "benches/{benched}/"),
 ]
+H = "/ladders/hidden/"
+PRIVATE_LADDER = [
+    *both(TEAM | STAFF, *under(H, "", "rulings/"), "/matches/{hidden_match}/"),
+    *api(
+        TEAM | STAFF,
+        *under(H, "standings/", "seasons/1/", "export/results.csv"),
+        "/games/{hidden_game}/replay/",
+    ),
+    *page(TEAM | STAFF, "/games/{hidden_game}/"),
+    *page(ANYONE, "/matches/?ladder=hidden", T + "paused/entrants/"),
+    *api(ANYONE, "/games/export/?ladder=hidden", T + "paused/"),
+    *page(STAFF, H + "classes/"),
+    *api(STAFF, H + "classes/"),
+    *act(TEACHER, H + "classes/", id="{room}"),
+    *post(STAFF, H + "classes/{other_room}/remove/"),
+    *call(STAFF, "DELETE", H + "classes/{other_room}/"),
+]
 CHALLENGES = [
     *both(USERS, "/challenges/", "/comparisons/"),
     *post(TEAM, "/challenges/", version="{version}", opponent="{house}", ladder="main"),
@@ -154,7 +173,6 @@ CHALLENGES = [
     *both(OWNER, "/comparisons/{comparison}/"),
     *act(OWNER, "/comparisons/{comparison}/cancel/"),
 ]
-T = "/tournaments/"
 RESULTS = ("", "standings/", "rounds/1/")
 PAGES = ("entrants/", "rounds/", "rounds/1/tables/1/", "standings.csv", "results.csv")
 STEPS = {"open": "draft", "pause": "cup", "resume": "paused", "reveal-all": "held"}
@@ -175,6 +193,7 @@ TOURNAMENTS = [
     *page(STAFF, T + "coming/manage/", T + "cup/manage/"),
     *form(STAFF, T + "coming/edit/", **CUP),
     *call(STAFF, "PATCH", T + "coming/", name="Renamed"),
+    *call(STAFF, "PATCH", T + "held/", organisers=["organiser", "rival"]),
     *post(STAFF, T + "draft/delete/"),
     *call(STAFF, "DELETE", T + "draft/"),
     *post(STAFF | AUTHOR, T + "coming/enter/", bot="{homework_bot}"),
@@ -237,6 +256,10 @@ CLASSES = [
         for end in ("delete/", "code/", "members/{member}/link/", "members/{member}/remove/")
         for row in post(TEACHER, C + end)
     ),
+    *both(CLASS_STAFF, C + "teams/"),
+    *post(TEACHER, C + "teams/", team="Red", members=["{member}"]),
+    *call(TEACHER, "POST", C + "teams/", assign=[{"member": "{member}", "team": "Red"}], locked=True),
+    *post(TEACHER, C + "teams/lock/"),
     *post(TEACHER, C + "organisers/{colleague}/remove/"),
     *api({"rival"}, *under("/classes/{rivals_room}/", "members/", "sources/")),
     *post(NOBODY, "/classes/{rivals_room}/members/{rivals_member}/link/"),
@@ -285,6 +308,7 @@ SECTIONS = {
     "bots": BOTS,
     "matches": MATCHES,
     "ladders": LADDERS,
+    "private_ladder": PRIVATE_LADDER,
     "challenges": CHALLENGES,
     "tournaments": TOURNAMENTS,
     "classes": CLASSES,

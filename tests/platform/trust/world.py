@@ -16,6 +16,9 @@ from hotel_platform.bots.models import Version
 from hotel_platform.bots.services.uploads import submit_version
 from hotel_platform.bots.services.versions import bench
 from hotel_platform.challenges.services import start_comparison
+from hotel_platform.classes.models import ClassTeam
+from hotel_platform.classes.services.assignment import assign_teams
+from hotel_platform.classes.services.ladders import invite_class
 from hotel_platform.classes.services.membership import add_assistant, add_organiser, create_class, join_class
 from hotel_platform.guide import kit
 from hotel_platform.jobs.models import Job, WorkerToken
@@ -29,6 +32,7 @@ from hotel_platform.ladders.services.seasons import set_schedule
 from hotel_platform.matches.services import create_match
 from hotel_platform.practice.services import start_game
 from hotel_platform.teams import services as teams
+from hotel_platform.tournaments.models import Tournament
 from hotel_platform.tournaments.periodic import run_rounds
 from hotel_platform.tournaments.services.configuration import create_tournament, resolve_ruleset
 from hotel_platform.tournaments.services.lifecycle import apply_action
@@ -64,6 +68,7 @@ class World:
         self._bots()
         self._ladder()
         self._tournaments()
+        self._private_ladder()
         self._class()
         self._rivals_events()
         for part in PARTS.values():
@@ -206,6 +211,26 @@ class World:
         self.plant("the seed of a match that may be tried again", stuck.secret_seeds[0])
         ids.stuck, ids.stuck_job, ids.seat = stuck.pk, stuck.job_id, cup.entries.get(bot=ids.bot).pk
 
+    def _private_ladder(self):
+        """The team sees it because its bot is entered. A public tournament was seeded from it long ago."""
+        organiser, ids, readers = self.users["organiser"], self.ids, TEAM | STAFF
+        settings = {"seats": 2, "is_private": True, "invited": ["teammate"]}
+        settings["name"] = self.plant("a private ladder's name", "hidden-canary", readers)
+        settings["description"] = self.plant("a private ladder's description", "about-canary", readers)
+        ladder = create_ladder("hidden", settings, by=organiser)
+        self.plant("a private ladder's address", ladder.get_absolute_url(), readers)
+        activate_bot(ladder, self.shared.bot, by=self.users["teammate"])
+        contest = ladder.latest_season().contest
+        void, match = (self.played(self.shared, self.house[0], contest=contest) for _ in range(2))
+        reason = self.plant("a private ladder's ruling", "ruling-canary", readers)
+        ids.hidden_ruling = create_ruling(ladder, reason=reason, match=void.pk, by=organiser).pk
+        refit_ratings()
+        ids.hidden_match, ids.hidden_game = match.pk, match.games.first().pk
+        self.plant("a private ladder's seed", match.secret_seeds[0], readers)
+        self.plant("a private ladder's match", f"/matches/{match.pk}/", readers)
+        self.plant("a private ladder's game", f"/games/{ids.hidden_game}/", readers)
+        Tournament.objects.filter(slug="paused").update(seeding="ladder", ladder=ladder)
+
     def _class(self):
         course, ids = ClassDriver(self.arena, "organiser"), self.ids
         name = self.plant("a student's real name", "Real Canary", CLASS_STAFF)
@@ -219,8 +244,13 @@ class World:
         ids.room, ids.member, ids.colleague, ids.code = course.pk, member.pk, colleague.pk, course.room.code
         course.enrol("name\nAlan Turing")
         ids.plan = course.preview("name\nAda Lovelace").context["signed"]
-        other = create_class("Unjoined", by=self.users["organiser"])
+        other = create_class("Another", by=self.users["organiser"])
         ids.other_room = other.pk
+        invite_class(Ladder.objects.get(slug="hidden"), other.pk, by=self.users["organiser"])
+        waiting = join_class(other, self.arena.user("newcomer"), name="New", allows_reset=False)
+        ClassTeam.objects.create(classroom=other, team=self.team, label="Crew")
+        assign_teams(other, {waiting.pk: "Crew"}, by=self.users["organiser"])
+        ids.awaited = waiting.pk
         self.plant("a join code", other.code, {"organiser"})
 
     def _rivals_events(self):

@@ -17,6 +17,7 @@ class Column(StrEnum):
     STUDENT_ID = "student_id"
     EMAIL = "email"
     USERNAME = "username"
+    TEAM = "team"
 
 
 Columns = dict[Column, int]
@@ -41,6 +42,9 @@ _SPELLINGS = {
     "idnummer numerodidentification numerodeid numeroid numerodeidentificacion numerodeidentificacao "
     "codiceidentificativo numerid numeridentyfikacyjny numerindeksu tunnistenumero "
     "индивидуальныиномер orgdefinedid userid id",
+    Column.TEAM: "team teamname projectteam projectgroup groupname group groups group1 teamnumber "
+    "groupnumber equipe equipo squadra gruppe gruppen groupe groupes grupo grupos gruppo gruppi groep "
+    "groepen",
 }
 _BY_SPELLING = {
     word: (column, preference)

@@ -16,6 +16,7 @@ from hotel_platform.classes.roster.cells import (
     is_number,
 )
 from hotel_platform.classes.roster.columns import Column, Columns, find_columns, match_headings
+from hotel_platform.classes.roster.groups import choose_teams
 from hotel_platform.classes.roster.tables import TOO_MANY_STUDENTS, Row, Table, find_header, read_table
 from hotel_platform.core.errors import RefusedError
 
@@ -56,6 +57,7 @@ class Student:
     """The earlier line that is the same in every column, if there is one."""
     is_new: bool = False
     """Whether it is one of `Choices.new_lines`."""
+    team: str = ""
 
 
 @dataclass(frozen=True)
@@ -127,7 +129,15 @@ def parse_roster(data: bytes, encoding: str = "", choices: Choices | None = None
         for row in table.rows
         if row.line in reasons
     ]
-    return Roster(layout, students, left_out, [*table.notes, *_write_notes(layout, left_out, choices)])
+    notes = [*table.notes, *_write_notes(layout, left_out, choices)]
+    if (column := layout.columns.get(Column.TEAM)) is not None:
+        distinct = {student.line for student in students if not student.repeats}
+        groups = {row.line: row.get(column) for row in rows if row.line in distinct}
+        teams, remarks = choose_teams(
+            layout.headings[column], groups, is_chosen=Column.TEAM in choices.columns
+        )
+        students, notes = [replace(each, team=teams.get(each.line, "")) for each in students], notes + remarks
+    return Roster(layout, students, left_out, notes)
 
 
 def _find_layout(table: Table, choices: Choices) -> Layout:
@@ -147,7 +157,7 @@ def _find_layout(table: Table, choices: Choices) -> Layout:
 
 
 def _check_layout(layout: Layout, rows: list[Row]) -> None:
-    if not layout.columns.keys() - {Column.STUDENT_ID}:
+    if not layout.columns.keys() - {Column.STUDENT_ID, Column.TEAM}:
         raise LayoutError(
             "The roster has no header that names a column of names, usernames or addresses. "
             "Choose the columns, or add a first line such as: name, email, student id.",

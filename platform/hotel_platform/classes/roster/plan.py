@@ -2,7 +2,7 @@
 
 import re
 from collections import ChainMap, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
@@ -14,10 +14,17 @@ from hotel_platform.accounts.services.users import get_reserved_names, validate_
 from hotel_platform.classes.models import MAX_ID_LENGTH, MAX_NAME_LENGTH, Classroom, Member
 from hotel_platform.classes.roster.matching import IDENTIFIERS, Identity, match_members
 from hotel_platform.classes.roster.parser import Student
+from hotel_platform.classes.selectors.teams import Move, plan_moves
 from hotel_platform.classes.usernames import generate_username, get_accounts, is_revealing
 
 _SCIENTIFIC_NOTATION = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
-_LABELS = {"username": "username", "student_id": "student id", "email": "email address", "name": "name"}
+_LABELS = {
+    "username": "username",
+    "student_id": "student id",
+    "email": "email address",
+    "name": "name",
+    "team": "team",
+}
 
 
 class Outcome(StrEnum):
@@ -58,11 +65,26 @@ class PlannedLine:
         """The outcome, with `PRESENT` divided further for the preview."""
         if self.outcome is Outcome.PRESENT and self.member is None:
             return "merge"
-        return "update" if self.changes else self.outcome.value
+        return "update" if self.changes and self.member else self.outcome.value
 
 
 def plan_enrolment(classroom: Classroom, students: Sequence[Student]) -> list[PlannedLine]:
-    return _Planner(list(classroom.members.select_related("user").order_by("pk")), students).plan()
+    lines = _Planner(list(classroom.members.select_related("user").order_by("pk")), students).plan()
+    assigned: dict[Hashable, PlannedLine] = {
+        line.member or f"line {line.student.line}": line
+        for line in lines
+        if line.student.team and (line.member or line.outcome in (Outcome.CREATE, Outcome.INVITE))
+    }
+    moves = plan_moves(classroom, {key: line.student.team for key, line in assigned.items()})
+    moved = {assigned[key].student.line: _add_move(assigned[key], move) for key, move in moves.items()}
+    return [moved.get(line.student.line, line) for line in lines]
+
+
+def _add_move(line: PlannedLine, move: Move) -> PlannedLine:
+    if move.problem:
+        return PlannedLine(line.student, Outcome.ERROR, "", move.problem)
+    change = Change("team", " and ".join(row.label for row in move.leaves), line.student.team)
+    return replace(line, changes=[*line.changes, change], remark=f"{line.remark} {move.remark}".strip())
 
 
 class _Planner:
@@ -125,6 +147,8 @@ class _Planner:
                 remark, is_guess = f"The same as line {first}.", Identity.of(student).is_name_only
                 return PlannedLine(student, Outcome.REPEAT, username, remark, is_guess=is_guess)
             remark = f"The same student as line {first}, from which it differs only in ignored columns."
+            if student.team and student.team != self._entries[first].student.team:
+                remark = f"The same student as line {first}. Their team is taken from that line only."
             return PlannedLine(student, Outcome.PRESENT, username, remark)
         if student.line in self._members:
             return self._plan_member(student, Identity.of(resolved))

@@ -12,7 +12,7 @@ import msgspec
 from hotel_platform.classes.models import MAX_MEMBERS
 from hotel_platform.classes.roster import workbook_reader
 from hotel_platform.classes.roster.cells import clean_text, is_address, remove_terminal_codes
-from hotel_platform.classes.roster.columns import match_headings
+from hotel_platform.classes.roster.columns import Column, match_headings
 from hotel_platform.classes.roster.encoding import SAVE_AS_UTF8, decode
 from hotel_platform.core.errors import RefusedError
 
@@ -77,7 +77,7 @@ def find_header(rows: list[Row]) -> Row | None:
 
 
 def _count_headings(row: Row | None) -> int:
-    return len(match_headings(row.cells)) if row and not row.has_address else 0
+    return len(match_headings(row.cells).keys() - {Column.TEAM}) if row and not row.has_address else 0
 
 
 def _read_workbook(data: bytes) -> Table:

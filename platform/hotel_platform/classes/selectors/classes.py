@@ -36,4 +36,5 @@ def get_unrecorded_members(classroom: Classroom, season: Season) -> MemberQueryS
     """Return the members who joined the class after this season's deadline, and have not been added."""
     recorded = classroom.sealed_members.filter(season=season, has_joined=True, user__isnull=False)
     late = classroom.members.joined().exclude(user__in=recorded.values("user"))
+    late = late.exclude(pk__in=recorded.values("number"))  # Another account has taken over the place.
     return late.select_related("user").order_by("pk") if season.is_sealed else late.none()

@@ -83,8 +83,9 @@ def _choose_report(request: HttpRequest, classroom: Classroom) -> Report:
 
 def _get_season(request: HttpRequest, classroom: Classroom) -> Season:
     """The default is the last season that the class has a record of, so a new season hides no marks."""
-    slug = request.GET.get("ladder") or MAIN_SLUG
-    ladder = Ladder.objects.filter(slug=slug).first() if slug.isprintable() else None
+    own = classroom.ladders.order_by("is_archived", "-pk").values_list("slug", flat=True)
+    slug = request.GET.get("ladder") or own.first() or MAIN_SLUG
+    ladder = Ladder.objects.visible_to(request.user).filter(slug=slug).first() if slug.isprintable() else None
     if ladder is None:
         raise RefusedError("ladder must be the last part of a ladder's address, such as main.")
     if (number := get_query_number(request, "season")) is None:

@@ -12,6 +12,7 @@ from hotel_platform.accounts.models import User
 from hotel_platform.classes import conf
 from hotel_platform.classes.models import Classroom, Member
 from hotel_platform.classes.roster.plan import Outcome, PlannedLine, plan_enrolment
+from hotel_platform.classes.services.assignment import assign_teams
 from hotel_platform.classes.services.details import store_details
 from hotel_platform.classes.services.membership import IssuedLink, check_capacity, issue_links, lock_class
 from hotel_platform.core import audit
@@ -41,14 +42,19 @@ def enrol(
                 raise ConflictError(_STALE)
             check_capacity(classroom, len(joining))
             corrections = {
-                entry.member: {change.field: change.new for change in entry.changes}
+                entry.member: details
                 for entry in chosen
-                if entry.member and entry.changes
+                if entry.member
+                and (details := {each.field: each.new for each in entry.changes if each.field != "team"})
             }
             members = _add_members(classroom, joining)
             created = [member for member in members if member.has_joined]
             store_details(classroom, corrections, added=members)
             notify_invited(classroom, [member.user_id for member in members if not member.has_joined])
+            placed = [(entry.member, entry) for entry in chosen if entry.member]
+            placed += [(member.pk, entry) for member, entry in zip(members, joining, strict=True)]
+            if labels := {pk: entry.student.team for pk, entry in placed if entry.student.team}:
+                assign_teams(classroom, labels, by=by)
             if members or corrections:
                 invited, corrected = len(members) - len(created), len(corrections)
                 summary = f"Imported a roster: {len(created)} new, {invited} invited, {corrected} corrected."

@@ -12,6 +12,7 @@ from hotel_platform.accounts.services.passwords import build_password_link
 from hotel_platform.classes import conf
 from hotel_platform.classes.models import MAX_MEMBERS, Classroom, Member
 from hotel_platform.classes.services.retention import start_retention, stop_retention
+from hotel_platform.classes.services.teams import enter_team, leave_teams, release_teams
 from hotel_platform.core import audit
 from hotel_platform.core.errors import ConflictError, ForbiddenError, RefusedError
 from hotel_platform.core.tokens import generate_code
@@ -58,9 +59,11 @@ def describe_class(classroom: Classroom, description: str, *, by: User) -> None:
 @transaction.atomic
 def delete_class(classroom: Classroom, *, by: User) -> None:
     """Its sealed records go too. Its members keep their accounts and bots."""
+    hooks.before_author_action.call()
     lock_class(classroom)
     audit.record(by, "class.delete", f"Deleted the class {classroom} and its records.", event=classroom)
     PasswordLink.objects.filter(member__classroom=classroom).delete()
+    release_teams(classroom)
     classroom.delete()
 
 
@@ -166,6 +169,8 @@ def _store_consent(member: Member, allows_reset: bool, accepts_retention: bool) 
         member.link = None
     member.save()
     stop_retention(member)
+    if is_joining:
+        enter_team(member)
 
 
 @transaction.atomic
@@ -177,6 +182,7 @@ def leave_class(member: Member) -> bool:
     if current is None:
         return False
     start_retention(current)
+    leave_teams(current)
     PasswordLink.objects.filter(member=current).delete()
     current.delete()
     return True

@@ -21,6 +21,12 @@ def class_memberships(user: User) -> QuerySet[Member]:
 
 
 @register.simple_tag
+def awaited_teammates(user: User) -> QuerySet[Member]:
+    waiting = Member.objects.joined().filter(awaited_team__members=user)
+    return waiting.select_related("user", "awaited_team").order_by("pk")
+
+
+@register.simple_tag
 def sealed_records(user: User) -> QuerySet[SealedMember]:
     """The records that keep the user although they have left the class."""
     records = SealedMember.objects.filter(user=user).exclude(keep_days=None)

@@ -41,11 +41,17 @@ class _FaultRow:
 
 @register.simple_tag
 def playing_version(bot: Bot) -> Version | None:
-    """The version that plays on the bot's first ladder, or else the one that would be entered."""
-    entries = Entry.objects.filter(version__bot=bot, season__in=Season.objects.running())
+    """The version that plays on the bot's first public ladder, or else the one that would be entered."""
+    public = Season.objects.running().filter(ladder__is_private=False)
+    entries = Entry.objects.filter(version__bot=bot, season__in=public)
     if entry := entries.select_related("version").order_by("season__ladder").first():
         return entry.version
-    kept = bot.places.filter(is_active=True).exclude(version=None).order_by("ladder").first()
+    kept = (
+        bot.places.filter(is_active=True, ladder__is_private=False)
+        .exclude(version=None)
+        .order_by("ladder")
+        .first()
+    )
     return kept.version if kept else bot.current
 
 

@@ -37,9 +37,13 @@ _REVISION = OpenApiParameter("revision", int, description="Of a closed season. T
 
 
 class LadderList(generics.ListAPIView[Ladder]):
-    queryset = Ladder.objects.select_related("ruleset").prefetch_related("organisers")
+    queryset = Ladder.objects.none()
     serializer_class = serializers.LadderSerializer
     page_order = "id"
+
+    def get_queryset(self) -> QuerySet[Ladder]:
+        visible = Ladder.objects.visible_to(self.request.user)
+        return visible.select_related("ruleset").prefetch_related("organisers")
 
     @extend_schema(request=serializers.NewLadderSerializer, responses={201: serializers.OwnLadderSerializer})
     def post(self, request: Request) -> Response:
@@ -57,7 +61,7 @@ class LadderDetail(APIView):
     )
     def get(self, request: Request, slug: str) -> Response:
         """Get a ladder's settings. Its organisers also see `invited`."""
-        ladder = get_ladder(slug)
+        ladder = get_ladder(request, slug)
         if ladder.is_run_by(request.user):
             return Response(serializers.OwnLadderSerializer(ladder).data)
         return Response(serializers.LadderSerializer(ladder).data)
@@ -65,7 +69,7 @@ class LadderDetail(APIView):
     @extend_schema(request=serializers.LadderUpdateSerializer, responses=serializers.OwnLadderSerializer)
     def patch(self, request: Request, slug: str) -> Response:
         """Change the settings that the request names. The ladder's organisers only."""
-        ladder = get_ladder(slug)
+        ladder = get_ladder(request, slug)
         require_organiser(ladder, request.user)
         current = serializers.LadderSerializer(ladder).data
         data = validate_api_data(serializers.LadderUpdateSerializer, request, changing=current)
@@ -82,7 +86,7 @@ class LadderDetail(APIView):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, slug: str) -> Response:
         """Delete a ladder on which no author has played. The ladder's organisers only."""
-        delete_ladder(get_ladder(slug), by=require_user(request))
+        delete_ladder(get_ladder(request, slug), by=require_user(request))
         return Response(status=204)
 
 
@@ -138,13 +142,15 @@ class SeasonList(generics.ListAPIView[Season]):
     serializer_class = serializers.SeasonSerializer
 
     def get_queryset(self) -> QuerySet[Season]:
-        return get_ladder(self.kwargs["slug"]).seasons.select_related("ladder__ruleset", "final_ruleset")
+        return get_ladder(self.request, self.kwargs["slug"]).seasons.select_related(
+            "ladder__ruleset", "final_ruleset"
+        )
 
     @extend_schema(request=serializers.SeasonStepSerializer, responses=serializers.SeasonSerializer)
     def post(self, request: Request, slug: str) -> Response:
         """Pause, freeze or close the latest season, or open the next. The ladder's organisers only."""
         data = validate_api_data(serializers.SeasonStepSerializer, request)
-        season = apply_season_step(get_ladder(slug), **data, by=require_user(request))
+        season = apply_season_step(get_ladder(request, slug), **data, by=require_user(request))
         return Response(serializers.SeasonSerializer(season).data)
 
 
@@ -156,7 +162,9 @@ class PlaceList(generics.ListAPIView[Place]):
     permission_classes = [IsAuthenticated]
 
     def get_queryset(self) -> QuerySet[Place]:
-        return get_ladder(self.kwargs["slug"]).places.filter(bot__in=Bot.objects.owned_by(self.request.user))
+        return get_ladder(self.request, self.kwargs["slug"]).places.filter(
+            bot__in=Bot.objects.owned_by(self.request.user)
+        )
 
 
 class PlaceDetail(APIView):
@@ -165,14 +173,14 @@ class PlaceDetail(APIView):
         """Make your bot active, replacing another if necessary. The organisers can then read it."""
         version = validate_api_data(serializers.LadderChoiceSerializer, request)["version"]
         place = activate_bot(
-            get_ladder(slug), get_object_or_404(Bot, pk=bot), version, by=require_user(request)
+            get_ladder(request, slug), get_object_or_404(Bot, pk=bot), version, by=require_user(request)
         )
         return Response(serializers.LadderPlaceSerializer(place).data)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, slug: str, bot: int) -> Response:
         """Withdraw your bot. Its results are kept."""
-        withdraw_bot(get_ladder(slug), get_object_or_404(Bot, pk=bot), by=require_user(request))
+        withdraw_bot(get_ladder(request, slug), get_object_or_404(Bot, pk=bot), by=require_user(request))
         return Response(status=204)
 
 
@@ -181,7 +189,9 @@ class RulingList(generics.ListAPIView[Ruling]):
     serializer_class = serializers.RulingSerializer
 
     def get_queryset(self) -> QuerySet[Ruling]:
-        return Ruling.objects.for_display().filter(season__ladder=get_ladder(self.kwargs["slug"]))
+        return Ruling.objects.for_display().filter(
+            season__ladder=get_ladder(self.request, self.kwargs["slug"])
+        )
 
     @extend_schema(
         request=serializers.NewLadderRulingSerializer, responses={201: serializers.RulingSerializer}
@@ -189,7 +199,7 @@ class RulingList(generics.ListAPIView[Ruling]):
     def post(self, request: Request, slug: str) -> Response:
         """Void a match or disqualify a version, with a public reason. The ladder's organisers only."""
         data = validate_api_data(serializers.NewLadderRulingSerializer, request)
-        ruling = create_ruling(get_ladder(slug), **data, by=require_user(request))
+        ruling = create_ruling(get_ladder(request, slug), **data, by=require_user(request))
         return Response(serializers.RulingSerializer(ruling).data, status=201)
 
 
@@ -197,7 +207,7 @@ class RulingLift(APIView):
     @extend_schema(request=None, responses=serializers.RulingSerializer)
     def post(self, request: Request, slug: str, pk: int) -> Response:
         """Undo a ruling. The ladder's organisers only."""
-        ruling = get_object_or_404(Ruling, pk=pk, season__ladder__slug=slug)
+        ruling = get_object_or_404(Ruling, pk=pk, season__ladder=get_ladder(request, slug))
         lift_ruling(ruling, by=require_user(request))
         return Response(serializers.RulingSerializer(ruling).data)
 
@@ -209,14 +219,14 @@ class BenchList(generics.ListAPIView[Bench]):
     serializer_class = serializers.BenchSerializer
 
     def get_queryset(self) -> QuerySet[Bench]:
-        return get_ladder(self.kwargs["slug"]).benches.filter(released_at=None)
+        return get_ladder(self.request, self.kwargs["slug"]).benches.filter(released_at=None)
 
 
 class BenchDetail(APIView):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, slug: str, version: int) -> Response:
         """Let a benched version play again. The ladder's organisers only."""
-        release_version(get_ladder(slug), version, by=require_user(request))
+        release_version(get_ladder(request, slug), version, by=require_user(request))
         return Response(status=204)
 
 

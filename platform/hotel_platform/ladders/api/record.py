@@ -19,7 +19,7 @@ from hotel_platform.ladders.api.ladders import SEASON_PARAMETER
 from hotel_platform.ladders.archive import archive_response, count_archived_games
 from hotel_platform.ladders.models import Extension, Revision, Season
 from hotel_platform.ladders.permissions import require_organiser
-from hotel_platform.ladders.selectors.ladders import get_season
+from hotel_platform.ladders.selectors.ladders import get_ladder, get_season
 from hotel_platform.ladders.selectors.record import get_visible_receipts
 from hotel_platform.ladders.services.extensions import grant_extension, revoke_extension
 from hotel_platform.ladders.services.seasons import set_schedule
@@ -28,13 +28,13 @@ from hotel_platform.ladders.services.seasons import set_schedule
 class SeasonDetail(APIView):
     @extend_schema(responses=serializers.SeasonSerializer)
     def get(self, request: Request, slug: str, number: int) -> Response:
-        season = get_object_or_404(Season, ladder__slug=slug, number=number)
+        season = get_object_or_404(Season, ladder=get_ladder(request, slug), number=number)
         return Response(serializers.SeasonSerializer(season).data)
 
     @extend_schema(request=serializers.ScheduleSerializer, responses=serializers.SeasonSerializer)
     def patch(self, request: Request, slug: str, number: int) -> Response:
         """Set the deadline and the start of the final run. The ladder's organisers only."""
-        season = get_object_or_404(Season, ladder__slug=slug, number=number)
+        season = get_object_or_404(Season, ladder=get_ladder(request, slug), number=number)
         require_organiser(season.ladder, request.user)
         current = serializers.SeasonSerializer(season).data
         schedule = validate_api_data(serializers.ScheduleSerializer, request, changing=current)
@@ -79,7 +79,7 @@ class ExtensionDetail(APIView):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, slug: str, pk: int) -> Response:
         """Revoke an extension that has not ended. The ladder's organisers only."""
-        extension = get_object_or_404(Extension, pk=pk, season__ladder__slug=slug)
+        extension = get_object_or_404(Extension, pk=pk, season__ladder=get_ladder(request, slug))
         revoke_extension(extension, by=require_user(request))
         return Response(status=204)
 

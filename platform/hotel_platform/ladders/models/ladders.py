@@ -1,5 +1,8 @@
 """Ladders, their seasons, and the bots and versions that play in them."""
 
+from collections.abc import Collection
+from functools import reduce
+from operator import or_
 from typing import NamedTuple, Self
 
 from django.conf import settings
@@ -7,6 +10,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from hotel_platform import hooks
 from hotel_platform.accounts.models import User, Visitor
 from hotel_platform.bots.models import Bot, Version
 from hotel_platform.matches.models import Contest, StoredRuleset
@@ -24,13 +28,40 @@ class LadderQuerySet(models.QuerySet["Ladder"]):
             return self.all()
         return self.filter(models.Q(run_by_all_organisers=True) | models.Q(pk__in=user.ladders.values("pk")))
 
+    def inviting(self, user_ids: Collection[int]) -> Self:
+        """Return the ladders to which any of these users is invited, by name or with a class."""
+        named = Ladder.invited.through.objects.all()
+        lists = [rows.filter(user__in=user_ids) for rows in (named, *hooks.ladder_invitations.call())]
+        return self.filter(reduce(or_, (models.Q(pk__in=rows.values("ladder")) for rows in lists)))
+
+    def get_invitees(self) -> models.QuerySet[User]:
+        """Return the users who are invited to any of these ladders, by name or with a class."""
+        named = Ladder.invited.through.objects.all()
+        lists = [
+            rows.filter(ladder__in=self.values("pk")) for rows in (named, *hooks.ladder_invitations.call())
+        ]
+        return User.objects.filter(reduce(or_, (models.Q(pk__in=rows.values("user")) for rows in lists)))
+
     def visible_to(self, user: Visitor) -> Self:
-        return self.all()
+        """A private ladder is for those who run it, are invited, or have or had a bot on it."""
+        if not isinstance(user, User):
+            return self.filter(is_private=False)
+        bots, private = Bot.objects.owned_by(user), Season.objects.filter(ladder__is_private=True)
+        allowed = [
+            Ladder.objects.run_by(user).values("pk"),
+            Ladder.objects.inviting([user.pk]).values("pk"),
+            Place.objects.claimed().filter(bot__in=bots).values("ladder"),
+            private.filter(standings__version__bot__in=bots).values("ladder"),
+            private.filter(sealed_entries__people=user).values("ladder"),
+        ]
+        filters = [*(models.Q(pk__in=ids) for ids in allowed), *hooks.visible_ladders.call(user)]
+        return self.filter(reduce(or_, filters, models.Q(is_private=False)))
 
 
 class Ladder(models.Model):
     slug = models.SlugField(unique=True)
     name = models.CharField(max_length=100)
+    description = models.TextField(blank=True, default="", max_length=20_000, help_text="In Markdown.")
     ruleset = models.ForeignKey(StoredRuleset, models.PROTECT, related_name="+")
     seats = models.PositiveSmallIntegerField()
     deals = models.PositiveSmallIntegerField()
@@ -38,10 +69,17 @@ class Ladder(models.Model):
     ruleset_source = models.TextField(default="", help_text="The file, if the ruleset was uploaded.")
     extra_house_bots = models.JSONField(default=list, help_text="Beyond those that play on every ladder.")
     bots_per_owner = models.PositiveSmallIntegerField(default=1)
+    is_private = models.BooleanField(
+        default=False,
+        help_text="Only its organisers and those who are invited or entered see it and its matches.",
+    )
     by_invitation = models.BooleanField(default=False)
     invited = models.ManyToManyField(User, related_name="ladders_invited_to")
     organisers = models.ManyToManyField(User, related_name="ladders")
     run_by_all_organisers = models.BooleanField(default=False)
+    takes_server_organisers = models.BooleanField(
+        default=False, help_text="Whether `hotel admin token --organiser` adds that user to its organisers."
+    )
     enters_authors = models.BooleanField(default=False, help_text="Without asking. The operator's to set.")
     created_at = models.DateTimeField(auto_now_add=True)
     is_archived = models.BooleanField(default=False)
@@ -60,6 +98,23 @@ class Ladder(models.Model):
     def is_run_by(self, user: Visitor) -> bool:
         return Ladder.objects.run_by(user).filter(pk=self.pk).exists()
 
+    def is_visible_to(self, user: Visitor) -> bool:
+        return not self.is_private or Ladder.objects.visible_to(user).filter(pk=self.pk).exists()
+
+    def get_invitees(self) -> models.QuerySet[User]:
+        return Ladder.objects.filter(pk=self.pk).get_invitees()
+
+    @property
+    def contests(self) -> models.QuerySet[Contest]:
+        """Those of its seasons, final runs and late entries, and any that a change of rules has replaced."""
+        return Contest.objects.filter(kind="ladder", slug=self.slug)
+
+    def create_contest(self, title: str = "") -> Contest:
+        """The ladder must be locked, so that its privacy cannot change meanwhile."""
+        return self.contests.create(
+            kind="ladder", slug=self.slug, title=title or self.name, is_private=self.is_private
+        )
+
     @property
     def match_limits(self) -> dict[str, float]:
         """The ladder's own limits, capped at the arena's, which the operator may have lowered since."""
@@ -76,6 +131,12 @@ class Absence(models.TextChoices):
     """Its owner's other bots had all the places. It stays out until it is made active."""
 
 
+class PlaceQuerySet(models.QuerySet["Place"]):
+    def claimed(self) -> Self:
+        """Return the places of bots that play, or will as soon as there is room."""
+        return self.filter(models.Q(is_active=True) | models.Q(absence=Absence.DISPLACED))
+
+
 class Place(models.Model):
     """A bot's membership of a ladder. An inactive place stops the bot from being entered automatically."""
 
@@ -87,6 +148,8 @@ class Place(models.Model):
         Version, models.PROTECT, null=True, related_name="+", help_text="Null to follow the newest upload."
     )
     decided_at = models.DateTimeField(default=timezone.now)
+
+    objects = PlaceQuerySet.as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["ladder", "bot"], name="one_place_per_bot")]

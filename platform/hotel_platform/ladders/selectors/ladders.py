@@ -1,7 +1,7 @@
 """Looking up a ladder, its seasons, its queue and the bots that it admits."""
 
 from django.db.models import Q
-from django.http import HttpRequest
+from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
 from hotel_platform.accounts.models import Visitor
@@ -13,13 +13,17 @@ from hotel_platform.matches.models import Contest, Entrant
 from hotel_platform.teams.models import Membership
 
 
-def get_ladder(slug: str) -> Ladder:
-    return get_object_or_404(Ladder.objects.select_related("ruleset"), slug=slug)
+def get_ladder(request: HttpRequest, slug: str) -> Ladder:
+    """A ladder that the user may not see gets the same 404 as one that does not exist."""
+    ladder = Ladder.objects.select_related("ruleset").filter(slug=slug).first()
+    if ladder is None or not ladder.is_visible_to(request.user):
+        raise Http404("No Ladder matches the given query.")
+    return ladder
 
 
 def get_season(request: HttpRequest, slug: str) -> Season:
     """Return the season that the `season` query parameter names, or else the latest."""
-    ladder, number = get_ladder(slug), get_query_number(request, "season")
+    ladder, number = get_ladder(request, slug), get_query_number(request, "season")
     return ladder.latest_season() if number is None else get_object_or_404(ladder.seasons, number=number)
 
 
@@ -62,7 +66,7 @@ def get_admitted_bots(ladder: Ladder) -> BotQuerySet:
     bots = Bot.objects.filter(house="")
     if not ladder.by_invitation:
         return bots
-    invited = ladder.invited.values("pk")
+    invited = ladder.get_invitees().values("pk")
     teams = Membership.objects.filter(user__in=invited).values("team")
     return bots.filter(Q(team=None, owner__in=invited) | Q(team__in=teams))
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from django.conf import settings
 from django.db.models import F, Q
 
+from hotel_platform.accounts.models import User
 from hotel_platform.bots.models import Bot, Version
 from hotel_platform.ladders.models import Absence, Bench, Entry, Extension, Ladder, Place, Ruling, Season
 from hotel_platform.ladders.selectors.places import find_displaced_by_bot, get_related_places
@@ -110,13 +111,17 @@ class Participation:
         ).exists()
 
 
-def get_participations(version: Version, *, prefer_pinned: bool = False) -> list[Participation]:
-    """Cover each ladder open to the bot. With `prefer_pinned`, describe the version pinned there, if any."""
+def get_participations(version: Version, viewer: User, *, prefer_pinned: bool = False) -> list[Participation]:
+    """Cover each ladder that is open to the bot, and that the viewer may see.
+
+    With `prefer_pinned`, describe the version that is pinned there, if any.
+    """
     bot = version.bot
     people = bot.people
     # A place remains after its invitation is removed, and the author must still be able to withdraw.
     placed = bot.places.filter(is_active=True).values("ladder")
-    admitting = Ladder.objects.filter(Q(by_invitation=False) | Q(invited__in=people) | Q(pk__in=placed))
+    is_admitted = Q(by_invitation=False) | Q(pk__in=Ladder.objects.inviting(people)) | Q(pk__in=placed)
+    admitting = Ladder.objects.visible_to(viewer).filter(is_admitted)
     latest = Season.objects.filter(ladder__in=admitting, ladder__is_archived=False).latest_per_ladder()
     places = list(get_related_places(bot).select_related("version__bot").order_by("pk"))
     entered = set(Entry.objects.filter(version__bot=bot).values_list("season", "version"))

@@ -102,7 +102,9 @@ def find_displaced_by_bot(ladder: Ladder, bot: Bot, related: Iterable[Place] | N
 
 def find_displaced_by_joining(team: Team, user: User) -> list[tuple[Ladder, Bot]]:
     """Return the bots that would lose their place if the user joined the team."""
-    ladders = Ladder.objects.filter(places__bot__team=team, places__is_active=True, is_archived=False)
+    ladders = Ladder.objects.visible_to(user).filter(
+        places__bot__team=team, places__is_active=True, is_archived=False
+    )
     found = []
     for ladder in ladders.distinct().order_by("pk"):
         claims = [

@@ -54,7 +54,7 @@ class Exclusions:
 
 
 def get_matches(*contest_ids: int) -> MatchQuerySet:
-    return Match.objects.public().filter(contest__in=contest_ids)
+    return Match.objects.filter(contest__in=contest_ids, is_held=False)
 
 
 def iter_batches(matches: MatchQuerySet, after: int = 0) -> Iterator[list[list[Score]]]:

@@ -67,7 +67,7 @@ def _is_newcomer(season: Season, upload: Upload, people: list[int], deadline: da
     """Whether the deadline left the bot out only because it had no upload that might work."""
     ladder, bot = season.ladder, upload.version.bot
     others = Upload.objects.filter(version__bot=bot, uploaded_at__lte=deadline).exclude(pk=upload.pk)
-    admitted = ladder.invited.all() if ladder.by_invitation else User.objects.all()
+    admitted = ladder.get_invitees() if ladder.by_invitation else User.objects.all()
     return (
         ladder.enters_authors
         and bot.on_ladder

@@ -18,6 +18,7 @@ from hotel_engine.ruleset_files import MAX_RULESET_BYTES
 from hotel_engine.text import decode_text
 from hotel_platform import hooks
 from hotel_platform.accounts.models import User
+from hotel_platform.bots.models import Bot
 from hotel_platform.core import audit
 from hotel_platform.core.errors import ConflictError, ForbiddenError, RefusedError
 from hotel_platform.hooks import Notice, NoticeKind
@@ -49,6 +50,7 @@ class LadderChanges(TypedDict, total=False):
     """A setting that is left out keeps its value. A limit of None goes back to the arena's."""
 
     name: str
+    description: str
     ruleset: str
     ruleset_file: "UploadedFile[bytes] | None"
     seats: int
@@ -56,6 +58,7 @@ class LadderChanges(TypedDict, total=False):
     limits: dict[str, float | None]
     extra_house_bots: Sequence[str]
     bots_per_owner: int
+    is_private: bool
     by_invitation: bool
     invited: Sequence[str]
     organisers: Sequence[str]
@@ -73,9 +76,11 @@ def ensure_main_ladder() -> Ladder:
         ruleset=store_ruleset(load_ruleset()),
         seats=4,
         deals=settings.HOTEL_DEALS,
-        run_by_all_organisers=True,
+        takes_server_organisers=True,
         enters_authors=True,
     )
+    # Before there is a site, only a command on the server can have made an organiser.
+    ladder.organisers.set(User.objects.filter(is_organiser=True, is_superuser=False))
     start_season(ladder, 1)
     return ladder
 
@@ -106,7 +111,14 @@ def edit_ladder(ladder: Ladder, changes: LadderChanges, *, by: User) -> Ladder:
     require_not_archived(ladder)
     before, people = _get_settings(ladder), _get_people(ladder)
     game, match, staff = (ladder.ruleset_id, ladder.seats), (ladder.deals, ladder.limits), _get_staff(ladder)
+    was_open, description = not ladder.by_invitation, ladder.description
     _apply_changes(ladder, changes, by)
+    if was_open and ladder.is_private:
+        _invite_entrants(ladder)
+    if ladder.is_private != before["is_private"]:
+        ladder.contests.update(is_private=ladder.is_private)
+    if ladder.description != description:
+        audit.record(by, "ladder.describe", "Changed the description.", event=ladder)
     if _get_staff(ladder) != staff:
         if ladder.enters_authors and not by.is_superuser:
             raise ForbiddenError(f"Only an operator can change who runs {ladder}: entry is automatic.")
@@ -144,8 +156,9 @@ def delete_ladder(ladder: Ladder, *, by: User) -> None:
         reason = "is the arena's default ladder" if ladder.slug == MAIN_SLUG else "has authors' results"
         raise ConflictError(f"{ladder} {reason}, so it cannot be deleted. Archive it instead.")
     audit.record(by, "ladder.delete", "Deleted the ladder.", event=ladder)
-    contests = Contest.objects.filter(kind="ladder", slug=ladder.slug)
-    Match.objects.filter(contest__in=contests).update(contest=None)
+    contests = ladder.contests
+    # A match without a contest is public unless it is held, and a replay has the ladder's rules.
+    Match.objects.filter(contest__in=contests).update(contest=None, is_held=ladder.is_private)
     Ruling.objects.filter(season__ladder=ladder).delete()
     try:
         ladder.seasons.all().delete()
@@ -176,9 +189,15 @@ def set_archived(ladder: Ladder, is_archived: bool, *, by: User) -> Ladder:
     return ladder
 
 
+def _invite_entrants(ladder: Ladder) -> None:
+    """Otherwise making an open ladder private would take all its bots off it."""
+    bots = Bot.objects.filter(pk__in=ladder.places.claimed().values("bot")).with_people()
+    ladder.invited.add(*{person for bot in bots for person in bot.people})
+
+
 def _discard_results(season: Season) -> None:
     """The house bots' results under the old rules say nothing about the new ones."""
-    season.contest = Contest.objects.create(kind="ladder", slug=season.ladder.slug, title=season.ladder.name)
+    season.contest = season.ladder.create_contest()
     season.fitted_revision = season.storing_revision = 0
     season.scale_margin = season.matched_at = None
     season.save(
@@ -196,6 +215,7 @@ def _get_settings(ladder: Ladder) -> dict[str, object]:
         "deals",
         "extra_house_bots",
         "bots_per_owner",
+        "is_private",
         "by_invitation",
         "run_by_all_organisers",
         "enters_authors",
@@ -239,7 +259,14 @@ def _apply_changes(ladder: Ladder, changes: LadderChanges, by: User) -> None:
     _validate_range("seats", ladder.seats, MIN_SEATS, MAX_SEATS)
     _validate_range("deals", ladder.deals, 1, MAX_DEALS)
     _validate_range("bots_per_owner", ladder.bots_per_owner, 1, MAX_BOTS_PER_OWNER)
-    ladder.by_invitation = changes.get("by_invitation", ladder.by_invitation)
+    ladder.description = changes.get("description", ladder.description)
+    ladder.is_private = changes.get("is_private", ladder.is_private)
+    if ladder.is_private and ladder.slug == MAIN_SLUG:
+        raise RefusedError(
+            "The main ladder cannot be private, because it is everyone's home page and default. "
+            "Create a private ladder, or have the operator require a log-in for the whole arena."
+        )
+    ladder.by_invitation = ladder.is_private or changes.get("by_invitation", ladder.by_invitation)
     ladder.run_by_all_organisers = changes.get("run_by_all_organisers", ladder.run_by_all_organisers)
     _set_limits(ladder, changes.get("limits", {}))
     if "extra_house_bots" in changes:
@@ -249,10 +276,7 @@ def _apply_changes(ladder: Ladder, changes: LadderChanges, by: User) -> None:
     if "invited" in changes:
         ladder.invited.set(_find_users(changes["invited"]))
     if "organisers" in changes:
-        organisers = _find_users(changes["organisers"])
-        if others := [user.username for user in organisers if not (user.is_organiser or user.is_superuser)]:
-            raise RefusedError(f"{others[0]} is not an organiser. The arena's operator can make them one.")
-        ladder.organisers.set(organisers)
+        ladder.organisers.set(find_organisers(changes["organisers"]))
 
 
 def _validate_range(name: str, value: float, minimum: float, maximum: float, suffix: str = "") -> None:
@@ -292,6 +316,14 @@ def _set_ruleset(ladder: Ladder, name: str, file: "UploadedFile[bytes] | None") 
         ladder.ruleset, ladder.ruleset_source = store_ruleset(load_ruleset(name)), ""
 
 
+def find_organisers(names: Sequence[str]) -> list[User]:
+    """Refuses a name that is not an organiser's."""
+    organisers = _find_users(names)
+    if others := [user.username for user in organisers if not (user.is_organiser or user.is_superuser)]:
+        raise RefusedError(f"{others[0]} is not an organiser. The arena's operator can make them one.")
+    return organisers
+
+
 def _find_users(names: Sequence[str]) -> list[User]:
     if len(names) > MAX_USERNAMES:
         raise RefusedError(f"A list can have at most {MAX_USERNAMES} names.")
@@ -305,11 +337,14 @@ def _find_users(names: Sequence[str]) -> list[User]:
     return list(found)
 
 
+def notify_invited(ladder: Ladder, user_ids: Sequence[int]) -> None:
+    text, key = f"You are invited to the ladder {ladder}.", f"ladder:{ladder.slug}:{timezone.localdate()}"
+    hooks.notify.call(user_ids, Notice(NoticeKind.INVITATION, text, ladder.get_absolute_url(), key))
+
+
 def _record_people(ladder: Ladder, before: set[tuple[str, User]], by: User) -> None:
     people = _get_people(ladder)
-    text, key = f"You are invited to the ladder {ladder}.", f"ladder:{ladder.slug}:{timezone.localdate()}"
-    invited = [user.pk for role, user in people - before if role == "invitee"]
-    hooks.notify.call(invited, Notice(NoticeKind.INVITATION, text, ladder.get_absolute_url(), key))
+    notify_invited(ladder, [user.pk for role, user in people - before if role == "invitee"])
     for role, user in sorted(people ^ before, key=lambda pair: (pair[0], pair[1].pk)):
         verb = "Removed" if (role, user) in before else "Added"
         audit.record(by, f"ladder.{role}", f"{verb} this user as an {role}.", event=ladder, user=user)

@@ -20,7 +20,6 @@ from hotel_platform.ladders.selectors.results import (
 from hotel_platform.ladders.services.matchmaking import fill_table
 from hotel_platform.ladders.services.revisions import revise_standings
 from hotel_platform.ladders.tally import Totals
-from hotel_platform.matches.models import Contest
 from hotel_platform.matches.services import create_match
 from hotel_scoring.ratings import Rating, rate_against_field
 
@@ -62,7 +61,7 @@ def _play(entry: SealedEntry, version: Version, rng: Random) -> bool:
     season, game = entry.season, entry.season.game
     if entry.contest is None:
         title = f"{season}: late entry"
-        entry.contest = Contest.objects.create(kind="ladder", slug=season.ladder.slug, title=title)
+        entry.contest = season.ladder.create_contest(title)
         entry.save(update_fields=["contest"])
     matches = entry.contest.matches
     # In this order, a match that finishes meanwhile is counted twice, and so is never replaced by mistake.

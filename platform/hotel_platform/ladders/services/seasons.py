@@ -26,7 +26,6 @@ from hotel_platform.ladders.services.sealing import (
     settle_entry,
     stop_awaiting_uploads,
 )
-from hotel_platform.matches.models import Contest
 from hotel_scoring.ratings import PLACEMENT_MATCHES
 
 DEFAULT_FINAL_MATCHES: Final = 30
@@ -46,7 +45,7 @@ class SeasonStep(models.TextChoices):
 
 
 def start_season(ladder: Ladder, number: int, *, paused: bool = False) -> Season:
-    contest = Contest.objects.create(kind="ladder", slug=ladder.slug, title=ladder.name)
+    contest = ladder.create_contest()
     return Season.objects.create(ladder=ladder, number=number, contest=contest, is_paused=paused)
 
 
@@ -236,7 +235,7 @@ def _start_final(season: Season) -> None:
         seal_season(season, now)
     cancel_queued_jobs(get_queued_jobs(season))
     title = f"{season}: final run"
-    season.final_contest = Contest.objects.create(kind="ladder", slug=season.ladder.slug, title=title)
+    season.final_contest = season.ladder.create_contest(title)
     game = ["final_ruleset", "final_seats", "final_deals", "final_limits", "final_house_bots"]
     for name, value in zip(game, season.game, strict=True):
         setattr(season, name, value)

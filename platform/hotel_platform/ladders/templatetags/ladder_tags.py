@@ -51,13 +51,19 @@ def leaderboard(context: template.Context, standings: Iterable[Standing]) -> dic
     return {"rows": rows, "own_bots": own_bots, "has_skill_scores": has_skill_scores(standings)}
 
 
+@register.filter
+def is_visible_to(ladder: Ladder, user: Visitor) -> bool:
+    return ladder.is_visible_to(user)
+
+
 @register.inclusion_tag("ladders/rating_summary.html")
-def rating_summary(subject: Bot | Version) -> dict[str, object]:
+def rating_summary(subject: Bot | Version, user: Visitor) -> dict[str, object]:
     """Show a version's standings, or a bot's current ones with a chart of its history on the first."""
     if isinstance(subject, Bot):
         bot, rows = subject, Standing.objects.filter(version__bot=subject, rank__isnull=False)
     else:
         bot, rows = subject.bot, Standing.objects.filter(version=subject)
+    rows = rows.filter(season__ladder__in=Ladder.objects.visible_to(user))
     running_first = rows.order_by(F("season__closed_at").desc(nulls_first=True), "season__ladder")
     standings = list(running_first.select_related("season__ladder", "version")[:10])
     chart = build_chart(standings[0].season, [bot]) if standings and subject is bot else None
@@ -65,10 +71,10 @@ def rating_summary(subject: Bot | Version) -> dict[str, object]:
 
 
 @register.simple_tag
-def participations_for(subject: Bot | Version) -> list[Participation]:
+def participations_for(subject: Bot | Version, user: User) -> list[Participation]:
     if isinstance(subject, Version):
-        return get_participations(subject)
-    return get_participations(subject.current, prefer_pinned=True) if subject.current else []
+        return get_participations(subject, user)
+    return get_participations(subject.current, user, prefer_pinned=True) if subject.current else []
 
 
 @register.simple_tag
@@ -76,6 +82,7 @@ def active_entries(user: Visitor) -> Iterable[Entry]:
     own = Entry.objects.filter(
         version__bot__in=Bot.objects.owned_by(user), season__in=Season.objects.running()
     )
+    own = own.filter(season__ladder__in=Ladder.objects.visible_to(user))
     shown = own.select_related("season__ladder", "version__bot__owner", "version__bot__team")
     return shown.order_by("season__ladder", "pk")
 
@@ -85,6 +92,7 @@ def deadline_receipts(user: User) -> list[Receipt]:
     """Return the user's entries in each season that has a deadline and is not over for them."""
     extended = Extension.objects.filter(people=user, has_ended=False).values("season")
     seasons = Season.objects.running().exclude(deadline=None) | Season.objects.filter(pk__in=extended)
+    seasons = seasons.filter(ladder__in=Ladder.objects.visible_to(user))
     return [receipt for season in seasons.order_by("deadline") for receipt in get_receipts(season, user)]
 
 
@@ -92,13 +100,15 @@ def deadline_receipts(user: User) -> list[Receipt]:
 def current_benches(user: Visitor) -> Iterable[Bench]:
     """Return the user's benched versions that no newer version has replaced."""
     newest = Bot.objects.owned_by(user).values("current")
-    return Bench.objects.filter(version__in=newest, released_at=None).select_related("ladder", "version__bot")
+    benches = Bench.objects.filter(version__in=newest, ladder__in=Ladder.objects.visible_to(user))
+    return benches.filter(released_at=None).select_related("ladder", "version__bot")
 
 
 @register.simple_tag
-def ladders_that_enter_authors() -> Iterable[Ladder]:
+def ladders_that_enter_authors(user: Visitor) -> Iterable[Ladder]:
     return (
-        Ladder.objects.filter(enters_authors=True, is_archived=False)
+        Ladder.objects.visible_to(user)
+        .filter(enters_authors=True, is_archived=False)
         .prefetch_related("organisers")
         .order_by("pk")
     )

@@ -15,12 +15,19 @@ from hotel_platform.core import audit
 from hotel_platform.core.errors import ConflictError, RefusedError
 from hotel_platform.ladders.models import MAIN_SLUG, Ladder
 from hotel_platform.ladders.rulesets import parse_custom_ruleset
+from hotel_platform.ladders.services.ladders import find_organisers
 from hotel_platform.matches.models import Contest, StoredRuleset
 from hotel_platform.matches.services import store_ruleset
 from hotel_platform.tournaments.models import BEFORE_START, Admission, Seeding, State, Tournament
-from hotel_platform.tournaments.permissions import require_creator, require_organiser, require_state
+from hotel_platform.tournaments.permissions import (
+    require_creator,
+    require_organiser,
+    require_state,
+    require_usable_ladder,
+)
 from hotel_platform.tournaments.selectors.history import refuse_rule_errors
 from hotel_platform.tournaments.services.locking import lock_for_update, sync_contest
+from hotel_platform.tournaments.services.organisers import set_organisers
 from hotel_platform.tournaments.services.sealing import lock_and_catch_up
 
 TIME_FIELDS: Final = ("opens_at", "closes_at", "starts_at")
@@ -50,13 +57,15 @@ def resolve_ruleset(built_in: str | None, toml: bytes | None) -> StoredRuleset |
 
 
 def create_tournament(settings: Mapping[str, Any], *, by: Visitor) -> Tournament:
-    """Create a draft. `settings` are model fields, each of which has been validated separately."""
-    organiser = require_creator(by)
+    """Create a draft. `settings` are `organisers` and model fields, each of which has been validated."""
+    organiser, settings = require_creator(by), dict(settings)
+    organisers = {organiser, *find_organisers(settings.pop("organisers", []))}
     tournament = Tournament(organiser=organiser, **{"ruleset": store_ruleset(load_ruleset()), **settings})
     tournament.slug = tournament.slug or _generate_slug(tournament.name)
     if tournament.slug == "new":
         raise RefusedError('slug cannot be "new", which is the address of another page.')
     _normalize_and_validate(tournament, settings)
+    require_usable_ladder(tournament, organisers)
     try:
         with transaction.atomic():
             tournament.contest = Contest.objects.create(
@@ -65,6 +74,7 @@ def create_tournament(settings: Mapping[str, Any], *, by: Visitor) -> Tournament
             tournament.save()
             given = ", ".join(f"{name} {_format(value)}" for name, value in _get_settings(tournament).items())
             audit.record(by, "tournament.create", f"Created the tournament, with {given}.", event=tournament)
+            set_organisers(tournament, organisers, by=by)
     except IntegrityError:
         raise ConflictError(f"Another tournament has the slug {tournament.slug}. Choose another.") from None
     return tournament
@@ -73,7 +83,9 @@ def create_tournament(settings: Mapping[str, Any], *, by: Visitor) -> Tournament
 def update_tournament(tournament: Tournament, settings: Mapping[str, Any], *, by: Visitor) -> None:
     require_organiser(tournament, by)
     with lock_and_catch_up(tournament):
-        before = _get_settings(tournament)
+        before, settings = _get_settings(tournament), dict(settings)
+        if (names := settings.pop("organisers", None)) is not None:
+            set_organisers(tournament, find_organisers(names), by=by)
         changes = {name: value for name, value in settings.items() if getattr(tournament, name) != value}
         if locked := [name for name in changes if name not in get_editable_settings(tournament)]:
             raise ConflictError(f"It is too late to change {', '.join(locked)}.")
@@ -82,10 +94,14 @@ def update_tournament(tournament: Tournament, settings: Mapping[str, Any], *, by
         for name, value in changes.items():
             setattr(tournament, name, value)
         _normalize_and_validate(tournament, changes)
+        if tournament.state in BEFORE_START and changes.keys() & {"seeding", "ladder", "is_private"}:
+            require_usable_ladder(tournament, tournament.organisers)
         tournament.problem = ""
         sync_contest(tournament)
         if changed := [
-            f"{name} from {_format(before[name])} to {_format(value)}"
+            "the description"
+            if name == "description"
+            else f"{name} from {_format(before[name])} to {_format(value)}"
             for name, value in _get_settings(tournament).items()
             if value != before[name]
         ]:
@@ -97,6 +113,8 @@ def _get_settings(tournament: Tournament) -> dict[str, object]:
 
 
 def _format(value: object) -> str:
+    if isinstance(value, Ladder) and value.is_private:
+        return "a private ladder"
     if value is None or isinstance(value, datetime):
         return audit.format_time(value)
     return str(value).lower() if isinstance(value, int) else f"“{Truncator(str(value)).chars(100)}”"

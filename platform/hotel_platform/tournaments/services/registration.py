@@ -69,7 +69,7 @@ def _enter_bot(tournament: Tournament, bot: Bot, by: User) -> Entry:
     elif not tournament.entries.filter(bot=bot).exists():
         _check_admission(tournament, bot, by)
     # An organiser cannot consent, or they could enter a team's bot, leave the team and still read it.
-    has_consent = is_own and by.pk != tournament.organiser_id
+    has_consent = is_own and not tournament.is_organised_by(by)
     entry, is_new = tournament.entries.get_or_create(bot=bot, defaults={"by_owner": has_consent})
     if is_new and tournament.is_run_by(by):
         remark = _seal_late_entry(entry) if tournament.state == State.CLOSED else ""

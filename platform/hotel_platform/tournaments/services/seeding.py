@@ -9,6 +9,7 @@ import msgspec
 
 from hotel_platform.core.errors import ConflictError
 from hotel_platform.tournaments.models import Entry, Seeding, Tournament
+from hotel_platform.tournaments.permissions import require_usable_ladder
 from hotel_scoring import tournaments as rules
 from hotel_scoring.tournaments.plan import RULES_VERSION
 
@@ -25,6 +26,7 @@ def seed_entrants(tournament: Tournament) -> None:
         )
     tournament.rules_version = RULES_VERSION  # A draft may be older than this release.
     tournament.plan.check_size(len(playing))
+    require_usable_ladder(tournament, tournament.organisers)
     by_entrant = dict(zip(_build_entrants(playing), playing, strict=True))
     if tournament.seeding == Seeding.LOT:
         tournament.lot = secrets.token_hex(16)
