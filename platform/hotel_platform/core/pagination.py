@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from django.conf import settings
-from django.db.models import Model, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from rest_framework.pagination import BasePagination
 from rest_framework.response import Response
@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from hotel_platform.core.errors import RefusedError
 from hotel_platform.core.ids import MAX_ID
 
-Row = TypeVar("Row", bound=Model)
+Row = TypeVar("Row")
 
 PAGE_SIZE = 50
 MAX_PAGE_SIZE = 500
@@ -25,7 +25,7 @@ class Page(Generic[Row]):
 
 
 def paginate(
-    rows: QuerySet[Row] | list[Row], request: HttpRequest, order: str = "-id", size: int = PAGE_SIZE
+    rows: "QuerySet[Any, Row] | list[Row]", request: HttpRequest, order: str = "-id", size: int = PAGE_SIZE
 ) -> Page[Row]:
     """Return the page chosen by the parameters `after` and `limit`. `order` names a unique integer field.
 

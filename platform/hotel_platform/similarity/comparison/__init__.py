@@ -1,0 +1,1 @@
+"""Comparing bots' sources. Nothing here uses Django or the database."""

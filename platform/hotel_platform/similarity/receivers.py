@@ -1,0 +1,17 @@
+from hotel_platform.accounts.models import User
+from hotel_platform.bots.models import Upload
+from hotel_platform.similarity.models import Report, Teammate
+from hotel_platform.similarity.selectors.scope import get_teammates
+
+
+def record_teammates(upload: Upload) -> None:
+    users = set().union(*get_teammates(upload.version.bot.people).values())
+    rows = [Teammate(version=upload.version, user_id=user) for user in users]
+    Teammate.objects.bulk_create(rows, ignore_conflicts=True)
+
+
+def forget_user(user: User) -> None:
+    """Any report may have findings about their bots, so all are made again when they are next read."""
+    Teammate.objects.filter(user=user).delete()
+    Report.objects.filter(organiser=user).delete()
+    Report.objects.update(compared_at=None, scope="", findings={})

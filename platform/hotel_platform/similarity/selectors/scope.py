@@ -1,0 +1,127 @@
+"""Which versions an organiser's report covers, and whose they are."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cache
+
+from django.db.models import Q, QuerySet
+
+from hotel_platform import hooks
+from hotel_platform.accounts.models import User
+from hotel_platform.bots.models import Version
+from hotel_platform.classes.models import Classroom, SealedSource
+from hotel_platform.events.lookups import Event
+from hotel_platform.ladders.models import Ladder, SealedEntry
+from hotel_platform.similarity.comparison.published import Published
+from hotel_platform.similarity.comparison.scores import Circle
+from hotel_platform.similarity.models import Teammate
+from hotel_platform.teams.models import Membership
+from hotel_platform.tournaments.models import Entry
+
+
+@dataclass(frozen=True)
+class Submitted:
+    version: Version
+    username: str
+    """For a team's bot, one of its members."""
+    circle: Circle
+
+
+@dataclass(frozen=True)
+class Scope:
+    versions: dict[int, Submitted]
+    """By id, in the order of their upload."""
+
+    @property
+    def digest(self) -> str:
+        """A report is up to date for as long as this stays the same."""
+        facts = [
+            (pk, each.version.package_id, sorted(each.circle.authors), sorted(each.circle.teammates))
+            for pk, each in self.versions.items()
+        ]
+        return hashlib.sha256(repr((get_published().method, facts)).encode()).hexdigest()
+
+
+@cache
+def get_published() -> Published:
+    return Published({path: data for files in hooks.published_files.call() for path, data in files.items()})
+
+
+def get_teammates(users: Collection[int]) -> dict[int, set[int]]:
+    """Return the members of each user's teams, including that user."""
+    found = defaultdict(set)
+    for user, other in Membership.objects.filter(user__in=users).values_list(
+        "user", "team__memberships__user"
+    ):
+        found[user].add(other)
+    return found
+
+
+def get_scope(event: Event, organiser: User) -> Scope:
+    """Return the event's versions whose source the organiser may read at this moment."""
+    readable = Version.objects.managed_by(organiser).filter(_filter_versions(event), package__isnull=False)
+    rows = readable.select_related("bot__owner", "bot__team").prefetch_related("bot__team__members")
+    versions = list(rows.order_by("created_at", "pk"))
+    authors = {version.pk: _list_authors(version) for version in versions}
+    now = get_teammates({user.pk for users in authors.values() for user in users})
+    earlier = _get_earlier_teammates(readable.values("pk"))
+    students, recorded = _get_students(event)
+    found = {}
+    for version in versions:
+        users = authors[version.pk]
+        ids = frozenset(user.pk for user in users)
+        teammates = frozenset(earlier[version.pk].union(*(now.get(each, ()) for each in ids)))
+        in_class = next((user.username for user in users if user.pk in students), None)
+        username = in_class or recorded.get(version.pk) or users[0].username
+        found[version.pk] = Submitted(version, username, Circle(ids, teammates))
+    return Scope(found)
+
+
+def _filter_versions(event: Event) -> Q:
+    if isinstance(event, Classroom):
+        students = event.members.joined().values("user")
+        return (
+            Q(bot__owner__in=students, bot__team=None)
+            | Q(bot__team__in=Membership.objects.filter(user__in=students).values("team"))
+            | Q(pk__in=SealedSource.objects.filter(work__member__classroom=event).values("version"))
+        )
+    if isinstance(event, Ladder):
+        placed = Q(bot__in=event.places.values("bot"))
+        # A bot gets its place only once it is built.
+        return placed | Q(bot__current=None) if event.enters_authors else placed
+    return Q(bot__in=event.entries.values("bot"))
+
+
+def _list_authors(version: Version) -> list[User]:
+    """The bot's creator comes first, unless they have left its team to others."""
+    bot = version.bot
+    assert bot.owner is not None
+    members = list(bot.team.members.all()) if bot.team else []
+    return sorted(members, key=lambda user: (user != bot.owner, user.pk)) or [bot.owner]
+
+
+def _get_earlier_teammates(versions: QuerySet[Version, object]) -> defaultdict[int, set[int]]:
+    """Uploads to release 0.1.0 have no `Teammate` rows, but sealed entries and a bot's creator tell much."""
+    found = defaultdict(set)
+    for rows in (
+        Teammate.objects.filter(version__in=versions).values_list("version", "user"),
+        Version.objects.filter(pk__in=versions).values_list("pk", "bot__owner"),
+        SealedEntry.objects.filter(version__in=versions, people__isnull=False).values_list(
+            "version", "people"
+        ),
+        Entry.objects.filter(version__in=versions, people__isnull=False).values_list("version", "people"),
+    ):
+        for version, user in rows:
+            found[version].add(user)
+    return found
+
+
+def _get_students(event: Event) -> tuple[set[int], dict[int, str]]:
+    """Return a class's users, and the username under which its sealed record has each version."""
+    if not isinstance(event, Classroom):
+        return set(), {}
+    sources = SealedSource.objects.filter(work__member__classroom=event).order_by("-pk")
+    students = set(event.members.joined().values_list("user", flat=True))
+    return students, dict(sources.values_list("version", "work__member__username"))
