@@ -21,11 +21,10 @@ def on_season_reopened(season: Season) -> None:
 
 
 def on_record_moved(record: SealedMember, user: User) -> None:
-    """The override follows the student. Their own account may have an entry, which then needs its tests."""
+    """The override follows the student, unless their own account has one."""
     for scheme in Scheme.objects.filter(classroom=record.classroom_id, season=record.season_id):
         if not scheme.overrides.filter(user=user).exists():
             scheme.overrides.filter(user=record.user_id).update(user=user)
-        Scheme.objects.filter(pk=scheme.pk).update(planned_revision=0)
 
 
 def on_user_deleted(user: User) -> None:

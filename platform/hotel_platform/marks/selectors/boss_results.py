@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from django.db.models import TextChoices
 
+from hotel_platform.bosses.leagues import Leagues
 from hotel_platform.bosses.selectors import get_boss_key
 from hotel_platform.bots.models import Version
 from hotel_platform.challenges.models import Comparison, ComparisonOutcome
@@ -62,9 +63,9 @@ class FinalResults:
 
 class LeagueResults:
     def __init__(self, season: Season) -> None:
-        won = season.duels.filter(comparison__outcome=ComparisonOutcome.STRONGER).select_related("boss__bot")
-        self._won = {(duel.version_id, get_boss_key(duel.boss)) for duel in won}
+        self._leagues = Leagues(season)
 
     def get(self, version: Version, boss: Version) -> BossResult:
-        is_beaten = (version.pk, get_boss_key(boss)) in self._won
+        beaten = self._leagues.bosses[: self._leagues.get_league(version) - 1]
+        is_beaten = get_boss_key(boss) in map(get_boss_key, beaten)
         return BossResult(boss, BossState.BEATEN if is_beaten else BossState.NOT_BEATEN)

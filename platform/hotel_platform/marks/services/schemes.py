@@ -31,7 +31,6 @@ def save_scheme(report: Report, settings: Mapping[str, Any], *, by: User) -> Sch
         raise RefusedError("The rating that earns all the points must be above the one at which they start.")
     if scheme.pk and scheme.overrides.filter(points__gt=total).exists():
         raise ConflictError(f"An override is above this scheme's total of {total:g}. Change that first.")
-    scheme.planned_revision = 0
     scheme.save()
     if (after := _describe(scheme)) != before:
         audit.record(by, "marks.scheme", f"The scheme for {report.season}: {after}.", event=report.classroom)
