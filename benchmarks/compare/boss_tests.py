@@ -6,6 +6,7 @@ Real deals are weighted to give each share, as in `skill`. Exits with 1 if an eq
 """
 
 import sys
+from functools import partial
 from typing import Final
 
 import numpy as np
@@ -27,8 +28,8 @@ def main(deals: int = 200, trials: int = 10_000) -> int:
     )
     for name, distribution in (("Skill", real), ("Points", DISTRIBUTIONS[0])):
         for cap in CAPS:
-            options = {"uses_luck": bool(distribution.luck), "margin": MARGIN, "max_deals": cap}
-            rates = [simulate(distribution, 2 * share - 1, trials, rng, **options) for share in SHARES]
+            run = partial(simulate, uses_luck=bool(distribution.luck), margin=MARGIN, max_deals=cap)
+            rates = [run(distribution, 2 * share - 1, trials, rng) for share in SHARES]
             cells = [f"{r.stronger:.1%}, {abs(1 - r.stronger - r.no_gain):.1%}, {r.deals:.0f}" for r in rates]
             print(f"| {name} | {cap:,} | {' | '.join(cells)} |", flush=True)
             worst = max(worst, rates[0].stronger)
