@@ -92,6 +92,8 @@ def boot(debian, port, *, without=()):
         listener.settimeout(60)
         argv = [
             *("qemu-system-x86_64", "-accel", "tcg", "-cpu", "Nehalem", "-m", "3G", "-nodefaults"),
+            # The guest's clock counts instructions, so a busy host makes it slower but causes no time-outs.
+            *("-icount", "shift=0"),
             *("-display", "none", "-no-reboot", "-device", "virtio-rng-pci", "-append", " ".join(kernel)),
             *("-kernel", debian.path("/vmlinuz"), "-initrd", debian.path("/initrd.img")),
             *("-drive", f"file={folder}/disk,format=raw,if=virtio,cache=unsafe"),
