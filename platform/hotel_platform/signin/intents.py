@@ -36,6 +36,8 @@ class Intent(msgspec.Struct, frozen=True, omit_defaults=True):
     invitation: str = ""
     """The digest of the sign-up link at which they started."""
     join_code: str = ""
+    is_for_terminal: bool = False
+    """`hotel login` is waiting for them."""
 
     @classmethod
     def from_next_path(cls, path: str) -> Self:
@@ -49,6 +51,7 @@ class Intent(msgspec.Struct, frozen=True, omit_defaults=True):
                 return cls(invitation=hash_token(route.kwargs["token"]))
             if route.view_name == "join-class":
                 return cls(next_path=path, join_code=route.kwargs["code"])
+            return cls(next_path=path, is_for_terminal=route.view_name == "terminal-login")
         return cls(next_path=path)
 
     def sign(self, request: HttpRequest) -> str:

@@ -140,8 +140,7 @@ def _sign_up(request: HttpRequest, identity: Identity, intent: Intent) -> HttpRe
     messages.success(request, f"Welcome. Your public name is {user}. You can change it on your account page.")
     places.invite_user(user)
     place = selectors.get_offered_places(user).first()
-    # Joining by code would give them a second row, without the roster's id and team.
-    if place and (intent.join_code or not intent.next_path):
+    if place and not intent.is_for_terminal:
         return redirect("roster-invitation", place.pk)
     return redirect(intent.next_path or ("organise" if user.is_organiser else settings.SIGN_UP_REDIRECT_URL))
 

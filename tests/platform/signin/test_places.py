@@ -8,6 +8,7 @@ from hotel_platform.accounts.models import User
 from hotel_platform.classes.services.record import add_to_record
 from hotel_platform.classes.services.retention import erase_expired_records
 from hotel_platform.ladders.services.ladders import create_ladder
+from hotel_platform.teams.models import Team
 from tests.platform.accounts.helpers import PASSWORD, can_log_in, log_in_with_password
 from tests.platform.classes.driver import ClassDriver
 from tests.platform.classes.helpers import pick, step
@@ -129,3 +130,20 @@ def test_a_place_that_only_invited_an_account_leaves_that_account_alone(site, co
     course.enrol("username,email\nidle,ada@example.edu")
     accept(site.sign_in())
     assert (User.objects.named("idle"), [row[0] for row in course.details()]) == (idle, ["ada.l"])
+
+
+@pytest.mark.parametrize("joins_by_code", [False, True])
+def test_the_rosters_team_comes_with_the_place(site, course, joins_by_code):
+    course.enrol("name,email,team\nAda Lovelace,ada@example.edu,Red\nBob Byte,bob@example.edu,Red")
+    name = whoami(browser := site.sign_in())
+    if joins_by_code:
+        course.join(name)
+    accept(browser)
+    assert sorted(Team.objects.get().members.values_list("username", flat=True)) == [name, "bob.b"]
+
+
+def test_a_new_student_sees_the_invitation_first_unless_a_terminal_is_waiting(site, course):
+    course.enrol(f"{ROSTER}\nBob Byte,2,bob@example.edu")
+    assert "roster-invitations" in site.attempt(page="/accounts/login/?next=/").url
+    bob = {"email": "bob@example.edu", "email_verified": True}
+    assert site.attempt("bob", bob, "/accounts/login/?next=/cli/AB/").url == "/cli/AB/"

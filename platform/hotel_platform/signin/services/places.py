@@ -17,6 +17,7 @@ from hotel_platform.classes.services.details import store_details
 from hotel_platform.classes.services.enrolment import notify_invited
 from hotel_platform.classes.services.membership import lock_class, save_consent
 from hotel_platform.classes.services.retention import start_retention
+from hotel_platform.classes.services.teams import leave_teams, set_awaited, transfer_team
 from hotel_platform.core import audit
 from hotel_platform.core.errors import ConflictError
 from hotel_platform.ladders.models import Extension
@@ -64,6 +65,7 @@ def take_place(offered: Member, user: User) -> Member:
         member.save()
     save_consent(member, allows_reset=member.allows_reset, accepts_retention=True)
     member.refresh_from_db()
+    _move_team(place, member)
     _move_records(place, user)
     if own:
         Member.objects.filter(pk=place.pk).delete()
@@ -74,6 +76,16 @@ def take_place(offered: Member, user: User) -> Member:
         _retire(place.user, user)
     audit.record(user, "class.take_place", "Took their place on the roster.", event=classroom, user=user)
     return member
+
+
+def _move_team(place: Member, member: Member) -> None:
+    """A student who had joined by code, and has been given a team there, stays in that one."""
+    if member.pk != place.pk:
+        if member.awaited_team or member.user.teams.filter(assigned__classroom=place.classroom).exists():
+            leave_teams(place)
+            return
+        set_awaited(member, place.awaited_team)
+    transfer_team(member, place.user)
 
 
 def _move_records(place: Member, user: User) -> None:
