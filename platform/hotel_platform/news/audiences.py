@@ -4,6 +4,7 @@ from django.contrib.auth.models import AnonymousUser
 from django.db.models import Q, QuerySet
 
 from hotel_platform.accounts.models import User
+from hotel_platform.accounts.permissions import is_privileged
 from hotel_platform.bots.models import Bot
 from hotel_platform.classes.models import Classroom, Member
 from hotel_platform.events.lookups import Event
@@ -18,10 +19,14 @@ def is_public(event: Event) -> bool:
 
 
 def get_audience(event: Event) -> set[int]:
-    """The ids of its players and of those who run it."""
-    assistants = event.assistants.all() if isinstance(event, Classroom) else User.objects.none()
-    everyone = User.objects.all() if _enters_everyone(event) else User.objects.none()
-    return get_players(event) | _get_ids(everyone, assistants) | _get_organisers(event)
+    """The ids of its players and of its staff."""
+    people = get_players(event) | _get_organisers(event)
+    if isinstance(event, Classroom):
+        people |= _get_ids(event.assistants.all())
+    elif isinstance(event, Ladder):
+        assistants = User.objects.filter(classes_assisted__ladders=event)
+        people |= _get_ids(User.objects.all() if _enters_everyone(event) else assistants)
+    return people
 
 
 def get_players(event: Event) -> set[int]:
@@ -31,22 +36,24 @@ def get_players(event: Event) -> set[int]:
     return _get_ladder_players(event) if isinstance(event, Ladder) else _get_tournament_players(event)
 
 
-def _enters_everyone(event: Event) -> bool:
-    return isinstance(event, Ladder) and event.enters_authors and _is_open(event)
+def _enters_everyone(ladder: Ladder) -> bool:
+    return ladder.enters_authors and _is_open(ladder)
 
 
 def _is_open(ladder: Ladder) -> bool:
-    return not ladder.by_invitation and is_public(ladder)
+    return not (ladder.by_invitation or ladder.is_private)
 
 
 def _get_ladder_players(ladder: Ladder) -> set[int]:
-    players = _get_authors(get_admitted_bots(ladder).filter(places__ladder=ladder))
-    players |= _get_ids(ladder.invited.all())
+    bots = get_admitted_bots(ladder).filter(pk__in=ladder.places.claimed().values("bot"))
+    players = _get_authors(bots) | _get_ids(ladder.get_invitees())
     if _enters_everyone(ladder):
         players |= _get_ids(
             User.objects.filter(is_organiser=False, is_superuser=False, classes_assisted=None)
         )
-    return players | _get_students(ladder) if _is_open(ladder) else players
+    if _is_open(ladder):
+        players |= _get_students(ladder, Classroom.objects.filter(ladders=None))
+    return players
 
 
 def _get_tournament_players(tournament: Tournament) -> set[int]:
@@ -57,23 +64,26 @@ def _get_tournament_players(tournament: Tournament) -> set[int]:
         User.objects.filter(tournament_entries__tournament=tournament),
         User.objects.filter(tournament_invitations__tournament=tournament),
     )
-    is_open = tournament.admission == Admission.OPEN and tournament.state in BEFORE_START
-    return players | _get_students(tournament) if is_open and not tournament.is_private else players
+    if (
+        tournament.admission == Admission.OPEN
+        and tournament.state in BEFORE_START
+        and not tournament.is_private
+    ):
+        players |= _get_students(tournament, Classroom.objects.all())
+    return players
 
 
-def _get_students(event: Ladder | Tournament) -> set[int]:
-    """A class is not tied to an event, so an open one is taken to be for its organisers' classes."""
-    members = Member.objects.joined().filter(classroom__organisers__in=_get_organisers(event))
+def _get_students(event: Ladder | Tournament, classes: QuerySet[Classroom]) -> set[int]:
+    """An open event is taken to be meant for those of these classes that its organisers run."""
+    members = Member.objects.joined().filter(
+        classroom__in=classes.filter(organisers__in=_get_organisers(event))
+    )
     return set(members.values_list("user", flat=True))
 
 
 def _get_organisers(event: Event) -> set[int]:
-    named = (
-        User.objects.filter(pk=event.organiser_id)
-        if isinstance(event, Tournament)
-        else event.organisers.all()
-    )
-    return _get_ids(named.filter(Q(is_organiser=True) | Q(is_superuser=True)))
+    named = event.organisers if isinstance(event, Tournament) else event.organisers.all()
+    return {user.pk for user in named if is_privileged(user)}
 
 
 def _get_authors(bots: QuerySet[Bot]) -> set[int]:

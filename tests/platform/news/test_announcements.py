@@ -1,11 +1,18 @@
+from datetime import timedelta
+
 import pytest
 from auditlog.models import LogEntry
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from hotel_platform.accounts.models import User
+from hotel_platform.ladders.models import Ladder
+from hotel_platform.ladders.services.seasons import set_schedule
 from hotel_platform.news.models import Announcement, Notification
 from hotel_platform.news.services import announcements
+from hotel_platform.news.services.chat import post_to_chat
+from hotel_platform.news.services.reminders import remind_of_deadlines
 from tests.platform.classes.driver import ClassDriver
 from tests.platform.ladders.helpers import call_api, create_team, get_list
 from tests.platform.news.helpers import announce, inbox, told
@@ -85,6 +92,28 @@ def test_an_open_event_reaches_its_organisers_students_and_a_closed_one_its_gues
     cup.send("open/")
     assert reached(tournament=cup.slug) == ["owner-01", "student"]
     assert reached(ladder="main") == ["guest", "mate", "owner-01", "stranger", "student", "teacher"]
+
+
+def test_a_private_ladder_tells_only_its_class_and_never_the_chat(arena, chat):
+    course = ClassDriver(arena, "organiser")
+    course.join("student"), arena.user("stranger")
+    course.room.assistants.add(arena.user("helper"))
+    call_api(arena, "organiser", "post", "ladders", slug="open")
+    call_api(arena, "organiser", "post", "ladders", slug="club", is_private=True)
+    club = Ladder.objects.get(slug="club")
+    course.room.ladders.add(club)
+    set_schedule(
+        club.latest_season(), {"deadline": timezone.now() + timedelta(hours=5)}, by=arena.user("organiser")
+    )
+    announce(arena, ladder="club"), post_to_chat(), remind_of_deadlines()
+    assert chat.posts == []
+    announce(arena, ladder="open")
+    assert (told("announcement"), told("deadline")) == (["helper", "student"], ["student"])
+    assert inbox(arena, "student", "announcement") == inbox(arena, "helper") == ["club: Hello"]
+    assert [row["ladder"] for row in get_list(arena, "announcements", "stranger")] == ["open"]
+
+    course.room.ladders.clear()
+    assert inbox(arena, "student", "announcement") == []
 
 
 def test_whoever_leaves_a_class_no_longer_sees_its_announcements(arena):

@@ -50,7 +50,8 @@ def test_only_chosen_kinds_go_to_confirmed_addresses_once(arena, smtp):
     assert not Notification.objects.exclude(mail_due_at=None).exists()
 
 
-def test_the_stop_link_needs_a_post_but_no_log_in(arena, smtp):
+def test_the_stop_link_needs_a_post_but_no_log_in(arena, smtp, monkeypatch):
+    monkeypatch.setattr(conf, "REQUIRE_LOG_IN", True)
     subscribe(arena, "ann", "bob", "cy")
     announce(arena), send_mails(), announce(arena, "Again")
     anns, bobs, _ = smtp.messages
