@@ -9,4 +9,4 @@ class EventsConfig(AppConfig):
 
     def ready(self) -> None:
         hooks.fill_slots(self.label, Slot.HEAD, Slot.ORGANISE, Slot.SIGN_UP)
-        # hooks.fill_slots(self.label, Slot.LADDER_TOP, Slot.TOURNAMENT_TOP, Slot.CLASS_TOP)
+        hooks.fill_slots(self.label, Slot.LADDER_TOP, Slot.TOURNAMENT_TOP, Slot.CLASS_TOP)

@@ -9,7 +9,7 @@ from django.db.models import Q
 from hotel_platform.accounts.models import User, Visitor
 from hotel_platform.classes.models import Classroom
 from hotel_platform.events.lookups import Event
-from hotel_platform.ladders.models import MAIN_SLUG, Extension, Ladder, Place
+from hotel_platform.ladders.models import MAIN_SLUG, Extension, Ladder
 from hotel_platform.tournaments.models import Entry, Invitation, State, Tournament
 
 
@@ -59,15 +59,13 @@ def _of_cup(tournament: Tournament, user: Visitor) -> Iterator[tuple[str, str, d
 
 
 def _get_class_events(classroom: Classroom, user: Visitor) -> list[Ladder | Tournament]:
-    """What its organisers run and a member is invited to or has entered, or else the main ladder."""
-    organisers, members = classroom.organisers.all(), classroom.members.joined().values("user")
-    of_members = Q(bot__owner__in=members) | Q(bot__team__members__in=members)
-    placed = Place.objects.filter(of_members).values("ladder")
+    """Its ladders, or else the main one, and its organisers' tournaments that a member has a part in."""
     ladders = Ladder.objects.visible_to(user).filter(is_archived=False)
-    own_ladders = ladders.filter(Q(invited__in=members) | Q(pk__in=placed), organisers__in=organisers)
-    invited = Invitation.objects.filter(user__in=members).values("tournament")
-    entered = Entry.objects.filter(of_members).values("tournament")
+    organisers, members = classroom.organisers.all(), classroom.members.joined().values("user")
+    invited = Invitation.objects.filter(user__in=members)
+    entered = Entry.objects.filter(Q(bot__owner__in=members) | Q(bot__team__members__in=members))
     tournaments = Tournament.objects.visible_to(user).filter(
-        Q(pk__in=invited) | Q(pk__in=entered), organiser__in=organisers
+        Q(pk__in=invited.values("tournament")) | Q(pk__in=entered.values("tournament")),
+        Q(organiser__in=organisers) | Q(co_organisers__in=organisers),
     )
-    return [*(own_ladders.distinct() or ladders.filter(slug=MAIN_SLUG)), *tournaments.distinct()]
+    return [*(ladders.filter(classes=classroom) or ladders.filter(slug=MAIN_SLUG)), *tournaments.distinct()]
