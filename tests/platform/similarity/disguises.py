@@ -8,7 +8,9 @@ import zipfile
 from pathlib import Path
 from random import Random
 
+from hotel_bot import Bot
 from hotel_cli.commands.new import Language, list_starter_files
+from hotel_engine import Action, Hotel, Site, Space, State
 from hotel_platform.similarity.comparison.prints import fingerprint_packages
 from hotel_platform.similarity.comparison.scores import Circle, Work, compare
 from hotel_platform.similarity.comparison.sources import read_sources
@@ -121,16 +123,20 @@ def _disguise_python(text, rng):
     own = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
     own |= {node.arg for node in nodes if isinstance(node, ast.arg)}
     own |= {node.name for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)}
-    own |= {
+    bodies = [each for node in nodes if isinstance(node, ast.ClassDef) for each in node.body]
+    members = {
         node.attr for node in nodes if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
     }
-    own -= {"decide", "start_game", "end_game", "__init__", *dir(builtins)}
+    members |= {each.name for each in bodies if isinstance(each, ast.FunctionDef)}
+    members |= {each.target.id for each in bodies if isinstance(each, ast.AnnAssign)}
+    members |= {each.targets[0].id for each in bodies if isinstance(each, ast.Assign)}
+    # Without types, a member of the bot's cannot be told from one of ours that has the same name.
+    ours = {name for kind in (Bot, Action, Hotel, Site, Space, State) for name in dir(kind)}
+    own = (own | members) - (members & ours) - set(dir(builtins))
     new = {name: _invent(rng) for name in sorted(own)}
-    ours = set(_WORD.findall((Path(__file__).parents[3] / "docs/sdk.md").read_text()))
     for node in nodes:
         if isinstance(node, ast.Attribute):
-            if node.attr not in ours or getattr(node.value, "id", "") == "self":
-                node.attr = new.get(node.attr, node.attr)
+            node.attr = new.get(node.attr, node.attr) if node.attr in members else node.attr
         elif isinstance(node, ast.Constant) and type(node.value) is int and node.value > 9:
             node.value += rng.randrange(1, 9)
         elif not isinstance(node, ast.keyword | ast.alias):

@@ -1,5 +1,7 @@
 """What counts as alike. The corpus is model-written."""
 
+from unicodedata import normalize
+
 import pytest
 
 from hotel_platform.similarity.comparison import reader, sources
@@ -20,7 +22,7 @@ from tests.platform.similarity.disguises import (
 
 BOTS = load_bots("tuning")
 # The time that Pygments takes over this grows with the square of its length.
-SLOW_JAVA = "class Bot {\n" + "a " * 100_000
+SLOW_JAVA = "/* " * 100_000
 
 
 def score(**projects):
@@ -147,6 +149,20 @@ def test_a_file_that_stalls_the_lexer_is_named_and_the_others_are_read(monkeypat
     assert (found.unread, sorted(found.files)) == (["A.java"], ["b.py", "bot.py"])
 
 
+@pytest.mark.parametrize("signal", ["KILL", "TERM"])
+def test_a_reader_that_dies_costs_one_file_unless_it_was_told_to_stop(signal, tmp_path, monkeypatch):
+    program = tmp_path / "python"
+    program.write_text(f"#!/bin/sh\necho ready; echo '[[1], [1], [1], []]'; kill -{signal} $$")
+    program.chmod(0o755)
+    monkeypatch.setattr(reader.sys, "executable", str(program))
+    files = [("a.py", "")] * 3
+    if signal == "TERM":
+        with pytest.raises(OSError, match="was stopped"):
+            reader.fingerprint_files(files, ())
+    else:
+        assert [each and each.hashes for each in reader.fingerprint_files(files, ())] == [[1], None, [1]]
+
+
 def test_a_huge_file_hides_no_other_and_is_named(monkeypatch):
     monkeypatch.setattr(sources, "MAX_OWN_BYTES", 5000)
     [found] = read({"bot.py": "pass", "a.py": "x = 1\n" * 1000, "z.py": BOTS["flat.py"]})
@@ -156,8 +172,14 @@ def test_a_huge_file_hides_no_other_and_is_named(monkeypatch):
 
 @pytest.mark.parametrize("name", ["sorted.go", "markov.py"])
 def test_a_file_as_windows_saves_it_has_the_same_fingerprints_and_lines(name):
-    text = BOTS[name]
-    saved = [text.replace("\n", "\r\n"), text.replace("\n", "\r"), f"\ufeff{text}", text.rstrip()]
+    text = BOTS[name].replace("action", "décision")
+    saved = [
+        normalize("NFD", text),
+        text.replace("\n", "\r\n"),
+        text.replace("\n", "\r"),
+        f"\ufeff{text}",
+        text.rstrip(),
+    ]
     clean, *others = read(*({name: each} for each in [text, *saved]), entry=name)
     assert clean.files[name].hashes
     assert [each.files for each in others] == [clean.files] * len(saved)

@@ -267,6 +267,7 @@ def test_fingerprints_are_taken_again_after_an_upgrade(arena, course, files_read
     upload(arena, "ann", ORIGINAL)
     get_pairs(course)
     monkeypatch.setattr(get_published(), "method", "newer")
+    monkeypatch.setattr("hotel_platform.similarity.selectors.scope._get_release", lambda: "9.0")
     assert not course.api.get(course.route).json()["is_current"]
     get_pairs(course)
     assert (len(files_read), Fingerprints.objects.get().method) == (2, "newer")

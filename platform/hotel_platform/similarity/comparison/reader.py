@@ -1,7 +1,7 @@
 """A program that fingerprints users' files under limits, because odd text can stall a lexer for hours.
 
-It reads a `Request` from standard input. For each file it prints a line of JSON, which is null if the file
-took too much time or memory.
+It reads a `Request` from standard input. It prints "ready", and then a line of JSON for each file, which is
+null if the file took too much time or memory.
 """
 
 import resource
@@ -40,27 +40,31 @@ class _TooSlow(BaseException):
 def fingerprint_files(
     files: Sequence[tuple[str, str]], api_names: Collection[str]
 ) -> list[FilePrints | None]:
-    """Run this program on (path, text) pairs. Raises `OSError` if it cannot start."""
+    """Run this program on (path, text) pairs. Raises `OSError` if it cannot run."""
     timed = [(path, text, SECONDS_PER_FILE + _SECONDS_PER_CHARACTER * len(text)) for path, text in files]
     found: list[FilePrints | None] = []
     while len(found) < len(files):
         request = Request(frozenset(api_names), timed[len(found) :])
-        try:
-            output = subprocess.run(
-                [sys.executable, "-P", "-m", __name__],
-                input=msgspec.json.encode(request),
-                capture_output=True,
-                timeout=_WALL_FACTOR * request.seconds,
-                check=False,
-            ).stdout
-        except subprocess.TimeoutExpired as error:
-            output = error.stdout or b""
-        if not output:
-            raise OSError("The program that reads sources did not start")
+        output = _run(request)
         found += [msgspec.json.decode(line, type=FilePrints | None) for line in output.split(b"\n")[1:-1]]
         if len(found) < len(files):
             found.append(None)  # The program died on this file.
     return found
+
+
+def _run(request: Request) -> bytes:
+    command, data = [sys.executable, "-P", "-m", __name__], msgspec.json.encode(request)
+    try:
+        done = subprocess.run(
+            command, input=data, capture_output=True, timeout=_WALL_FACTOR * request.seconds
+        )
+    except subprocess.TimeoutExpired as error:
+        done = subprocess.CompletedProcess(command, 0, error.stdout or b"", b"")
+    # If the arena is being stopped, no file is to blame.
+    if not done.stdout or -done.returncode in (signal.SIGINT, signal.SIGTERM):
+        cause = done.stderr.decode(errors="replace")[-500:] or f"status {done.returncode}"
+        raise OSError(f"The program that reads sources was stopped, or did not start: {cause}")
+    return done.stdout
 
 
 def _interrupt(*_: object) -> None:

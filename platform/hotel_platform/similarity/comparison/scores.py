@@ -3,13 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Final, Self
+from typing import TYPE_CHECKING, Final, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from hotel_platform.similarity.comparison.prints import Prints
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 MIN_SCORE: Final = 0.25
 MAX_PAIRS: Final = 2000
@@ -153,6 +155,8 @@ def _to_array(hashes: set[int]) -> Hashes:
 
 
 def _to_matrix(rows: list[Hashes], hashes: Hashes, values: NDArray[np.float64]) -> "csr_array[np.float64]":
+    from scipy.sparse import csr_array  # Imported here, because the web server does not need it.
+
     columns = np.searchsorted(hashes, np.concatenate(rows))
     starts = np.cumsum([0, *map(len, rows)])
     matrix = csr_array((values[columns], columns, starts), shape=(len(rows), len(hashes)))

@@ -3,6 +3,7 @@
 import hashlib
 import re
 import tomllib
+import unicodedata
 from dataclasses import dataclass, field
 from typing import IO, Final
 from zipfile import ZipFile, ZipInfo
@@ -106,4 +107,5 @@ def _find_library_folders(paths: list[str], entry: str) -> tuple[str, ...]:
 
 def _decode(data: bytes) -> str:
     """Lines end as Pygments counts them."""
-    return data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n").replace("\r", "\n")
+    text = unicodedata.normalize("NFC", data.decode("utf-8-sig", errors="replace"))
+    return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -27,6 +27,15 @@ HOUSE_BOTS: Final = "house bots"
 EVALUATOR: Final = "evaluator"
 
 _PIECE: Final = re.compile(r"[\w$]+|\S")
+_ROLES: Final = {
+    token.Comment: "comment",
+    token.String.Doc: "comment",
+    token.String: "string",
+    token.Number: "number",
+    token.Keyword.Type: "other",  # To the TypeScript lexer, that is any word after a colon.
+    token.Keyword: "keyword",
+    token.Operator.Word: "keyword",
+}
 # Formatters and linters add, remove and exchange these.
 _OPTIONAL: Final = frozenset({*"(){}.,;:\\", "const", "final", "let", "var"})
 # No run crosses one of these, so the order of definitions does not matter.
@@ -101,15 +110,7 @@ def _normalize(
 
 @cache
 def _classify(kind: token._TokenType) -> str:
-    if kind in token.Comment or kind in token.String.Doc:
-        return "comment"
-    if kind in token.String:
-        return "string"
-    if kind in token.Number:
-        return "number"
-    if kind in token.Keyword.Type:  # To the TypeScript lexer, that is any word after a colon.
-        return "other"
-    return "keyword" if kind in token.Keyword or kind in token.Operator.Word else "other"
+    return next((role for parent, role in _ROLES.items() if token.is_token_subtype(kind, parent)), "other")
 
 
 @cache

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache
+from importlib import metadata
 
 from django.db.models import Q, QuerySet
 
@@ -41,7 +42,13 @@ class Scope:
             (pk, each.version.package_id, sorted(each.circle.authors), sorted(each.circle.teammates))
             for pk, each in self.versions.items()
         ]
-        return hashlib.sha256(repr((get_published().method, facts)).encode()).hexdigest()
+        return hashlib.sha256(repr((_get_release(), facts)).encode()).hexdigest()
+
+
+@cache
+def _get_release() -> str:
+    """Not `Published.method`, on which the web server and the scheduler can disagree for good."""
+    return metadata.version("hotel-arena")
 
 
 @cache
