@@ -19,7 +19,7 @@ def invitation(request: HttpRequest, pk: int) -> HttpResponse:
         context = {"place": place, "class": place.classroom, "is_unused": is_unused(place.user)}
         return render(request, "signin/invitation.html", context)
     places.take_place(place, user)
-    messages.success(request, f"You are in {place.classroom}.")
+    messages.success(request, f"You are in {place.classroom}. Your public name is {user}.")
     return redirect("my-bots")
 
 

@@ -137,11 +137,11 @@ def _sign_up(request: HttpRequest, identity: Identity, intent: Intent) -> HttpRe
         limit_sign_ups(request)
     user = sign_ins.create_user(identity, invitation)
     log_in(request, user)
-    messages.success(request, f"Welcome. Your public name is {user}. You can change it on your account page.")
     places.invite_user(user)
     place = selectors.get_offered_places(user).first()
     if place and not intent.is_for_terminal:
         return redirect("roster-invitation", place.pk)
+    messages.success(request, f"Welcome. Your public name is {user}. You can change it on your account page.")
     return redirect(intent.next_path or ("organise" if user.is_organiser else settings.SIGN_UP_REDIRECT_URL))
 
 

@@ -47,7 +47,7 @@ def test_accepting_takes_the_place_whichever_came_first(site, course, roster_is_
     assert (Client().get(slip).status_code, User.objects.get(pk=place.user_id).is_active) == (409, False)
     assert (list(club.invited.all()), list_invitations(browser)) == ([user], [])
     assert course.enrol(ROSTER) == []
-    assert course.details() == [(user.username, *ROW)]
+    assert course.details() == [("ada.l", *ROW)]
 
 
 def test_an_unverified_address_gets_nothing_until_it_is_confirmed(site, course):
@@ -84,7 +84,7 @@ def test_someone_who_joined_by_code_keeps_one_row_in_the_class_and_in_its_record
     version = arena.ready(name)
     step(arena, "close")
     accept(browser)
-    assert course.details() == [(name, *ROW)]
+    assert course.details() == [("ada.l", *ROW)]
     [row] = course.results().values()
     assert pick(row, "name", "student_id", "digest") == ["Ada Lovelace", "1815", version.package_id]
 
@@ -139,7 +139,7 @@ def test_the_rosters_team_comes_with_the_place(site, course, joins_by_code):
     if joins_by_code:
         course.join(name)
     accept(browser)
-    assert sorted(Team.objects.get().members.values_list("username", flat=True)) == [name, "bob.b"]
+    assert sorted(Team.objects.get().members.values_list("username", flat=True)) == ["ada.l", "bob.b"]
 
 
 def test_a_new_student_sees_the_invitation_first_unless_a_terminal_is_waiting(site, course):

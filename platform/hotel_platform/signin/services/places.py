@@ -1,7 +1,9 @@
 """Inviting someone whose verified address is on a roster, and giving them that place in the class."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection
+from contextlib import suppress
 from copy import copy
 
 from django.db import transaction
@@ -9,6 +11,7 @@ from django.db.models import Q
 
 from hotel_platform import hooks
 from hotel_platform.accounts.models import PasswordLink, User
+from hotel_platform.accounts.services.names import rename
 from hotel_platform.accounts.services.users import delete_account
 from hotel_platform.classes import conf
 from hotel_platform.classes.models import Classroom, Member, SealedMember
@@ -19,7 +22,7 @@ from hotel_platform.classes.services.membership import lock_class, save_consent
 from hotel_platform.classes.services.retention import start_retention
 from hotel_platform.classes.services.teams import leave_teams, set_awaited, transfer_team
 from hotel_platform.core import audit
-from hotel_platform.core.errors import ConflictError
+from hotel_platform.core.errors import ConflictError, RefusedError
 from hotel_platform.ladders.models import Extension
 from hotel_platform.signin.models import DeclinedPlace
 from hotel_platform.signin.selectors import get_address_holders, get_offered_places, is_unused
@@ -115,5 +118,11 @@ def _retire(unused: User, heir: User) -> None:
     for extension in running:
         extension.people.add(heir)
     running.filter(user=unused).update(user=heir)
-    if not (unused.sealed_entries.exists() or unused.class_places.exists()):
-        delete_account(unused)
+    if unused.sealed_entries.exists() or unused.class_places.exists():
+        return
+    delete_account(unused)
+    # Signing in made them ada.l2 only because the roster's account was ada.l.
+    is_numbered = re.fullmatch(rf"{re.escape(unused.username)}\d+", heir.username)
+    if is_numbered and not (heir.past_names or heir.has_usable_password()):
+        with suppress(RefusedError):
+            rename(heir, unused.username)
