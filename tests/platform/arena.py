@@ -43,7 +43,8 @@ class Arena:
     def __init__(self):
         bootstrap()
         self.short_rules = store_ruleset(replace(load_ruleset(), name="short", max_turns=40))
-        Ladder.objects.update(deals=2, ruleset=self.short_rules, run_by_all_organisers=True)
+        Ladder.objects.update(deals=2, ruleset=self.short_rules)
+        Ladder.objects.update(run_by_all_organisers=True, takes_server_organisers=False)
         self.worker = make_worker()
 
     @property
