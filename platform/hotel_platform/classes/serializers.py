@@ -11,6 +11,7 @@ from hotel_platform.classes.roster.encoding import ENCODINGS
 from hotel_platform.classes.roster.parser import Roster
 from hotel_platform.classes.roster.plan import Outcome
 from hotel_platform.classes.selectors.reports import Basis
+from hotel_platform.classes.selectors.teams import TeamRow
 from hotel_platform.core.ids import MAX_ID
 from hotel_platform.core.serializers import PageUrlField
 
@@ -63,9 +64,10 @@ class ClassTeamSerializer(serializers.Serializer[Any]):
     name = serializers.CharField(help_text="Its public name.")
     members = TeamMemberSerializer(many=True)
     awaited = TeamMemberSerializer(many=True, help_text="They have yet to join the class, or to be let in.")
-    guests = serializers.SlugRelatedField[Any](
-        "username", many=True, read_only=True, help_text="They are in the team, but not in the class."
-    )
+    guests = serializers.SerializerMethodField(help_text="They are in the team, but not in the class.")
+
+    def get_guests(self, row: TeamRow) -> list[str]:
+        return [user.username for user in row.guests]
 
 
 class ClassTeamsSerializer(serializers.Serializer[Any]):

@@ -72,7 +72,7 @@ class TournamentSettingsSerializer(serializers.ModelSerializer[Tournament]):
 class TournamentSerializer(serializers.ModelSerializer[Tournament]):
     state = _choice_field(*State.values, source="public_state")
     organiser = serializers.CharField(source="organiser.username", help_text="The first of `organisers`.")
-    organisers = serializers.SlugRelatedField[Any]("username", many=True, read_only=True)
+    organisers = serializers.SerializerMethodField()
     ladder = serializers.SerializerMethodField(help_text="Also null if it is private, and not for you.")
     ruleset = serializers.CharField(source="ruleset.name")
     lot = serializers.CharField(allow_blank=True, help_text="The seed of the lot, once it is drawn.")
@@ -86,6 +86,9 @@ class TournamentSerializer(serializers.ModelSerializer[Tournament]):
         model = Tournament
         fields = ["slug", "state", "organiser", *configuration.SETTINGS, "ruleset", "lot", "problem", "url"]
         fields += ["waiting_for", "organisers"]
+
+    def get_organisers(self, tournament: Tournament) -> list[str]:
+        return [user.username for user in tournament.organisers]
 
     def get_ladder(self, tournament: Tournament) -> str | None:
         ladder = tournament.ladder
