@@ -54,7 +54,7 @@ class TournamentSettingsSerializer(serializers.ModelSerializer[Tournament]):
 
     class Meta:
         model = Tournament
-        fields = ["slug", "organisers", *configuration.SETTINGS, "ruleset", "ruleset_toml"]
+        fields = ["slug", *configuration.SETTINGS, "ruleset", "ruleset_toml", "organisers"]
 
     def validate_ruleset(self, name: str) -> str:
         if name not in BUILT_IN_RULESETS:

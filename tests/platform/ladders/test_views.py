@@ -9,7 +9,6 @@ from playwright.sync_api import expect
 from hotel_platform.bots.models import Version
 from hotel_platform.ladders.models import Ladder
 from hotel_platform.ladders.periodic import update_feeder_reports
-from hotel_platform.ladders.selectors.ladders import get_ladder
 from hotel_platform.matches.models import Match
 from hotel_platform.matches.services import create_match
 from tests.platform.arena import BOT_SOURCE
@@ -39,7 +38,7 @@ def add_one_of_everything(arena, n):
     rated = {
         "ruleset": arena.short_rules,
         "deals": 1,
-        "contest": get_ladder("main").latest_season().contest,
+        "contest": arena.season.contest,
     }
     match = fake_result(create_match([own, rival], **rated))
     fake_result(create_match([own, *arena.house("random")], **rated))
