@@ -15,11 +15,11 @@ RULES = 'extends = "classic"\r\nname = "brisk"\r\nmax_turns = 60  # Café <b>\r\
 LADDER = {"slug": "cup", "ruleset": "classic", "seats": 2, "deals": 2, "bots_per_owner": 1}
 
 
-def describe_form(model):
+def describe_form(model, user):
     """The page that creates one, and valid values for all but the name."""
     if model is Ladder:
         return "/ladders/new/", LADDER | {"organisers": "organiser"}
-    initial = SettingsForm(None, None, None).initial
+    initial = SettingsForm(None, None, None, user).initial
     return "/tournaments/new/", {name: value for name, value in initial.items() if value} | {
         "built_in": "classic"
     }
@@ -31,7 +31,7 @@ def describe_form(model):
     [({}, "brisk"), ({"ruleset_file_kept": []}, "classic"), ({"ruleset_file": b"calm!"}, "calm!")],
 )
 def test_a_ruleset_outlasts_errors_until_it_is_unticked_or_replaced(arena, model, last, expected):
-    browser, (path, values) = arena.browser("organiser"), describe_form(model)
+    browser, (path, values) = arena.browser("organiser"), describe_form(model, arena.user("organiser"))
     file = SimpleUploadedFile("my <rules>.toml", RULES)
     page = find_form(browser.get(path)).send(browser, **values | {"name": "", "ruleset_file": file})
     page = find_form(page).send(browser, **values | {"name": "x" * 500})
@@ -45,7 +45,7 @@ def test_a_ruleset_outlasts_errors_until_it_is_unticked_or_replaced(arena, model
 @pytest.mark.parametrize("model", [Ladder, Tournament])
 @pytest.mark.parametrize("content", [b"max_turns = [", b"#" * 200_000], ids=["invalid", "too large to keep"])
 def test_a_refused_ruleset_is_not_replaced_by_the_default(arena, model, content):
-    browser, (path, values) = arena.browser("organiser"), describe_form(model)
+    browser, (path, values) = arena.browser("organiser"), describe_form(model, arena.user("organiser"))
     values |= {"name": "Cup"}
     page = find_form(browser.get(path)).send(
         browser, **values, ruleset_file=SimpleUploadedFile("r.toml", content)
