@@ -9,7 +9,7 @@ from rest_framework.views import APIView
 from hotel_platform.accounts.permissions import require_user
 from hotel_platform.bosses.leagues import get_progress
 from hotel_platform.bosses.models import Duel
-from hotel_platform.bosses.selectors import get_bosses, get_visible_ladder, get_visible_season
+from hotel_platform.bosses.selectors import get_bosses
 from hotel_platform.bosses.serializers import (
     BossListSerializer,
     DuelSerializer,
@@ -21,6 +21,7 @@ from hotel_platform.bosses.services.lists import set_bosses
 from hotel_platform.bots.models import Version
 from hotel_platform.core.validation import validate_api_data
 from hotel_platform.ladders.permissions import require_organiser
+from hotel_platform.ladders.selectors.ladders import get_ladder, get_season
 
 
 def _show(bosses: list[Version]) -> Response:
@@ -31,13 +32,13 @@ class LadderBosses(APIView):
     @extend_schema(responses=BossListSerializer)
     def get(self, request: Request, slug: str) -> Response:
         """The ladder's bosses. With `season`, those of that season."""
-        season = get_visible_season(request, slug)
+        season = get_season(request, slug)
         return _show(get_bosses(season.ladder, season if request.GET.get("season") else None))
 
     @extend_schema(request=NewBossListSerializer, responses=BossListSerializer)
     def put(self, request: Request, slug: str) -> Response:
         """Replace the list. An empty one turns leagues off. The ladder's organisers only."""
-        ladder, user = get_visible_ladder(request, slug), require_user(request)
+        ladder, user = get_ladder(request, slug), require_user(request)
         require_organiser(ladder, user)
         set_bosses(ladder, validate_api_data(NewBossListSerializer, request)["bosses"], by=user)
         return _show(get_bosses(ladder))
@@ -49,7 +50,7 @@ class OwnLeague(APIView):
     @extend_schema(responses=LeagueProgressListSerializer)
     def get(self, request: Request, slug: str) -> Response:
         """For each of your active versions: your league, the next boss, and the duel with it."""
-        rows = get_progress(request.user, [get_visible_season(request, slug)])
+        rows = get_progress(request.user, [get_season(request, slug)])
         return Response(LeagueProgressListSerializer({"results": rows}).data)
 
 
@@ -61,5 +62,5 @@ class DuelList(generics.ListAPIView[Duel]):
     permission_classes = [IsAuthenticated]
 
     def get_queryset(self) -> QuerySet[Duel]:
-        season = get_visible_season(self.request, self.kwargs["slug"])
+        season = get_season(self.request, self.kwargs["slug"])
         return season.duels.visible_to(self.request.user).for_display()

@@ -4,26 +4,15 @@ from datetime import timedelta
 from typing import Final
 
 from django.db.models import Exists, OuterRef, Q
-from django.http import HttpRequest
-from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from hotel_platform.accounts.models import User
 from hotel_platform.bots.models import Version, VersionQuerySet
 from hotel_platform.ladders.models import Entry, Ladder, Season, Standing
-from hotel_platform.ladders.selectors.ladders import get_season
 
 DEFAULT_BOSSES: Final = ("random", "builder", "search", "master")
 _MAX_WAIT_FOR_NEWCOMER: Final = timedelta(minutes=5)
 """A newcomer who gets no match, perhaps because no worker can run the bot, must not stop all duels."""
-
-
-def get_visible_ladder(request: HttpRequest, slug: str) -> Ladder:
-    return get_object_or_404(Ladder.objects.visible_to(request.user), slug=slug)
-
-
-def get_visible_season(request: HttpRequest, slug: str) -> Season:
-    return get_season(request, get_visible_ladder(request, slug).slug)
 
 
 def get_bosses(ladder: Ladder, season: Season | None = None) -> list[Version]:

@@ -7,17 +7,18 @@ from hotel_platform.accounts.permissions import require_user
 from hotel_platform.bosses.forms import BossesForm
 from hotel_platform.bosses.leagues import get_progress
 from hotel_platform.bosses.models import Duel
-from hotel_platform.bosses.selectors import get_bosses, get_visible_ladder, get_visible_season
+from hotel_platform.bosses.selectors import get_bosses
 from hotel_platform.bosses.services.comparisons import MAX_DEALS
 from hotel_platform.bosses.services.lists import set_bosses
 from hotel_platform.core.errors import RefusedError
 from hotel_platform.core.pagination import paginate
 from hotel_platform.core.validation import get_post_data
 from hotel_platform.ladders.permissions import require_organiser
+from hotel_platform.ladders.selectors.ladders import get_ladder, get_season
 
 
 def boss_list(request: HttpRequest, slug: str) -> HttpResponse:
-    season = get_visible_season(request, slug)
+    season = get_season(request, slug)
     context = {
         "ladder": season.ladder,
         "season": season,
@@ -32,7 +33,7 @@ def boss_list(request: HttpRequest, slug: str) -> HttpResponse:
 
 @login_required
 def edit(request: HttpRequest, slug: str) -> HttpResponse:
-    ladder, user = get_visible_ladder(request, slug), require_user(request)
+    ladder, user = get_ladder(request, slug), require_user(request)
     require_organiser(ladder, user)
     form = BossesForm(get_post_data(request), ladder=ladder, user=user)
     is_closed = ladder.latest_season().is_closed
