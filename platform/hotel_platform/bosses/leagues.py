@@ -73,7 +73,8 @@ class Progress:
         if self.duel and self.duel.comparison.outcome != ComparisonOutcome.RUNNING:
             return self.duel.verdict
         if not has_duels(self.season):
-            return f"No duels are played {'while it is paused' if self.season.is_paused else 'any more'}."
+            is_over = self.season.is_closed or not self.season.is_paused
+            return f"No duels are played {'any more in this season' if is_over else 'during a pause'}."
         if self.duel:
             return "The duel is under way, and has no verdict yet."
         return "The duel starts once this version has a rank and a worker has time for it."

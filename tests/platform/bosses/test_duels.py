@@ -96,7 +96,7 @@ def test_a_paused_ladder_plays_no_duels_until_it_resumes(arena):
     play_duels()
     season_step(arena, "pause")
     play_duels()
-    assert (get_boss_matches().count(), "paused" in get_progress(arena)["message"]) == (0, True)
+    assert (get_boss_matches().count(), "pause" in get_progress(arena)["message"]) == (0, True)
     season_step(arena, "resume")
     play()
     assert get_leagues(arena) == {"ann": 2}

@@ -40,13 +40,13 @@ def compare_with_boss(
 
 
 def _estimate_game_seconds(version: Version) -> float:
-    """Go by its latest match if it has one, because a trial game's time is mostly that of starting a bot."""
+    """Prefer its latest ladder match, because a trial's or a short duel's time is mostly start-up."""
     if version.bot.house:
         return _HOUSE_GAME_SECONDS.get(version.bot.house, 0.0)
-    played = Entrant.objects.filter(version=version, match__job__state=JobState.DONE).select_related(
-        "match__job"
+    played = Entrant.objects.filter(
+        version=version, match__job__state=JobState.DONE, match__job__category=Category.LADDER
     )
-    latest = played.order_by("match").last()
+    latest = played.select_related("match__job").order_by("match").last()
     if latest and latest.games and latest.position < len(seconds := latest.match.job.seconds):
         return float(seconds[latest.position] / latest.games)
     return version.trial_seconds
