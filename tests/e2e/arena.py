@@ -12,8 +12,6 @@ from pathlib import Path
 import httpx
 import psutil
 
-from tests.migrated import copy_migrated_database
-
 HOTEL = Path(sys.executable).with_name("hotel")
 QUICK = {"HOTEL_DEALS": "1", "HOTEL_TICK_SECONDS": "0.2", "HOTEL_LIMIT_STARTUP_SECONDS": "60"}
 
@@ -36,17 +34,14 @@ def is_alive(process):
 class Arena:
     """It runs in `folder`, outside the checkout. Its data folder has a name that people would choose."""
 
-    def __init__(self, folder, *options, hotel=HOTEL, from_nothing=False, **settings):
+    def __init__(self, folder, *options, hotel=HOTEL, **settings):
         self.folder, self.data, self.scratch = folder, folder / "Klasse 7b é", folder / "scratch"
-        self._hotel, self._options, self._from_nothing = str(hotel), options, from_nothing
+        self._hotel, self._options = str(hotel), options
         inherited = {k: v for k, v in os.environ.items() if k != "DJANGO_SETTINGS_MODULE"}
         self._env = inherited | QUICK | {"HOTEL_SCRATCH": str(self.scratch)} | settings
         self.process = None
 
     def __enter__(self):
-        if not (self._from_nothing or self.data.exists()):
-            self.data.mkdir(mode=0o700)
-            copy_migrated_database(self.data / "arena.sqlite3")
         try:
             self.start()
         except BaseException:

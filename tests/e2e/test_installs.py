@@ -63,7 +63,7 @@ def download(arena, path):
 
 
 def does_its_job(environment, folder, engine):
-    with Arena(folder, hotel=environment / "hotel", from_nothing=engine == "machine code") as arena:
+    with Arena(folder, hotel=environment / "hotel") as arena:
         assert f"the engine runs as {engine}" in arena.hotel("doctor")
         arena.hotel("new", "starter")
         arena.hotel("submit", "starter", "--name", "starter", "--wait", HOTEL_TOKEN=arena.token("ada"))

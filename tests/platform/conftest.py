@@ -4,11 +4,11 @@ from contextlib import ExitStack
 from pathlib import Path
 from random import Random
 from types import SimpleNamespace
+from urllib.parse import urlsplit
 
 import pytest
 import redis
 
-from tests.migrated import copy_migrated_database
 from tests.platform.waiting import wait_until
 
 _RNG = Random()
@@ -55,26 +55,28 @@ def s3():
 
 
 @pytest.fixture(scope="session")
-def django_db_modify_db_settings(request):
+def django_db_modify_db_settings(request, django_db_blocker):
     """Each process of a parallel run has a file or a server of its own."""
     from django.db import connection
 
+    from hotel_platform.core.schema import create_tables
     from tests.services.postgres import PORT
 
+    database = connection.settings_dict
     if connection.vendor == "postgresql":
-        folder = request.getfixturevalue("postgres").folder
-        connection.settings_dict["OPTIONS"] |= {"host": str(folder), "port": PORT}
-        yield
-    else:
-        file = Path(connection.settings_dict["TEST"]["NAME"])
-        copy_migrated_database(file)
-        yield
-        file.unlink()
+        server = request.getfixturevalue("postgres")
+        database["OPTIONS"] |= {"host": str(server.folder), "port": PORT}
+        database["NAME"] = database["TEST"]["NAME"] = urlsplit(server.new_database()).path[1:]
+    with django_db_blocker.unblock():
+        create_tables()
+    yield
+    if connection.vendor == "sqlite":
+        Path(database["NAME"]).unlink()
 
 
 @pytest.fixture(scope="session")
 def django_db_keepdb():
-    """So that Django starts from the copy above, and has nothing left to migrate."""
+    """So that Django takes the database above, and has nothing left to migrate."""
     return True
 
 

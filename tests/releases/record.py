@@ -58,7 +58,7 @@ def lasting_answers(arena, author):
 
 def record(kept):
     with tempfile.TemporaryDirectory() as scratch:
-        with Arena(Path(scratch), from_nothing=True) as arena:
+        with Arena(Path(scratch)) as arena:
             author, organiser = arena.token("author"), arena.token("organiser", "--organiser")
             fill(arena, author, organiser)
             kept.mkdir()

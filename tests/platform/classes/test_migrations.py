@@ -1,19 +1,13 @@
 from datetime import UTC, datetime
 
 import pytest
-from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
 
 from hotel_platform.classes.models import Member, SealedSource
 from hotel_platform.ladders.models import Season
 from tests.platform.classes.helpers import close, enter_team, fail_build, join_team, pick
+from tests.platform.old_schema import migrate
 
 pytestmark = pytest.mark.slow
-
-
-def migrate(*targets):
-    executor = MigrationExecutor(connection)
-    executor.migrate(targets or executor.loader.graph.leaf_nodes())
 
 
 @pytest.mark.usefixtures("committed_arena")

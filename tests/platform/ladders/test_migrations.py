@@ -1,10 +1,9 @@
 from datetime import UTC, datetime
 
 import pytest
-from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
 
 from hotel_platform.ladders.models import Season
+from tests.platform.old_schema import migrate, schema_at
 
 pytestmark = pytest.mark.slow
 
@@ -17,24 +16,8 @@ def day(number):
 
 @pytest.fixture
 def released(transactional_db):
-    """Create rows as release 0.1.0 stored them. Times that Django would set by itself can be given too."""
-    executor = MigrationExecutor(connection)
-    executor.migrate(RELEASED)
-    executor.loader.build_graph()
-    apps = executor.loader.project_state(list(executor.loader.applied_migrations)).apps
-
-    def create(model, /, **fields):
-        rows = apps.get_model(model).objects
-        rows.filter(pk=(pk := rows.create(**fields).pk)).update(**fields)
-        return rows.get(pk=pk)
-
-    yield create
-    migrate()
-
-
-def migrate():
-    executor = MigrationExecutor(connection)
-    executor.migrate(executor.loader.graph.leaf_nodes())
+    with schema_at(*RELEASED) as create:
+        yield create
 
 
 def test_a_season_that_closed_under_the_first_release_gets_the_best_record_that_its_data_allows(released):

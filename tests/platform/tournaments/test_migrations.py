@@ -1,12 +1,11 @@
 from datetime import UTC, datetime
 
 import pytest
-from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
 
 from hotel_engine import load_ruleset, ruleset_to_dict
 from hotel_platform.tournaments.models import Entry, Tournament
 from hotel_platform.tournaments.periodic import apply_schedules
+from tests.platform.old_schema import migrate, schema_at
 
 pytestmark = pytest.mark.slow
 
@@ -15,26 +14,10 @@ def day(number):
     return datetime(2026, 1, number, tzinfo=UTC)
 
 
-def migrate():
-    executor = MigrationExecutor(connection)
-    executor.migrate(executor.loader.graph.leaf_nodes())
-
-
 @pytest.fixture
 def create(transactional_db):
-    """Create rows while tournaments are as release 0.1.0 stored them. Automatic times can be given too."""
-    executor = MigrationExecutor(connection)
-    executor.migrate([("tournaments", "0001_initial")])
-    executor.loader.build_graph()
-    apps = executor.loader.project_state(list(executor.loader.applied_migrations)).apps
-
-    def create_row(model, /, **fields):
-        rows = apps.get_model(model).objects
-        rows.filter(pk=(pk := rows.create(**fields).pk)).update(**fields)
-        return rows.get(pk=pk)
-
-    yield create_row
-    migrate()
+    with schema_at(("tournaments", "0001_initial")) as create_row:
+        yield create_row
 
 
 def test_stored_tournaments_get_the_best_record_that_their_data_allows_and_go_on(create):

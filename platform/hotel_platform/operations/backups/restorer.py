@@ -4,7 +4,7 @@ import json
 import shutil
 import tempfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Final
 from zipfile import BadZipFile, ZipFile
@@ -17,11 +17,11 @@ from django.core.files.storage import default_storage
 from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import DataError, IntegrityError, connection, models, transaction
-from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
 
 from hotel_engine import HotelError
 from hotel_platform.core import audit
+from hotel_platform.core.schema import create_tables
 from hotel_platform.data_folder import replace_secret_key
 from hotel_platform.operations.backups import layout
 from hotel_platform.operations.backups.layout import Manifest, Table
@@ -42,7 +42,7 @@ def restore_backup(path: Path) -> Manifest:
             _restore_files(archive)
             replace_secret_key(settings.HOTEL_DATA, archive.read(layout.SECRET).decode())
             _drop_tables(existing_tables)
-            _migrate_to(manifest.migrations, tables)
+            create_tables(manifest.migrations)
             with transaction.atomic():
                 for name, model in tables.items():
                     _restore_table(archive, model, manifest.tables[name])
@@ -116,15 +116,6 @@ def _drop_tables(tables: list[str]) -> None:
     with connection.schema_editor() as editor:
         for table in tables:
             editor.execute(editor.sql_delete_table % {"table": editor.quote_name(table)})
-
-
-def _migrate_to(migrations: list[layout.Migration], tables: Iterable[str]) -> None:
-    executor = MigrationExecutor(connection)
-    full_plan = executor.migration_plan(executor.loader.graph.leaf_nodes())
-    plan = [(step, False) for step, _ in full_plan if (step.app_label, step.name) in migrations]
-    executor.migrate(migrations, plan)
-    # Delete the rows that migrations create, because the backup contains them too.
-    connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), list(tables)))
 
 
 def _restore_table(archive: ZipFile, model: type[models.Model], table: Table) -> None:

@@ -3,9 +3,11 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.core.management import BaseCommand, call_command
+from django.db import connection
 
 from hotel_platform.accounts.services.invitations import create_operator_link
 from hotel_platform.arena.services.setup import bootstrap
+from hotel_platform.core.schema import create_tables
 from hotel_platform.jobs.services.workers import issue_worker_token
 
 LOCAL_TOKEN = "local"
@@ -24,6 +26,8 @@ class Command(BaseCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
+        if not connection.introspection.table_names():
+            create_tables()
         call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
         # First, so that matches which were being played are queued when `bootstrap` looks for obsolete ones.
         token = issue_worker_token(LOCAL_TOKEN)
