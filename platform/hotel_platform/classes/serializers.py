@@ -60,7 +60,7 @@ class TeamMemberSerializer(serializers.ModelSerializer[Member]):
 
 class ClassTeamSerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField(source="team.pk", help_text="The team's id in the arena.")
-    label = serializers.CharField(help_text="Its name in the class and in rosters.")
+    label = serializers.CharField(help_text="Its name in the class and in rosters.")  # type: ignore[assignment]
     name = serializers.CharField(help_text="Its public name.")
     members = TeamMemberSerializer(many=True)
     awaited = TeamMemberSerializer(many=True, help_text="They have yet to join the class, or to be let in.")

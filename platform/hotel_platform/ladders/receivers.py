@@ -21,7 +21,7 @@ from hotel_platform.ladders.models import (
     Standing,
     Wakeup,
 )
-from hotel_platform.ladders.models.ladders import LadderQuerySet
+from hotel_platform.ladders.models.ladders import LadderQuerySet, find_private_ladders
 from hotel_platform.ladders.selectors.participation import get_participations
 from hotel_platform.ladders.services.extensions import end_own_extensions
 from hotel_platform.ladders.services.moderation import bench_faulty_versions
@@ -96,7 +96,9 @@ def update_server_organisers(user: User, by: User | None) -> None:
 
 
 def visible_matches_filter(user: User) -> Q:
-    slugs = Ladder.objects.filter(is_private=True).visible_to(user).values("slug")
+    if not (ladders := find_private_ladders(user)):
+        return Q(pk__in=[])
+    slugs = Ladder.objects.filter(pk__in=ladders).values("slug")
     return Q(contest__in=Contest.objects.filter(kind="ladder", slug__in=slugs))
 
 

@@ -1,6 +1,6 @@
 """Ladders, their seasons, and the bots and versions that play in them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 from functools import reduce
 from operator import or_
 from typing import NamedTuple, Self
@@ -44,18 +44,34 @@ class LadderQuerySet(models.QuerySet["Ladder"]):
 
     def visible_to(self, user: Visitor) -> Self:
         """A private ladder is for those who run it, are invited, or have or had a bot on it."""
-        if not isinstance(user, User):
-            return self.filter(is_private=False)
-        bots, private = Bot.objects.owned_by(user), Season.objects.filter(ladder__is_private=True)
-        allowed = [
-            Ladder.objects.run_by(user).values("pk"),
-            Ladder.objects.inviting([user.pk]).values("pk"),
-            Place.objects.claimed().filter(bot__in=bots).values("ladder"),
-            private.filter(standings__version__bot__in=bots).values("ladder"),
-            private.filter(sealed_entries__people=user).values("ladder"),
-        ]
-        filters = [*(models.Q(pk__in=ids) for ids in allowed), *hooks.visible_ladders.call(user)]
-        return self.filter(reduce(or_, filters, models.Q(is_private=False)))
+        return self.filter(models.Q(is_private=False) | models.Q(pk__in=find_private_ladders(user)))
+
+
+def find_private_ladders(user: Visitor) -> set[int]:
+    """Return the ids of those that the user may see.
+
+    It runs small queries, and only as many as it needs. As one subquery they would take tens of milliseconds
+    to build, on every page that lists matches.
+    """
+    if not isinstance(user, User):
+        return set()
+    private = set(Ladder.objects.filter(is_private=True).values_list("pk", flat=True))
+    hidden, grants = set(private), _iter_grants(user)
+    while hidden and (ids := next(grants, None)) is not None:
+        hidden.difference_update(ids)
+    return private - hidden
+
+
+def _iter_grants(user: User) -> Iterator[Iterable[int]]:
+    ladders, seasons = Ladder.objects.filter(is_private=True), Season.objects.filter(ladder__is_private=True)
+    yield ladders.run_by(user).values_list("pk", flat=True)
+    yield ladders.inviting([user.pk]).values_list("pk", flat=True)
+    for grant in hooks.visible_ladders.call(user):
+        yield ladders.filter(grant).values_list("pk", flat=True)
+    if bots := list(Bot.objects.owned_by(user).values_list("pk", flat=True)):
+        yield Place.objects.claimed().filter(bot__in=bots).values_list("ladder", flat=True)
+        yield seasons.filter(standings__version__bot__in=bots).values_list("ladder", flat=True)
+    yield seasons.filter(sealed_entries__people=user).values_list("ladder", flat=True)
 
 
 class Ladder(models.Model):
@@ -99,7 +115,7 @@ class Ladder(models.Model):
         return Ladder.objects.run_by(user).filter(pk=self.pk).exists()
 
     def is_visible_to(self, user: Visitor) -> bool:
-        return not self.is_private or Ladder.objects.visible_to(user).filter(pk=self.pk).exists()
+        return not self.is_private or self.pk in find_private_ladders(user)
 
     def get_invitees(self) -> models.QuerySet[User]:
         return Ladder.objects.filter(pk=self.pk).get_invitees()
