@@ -50,6 +50,7 @@ def test_a_machine_without_bubblewrap_fails_and_is_told_what_to_install(monkeypa
 
 def test_the_fallback_passes_and_its_remedy_is_given_once(monkeypatch):
     monkeypatch.setattr("hotel_workers.sandbox.launcher.find_hierarchies", list)
+    monkeypatch.setattr("hotel_workers.sandbox.guards.is_in_container", lambda: False)
     result = doctor()
     assert result.exit_code == 0
     assert "no new processes" in result.stdout

@@ -79,14 +79,18 @@ def test_missing_v2_controllers_are_named(tmp_path):
         claim_hierarchies([make_v2_hierarchy(tmp_path, offered="cpu pids", is_top=True)])
 
 
-def test_a_cgroup_that_refuses_children_means_the_fallback(tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("in_container", "advice"), [(False, "Delegate=yes"), (True, "usual in a container")]
+)
+def test_a_cgroup_that_refuses_children_means_the_fallback(tmp_path, monkeypatch, in_container, advice):
+    monkeypatch.setattr("hotel_workers.sandbox.guards.is_in_container", lambda: in_container)
     gone = Hierarchy(2, tmp_path / "gone", frozenset({"memory", "pids"}))
     monkeypatch.setattr(launcher, "claim_hierarchies", lambda trees: (gone,))
     sandbox = Sandbox.open()
-    assert re.match("Bots run without cgroups.*gone.*Delegate=yes", sandbox.warning)
+    assert re.match(f"Bots run without cgroups.*gone.*{advice}", sandbox.warning)
     weak = [guard for guard in sandbox.guards if not guard.enforced]
     assert [guard.name for guard in weak] == ["memory", "tasks", "CPU share"]
-    assert all("gone" in guard.fix and "Delegate=yes" in guard.fix for guard in weak)
+    assert all("gone" in guard.fix and advice in guard.fix for guard in weak)
 
 
 @pytest.mark.parametrize(

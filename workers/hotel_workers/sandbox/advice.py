@@ -42,9 +42,7 @@ def suggest_fix(error: str, root: Path = Path("/")) -> str:
         return "Root lacks capabilities here, as it does in a container. Run the worker as an ordinary user."
     is_filtered = "\nSeccomp:\t2" in _read(root, "proc/self/status") and bool(_REFUSED_CALL.search(error))
     is_masked = "mount proc" in error or bool(_MASKED_PROC.search(_read(root, "proc/self/mountinfo")))
-    if any(
-        (root / name).exists() for name in (".dockerenv", "run/.containerenv", "run/secrets/kubernetes.io")
-    ):
+    if is_in_container(root):
         fixes = _list_container_fixes(root, is_filtered=is_filtered, is_masked=is_masked)
     else:
         fixes = _list_host_fixes(root, is_filtered=is_filtered, is_masked=is_masked)
@@ -52,6 +50,11 @@ def suggest_fix(error: str, root: Path = Path("/")) -> str:
         "It needs Linux 5.14 or later with unprivileged user namespaces and seccomp, and no security module "
         "that denies them. The kernel's log may name the cause: see docs/sandbox.md."
     )
+
+
+def is_in_container(root: Path = Path("/")) -> bool:
+    signs = (".dockerenv", "run/.containerenv")
+    return any((root / name).exists() for name in signs) or "KUBERNETES_SERVICE_HOST" in os.environ
 
 
 def _list_container_fixes(root: Path, *, is_filtered: bool, is_masked: bool) -> list[str]:

@@ -4,11 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Final
 
+from hotel_workers.sandbox.advice import is_in_container
 from hotel_workers.sandbox.hierarchies import Hierarchy
 
 _DELEGATE_ADVICE: Final = (
     "Give the worker a cgroup of its own: Delegate=yes in its systemd unit, "
     "or start it with: systemd-run {}--scope -p Delegate=yes hotel ..."
+)
+_CONTAINER_ADVICE: Final = (
+    "That is usual in a container, whose own limits on memory and tasks are then the hard ones. "
+    "To give each bot a cgroup, run the worker under systemd: see docs/systemd.md."
 )
 
 
@@ -24,12 +29,13 @@ class Guard:
 
 def describe_guards(hierarchies: Sequence[Hierarchy], why_no_cgroups: str, *, as_root: bool) -> list[Guard]:
     user = "an unprivileged user, never root" if as_root else "the worker's unprivileged user"
+    advice = _CONTAINER_ADVICE if is_in_container() else _DELEGATE_ADVICE.format("" if as_root else "--user ")
     return [
         Guard("namespaces", True, "its own users, processes, mounts, network, IPC, host name and cgroups"),
         Guard("files", True, "a read-only package and runtime, and capped scratch space"),
         Guard("system calls", True, "a seccomp list of what is allowed; Unix sockets only"),
         Guard("privileges", True, f"runs as {user}; no capabilities or new user namespaces"),
-        *_describe_limits(hierarchies, why_no_cgroups, _DELEGATE_ADVICE.format("" if as_root else "--user ")),
+        *_describe_limits(hierarchies, why_no_cgroups, advice),
     ]
 
 
