@@ -82,7 +82,7 @@ function enhance(region) {
 }
 
 function markCurrentSection() {
-  const links = [...document.querySelectorAll(".masthead nav a")];
+  const links = [...document.querySelectorAll(".masthead nav a[href^='/']")];
   links.find((link) => location.pathname.startsWith(link.pathname))?.setAttribute("aria-current", "true");
 }
 
