@@ -25,7 +25,7 @@ def require_operator(user: Visitor) -> None:
         raise ForbiddenError("Only the arena's operator can change its name and look.")
 
 
-def read_logo(file: UploadedFile) -> dict[str, Any]:
+def read_logo(file: "UploadedFile[bytes]") -> dict[str, Any]:
     """Return the fields of `Branding` for this image."""
     if (file.size or 0) > MAX_LOGO_BYTES:
         raise ValidationError(f"The logo may have up to {MAX_LOGO_BYTES // 1024} KiB. Make it smaller.")

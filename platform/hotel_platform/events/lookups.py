@@ -1,7 +1,7 @@
 """Finding the ladder, tournament or class that a route names."""
 
 from collections.abc import Callable
-from typing import Any, Final
+from typing import Any, Final, cast
 
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
@@ -41,8 +41,7 @@ def reverse_event(event: Event, name: str, *args: object, api: bool = False) -> 
 
 
 def get_visible_event(request: HttpRequest, kind: str, **lookup: Any) -> Event:
-    event: Event = get_object_or_404(EVENT_MODELS[kind].objects.visible_to(request.user), **lookup)
-    return event
+    return cast(Event, get_object_or_404(EVENT_MODELS[kind].objects.visible_to(request.user), **lookup))
 
 
 def get_own_event(request: HttpRequest, kind: str, **lookup: Any) -> Event:

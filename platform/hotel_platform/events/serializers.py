@@ -25,7 +25,7 @@ class BrandingSerializer(serializers.ModelSerializer[Branding]):
     def validate_name(self, name: str) -> str:
         return " ".join(name.split())
 
-    def validate_logo(self, file: UploadedFile) -> dict[str, Any]:
+    def validate_logo(self, file: "UploadedFile[bytes]") -> dict[str, Any]:
         return read_logo(file)
 
 

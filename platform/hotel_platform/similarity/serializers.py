@@ -2,7 +2,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from hotel_platform.similarity.selectors.reports import Pair, Reading
+from hotel_platform.similarity.selectors.reports import Reading
 from hotel_platform.similarity.selectors.scope import Submitted
 
 
@@ -14,7 +14,7 @@ class ComparedVersionSerializer(serializers.Serializer[Submitted]):
     uploaded_at = serializers.DateTimeField(source="version.created_at")
 
 
-class SimilarPairSerializer(serializers.Serializer[Pair]):
+class SimilarPairSerializer(serializers.Serializer[Any]):
     first = serializers.CharField(source="first.username", help_text="Who uploaded the matching code first.")
     second = serializers.CharField(source="second.username")
     score = serializers.FloatField(source="found.score", min_value=0, max_value=1)

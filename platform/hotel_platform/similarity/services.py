@@ -57,7 +57,7 @@ def open_pair(event: Event, first: int, second: int, *, by: User) -> tuple[Pair 
 
 
 def _request_report(event: Event, scope: Scope, by: User) -> Reading:
-    report, _ = Report.objects.get_or_create(organiser=by, **{str(event._meta.model_name): event})
+    report, _ = Report.objects.get_or_create(None, organiser=by, **{str(event._meta.model_name): event})
     reading = read_findings(report, scope)
     if not (reading.is_current or report.requested_at):
         Report.objects.filter(pk=report.pk).update(requested_at=timezone.now())
@@ -140,7 +140,10 @@ def _load_prints(digests: list[str]) -> Iterator[tuple[str, Prints]]:
 def _store_prints(batch: dict[str, Sources]) -> Iterator[tuple[str, Prints]]:
     published = get_published()
     found = dict(zip(batch, fingerprint_packages(list(batch.values()), published), strict=True))
-    rows = [Fingerprints(digest, published.method, prints.pack()) for digest, prints in found.items()]
+    rows = [
+        Fingerprints(package_id=digest, method=published.method, data=prints.pack())
+        for digest, prints in found.items()
+    ]
     # If a package has just been erased, this fails and the scheduler tries again.
     Fingerprints.objects.bulk_create(
         rows, _BATCH_SIZE, update_conflicts=True, update_fields=["method", "data"], unique_fields=["package"]
