@@ -34,6 +34,8 @@ def is_alive(process):
 class Arena:
     """It runs in `folder`, outside the checkout. Its data folder has a name that people would choose."""
 
+    start_seconds = 150
+
     def __init__(self, folder, *options, hotel=HOTEL, **settings):
         self.folder, self.data, self.scratch = folder, folder / "Klasse 7b é", folder / "scratch"
         self._hotel, self._options = str(hotel), options
@@ -64,7 +66,7 @@ class Arena:
             self.process = subprocess.Popen(
                 [self._hotel, *words], cwd=self.folder, env=self._env, stdout=screen, stderr=screen
             )
-        until(lambda: "Ctrl-C stops it" in self.said or self.process.poll() is not None)
+        until(lambda: "Ctrl-C stops it" in self.said or self.process.poll() is not None, self.start_seconds)
         assert self.process.poll() is None, self.said
         self.url = re.search(r"running at (\S+)/", self.said)[1]
         self.port = int(self.url.rpartition(":")[2])

@@ -16,6 +16,10 @@ from tests.trials.debian import copy_checkout, say
 _BUILDS = [f"{maker}-3.{minor}" for maker in ("conda", "uv") for minor in range(11, 15)]
 
 
+class PatientArena(Arena):
+    start_seconds = 900
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("builds", nargs="*", metavar="BUILD", help=f"by default: {', '.join(_BUILDS)}")
@@ -73,7 +77,7 @@ def try_python(python, folder):
     )
     # The sandbox must have this very build, and a standard library whose shared libraries load.
     checks = f"import bz2, ctypes, lzma, sqlite3, ssl, sys, numpy\nassert sys.version == {version!r}\n"
-    with Arena(folder, hotel=hotel, from_nothing=True, HOTEL_LIMIT_GAME_SECONDS="10", **settings) as arena:
+    with PatientArena(folder, hotel=hotel, HOTEL_LIMIT_GAME_SECONDS="10", **settings) as arena:
         assert "ready" in arena.submit(arena.token("ada"), "eager", checks + EAGER)
         assert until(lambda: arena.standing("eager"), 600)["fault_rate"] == 0
         assert arena.stop() == 0

@@ -44,46 +44,59 @@ def as_user(guest, command, **options):
     return guest.run(f"su - ada -c {shlex.quote(f'cd {_CLONE} && {command}')}", **options)
 
 
+def read_screen(guest):
+    return guest.run("runuser -u ada -- tmux capture-pane -pJS -", show=False)
+
+
+def show_unit(guest, unit, properties):
+    return set(as_user(guest, f"systemctl --user show -p {properties} {unit}").split())
+
+
 def pass_the_memory_limit(guest, port, folder):
-    def read_screen():
-        return guest.run("runuser -u ada -- tmux capture-pane -pJS -", show=False)
-
-    def show_unit(unit, properties):
-        return set(as_user(guest, f"systemctl --user show -p {properties} {unit}").split())
-
     shell = as_user(guest, "tmux new-session -dPF '#{pane_pid}'")
-    wait_for("the prompt", read_screen)
+    wait_for("the prompt", lambda: read_screen(guest))
     terminal = guest.run(f"basename $(cat /proc/{shell}/cgroup)")
-    assert show_unit(terminal, "Delegate,OOMPolicy") == {"Delegate=no", "OOMPolicy=stop"}
+    assert show_unit(guest, terminal, "Delegate,OOMPolicy") == {"Delegate=no", "OOMPolicy=stop"}
     as_user(guest, f"tmux send-keys './dev up --host 0.0.0.0 --port {port}; echo Ended with $?' Enter")
-    wait_for("the arena", lambda: any(f"\n{word}" in read_screen() for word in ("Ctrl-C stops", "Ended")))
-    assert "without cgroups" not in read_screen()
-    assert "\nEnded" not in read_screen(), read_screen()
+    wait_for(
+        "the arena", lambda: any(f"\n{word}" in read_screen(guest) for word in ("Ctrl-C stops", "Ended"))
+    )
+    assert "without cgroups" not in read_screen(guest)
+    assert "\nEnded" not in read_screen(guest), read_screen(guest)
     arena = guest.run(f"basename $(cat /proc/$(pgrep -P {shell})/cgroup | sed 's|/hotel-workers||')")
-    assert show_unit(arena, "Delegate,OOMPolicy") == {"Delegate=yes", "OOMPolicy=continue"}
+    assert show_unit(guest, arena, "Delegate,OOMPolicy") == {"Delegate=yes", "OOMPolicy=continue"}
 
     visitor = Visitor(f"http://127.0.0.1:{port}", folder)
     token = as_user(guest, ".venv/bin/hotel admin token bea", show=False)
     (folder / "greedy.py").write_text(_GREEDY)
     visitor.hotel("submit", "greedy.py", "--name", "greedy", "--wait", token=token)
-    wait_for("the bot to be ranked", lambda: "greedy" in visitor.list_ranked())
-    played = visitor.list_matches("done")
-    match = next(each for each in played if "greedy" in [entrant["name"] for entrant in each["entrants"]])
+    check_the_faults(guest, visitor, arena)
+    stop_the_arena(guest, terminal, arena)
+
+
+def check_the_faults(guest, visitor, arena):
+    def find_match():
+        matches = visitor.list_matches("done")
+        return next((each for each in matches if "greedy" in [bot["name"] for bot in each["entrants"]]), None)
+
+    match = wait_for("a match of that bot", find_match)
     assert [(each["name"], each["faults"]) for each in match["entrants"] if each["faults"]] == [("greedy", 4)]
     for game in visitor.get(f"games/?match={match['id']}")["results"]:
         assert [fault["kind"] for fault in visitor.get(f"games/{game['id']}/replay/")["faults"]] == ["memory"]
     kills = guest.run("dmesg | grep -o 'oom_memcg=[^,]*'").split()
     assert all(f"/{arena}/hotel-" in kill for kill in kills)
+    wait_for("a later match", lambda: any(each["id"] > match["id"] for each in visitor.list_matches("done")))
 
-    wait_for("another match", lambda: len(visitor.list_matches("done")) > len(played))
-    assert show_unit(f"{terminal} {arena}", "ActiveState") == {"ActiveState=active"}
+
+def stop_the_arena(guest, terminal, arena):
+    assert show_unit(guest, f"{terminal} {arena}", "ActiveState") == {"ActiveState=active"}
     as_user(guest, "tmux send-keys C-c")
-    wait_for("the arena to stop", lambda: "\nEnded with" in read_screen())
-    print(screen := read_screen())
+    wait_for("the arena to stop", lambda: "\nEnded with" in read_screen(guest))
+    print(screen := read_screen(guest))
     assert "Ended with 0" in screen
     assert "Restarting" not in screen
     assert "Traceback" not in screen
-    assert show_unit(arena, "LoadState") == {"LoadState=not-found"}
+    assert show_unit(guest, arena, "LoadState") == {"LoadState=not-found"}
     as_user(guest, "tmux kill-server")
 
 
