@@ -59,8 +59,9 @@ def work_inside(folder, part, cache, checkout):
     if part == "images":
         return build_images(podman, Path(checkout))
     make_network(folder)
-    for image in podman("images", "--format={{.Repository}}", "--filter=reference=hotel-*").split():
-        podman("untag", image)
+    for name in podman("images", "--format={{.Repository}}:{{.Tag}}").split():
+        if "/hotel-" in name:  # Compose named it in an earlier trial.
+            podman("untag", name, name)
     with podman.serve():
         return SCENARIOS[part](podman, Path(checkout))
 
@@ -102,6 +103,7 @@ def try_a_new_arena(podman, checkout):
             assert "hotel_workers 1.0" in scrape(stack)
         with step("Adding a worker"):
             stack.follow("More workers")
+            stack.visit()
             played = r'hotel_attempts_total{kind="match",outcome="done",worker="(\w+)"}'
             wait_for(lambda: len(re.findall(played, scrape(stack))) >= 2)
         with step("Building a bot in each other language"):
@@ -137,7 +139,7 @@ def try_an_upgrade(podman, checkout):
             visitor = stack.visit()
             services = ("web", "scheduler", "worker")
             versions = {
-                stack.compose("run", "--rm", "-T", "--entrypoint=hotel", "admin", "--version").strip(),
+                stack.compose("run", "--rm", "--no-deps", "--entrypoint=hotel", "admin", "--version").strip(),
                 *(stack.compose("exec", "-T", each, "hotel", "--version").strip() for each in services),
             }
             assert versions == {run(HOTEL, "--version").strip()}, versions

@@ -26,6 +26,9 @@ class Podman:
         # Podman has no setting for where it notes the layers that it has seen.
         Path("/var/lib/containers").mkdir(exist_ok=True)
         run("mount", "-t", "tmpfs", "tmpfs", "/var/lib/containers")
+        # Its list of containers is always beside the images.
+        (cache / "storage" / "libpod").mkdir(parents=True, exist_ok=True)
+        run("mount", "--bind", folder / "state", cache / "storage" / "libpod")
         (folder / "storage.conf").write_text(
             f'[storage]\ndriver = "overlay"\ngraphroot = "{cache}/storage"\nrunroot = "{_STATE}/storage"\n'
         )
@@ -41,7 +44,6 @@ class Podman:
             runtime = "runc"
             cgroup_manager = "cgroupfs"
             events_logger = "file"
-            static_dir = "{folder}/state"
             volume_path = "{folder}/volumes"
             tmp_dir = "{_STATE}/libpod"
         """)

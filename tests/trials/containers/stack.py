@@ -49,7 +49,7 @@ class Stack:
         return run("docker-compose", *words, cwd=self.folder, timeout=2 * PATIENCE)
 
     def admin(self, *words):
-        return self.compose("run", "--rm", "-T", "admin", *words).strip()
+        return self.compose("run", "--rm", "--no-deps", "-T", "admin", *words).strip()
 
     def inspect(self, service, template):
         return self._podman(
