@@ -28,7 +28,7 @@ RELEASED_BOT = ROOT / "tests/releases/0.1.0/bot.zip"
 LANGUAGES = ("javascript", "typescript", "cpp", "java", "rust", "go")
 _DEBIAN = "apt-get install podman runc netavark aardvark-dns catatonit iptables iproute2 mmdebstrap openssl"
 _PROGRAMS = ("podman", "runc", "/usr/lib/podman/aardvark-dns", "catatonit", "iptables", "ip", "mmdebstrap")
-_COMPOSE = "docker-compose 2.24 or later, for example from conda-forge"
+_COMPOSE = "docker-compose, for example conda-forge's 2.29"
 
 
 def main():
