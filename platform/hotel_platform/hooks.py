@@ -15,10 +15,11 @@ if TYPE_CHECKING:
     from hotel_engine import Replay
     from hotel_platform.accounts.models import User
     from hotel_platform.bots.models import Bot, Upload, Version
-    from hotel_platform.classes.models import SealedMember
+    from hotel_platform.classes.models import Member, SealedMember
     from hotel_platform.jobs.handlers import JobHandler
-    from hotel_platform.ladders.models import Season
+    from hotel_platform.ladders.models import Ladder, Season
     from hotel_platform.matches.models import Game, Match
+    from hotel_platform.teams.models import Team
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -66,9 +67,16 @@ can_sign_in: "Hook[[User], bool]" = Hook()
 verified_addresses: "Hook[[User], Collection[str]]" = Hook()
 """The email addresses, in lower case, that a provider has verified as this user's."""
 
+on_address_confirmed: "Hook[[User], None]" = Hook()
+"""Called in the transaction that confirms this user's email address by mail."""
+
 on_record_moved: "Hook[[SealedMember, User], None]" = Hook()
 """Called before a class's record of someone who had handed in nothing passes to the user who has taken
 their place on the roster."""
+
+on_place_taken: "Hook[[Member, User], None]" = Hook()
+"""Called with a place on a roster, as it was, and the user who has taken it. The class's records have passed
+to that user by then, except those with sealed work."""
 
 on_password_reset: "Hook[[User], None]" = Hook()
 """Called in the transaction that resets a password. A receiver ends any other way into the account."""
@@ -78,6 +86,13 @@ on_roster_changed: "Hook[[Collection[int]], None]" = Hook()
 
 reserved_names: "Hook[[], Iterable[str]]" = Hook()
 """The names that a new user may not take, in any letter case, because pages show them as bots' authors."""
+
+before_team_grows: "Hook[[Team, User], None]" = Hook()
+"""Called before this user founds or joins this team, or invites someone to it. A receiver raises
+`ConflictError` to prevent that."""
+
+before_entry: "Hook[[Ladder, Bot], None]" = Hook()
+"""Called before an author makes this bot active on this ladder. A receiver can raise `ConflictError`."""
 
 on_team_changed: "Hook[[Collection[int]], None]" = Hook()
 """Called once someone's joining or leaving a team is committed, with the ids of that user and its members."""
