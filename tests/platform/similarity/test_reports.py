@@ -21,6 +21,7 @@ from hotel_platform.teams.models import Team
 from hotel_platform.tournaments.services.lifecycle import apply_action
 from hotel_platform.tournaments.services.registration import enter_bots
 from tests.platform.classes.driver import ClassDriver
+from tests.platform.classes.helpers import join_team
 from tests.platform.ladders.helpers import create_team, season_step
 from tests.platform.similarity.disguises import disguise, get_starter, load_bots, zip_files
 from tests.platform.tournaments.driver import TournamentDriver
@@ -146,6 +147,29 @@ def test_teammates_are_left_out_even_after_they_part(arena, course):
         ("ann", "Crew", "cy"),
         ("bob", None, "cy"),
     }
+
+
+@pytest.mark.parametrize("team", [None, "Crew"])
+def test_forming_a_team_afterwards_hides_no_copy_unless_an_organiser_assigns_it(arena, course, team):
+    create_team(arena, "Crew", "ann")
+    upload(arena, "ann", ORIGINAL, team=team)
+    upload(arena, "bob", COPY)
+    join_team(arena, Team.objects.get(), "bob")
+    upload(arena, "bob", COPY)
+    upload(arena, "bob", ORIGINAL)
+    [pair] = get_report(course.api, course.route)["results"]
+    assert (pair["first"], pair["second"], pair["is_identical"]) == ("ann", "bob", False)
+    course.enrol("username,team\nann,Crew\nbob,Crew")
+    assert get_pairs(course) == []
+
+
+def test_a_later_member_may_use_the_teams_bot_after_its_author_has_left(arena, course):
+    create_team(arena, "Crew", "ann")
+    upload(arena, "ann", ORIGINAL, team="Crew")
+    join_team(arena, Team.objects.get(), "bob")
+    teams.leave(Team.objects.get(), by=arena.user("ann"))
+    upload(arena, "bob", COPY)
+    assert get_pairs(course) == []
 
 
 def test_a_student_who_leaves_is_gone_at_once(arena, course):

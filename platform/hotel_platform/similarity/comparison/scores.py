@@ -34,9 +34,16 @@ class Circle:
 
     authors: frozenset[int]
     teammates: frozenset[int] = frozenset()
+    team: int | None = None
+    """The team whose bot it is."""
+    teams: frozenset[int] = frozenset()
+    """The authors' teams at its upload. They could read those teams' older bots, whoever wrote them."""
 
     def overlaps(self, other: "Circle") -> bool:
-        return bool(self.authors & (other.authors | other.teammates) or other.authors & self.teammates)
+        return self._includes(other) or other._includes(self)
+
+    def _includes(self, other: "Circle") -> bool:
+        return other.team in self.teams or bool(other.authors & (self.authors | self.teammates))
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cache
 from importlib import metadata
 
@@ -39,7 +40,11 @@ class Scope:
     def digest(self) -> str:
         """A report is up to date for as long as this stays the same."""
         facts = [
-            (pk, each.version.package_id, sorted(each.circle.authors), sorted(each.circle.teammates))
+            (
+                pk,
+                each.version.package_id,
+                *map(sorted, (each.circle.authors, each.circle.teammates, each.circle.teams)),
+            )
             for pk, each in self.versions.items()
         ]
         return hashlib.sha256(repr((_get_release(), facts)).encode()).hexdigest()
@@ -56,14 +61,33 @@ def get_published() -> Published:
     return Published({path: data for files in hooks.published_files.call() for path, data in files.items()})
 
 
-def get_teammates(users: Collection[int]) -> dict[int, set[int]]:
-    """Return the members of each user's teams, including that user."""
-    found = defaultdict(set)
-    for user, other in Membership.objects.filter(user__in=users).values_list(
-        "user", "team__memberships__user"
-    ):
-        found[user].add(other)
-    return found
+class _Teams:
+    """Who is in these users' teams. Joining one after an upload must not hide that the upload is a copy."""
+
+    def __init__(self, users: Collection[int]) -> None:
+        self._members, self._teams = defaultdict[int, list[int]](list), defaultdict[int, list[int]](list)
+        self._joined_at: dict[tuple[int, int], datetime | None] = {}
+        rows = Membership.objects.filter(team__in=Membership.objects.filter(user__in=users).values("team"))
+        for team, user, joined_at, label in rows.values_list(
+            "team", "user", "joined_at", "team__assigned__label"
+        ):
+            self._members[team].append(user)
+            self._teams[user].append(team)
+            self._joined_at[team, user] = joined_at if label is None else None
+
+    def get_circle(self, version: Version, earlier: set[int]) -> Circle:
+        """A class's team counts whenever it was assigned. `earlier` are teammates who may have left since."""
+
+        def get_members(team: int) -> set[int]:
+            joined = ((user, self._joined_at[team, user]) for user in self._members[team])
+            return {user for user, at in joined if at is None or at <= version.created_at}
+
+        bot = version.bot
+        assert bot.owner_id is not None
+        authors = (get_members(bot.team_id) if bot.team_id else None) or {bot.owner_id}
+        teams = {team for user in authors for team in self._teams[user] if user in get_members(team)}
+        teammates = earlier.union(*map(get_members, teams))
+        return Circle(frozenset(authors), frozenset(teammates), bot.team_id, frozenset(teams))
 
 
 def get_scope(event: Event, organiser: User) -> Scope:
@@ -72,17 +96,15 @@ def get_scope(event: Event, organiser: User) -> Scope:
     rows = readable.select_related("bot__owner", "bot__team").prefetch_related("bot__team__members")
     versions = list(rows.order_by("created_at", "pk"))
     authors = {version.pk: _list_authors(version) for version in versions}
-    now = get_teammates({user.pk for users in authors.values() for user in users})
+    teams = _Teams({user.pk for users in authors.values() for user in users})
     earlier = _get_earlier_teammates(readable.values("pk"))
     students, recorded = _get_students(event)
     found = {}
     for version in versions:
         users = authors[version.pk]
-        ids = frozenset(user.pk for user in users)
-        teammates = frozenset(earlier[version.pk].union(*(now.get(each, ()) for each in ids)))
         in_class = next((user.username for user in users if user.pk in students), None)
         username = in_class or recorded.get(version.pk) or users[0].username
-        found[version.pk] = Submitted(version, username, Circle(ids, teammates))
+        found[version.pk] = Submitted(version, username, teams.get_circle(version, earlier[version.pk]))
     return Scope(found)
 
 
