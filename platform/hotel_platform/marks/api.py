@@ -24,7 +24,7 @@ from hotel_platform.marks.services import schemes
 from hotel_platform.marks.services.boss_tests import resume_tests
 
 _SEASON = [
-    OpenApiParameter("ladder", str, description="The ladder that is marked. By default, main."),
+    OpenApiParameter("ladder", str, description="By default, the one that the class's results describe."),
     OpenApiParameter("season", int, description="By default, the one that the class's results describe."),
 ]
 _EXPORT = [

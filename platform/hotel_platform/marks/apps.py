@@ -12,7 +12,8 @@ class MarksConfig(AppConfig):
 
         hooks.on_season_sealed.register(receivers.on_season_sealed)
         hooks.on_season_reopened.register(receivers.on_season_reopened)
-        hooks.on_record_moved.register(receivers.on_record_moved)
+        hooks.on_place_taken.register(receivers.on_place_taken)
+        hooks.visible_matches.register(receivers.get_visible_matches)
         hooks.on_user_deleted.register(receivers.on_user_deleted)
         hooks.retained_versions.register(receivers.get_retained_versions)
         hooks.periodic_jobs.extend(periodic.JOBS)

@@ -7,7 +7,7 @@ from django.urls import reverse
 from hotel_platform.accounts.models import User
 from hotel_platform.bots.models import Version
 from hotel_platform.challenges.models import Comparison, ComparisonOutcome
-from hotel_platform.classes.models import Classroom
+from hotel_platform.classes.models import Classroom, SealedSource
 from hotel_platform.ladders.models import Season
 from hotel_platform.matches.models import StoredRuleset
 
@@ -107,6 +107,15 @@ class BossTestQuerySet(models.QuerySet["BossTest"]):
     def of_season(self, season: Season) -> Self:
         return self.filter(boss__terms__season=season)
 
+    def visible_to(self, user: User) -> Self:
+        """A class's staff see the tests of the versions in its record."""
+        sources = SealedSource.objects.filter(
+            version=models.OuterRef("version"),
+            work__member__season=models.OuterRef("boss__terms__season"),
+            work__member__classroom__in=Classroom.objects.staffed_by(user),
+        )
+        return self.all() if user.is_superuser else self.filter(models.Exists(sources))
+
     def playable(self) -> Self:
         return self.filter(version__benched_at=None, boss__version__benched_at=None)
 
@@ -131,3 +140,6 @@ class BossTest(models.Model):
 
     def __str__(self) -> str:
         return f"{self.version} against {self.boss}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("boss-test", args=[self.pk])

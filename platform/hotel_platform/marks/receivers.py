@@ -3,9 +3,9 @@ from collections.abc import Collection
 from django.db.models import Q
 
 from hotel_platform.accounts.models import User
-from hotel_platform.classes.models import SealedMember
+from hotel_platform.classes.models import Member, SealedMember
 from hotel_platform.ladders.models import Season
-from hotel_platform.marks.models import BossTest, Scheme, SealedBoss, SealedTerms
+from hotel_platform.marks.models import BossTest, Override, Scheme, SealedBoss, SealedTerms
 from hotel_platform.marks.services.boss_tests import seal_terms
 from hotel_platform.marks.services.schemes import erase_orphaned_overrides
 
@@ -20,11 +20,19 @@ def on_season_reopened(season: Season) -> None:
     SealedTerms.objects.filter(season=season).delete()
 
 
-def on_record_moved(record: SealedMember, user: User) -> None:
-    """The override follows the student, unless their own account has one."""
-    for scheme in Scheme.objects.filter(classroom=record.classroom_id, season=record.season_id):
-        if not scheme.overrides.filter(user=user).exists():
-            scheme.overrides.filter(user=record.user_id).update(user=user)
+def on_place_taken(place: Member, user: User) -> None:
+    """An override follows the student, unless their own account has one or it belongs with sealed work."""
+    kept = SealedMember.objects.filter(classroom=place.classroom_id, user=place.user_id).values("season")
+    schemes = Scheme.objects.filter(classroom=place.classroom_id).exclude(season__in=kept)
+    Override.objects.filter(user=place.user_id, scheme__in=schemes.exclude(overrides__user=user)).update(
+        user=user
+    )
+
+
+def get_visible_matches(user: User) -> Q:
+    return Q(
+        contest__in=BossTest.objects.visible_to(user).exclude(comparison=None).values("comparison__contest")
+    )
 
 
 def on_user_deleted(user: User) -> None:

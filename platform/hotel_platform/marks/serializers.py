@@ -38,6 +38,9 @@ class OverrideSerializer(serializers.ModelSerializer[Override]):
 class BossResultSerializer(serializers.Serializer[Any]):
     boss = serializers.CharField(source="boss.full_name")
     test_state = serializers.ChoiceField(BossState.choices, source="state")
+    test = serializers.IntegerField(
+        source="test.pk", allow_null=True, help_text="Its id, once it has started."
+    )
     deals = serializers.IntegerField()
     games_won = serializers.FloatField(allow_null=True, help_text="As a share of the games.")
 

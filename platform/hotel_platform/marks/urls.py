@@ -14,6 +14,7 @@ urlpatterns = [
     path(f"{BASE}canvas.csv", views.export, {"system": "Canvas"}, name="class-marks-canvas"),
     path(f"{BASE}moodle.csv", views.export, {"system": "Moodle"}, name="class-marks-moodle"),
     path(OWN, views.own_marks, name="class-own-marks"),
+    path("boss-tests/<id:pk>/", views.boss_test, name="boss-test"),
 ]
 api_urlpatterns = [
     path(BASE, api.MarkList.as_view(), name="class-marks"),

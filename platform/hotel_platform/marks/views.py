@@ -19,8 +19,8 @@ from hotel_platform.core.validation import get_post_data
 from hotel_platform.ladders.models import Ladder
 from hotel_platform.marks.exports import CanvasId, export_marks
 from hotel_platform.marks.forms import OverrideForm, SchemeForm
-from hotel_platform.marks.models import Scheme
-from hotel_platform.marks.selectors.boss_results import BossState
+from hotel_platform.marks.models import BossTest, Scheme
+from hotel_platform.marks.selectors.boss_results import BossResult, BossState
 from hotel_platform.marks.selectors.schemes import Terms, find_scheme, get_scheme, get_student
 from hotel_platform.marks.selectors.sheets import MarkState, get_own_marks, get_sheet
 from hotel_platform.marks.services import schemes
@@ -112,6 +112,20 @@ def override(request: HttpRequest, pk: int, member: int) -> HttpResponse:
 def export(request: HttpRequest, pk: int, system: str) -> StreamingHttpResponse:
     sheet = get_sheet(get_readable_report(request, pk))
     return export_marks(sheet, system, request.GET, by=require_user(request))
+
+
+@require_safe
+@never_cache
+@login_required
+def boss_test(request: HttpRequest, pk: int) -> HttpResponse:
+    test = get_object_or_404(BossTest.objects.visible_to(require_user(request)), pk=pk)
+    context = {
+        "test": test,
+        "result": BossResult.of(test.boss.version, test.version, test),
+        "comparison": test.comparison,
+        "matches": test.comparison.matches.for_display().order_by("-pk")[:8] if test.comparison else [],
+    }
+    return render(request, "marks/boss_test.html", context)
 
 
 @require_safe

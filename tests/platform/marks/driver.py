@@ -19,7 +19,7 @@ def set_bosses(arena, *versions):
 
 
 def get_test_matches():
-    return Match.objects.filter(contest__title__endswith="boss test for marks").order_by("pk")
+    return Match.objects.filter(contest__kind="boss-test").order_by("pk")
 
 
 def tick():

@@ -2,6 +2,7 @@ import pytest
 
 from hotel_platform.accounts.services.users import delete_account
 from hotel_platform.bots.services.versions import bench, release
+from hotel_platform.classes.services.membership import add_assistant
 from hotel_platform.ladders.models import Ladder
 from hotel_platform.ladders.services.places import activate_bot
 from hotel_platform.marks import conf
@@ -199,3 +200,25 @@ def test_a_few_tests_run_at_once_and_a_boss_outlives_its_owner_only_until_they_e
     play_tests()
     assert set(course.points().values()) == {50}
     assert boss not in type(boss).objects.retained()
+
+
+def test_only_the_staff_of_a_students_class_watch_their_tests_even_on_a_private_ladder(course, arena):
+    other = MarksDriver(arena, "colleague", "Other")
+    course.join("ann")
+    other.join("bob")
+    arena.ready("ann")
+    add_assistant(course.room, arena.user("helper"), by=arena.user("teacher"))
+    for each in (course, other):
+        each.save_scheme()
+    close(arena)
+    tick()
+    Ladder.objects.update(is_private=True)
+    match = get_test_matches().first()
+    page = match.contest.get_absolute_url()
+    assert f'href="{page}"' in course.marks_page()
+    assert page == f"/boss-tests/{course.sheet()['ann']['bosses'][0]['test']}/"
+    assert match.get_absolute_url() in course.teacher.get(page).text
+    for name, status in {"teacher": 200, "helper": 200, "colleague": 404, "ann": 404}.items():
+        browser = arena.browser(name)
+        assert [browser.get(path).status_code for path in (page, match.get_absolute_url())] == [status] * 2
+    assert match.contest not in arena.season.ladder.contests  # Making the ladder public publishes those.

@@ -1,11 +1,14 @@
 """This app's part of the table of who may use each route."""
 
 from hotel_platform.classes.selectors.reports import Report
+from hotel_platform.ladders.models import Season
+from hotel_platform.marks.services.boss_tests import seal_terms
 from hotel_platform.marks.services.schemes import save_scheme, set_override
 from tests.platform.trust.rows import (
     API,
     AUTHOR,
     CLASS_STAFF,
+    OPERATOR,
     TEACHER,
     act,
     api,
@@ -34,6 +37,7 @@ ROWS = [
     # The world's season is open, so no test has stopped, and nothing can be exported yet.
     *act(TEACHER, MARKS + "resume/", also=409),
     *page(CLASS_STAFF, *EXPORTS, also=409),
+    *page(CLASS_STAFF | OPERATOR, "/boss-tests/{boss_test}/"),
     *both(CLASS_STAFF | AUTHOR, "/classes/{room}/my-marks/"),
 ]
 
@@ -44,3 +48,7 @@ def extend_world(world):
     save_scheme(report, {"is_released": True}, by=organiser)
     reason = world.plant("the reason for a mark that is not final", "override-canary", CLASS_STAFF)
     set_override(report, world.users["author"], 12, reason, by=organiser)
+    season = Season.objects.get(ladder__slug="spare")
+    record = report.classroom.sealed_members.create(season=season, number=1, has_joined=True)
+    record.works.create().sources.create(version=world.homework)
+    world.ids.boss_test = seal_terms(season).bosses.first().tests.create(version=world.homework).pk

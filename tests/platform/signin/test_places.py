@@ -8,10 +8,12 @@ from hotel_platform.accounts.models import User
 from hotel_platform.classes.services.record import add_to_record
 from hotel_platform.classes.services.retention import erase_expired_records
 from hotel_platform.ladders.services.ladders import create_ladder
+from hotel_platform.marks.services.schemes import erase_orphaned_overrides
 from hotel_platform.teams.models import Team
 from tests.platform.accounts.helpers import PASSWORD, can_log_in, log_in_with_password
 from tests.platform.classes.driver import ClassDriver
 from tests.platform.classes.helpers import pick, step
+from tests.platform.marks.driver import MarksDriver
 from tests.platform.signin.driver import ADA, get_user, whoami
 
 ROSTER = "name,id,email\nAda Lovelace,1815,ADA@example.edu"
@@ -147,3 +149,20 @@ def test_a_new_student_sees_the_invitation_first_unless_a_terminal_is_waiting(si
     assert "roster-invitations" in site.attempt(page="/accounts/login/?next=/").url
     bob = {"email": "bob@example.edu", "email_verified": True}
     assert site.attempt("bob", bob, "/accounts/login/?next=/cli/AB/").url == "/cli/AB/"
+
+
+@pytest.mark.parametrize("is_sealed", [False, True])
+@pytest.mark.parametrize("joins_by_code", [False, True])
+def test_an_override_comes_with_the_place(site, arena, joins_by_code, is_sealed):
+    course = MarksDriver(arena)
+    course.enrol(ROSTER)
+    course.save_scheme()
+    course.override("ada.l", 55)
+    name = whoami(browser := site.sign_in())
+    if joins_by_code:
+        course.join(name)
+    if is_sealed:
+        step(arena, "freeze")
+    accept(browser)
+    erase_orphaned_overrides()
+    assert list(course.points().values()) == [55]

@@ -1,6 +1,7 @@
 """How each version has fared against each boss: in its test for the marks, or until then in the leagues."""
 
 from dataclasses import dataclass
+from typing import Self
 
 from django.db.models import TextChoices
 
@@ -33,7 +34,18 @@ _STATES: dict[str, BossState] = {
 class BossResult:
     boss: Version
     state: BossState
-    comparison: Comparison | None = None
+    test: BossTest | None = None
+    """None until it has started."""
+
+    @classmethod
+    def of(cls, boss: Version, version: Version, test: BossTest | None) -> Self:
+        if test and test.comparison:
+            return cls(boss, _STATES.get(test.comparison.outcome, BossState.STOPPED), test)
+        return cls(boss, BossState.STOPPED if version.benched_at or boss.benched_at else BossState.WAITING)
+
+    @property
+    def comparison(self) -> Comparison | None:
+        return self.test.comparison if self.test else None
 
     @property
     def is_unfinished(self) -> bool:
@@ -51,14 +63,10 @@ class BossResult:
 class FinalResults:
     def __init__(self, season: Season) -> None:
         tests = BossTest.objects.of_season(season).select_related("boss", "comparison")
-        self._comparisons = {(test.version_id, test.boss.version_id): test.comparison for test in tests}
+        self._tests = {(test.version_id, test.boss.version_id): test for test in tests}
 
     def get(self, version: Version, boss: Version) -> BossResult:
-        if comparison := self._comparisons.get((version.pk, boss.pk)):
-            return BossResult(boss, _STATES.get(comparison.outcome, BossState.STOPPED), comparison)
-        return BossResult(
-            boss, BossState.STOPPED if version.benched_at or boss.benched_at else BossState.WAITING
-        )
+        return BossResult.of(boss, version, self._tests.get((version.pk, boss.pk)))
 
 
 class LeagueResults:

@@ -92,7 +92,7 @@ def resume_tests(sheet: Sheet, *, by: User) -> int:
         raise ConflictError("No stopped test can be resumed. Release a benched version or boss first.")
     for comparison in comparisons:
         # The abandoned matches stay behind in the old contest, or they would stop the test again.
-        contest = _create_contest(report.season)
+        contest = _create_contest(tests.get(comparison=comparison))
         comparison.matches.done().update(contest=contest)
         comparison.contest, comparison.outcome = contest, ComparisonOutcome.RUNNING
         comparison.save(update_fields=["contest", "outcome"])
@@ -111,13 +111,15 @@ def _start(test: BossTest) -> None:
         test.boss.version,
         ruleset=terms.ruleset,
         limits=terms.limits,
-        contest=_create_contest(terms.season),
+        contest=_create_contest(test),
         margin=MARGIN,
         max_deals=terms.max_deals,
     )
     test.save(update_fields=["comparison"])
 
 
-def _create_contest(season: Season) -> Contest:
-    title = f"{season}: boss test for marks"
-    return Contest.objects.create(kind="ladder", slug=season.ladder.slug, title=title, is_private=True)
+def _create_contest(test: BossTest) -> Contest:
+    """It is not one of the ladder's, whose matches are shown to everyone who sees the ladder."""
+    return Contest.objects.create(
+        kind="boss-test", slug=str(test.pk), title="Boss test for marks", is_private=True
+    )

@@ -70,6 +70,7 @@ def take_place(offered: Member, user: User) -> Member:
     member.refresh_from_db()
     _move_team(place, member)
     _move_records(place, user)
+    hooks.on_place_taken.call(place, user)
     if own:
         Member.objects.filter(pk=place.pk).delete()
         details = {field: getattr(place, field) for field in ("name", "student_id", "email")}
@@ -98,7 +99,6 @@ def _move_records(place: Member, user: User) -> None:
     """
     records = SealedMember.objects.filter(classroom=place.classroom_id)
     for record in records.filter(user=place.user_id).exclude(works__uploads__gt=0):
-        hooks.on_record_moved.call(record, user)
         if records.filter(user=user, season=record.season_id).exists():
             record.delete()
         else:
