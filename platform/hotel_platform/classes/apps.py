@@ -15,6 +15,8 @@ class ClassesConfig(AppConfig):
         hooks.on_season_sealed.register(record.seal_classes)
         hooks.on_season_amended.register(record.amend_classes)
         hooks.on_season_reopened.register(record.unseal_classes)
+        hooks.before_team_grows.register(receivers.refuse_other_team)
+        hooks.before_entry.register(receivers.refuse_other_teams_bot)
         hooks.managing_events.register(receivers.get_managing_events)
         hooks.managed_versions.register(receivers.get_managed_versions)
         hooks.managed_versions.register(receivers.get_recorded_versions)

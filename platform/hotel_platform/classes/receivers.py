@@ -1,11 +1,12 @@
 from django.db.models import F, Q, QuerySet
 
 from hotel_platform.accounts.models import User
-from hotel_platform.bots.models import RetainedAccess, Version
-from hotel_platform.classes.models import Classroom, Member, SealedSource
+from hotel_platform.bots.models import Bot, RetainedAccess, Version
+from hotel_platform.classes.models import Classroom, ClassTeam, Member, SealedSource
 from hotel_platform.classes.services.membership import delete_class, leave_class
 from hotel_platform.core.errors import ConflictError
-from hotel_platform.teams.models import Membership
+from hotel_platform.ladders.models import MAIN_SLUG, Ladder
+from hotel_platform.teams.models import Membership, Team
 
 
 def on_user_deleted(user: User) -> None:
@@ -22,6 +23,32 @@ def on_user_deleted(user: User) -> None:
     user.classes_assisted.clear()
     for member in user.class_places.order_by("classroom"):
         leave_class(member)
+
+
+def refuse_other_team(team: Team, user: User) -> None:
+    """A team that another class has assigned follows that class's lock."""
+    place = user.class_places.filter(has_joined=True, classroom__locks_teams=True).first()
+    if place and not ClassTeam.objects.filter(team=team).exclude(classroom=place.classroom_id).exists():
+        raise ConflictError(
+            f"The class {place.classroom} has locked its members' teams, so you cannot start, join or add to "
+            "a team. Ask its organisers to assign you, or to unlock the teams."
+        )
+
+
+def refuse_other_teams_bot(ladder: Ladder, bot: Bot) -> None:
+    """On a class's ladders, a member who is locked into a team cannot be entered by a self-formed one."""
+    if bot.team_id is None or ClassTeam.objects.filter(team=bot.team_id).exists():
+        return
+    plays_here = Q(ladders=ladder) | Q(ladders=None) if ladder.slug == MAIN_SLUG else Q(ladders=ladder)
+    classes = Classroom.objects.filter(plays_here)
+    locked = Membership.objects.filter(
+        user__in=bot.people, is_locked=True, team__assigned__classroom__in=classes
+    )
+    if membership := locked.first():
+        raise ConflictError(
+            f"{membership.user} is locked into the team {membership.team}, so the bots of {bot.team} cannot "
+            f"enter {ladder} until {membership.user} leaves {bot.team}."
+        )
 
 
 def get_managed_versions(organiser: User) -> Q:

@@ -22,7 +22,7 @@ from hotel_platform.classes import serializers
 from hotel_platform.classes.forms import TeamChoiceForm
 from hotel_platform.classes.models import Classroom, Member
 from hotel_platform.classes.selectors.classes import get_own_class, get_staffed_class
-from hotel_platform.classes.selectors.teams import get_team_rows, group_by_member
+from hotel_platform.classes.selectors.teams import get_other_teams, get_team_rows, group_by_member
 from hotel_platform.classes.services import assignment
 from hotel_platform.core.errors import RefusedError
 from hotel_platform.core.serializers import RefusalSerializer
@@ -44,14 +44,14 @@ def class_teams(request: HttpRequest, pk: int) -> HttpResponse:
         except RefusedError as error:
             form.add_error("team", str(error))
     rows = get_team_rows(classroom)
-    by_member = group_by_member(rows)
+    by_member, others = group_by_member(rows), get_other_teams(classroom)
     members = sorted(classroom.members.select_related("user"), key=lambda member: str(member).casefold())
     context = {
         "class": classroom,
         "may_manage": classroom.is_run_by(request.user),
         "form": form,
         "teams": rows,
-        "members": [(member, by_member[member.pk]) for member in members],
+        "members": [(member, by_member[member.pk], others[member.user_id]) for member in members],
         "ticked": form.cleaned_data.get("members", []) if form.is_bound else [],
     }
     return render(request, "classes/teams.html", context)

@@ -61,6 +61,7 @@ def invite(team: Team, username: str, *, by: User) -> TeamInvitation:
     lock_row(team)
     _require_member(team, by)
     _require_unlocked(team)
+    hooks.before_team_grows.call(team, by)
     user = User.objects.named(username)
     if user is None:
         raise RefusedError(f"Nobody is called {username[:40]}. They must sign up first.")
@@ -144,6 +145,7 @@ def _require_member(team: Team, user: User) -> None:
 
 
 def _join(team: Team, user: User) -> None:
+    hooks.before_team_grows.call(team, user)
     if user.memberships.count() >= MAX_TEAMS_PER_USER:
         raise QuotaError(f"You are in {MAX_TEAMS_PER_USER} teams, which is the limit. Leave one first.")
     Membership.objects.create(team=team, user=user)

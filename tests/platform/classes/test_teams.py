@@ -167,6 +167,31 @@ def test_a_lock_binds_the_classs_members_but_not_a_guest(arena, course):
     assert act(arena, "ann", "Red", "leave").status_code == 204
 
 
+def test_a_lock_stops_other_teams_from_forming_and_from_entering_the_classs_ladder(arena, course):
+    course.enrol(ROSTER + "eve,")
+    create_team(arena, "Side", "ann", "cyd")
+    create_team(arena, "Out", "gil")
+    bot = upload_for(arena, "ann", "Side").bot
+    offer = act(arena, "gil", "Out", "invite", username="eve").json()
+    for slug in ("ours", "other"):
+        call_api(arena, "teacher", "post", "ladders", slug=slug)
+    call_api(arena, "teacher", "post", "ladders/ours/classes", id=course.pk)
+    assign(course, True)
+    refusals = [
+        call_api(arena, "bob", "post", "teams", name="New"),
+        call_api(arena, "eve", "post", f"team-invitations/{offer['id']}/accept"),
+        act(arena, "ann", "Side", "invite", username="gil"),
+        call_api(arena, "ann", "put", f"ladders/ours/places/{bot.pk}"),
+    ]
+    assert [(each.status_code, "locked" in each.text) for each in refusals] == [(409, True)] * 4
+    assert sorted(get_teams()) == ["Blue", "Out", "Red", "Side"]
+    assert course.teacher.get(f"{course.path}teams/").text.count("which students formed") == 2
+    for slug, entered in (("other", bot), ("ours", upload_for(arena, "ann", "Red").bot)):
+        assert call_api(arena, "ann", "put", f"ladders/{slug}/places/{entered.pk}").status_code < 300
+    assign(course, False)
+    assert call_api(arena, "bob", "post", "teams", name="New").status_code == 201
+
+
 def test_a_lock_traps_nobody_who_leaves_the_class_or_the_arena(arena, course):
     course.enrol(ROSTER + "eve,Green")
     version = upload_for(arena, "ann", "Red")

@@ -62,6 +62,15 @@ def _fill(classroom: Classroom, rows: list[TeamRow]) -> list[TeamRow]:
     return rows
 
 
+def get_other_teams(classroom: Classroom) -> dict[int, list[Team]]:
+    """Return, by the user's id, the teams that the members have formed themselves."""
+    found = defaultdict[int, list[Team]](list)
+    rows = Membership.objects.filter(user__in=classroom.members.joined().values("user"), team__assigned=None)
+    for membership in rows.select_related("team").order_by("pk"):
+        found[membership.user_id].append(membership.team)
+    return found
+
+
 def group_by_member(rows: list[TeamRow]) -> dict[Hashable, list[TeamRow]]:
     """By the member's id. While teams are unlocked, a member can accept an invitation to a second one."""
     found = defaultdict[Hashable, list[TeamRow]](list)

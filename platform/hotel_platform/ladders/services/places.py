@@ -42,6 +42,7 @@ def activate_bot(ladder: Ladder, bot: Bot, version_id: int | None = None, *, by:
         require_not_archived(season.ladder)
         if not get_admitted_bots(season.ladder).filter(pk=bot.pk).exists():
             raise ForbiddenError(f"{ladder} is by invitation only. Ask its organisers to invite you.")
+        hooks.before_entry.call(ladder, bot)
         if season.is_frozen and not get_running_extension(ladder, bot):
             raise ConflictError(f"Submissions to {ladder} are frozen. Try again when they reopen.")
         if Ruling.objects.in_force(season).filter(version=version).exists():
