@@ -3,12 +3,12 @@
 from datetime import timedelta
 from typing import Final
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from hotel_platform.accounts.models import User
-from hotel_platform.bots.models import Version, VersionQuerySet
-from hotel_platform.ladders.models import Entry, Ladder, Season, Standing
+from hotel_platform.bots.models import Bot, Version, VersionQuerySet
+from hotel_platform.ladders.models import Entry, Ladder, Place, Season, Standing
 
 DEFAULT_BOSSES: Final = ("random", "builder", "search", "master")
 _MAX_WAIT_FOR_NEWCOMER: Final = timedelta(minutes=5)
@@ -52,6 +52,12 @@ def get_possible_bosses(ladder: Ladder, user: User) -> VersionQuerySet:
     is_listed = Q(pk__in=[boss.pk for boss in get_bosses(ladder)])
     versions = Version.objects.filter(is_house | is_listed | Q(pk__in=Version.objects.owned_by(user)))
     return versions.filter(is_ready=True, benched_at=None).for_display().order_by("bot", "-number")
+
+
+def get_exposed_places(ladder: Ladder, user: User) -> QuerySet[Place]:
+    """Return the places that the user's own bosses of this ladder hold on other ladders."""
+    bots = Bot.objects.owned_by(user).filter(pk__in=[boss.bot_id for boss in get_bosses(ladder)])
+    return Place.objects.claimed().filter(bot__in=bots).exclude(ladder=ladder).select_related("bot", "ladder")
 
 
 def is_first_rank_awaited() -> bool:

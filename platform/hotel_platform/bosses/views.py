@@ -7,7 +7,7 @@ from hotel_platform.accounts.permissions import require_user
 from hotel_platform.bosses.forms import BossesForm
 from hotel_platform.bosses.leagues import get_progress
 from hotel_platform.bosses.models import Duel
-from hotel_platform.bosses.selectors import get_bosses
+from hotel_platform.bosses.selectors import get_bosses, get_exposed_places
 from hotel_platform.bosses.services.comparisons import MAX_DEALS
 from hotel_platform.bosses.services.lists import set_bosses
 from hotel_platform.core.errors import RefusedError
@@ -44,8 +44,11 @@ def edit(request: HttpRequest, slug: str) -> HttpResponse:
             form.add_error(None, str(error))
         else:
             messages.success(request, f"The bosses are saved{' for the next season' if is_closed else ''}.")
-            return redirect("ladder-bosses-edit" if is_closed else "ladder-bosses", slug)
-    return render(request, "bosses/edit.html", {"ladder": ladder, "form": form, "is_closed": is_closed})
+            stays = is_closed or get_exposed_places(ladder, user).exists()
+            return redirect("ladder-bosses-edit" if stays else "ladder-bosses", slug)
+    exposed = get_exposed_places(ladder, user)
+    context = {"ladder": ladder, "form": form, "is_closed": is_closed, "exposed": exposed}
+    return render(request, "bosses/edit.html", context)
 
 
 @login_required

@@ -57,6 +57,7 @@ class BotList(generics.ListAPIView[Bot]):
             data["name"],
             data["package"],
             team=data["team"],
+            is_entered=not data["off_ladders"],
             arrived_at=get_arrival_time(request),
             by=require_user(request),
         )

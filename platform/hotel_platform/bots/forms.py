@@ -17,12 +17,19 @@ class UploadForm(forms.Form):
     )
     # An empty file is left to the package checks, which say what to do about it.
     package = KeptFileField(label="File", allow_empty_file=True)
+    off_ladders = forms.BooleanField(
+        label="Keep a new bot off the ladders",
+        required=False,
+        help_text="For a boss. It is not entered anywhere, so other organisers cannot read it.",
+    )
 
-    def __init__(self, *args: Any, teams: Sequence[Team], **options: Any) -> None:
+    def __init__(self, *args: Any, teams: Sequence[Team], is_organiser: bool, **options: Any) -> None:
         super().__init__(*args, **options)
         max_mib = settings.HOTEL_LIMITS.upload_packed_mib
         self.fields["package"].help_text = f"One source file, .jar, .zip or .tar.gz, up to {max_mib} MiB."
         self.fields["package"].widget.attrs["data-max-bytes"] = max_mib * MIB
+        if not is_organiser:
+            del self.fields["off_ladders"]
         if teams:
             self.fields["team"] = forms.ChoiceField(
                 choices=[("", "None"), *((team.name, team.name) for team in teams)],

@@ -119,3 +119,6 @@ class UploadSerializer(serializers.Serializer[Any]):
     name = serializers.CharField()
     package = serializers.FileField(allow_empty_file=True)
     team = serializers.CharField(default="", allow_blank=True, help_text="The name of a team of yours.")
+    off_ladders = serializers.BooleanField(
+        default=False, help_text="Whether a new bot stays off `main`, as a boss should."
+    )

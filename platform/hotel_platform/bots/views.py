@@ -42,9 +42,11 @@ def my_bots(request: HttpRequest) -> HttpResponse:
 def upload(request: HttpRequest) -> HttpResponse:
     user = require_user(request)
     teams = list(user.teams.order_by("name"))
-    form = UploadForm(initial={key: request.GET.get(key) for key in ("name", "team")}, teams=teams)
-    if request.method == "POST":
-        form = UploadForm(request.POST, request.FILES, teams=teams)
+    initial = {key: request.GET.get(key) for key in ("name", "team", "off_ladders")}
+    sent = (request.POST, request.FILES) if request.method == "POST" else ()
+    form = UploadForm(
+        *sent, initial=initial, teams=teams, is_organiser=user.is_organiser or user.is_superuser
+    )
     same_content = None
     if form.is_valid():
         try:
@@ -73,6 +75,7 @@ def _submit(request: HttpRequest, form: UploadForm) -> HttpResponse:
         team=(data.get("team") or None) if "team" in request.POST else "",
         may_redirect_to=lambda version: request.POST.get("same_as") == str(version.pk),
         arrived_at=get_arrival_time(request),
+        is_entered=not data.get("off_ladders"),
         by=require_user(request),
     )
     messages.success(request, selectors.format_receipt(submission.upload))

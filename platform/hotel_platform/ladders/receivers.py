@@ -115,7 +115,9 @@ def get_managing_events(organiser: User, version: Version) -> list[Ladder]:
 def _filter_versions_on(ladders: LadderQuerySet) -> Q:
     places = Place.objects.filter(ladder__in=ladders)
     active = places.filter(is_active=True)
-    is_first_upload = Q(bot__current=None) & ~Q(bot__owner__in=places.values("bot__owner"))
+    is_first_upload = Q(bot__current=None, bot__on_ladder=True) & ~Q(
+        bot__owner__in=places.values("bot__owner")
+    )
     entering = ladders.filter(enters_authors=True, is_archived=False)
     is_admitted = Q(Exists(entering.filter(by_invitation=False))) | Q(bot__owner__in=entering.get_invitees())
     # House bots play everywhere, so managing them would give access to other organisers' matches.

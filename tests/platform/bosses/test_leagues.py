@@ -1,5 +1,6 @@
 """Who is in which league, and what each change of a ladder does to that."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -9,11 +10,13 @@ from django.urls import reverse
 
 from hotel_bot.house import HOUSE_BOTS
 from hotel_platform import hooks
-from hotel_platform.accounts.services.users import delete_account
+from hotel_platform.accounts.services.users import delete_account, get_or_create_user
 from hotel_platform.bosses.models import Duel
 from hotel_platform.bosses.periodic import play_duels
+from hotel_platform.bots.models import Version
 from hotel_platform.bots.services.versions import sync_house_bots
 from hotel_platform.hooks import NoticeKind
+from tests.platform.arena import make_bot_file
 from tests.platform.bosses.helpers import (
     enter,
     get_boss_matches,
@@ -178,3 +181,24 @@ def test_the_boards_queries_do_not_grow_with_its_authors(arena, path):
         counts.append(len(queries))
     assert get_leagues(arena) == {"ann": 2, "bob": 2, "cy": 2}
     assert counts[1] <= counts[0]
+
+
+def test_a_boss_can_be_uploaded_without_entering_main_and_one_that_was_entered_is_pointed_out(arena):
+    get_or_create_user("maker", organiser=True)
+    call_api(arena, "maker", "post", "ladders", slug="club")
+    browser, page = arena.browser("maker"), "/ladders/club/bosses/edit/"
+    link = re.search(r'href="([^"]+)">Upload a boss', browser.get(page).text)[1]
+    assert re.search(r'name="off_ladders"[^>]* checked', browser.get(link).text)
+    browser.post(link, {"name": "guard", "package": make_bot_file(), "off_ladders": "on"})
+    arena.api("maker").post(
+        "/api/v1/bots/", {"name": "gate", "package": make_bot_file("2"), "off_ladders": "true"}
+    )
+    bosses = list(Version.objects.owned_by(arena.user("maker")))
+    for boss in bosses:
+        assert boss not in Version.objects.inspectable_by(arena.user("organiser"))
+        arena.worker.run(boss.job_id)
+        assert not boss.bot.places.exists()
+    saved = browser.post(page, {"boss_1": bosses[0].pk, "boss_2": bosses[1].pk})
+    assert saved.url == "/ladders/club/bosses/"
+    saved = browser.post(page, {"boss_1": arena.ready("maker").pk}, follow=True)
+    assert "is also entered in Main ladder" in saved.text

@@ -65,6 +65,7 @@ def submit_version(
     team: str | None = "",
     may_redirect_to: Callable[[Version], bool] = lambda version: True,
     arrived_at: datetime | None = None,
+    is_entered: bool = True,
     by: User,
 ) -> Submission:
     """Add a version to the user's bot of this name, creating the bot if needed. Raises `RefusedError`.
@@ -73,6 +74,7 @@ def submit_version(
     a team's bot has means that bot. If the owner has uploaded the same content before, that version is
     returned and counts as its bot's newest upload again. Under another name, `may_redirect_to` must agree to
     that. `arrived_at`, by default now, is the time that counts for deadlines and for the order of uploads.
+    Without `is_entered`, a new bot joins no ladder by itself, so no ladder's organisers can read it.
     """
     name, arrived_at = clean_name(name, "bot"), arrived_at or timezone.now()
     for_team, owner_notice = _resolve_team(name, team, by, arrived_at)
@@ -99,7 +101,9 @@ def submit_version(
             rebuild_with_new_libraries(existing, libraries)
             return _resubmit(existing, arrived_at, notices)
         _check_quota(by)
-        bot = bots.filter(name__iexact=name).first() or Bot.objects.create(owner=by, team=for_team, name=name)
+        bot = bots.filter(name__iexact=name).first() or Bot.objects.create(
+            owner=by, team=for_team, name=name, on_ladder=is_entered
+        )
         version = Version(
             bot=bot,
             number=1 + bot.versions.aggregate(last=Max("number", default=0))["last"],
