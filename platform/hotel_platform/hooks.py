@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from hotel_engine import Replay
     from hotel_platform.accounts.models import User
     from hotel_platform.bots.models import Bot, Upload, Version
-    from hotel_platform.classes.models import Member, SealedMember
+    from hotel_platform.classes.models import Member
     from hotel_platform.jobs.handlers import JobHandler
     from hotel_platform.ladders.models import Ladder, Season
     from hotel_platform.matches.models import Game, Match
@@ -69,10 +69,6 @@ verified_addresses: "Hook[[User], Collection[str]]" = Hook()
 
 on_address_confirmed: "Hook[[User], None]" = Hook()
 """Called in the transaction that confirms this user's email address by mail."""
-
-on_record_moved: "Hook[[SealedMember, User], None]" = Hook()
-"""Called before a class's record of someone who had handed in nothing passes to the user who has taken
-their place on the roster."""
 
 on_place_taken: "Hook[[Member, User], None]" = Hook()
 """Called with a place on a roster, as it was, and the user who has taken it. The class's records have passed
