@@ -115,7 +115,7 @@ def try_a_new_arena(podman, checkout):
             stack.follow("Backing up")
             stack.compose("down", "--volumes")
             stack.follow("Restoring")
-            check_that_it_goes_on(podman, stack.visit(), token, before)
+            check_that_it_goes_on(podman, stack, token, before)
 
 
 def try_an_upgrade(podman, checkout):
@@ -136,14 +136,13 @@ def try_an_upgrade(podman, checkout):
             pull(clone, checkout)
             stack.adapt_to_podman()
             stack.follow("Upgrading")
-            visitor = stack.visit()
             services = ("web", "scheduler", "worker")
             versions = {
                 stack.compose("run", "--rm", "--no-deps", "--entrypoint=hotel", "admin", "--version").strip(),
                 *(stack.compose("exec", "-T", each, "hotel", "--version").strip() for each in services),
             }
             assert versions == {run(HOTEL, "--version").strip()}, versions
-            check_that_it_goes_on(podman, visitor, token, before)
+            check_that_it_goes_on(podman, stack, token, before)
 
 
 def pull(clone, checkout):
@@ -176,13 +175,16 @@ def wait_for_games(visitor, name, more_than=0):
     wait_for(lambda: visitor.list_ranked().get(name, {"games": 0})["games"] > more_than)
 
 
-def check_that_it_goes_on(podman, visitor, token, matches_before):
+def check_that_it_goes_on(podman, stack, token, matches_before):
     """Results and tokens are kept, the stored bot plays again, and a new one is ranked."""
+    visitor = stack.visit()
     assert matches_before
     for match in matches_before:
         assert visitor.get(f"matches/{match['id']}/")["status"] == "done"
     games = visitor.list_ranked()["python"]["games"]
-    upload(podman, visitor, token, "python", name="later")
+    upload(podman, visitor, token, "python", name="second")
+    # An author has one place on the ladder.
+    upload(podman, visitor, stack.admin("token", "grace"), "python", name="later")
     wait_for_games(visitor, "later")
     wait_for_games(visitor, "python", more_than=games)
 
