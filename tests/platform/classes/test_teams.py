@@ -56,6 +56,7 @@ LAB = [f"S,{letter},{letter}@example.edu," for letter in "abcdefg"]
         (MOODLE + "\n".join([*(f"{row}Lab A" for row in LAB), "S,h,h@example.edu,Lab B"]), [""] * 8),
         (MOODLE + LAB[0] + "No groups", [""]),
         ('Name;Team\r\nAnn;"Lee, Ito"\r\nBo; - ', ["Lee, Ito", ""]),
+        ("Name,Team\nAnn,3.0\nBo,\nCy,3.1", ["3", "", "3.1"]),
     ],
 )
 def test_the_column_of_teams_is_found_and_tutorial_groups_are_not_teams(text, teams):

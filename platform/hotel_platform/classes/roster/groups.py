@@ -1,5 +1,6 @@
 """Choosing students' teams from a roster's column of groups, which may also hold whole tutorial groups."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 
@@ -8,6 +9,8 @@ from hotel_platform.teams import conf
 
 # Moodle lists all of a participant's groups in one cell, under a heading in the plural.
 _PLURALS = {"groups", "gruppen", "groupes", "grupos", "gruppi", "groepen"}
+# A program that meets a blank cell may write team 3 as 3.0, and a new label would move its members.
+_AS_FLOAT = re.compile(r"^(\d+)[.,]00?$")
 _NO_GROUP = {"no group", "no groups", "no team", "none", "unassigned"}
 
 
@@ -39,4 +42,5 @@ def choose_teams(
 
 def _split(cell: str, is_list: bool) -> list[str]:
     names = [clean_name(part.strip()) for part in (cell.split(",") if is_list else [cell])]
+    names = [_AS_FLOAT.sub(r"\1", name) for name in names]
     return [name for name in names if name and name.casefold() not in _NO_GROUP]
