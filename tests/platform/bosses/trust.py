@@ -23,6 +23,7 @@ def extend_world(world):
     boss, club = world.built("organiser", "guard", STAFF), Ladder.objects.get(slug="club")
     world.plant("a boss's note", f"note {boss.package_id}", STAFF)
     set_bosses(club, [str(boss.pk)], by=world.users["organiser"])
+    world.arena.worker.hello("python", slots=20)  # On a busy machine, its first greeting has expired by now.
     with patch("hotel_platform.bosses.services.duels.is_first_rank_awaited", return_value=False):
         play_duels()
     duel = Duel.objects.get(season__ladder=club)

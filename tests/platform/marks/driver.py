@@ -1,8 +1,10 @@
 """A class that is marked, with made-up results."""
 
+from django.utils import timezone
+
 from hotel_platform.bosses.models import BossList
 from hotel_platform.challenges.periodic import advance_comparisons
-from hotel_platform.jobs.models import Job, JobState
+from hotel_platform.jobs.models import Job, JobState, Worker
 from hotel_platform.marks.periodic import run_boss_tests
 from hotel_platform.matches.models import Match
 from tests.platform.classes.driver import ClassDriver
@@ -23,6 +25,7 @@ def get_test_matches():
 
 
 def tick():
+    Worker.objects.update(seen_at=timezone.now())  # On a busy machine, its greeting may have expired.
     run_boss_tests()
     advance_comparisons()
 
