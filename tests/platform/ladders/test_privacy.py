@@ -37,6 +37,28 @@ def get_players(club):
     return set(club.latest_season().entries.values_list("version__bot__owner__username", flat=True)) - {None}
 
 
+def test_a_student_is_led_to_the_ladder_of_the_class_until_they_have_joined(arena, club):
+    course = ClassDriver(arena, "organiser")
+    course.room.ladders.add(club)
+    browser, stranger = course.join("ann"), arena.ready("bob")
+    version, link = arena.ready("ann"), f"{club.get_absolute_url()}#join"
+
+    def get_reminders():
+        pages = [
+            browser.get(path) for path in ("/bots/mine/", f"/accounts/classes/{course.member('ann').pk}/")
+        ]
+        return [*(link in page.text for page in pages), "have not joined" in get_message(arena, version)]
+
+    assert "have not joined" not in get_message(arena, stranger)
+    edit(arena, is_private=True)
+    assert get_reminders() == [True] * 3
+    club.seasons.update(phase="frozen")
+    assert get_reminders() == [False] * 3
+    club.seasons.update(phase="open")
+    join(arena, version)
+    assert get_reminders() == [False] * 3
+
+
 def test_past_results_follow_the_setting_and_entrants_keep_playing(arena, club):
     join(arena, arena.ready("ann"))
     run_ladders(2)

@@ -3,11 +3,21 @@
 from dataclasses import dataclass
 
 from django.conf import settings
-from django.db.models import F, Q
+from django.db.models import F, Q, QuerySet
 
-from hotel_platform.accounts.models import User
+from hotel_platform.accounts.models import User, Visitor
 from hotel_platform.bots.models import Bot, Version
-from hotel_platform.ladders.models import Absence, Bench, Entry, Extension, Ladder, Place, Ruling, Season
+from hotel_platform.ladders.models import (
+    Absence,
+    Bench,
+    Entry,
+    Extension,
+    Ladder,
+    Place,
+    Ruling,
+    Season,
+    SeasonPhase,
+)
 from hotel_platform.ladders.selectors.places import find_displaced_by_bot, get_related_places
 from hotel_platform.ladders.selectors.record import get_running_extension
 
@@ -28,6 +38,8 @@ class Participation:
     """Why the version is benched or disqualified, if it is."""
     extension: Extension | None
     """The bot's extension, until that ends."""
+    is_invited: bool
+    """Whether one of the bot's authors is invited to the ladder, by name or with a class."""
 
     @property
     def is_locked(self) -> bool:
@@ -79,8 +91,13 @@ class Participation:
         bot, page = self.version.bot, settings.HOTEL_URL + self.version.get_absolute_url()
         if self.ban_reason:
             return f"{self.ban_reason} Upload a fixed version, or choose an earlier one."
-        if self.is_active or self.needs_joining or (self.version.is_ready and not self.version.is_current):
+        if self.is_active or (self.version.is_ready and not self.version.is_current):
             return ""
+        if self.needs_joining:
+            is_over = self.season.is_sealed and not self.extension
+            if is_over or self.other_active_bots or not self.is_invited:
+                return ""
+            return f'you have not joined it. Once the bot is ready, press "Join" at {page}'
         if self.is_locked:
             return (
                 "" if self._came_in_time() else "submissions are frozen, so it does not count in this season."
@@ -120,7 +137,8 @@ def get_participations(version: Version, viewer: User, *, prefer_pinned: bool = 
     people = bot.people
     # A place remains after its invitation is removed, and the author must still be able to withdraw.
     placed = bot.places.filter(is_active=True).values("ladder")
-    is_admitted = Q(by_invitation=False) | Q(pk__in=Ladder.objects.inviting(people)) | Q(pk__in=placed)
+    invited = set(Ladder.objects.inviting(people).values_list("pk", flat=True))
+    is_admitted = Q(by_invitation=False) | Q(pk__in=invited) | Q(pk__in=placed)
     admitting = Ladder.objects.visible_to(viewer).filter(is_admitted)
     latest = Season.objects.filter(ladder__in=admitting, ladder__is_archived=False).latest_per_ladder()
     places = list(get_related_places(bot).select_related("version__bot").order_by("pk"))
@@ -145,5 +163,23 @@ def get_participations(version: Version, viewer: User, *, prefer_pinned: bool = 
         is_entered = (season.pk, shown.pk) in entered
         extension = get_running_extension(season.ladder, bot) if season.is_sealed else None
         displaced = find_displaced_by_bot(season.ladder, bot, here)
-        found.append(Participation(season, shown, own, others, displaced, is_entered, ban_reason, extension))
+        is_invited = season.ladder_id in invited
+        found.append(
+            Participation(
+                season, shown, own, others, displaced, is_entered, ban_reason, extension, is_invited
+            )
+        )
     return found
+
+
+def get_ladders_to_join(user: Visitor) -> QuerySet[Ladder]:
+    """The ladders that have invited the user and would take a bot now, but have none of theirs."""
+    if not isinstance(user, User):
+        return Ladder.objects.none()
+    extended = Extension.objects.filter(people=user, has_ended=False).values("season")
+    seasons = Season.objects.filter(Q(phase=SeasonPhase.OPEN) | Q(pk__in=extended))
+    placed = Place.objects.claimed().filter(bot__in=Bot.objects.owned_by(user))
+    ladders = Ladder.objects.inviting([user.pk]).filter(enters_authors=False, is_archived=False)
+    return (
+        ladders.filter(pk__in=seasons.values("ladder")).exclude(pk__in=placed.values("ladder")).order_by("pk")
+    )

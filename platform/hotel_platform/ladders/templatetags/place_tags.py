@@ -1,4 +1,4 @@
-"""Tags that tell authors which bots are displaced from a ladder, or would be."""
+"""Tags that tell authors which ladders to join, and which bots are displaced from one or would be."""
 
 from collections.abc import Iterable
 
@@ -8,9 +8,11 @@ from django.utils.html import format_html
 from hotel_platform.accounts.models import Visitor
 from hotel_platform.bots.models import Bot
 from hotel_platform.ladders.models import Absence, Ladder, Place
+from hotel_platform.ladders.selectors.participation import get_ladders_to_join
 from hotel_platform.ladders.selectors.places import find_displaced_by_bot, find_displaced_by_joining
 
 register = template.Library()
+register.simple_tag(get_ladders_to_join, name="ladders_to_join")
 register.simple_tag(find_displaced_by_bot, name="displaced_by_bot")
 register.simple_tag(find_displaced_by_joining, name="displaced_by_joining")
 
