@@ -128,9 +128,8 @@ def test_whoever_leaves_a_class_no_longer_sees_its_announcements(arena):
     course.leave("ann")
     assert (inbox(arena, "ann"), get_list(arena, "announcements", "ann")) == ([], [])
     assert ann.get(f"/announcements/{made['id']}/").status_code == 404
-    page = ann.get("/notifications/").text
-    assert "Quiz" not in page
-    assert "unread" not in page
+    assert ["1 unread" in each.get("/teams/").text for each in (ann, arena.browser("bob"))] == [False, True]
+    assert "Quiz" not in ann.get("/notifications/").text
     assert inbox(arena, "bob") == ["Algorithms: Quiz"]
 
 

@@ -39,10 +39,10 @@ def notify(user_ids: Collection[int], notice: Notice, announcement: Announcement
 
 
 def mark_read(user: User, ids: Collection[int] | None = None) -> None:
-    """Mark these, or else all. Those that the user may no longer see are marked too, to clear the count."""
+    """Mark these, or else all."""
     unread = user.notifications.filter(is_read=False)
     if ids is not None:
-        unread = unread.filter(Q(pk__in=ids) | ~Q(pk__in=Notification.objects.visible_to(user)))
+        unread = unread.filter(pk__in=ids)
     if found := list(unread.values_list("pk", flat=True)):
         Notification.objects.filter(pk__in=found).update(is_read=True)
 
