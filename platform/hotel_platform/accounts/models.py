@@ -37,6 +37,9 @@ class User(auth.AbstractUser):
         max_length=150, blank=True, db_default="", help_text="It still logs in, but is never shown in public."
     )
     email_is_confirmed = models.BooleanField(default=False, db_default=False)
+    is_from_roster = models.BooleanField(
+        default=False, db_default=False, help_text="Its organiser may hold a way in, so it links no sign-in."
+    )
     past_names = models.JSONField(
         default=list, db_default=models.Value([], models.JSONField()), help_text="Nobody else may take them."
     )

@@ -44,7 +44,12 @@ def log_in_page(request: HttpRequest) -> HttpResponseBase:
 @never_cache
 def sign_up(request: HttpRequest, token: str | None = None) -> HttpResponse:
     invitation = invitations.get_invitation(token) if token else None
-    context = {"invitation": invitation, "mode": conf.SIGN_UP, "next": request.path if token else ""}
+    context = {
+        "invitation": invitation,
+        "mode": conf.SIGN_UP,
+        "next": request.path if token else "",
+        "requires_log_in": conf.REQUIRE_LOG_IN,
+    }
     if not may_sign_up_with_password(invitation):
         page = "accounts/sign_up.html" if may_sign_up(invitation) else "accounts/no_sign_up.html"
         return render(request, page, context, status=403 if request.method == "POST" else 200)
@@ -214,7 +219,8 @@ def password_link(request: HttpRequest, code: str) -> HttpResponse:
     user = passwords.use_password_link(link, form.cleaned_data.get("password"))
     log_in(request, user)
     if not conf.PASSWORDS:
-        messages.warning(request, "That link worked only once. Link a sign-in now, to get in next time.")
+        step = "Move to signing in" if user.is_from_roster else "Link a sign-in"
+        messages.warning(request, f"That link worked only once. {step} now, to get in next time.")
         return redirect("account")
     messages.success(request, f"Your password is set. Next time, log in as {user}.")
     return redirect(settings.LOGIN_REDIRECT_URL if is_reset else "/")

@@ -16,7 +16,7 @@ from hotel_platform.bots.models import StoredPackage, Version
 from hotel_platform.core import audit
 from hotel_platform.core.stream_buffer import StreamBuffer
 from hotel_platform.core.throttling import RateLimit
-from hotel_platform.privacy.selectors import get_tables
+from hotel_platform.privacy.selectors import get_marks, get_tables
 
 _LIMIT: Final = RateLimit("downloads of your data", 5, 3600)
 
@@ -37,6 +37,7 @@ def _stream(user: User) -> Iterator[bytes]:
                 for text in _encode(rows, columns.split()):
                     member.write(text.encode())
                     yield buffer.drain()
+        archive.writestr("marks.json", json.dumps(get_marks(user), ensure_ascii=False))
         for package in packages:
             try:
                 with (

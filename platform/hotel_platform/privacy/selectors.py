@@ -12,9 +12,11 @@ from hotel_platform.accounts.models import Invitation, PasswordLink, TerminalLog
 from hotel_platform.bosses.models import Duel
 from hotel_platform.bots.models import Bot, BuildRecord, Upload, Version
 from hotel_platform.challenges.models import Challenge, Comparison
-from hotel_platform.classes.models import Member, SealedMember, SealedWork
+from hotel_platform.classes.models import Classroom, Member, SealedMember, SealedWork
 from hotel_platform.ladders.models import Extension, Ladder, Place, Revision, Ruling, SealedEntry, Standing
 from hotel_platform.marks.models import Override
+from hotel_platform.marks.selectors.sheets import get_own_marks
+from hotel_platform.marks.serializers import OwnMarkSerializer
 from hotel_platform.matches.models import Entrant, Match
 from hotel_platform.news.models import MailChoice, Notification
 from hotel_platform.signin.models import DeclinedPlace
@@ -31,12 +33,23 @@ def get_tables(user: User) -> Tables:
     return _of_account(user) | _of_bots(user) | _of_events(user) | _of_classes(user)
 
 
+def get_marks(user: User) -> list[dict[str, Any]]:
+    """The released marks. They are worked out from the sealed records, so no table has them."""
+    classes = Classroom.objects.filter(sealed_members__user=user).distinct().order_by("pk")
+    return [
+        {"class": classroom.name, **OwnMarkSerializer(own).data}
+        for classroom in classes
+        for own in get_own_marks(classroom, user)
+        if own.mark
+    ]
+
+
 def _of_account(user: User) -> Tables:
     return {
         "account": (
             User.objects.filter(pk=user.pk),
             "id username former_username past_names email email_is_confirmed date_joined last_login "
-            "is_organiser is_superuser",
+            "is_organiser is_superuser is_from_roster",
         ),
         "sign-ins": (
             SocialAccount.objects.filter(user=user),

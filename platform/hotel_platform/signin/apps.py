@@ -13,6 +13,7 @@ class SigninConfig(AppConfig):
 
         hooks.can_sign_in.register(selectors.can_sign_in)
         hooks.verified_addresses.register(selectors.get_provider_addresses)
+        hooks.on_address_confirmed.register(places.invite_user)
         hooks.on_password_reset.register(sign_ins.unlink_all)
         hooks.on_roster_changed.register(places.invite_for_members)
         hooks.on_user_deleted.register(receivers.on_user_deleted)

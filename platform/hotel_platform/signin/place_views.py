@@ -15,11 +15,14 @@ from hotel_platform.signin.services import places
 def invitation(request: HttpRequest, pk: int) -> HttpResponse:
     user = require_user(request)
     place = get_object_or_404(get_offered_places(user), pk=pk)
+    was_unused = is_unused(place.user)
     if request.method != "POST":
-        context = {"place": place, "class": place.classroom, "is_unused": is_unused(place.user)}
+        context = {"place": place, "class": place.classroom, "is_unused": was_unused}
         return render(request, "signin/invitation.html", context)
     places.take_place(place, user)
     messages.success(request, f"You are in {place.classroom}. Your public name is {user}.")
+    if not was_unused:
+        messages.warning(request, "Run hotel login again, or your terminal may upload to the other account.")
     return redirect("my-bots")
 
 

@@ -75,12 +75,16 @@ def find_places(addresses: Collection[str]) -> MemberQuerySet:
 
 
 def get_offered_places(user: User) -> QuerySet[Member]:
-    """The places that this user may take. One whose account has verified the address itself is settled."""
+    """The places that this user may take.
+
+    One whose account has verified the address itself is settled, except for a move from a roster's account.
+    """
     if not (addresses := get_verified_addresses(user)):
         return Member.objects.none()
     declined = DeclinedPlace.objects.filter(user=user).values("member")
     places = find_places(addresses).exclude(Q(user=user) | Q(pk__in=declined))
-    settled = [each.pk for each in places if each.email.lower() in get_verified_addresses(each.user)]
+    held = places if user.is_from_roster else places.filter(user__is_from_roster=False)
+    settled = [each.pk for each in held if each.email.lower() in get_verified_addresses(each.user)]
     return places.exclude(pk__in=settled).order_by("pk")
 
 
@@ -91,10 +95,9 @@ def is_unused(user: User) -> bool:
 
 
 def may_have_account(identity: Identity) -> bool:
-    """Whether an account that is in use has one of these addresses, itself or on a roster."""
-    users = User.objects.alias(address=Lower("email")).filter(address__in=identity.addresses)
-    return (
-        users.exists()
-        or any(not is_unused(place.user) for place in find_places(identity.addresses))
-        or not get_address_holders().keys().isdisjoint(identity.addresses)
-    )
+    """Whether an account in use, which could link this sign-in, has its address, itself or on a roster."""
+    addresses, holders = identity.addresses, get_address_holders()
+    ids = {pk for address in addresses for pk in holders.get(address, ())}
+    ids |= {place.user_id for place in find_places(addresses) if not is_unused(place.user)}
+    users = User.objects.filter(is_from_roster=False).alias(address=Lower("email"))
+    return users.filter(Q(address__in=addresses) | Q(pk__in=ids)).exists()

@@ -46,6 +46,9 @@ def start(request: HttpRequest, provider_id: str) -> HttpResponse:
 @login_required
 def link(request: HttpRequest, provider_id: str) -> HttpResponse:
     provider, form = get_provider(provider_id), CurrentPasswordForm(request)
+    if require_user(request).is_from_roster:
+        status = 403 if request.method == "POST" else 200
+        return render(request, "signin/from_roster.html", {"provider": provider}, status=status)
     if not form.is_valid():
         return render(request, "signin/link.html", {"form": form, "provider": provider})
     return _send_onward(request, provider, Intent(Purpose.LINK, request.user.pk))
@@ -121,7 +124,10 @@ def _admit(request: HttpRequest, identity: Identity, intent: Intent) -> Invitati
 
 
 def _enter(request: HttpRequest, user: User, identity: Identity, intent: Intent) -> HttpResponse:
+    is_new_address = not selectors.get_verified_addresses(user).issuperset(identity.addresses)
     sign_ins.refresh(identity, user)
+    if is_new_address:
+        places.invite_user(user)
     invitation = get_invitation_by_digest(intent.invitation) if intent.invitation else None
     log_in(request, user)
     if invitation and invitation.makes_organiser:

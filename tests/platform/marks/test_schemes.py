@@ -1,3 +1,4 @@
+import json
 from datetime import timedelta
 
 import pytest
@@ -19,6 +20,7 @@ from hotel_platform.matches.models import Contest
 from tests.platform.classes.helpers import close, step
 from tests.platform.ladders.helpers import run_ladders
 from tests.platform.marks.driver import tick
+from tests.platform.privacy.helpers import download
 
 ONLY_WORKING = {"boss_points": 0, "rating_points": 0}
 
@@ -92,8 +94,10 @@ def test_an_override_is_audited_without_a_name_and_shown_to_its_student_only_onc
     page = student.get(f"{course.path}my-marks/").text
     assert "out of <b>40</b>" in page
     assert ("12.5" not in page, course.own_mark("ann")) == (True, None)
+    assert download(student).read("marks.json") == b"[]"
 
     course.save_scheme(is_released=True)
+    assert [row["mark"]["points"] for row in json.loads(download(student).read("marks.json"))] == [12.5]
     assert "Ann was &lt;b&gt;late" in student.get(f"{course.path}my-marks/").text
     assert (course.own_mark("ann")["points"], course.own_mark("bob")["override"]) == (12.5, None)
     course.teacher.post(path, {"remove": ""})

@@ -1,24 +1,19 @@
-import io
 import json
 import re
 from pathlib import Path
-from zipfile import ZipFile
 
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from hotel_platform.accounts.models import User
 from hotel_platform.classes.services.membership import create_class, join_class
+from tests.platform.privacy.helpers import download
 
 # Unused tables of Django and allauth, mails that are about to be sent, and links that belong to their holder.
 LEFT_OUT = {
     *("accounts.User_groups.user", "accounts.User_user_permissions.user", "account.EmailAddress.user"),
     *("accounts.ResetRequest.user", "accounts.ConfirmationRequest.user", "accounts.PasswordLink.issued_by"),
 }
-
-
-def download(client, path="/api/v1/me/data/"):
-    return ZipFile(io.BytesIO(b"".join(client.get(path))))
 
 
 def test_a_user_gets_their_details_results_and_sources_and_nobody_elses(arena):

@@ -217,7 +217,9 @@ def test_with_passwords_off_none_opens_or_makes_an_account(site, course, client)
     assert "uses no passwords" in client.post("/accounts/forgotten/", {"account": "ann"}).text
     assert (can_log_in("ann", PASSWORD), whoami(client)) == (False, None)
     assert list(User.objects.values_list("username", "password")) == users
-    assert "Nothing to hand out" in course.confirm(course.preview("name\nGrace Hopper")).text
+    assert course.send("name\nGrace Hopper", apply=True)["links"] == []
+    assert course.api.post(f"/api/v1{course.path}links/").status_code == 409
+    assert ("nothing to hand out" in course.page(), "Log-in link" in course.page()) == (True, False)
     site.link(browser, current=PASSWORD)
     assert whoami(site.sign_in()) == "ann"
 

@@ -89,9 +89,13 @@ def check_confirmation_code(user: User, code: str) -> None:
         ) from None
 
 
+@transaction.atomic
 def confirm_email(user: User, code: str) -> None:
     check_confirmation_code(user, code)
-    User.objects.filter(pk=user.pk, email=user.email).update(email_is_confirmed=True)
+    unconfirmed = User.objects.filter(pk=user.pk, email=user.email, email_is_confirmed=False)
+    if unconfirmed.update(email_is_confirmed=True):
+        user.email_is_confirmed = True
+        hooks.on_address_confirmed.call(user)
 
 
 def _get_signer(user: User) -> signing.TimestampSigner:

@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from hotel_platform import hooks
+from hotel_platform.accounts import conf as accounts_conf
 from hotel_platform.accounts.models import User
 from hotel_platform.classes import conf
 from hotel_platform.classes.models import Classroom, Member
@@ -28,7 +29,7 @@ _STALE = (
 def enrol(
     classroom: Classroom, plan: Sequence[PlannedLine], *, by: User, skip: Collection[int] = ()
 ) -> list[IssuedLink]:
-    """Apply a plan, except for the lines in `skip`. Returns the new accounts' first-login links."""
+    """Apply a plan, except for the lines in `skip`. Returns the new accounts' first-login links, if any."""
     chosen = [entry for entry in plan if entry.student.line not in skip]
     if invalid := [entry for entry in chosen if entry.outcome is Outcome.ERROR]:
         lines = " ".join(f"Line {entry.student.line}: {entry.remark}" for entry in invalid[:10])
@@ -59,7 +60,7 @@ def enrol(
                 invited, corrected = len(members) - len(created), len(corrections)
                 summary = f"Imported a roster: {len(created)} new, {invited} invited, {corrected} corrected."
                 audit.record(by, "class.roster", summary, event=classroom)
-            return issue_links(classroom, created, by=by)
+            return issue_links(classroom, created, by=by) if accounts_conf.PASSWORDS else []
     except IntegrityError:
         raise ConflictError(_STALE) from None
 
@@ -73,7 +74,7 @@ def notify_invited(classroom: Classroom, user_ids: Collection[int]) -> None:
 def _add_members(classroom: Classroom, entries: list[PlannedLine]) -> list[Member]:
     # The email address is not put on the account, where it would allow a reset after the class has gone.
     User.objects.bulk_create(
-        User(username=entry.username, password=make_password(None))
+        User(username=entry.username, password=make_password(None), is_from_roster=True)
         for entry in entries
         if entry.outcome is Outcome.CREATE
     )

@@ -7,6 +7,7 @@ from datetime import datetime
 from django.db import transaction
 
 from hotel_platform import hooks
+from hotel_platform.accounts import conf as accounts_conf
 from hotel_platform.accounts.models import PasswordLink, User
 from hotel_platform.accounts.services.passwords import build_password_link
 from hotel_platform.classes import conf
@@ -200,6 +201,11 @@ def issue_links(classroom: Classroom, members: Sequence[Member], *, by: User) ->
     lock_class(classroom)
     if not Classroom.objects.run_by(by).filter(pk=classroom.pk).exists():
         raise ForbiddenError("Only this class's organisers can issue its links.")
+    if not accounts_conf.PASSWORDS:
+        raise ConflictError(
+            "This arena uses no passwords, so there are no links. Ask your students to sign in. Each is "
+            "invited to the class if the roster has their address."
+        )
     rows = classroom.members.filter(pk__in=[member.pk for member in members])
     members = list(rows.select_for_update(of=["self"]).with_users().order_by("pk"))
     if denied := [member for member in members if not member.can_receive_link]:

@@ -35,10 +35,10 @@ def check_admission(identity: Identity, invitation: Invitation | None, *, has_co
     if may_sign_up(invitation) or (has_code and is_by_invitation) or find_places(identity.addresses).exists():
         return
     cause = f"no class has {identity.addresses[0]} on its roster" if identity.addresses else ""
-    advice = "for a sign-up link or a join code" if is_by_invitation else "to add you to a roster"
+    advice = "for a sign-up link or a join code" if is_by_invitation else "to put your address on a roster"
     raise ForbiddenError(
         f"Sign-up is not open here, and {cause or f'{identity.issuer} reports no verified address for you'}. "
-        f"Ask an organiser {advice}. If you have an account, log in to it and link this sign-in there."
+        f"Ask an organiser {advice}. If you made an account yourself, log in and link this sign-in to it."
     )
 
 
@@ -62,6 +62,8 @@ def _choose_username(identity: Identity) -> str:
 @transaction.atomic
 def link(identity: Identity, user: User) -> None:
     """It also ends the password links of the user's classes, with which an organiser could get in."""
+    if user.is_from_roster:
+        raise ForbiddenError("A class's roster made this account, so no sign-in can be linked to it.")
     _lock(user)
     if (owner := find_owner(identity)) and owner != user:
         raise ConflictError(
