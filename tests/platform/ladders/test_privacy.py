@@ -49,7 +49,7 @@ def test_a_student_is_led_to_the_ladder_of_the_class_until_they_have_joined(aren
         ]
         return [*(link in page.text for page in pages), "have not joined" in get_message(arena, version)]
 
-    assert "have not joined" not in get_message(arena, stranger)
+    assert "have not joined" not in get_message(arena, stranger, "bob")
     edit(arena, is_private=True)
     assert get_reminders() == [True] * 3
     club.seasons.update(phase="frozen")

@@ -152,9 +152,9 @@ def test_a_rosters_account_is_never_linked_and_its_student_moves_with_passwords_
 def test_the_upgrade_infers_which_accounts_a_roster_made(course):
     now = timezone.now()
 
-    def add(name, seconds, last_login=now, **member):
+    def add(username, seconds, last_login=now, **member):
         at = now - timedelta(seconds=seconds)
-        user = User.objects.create(username=name, date_joined=at, last_login=last_login)
+        user = User.objects.create(username=username, date_joined=at, last_login=last_login)
         if member:
             course.room.members.create(user=user, **member)
 
