@@ -161,6 +161,7 @@ def test_the_upgrade_infers_which_accounts_a_roster_made(course):
     add("invited", 600, email="old@example.edu")
     for number in range(3):
         add(f"left{number}", 500 - number / 5000)
+    add("left3", 499.9)
     add("pair1", 400), add("pair2", 400)
     add("by-code", 4, name="Cy")
     add("listed", 3, student_id="1815")
@@ -169,7 +170,7 @@ def test_the_upgrade_infers_which_accounts_a_roster_made(course):
         apps, None
     )
     found = User.objects.filter(is_from_roster=True).values_list("username", flat=True)
-    assert sorted(found) == ["left0", "left1", "left2", "listed", "unused"]
+    assert sorted(found) == ["left0", "left1", "left2", "left3", "listed", "unused"]
 
 
 def test_an_address_that_the_provider_verifies_later_gets_its_invitation_once(site, course):

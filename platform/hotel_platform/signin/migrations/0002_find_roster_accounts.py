@@ -17,10 +17,11 @@ def find_roster_accounts(apps, schema_editor):
     found = set(members.values_list("user", flat=True))
     # Only an import makes three accounts this quickly. That still shows after their class has gone.
     rows = list(users.order_by("pk").values_list("pk", "date_joined"))
-    for run in zip(rows, rows[1:], rows[2:], strict=False):
-        ids, times = zip(*run, strict=True)
-        if max(times) - min(times) <= timedelta(milliseconds=2):
-            found.update(ids)
+    for index, ((_, first), (_, third)) in enumerate(zip(rows, rows[2:], strict=False)):
+        if abs(third - first) <= timedelta(milliseconds=2):
+            # A busy host may have paused the import just before or after these three.
+            nearby = rows[max(index - 2, 0) : index + 5]
+            found.update(pk for pk, joined in nearby if abs(joined - first) <= timedelta(seconds=0.5))
     for pk in found:
         users.filter(pk=pk).update(is_from_roster=True)
 
