@@ -39,7 +39,7 @@ def score(match, points):
     for entrant, share in ((own, each), (boss, 2 - each)):
         entrant.deal_points = [share] * match.deals
         entrant.save()
-    Job.objects.filter(pk=match.job_id).update(state=JobState.DONE)
+    Job.objects.filter(pk=match.job_id).update(state=JobState.DONE, finished_at=timezone.now())
 
 
 def play_tests(points=lambda version, boss: WIN):

@@ -211,7 +211,7 @@ def test_only_the_staff_of_a_students_class_watch_their_tests_even_on_a_private_
     for each in (course, other):
         each.save_scheme()
     close(arena)
-    tick()
+    play_tests()
     Ladder.objects.update(is_private=True)
     match = get_test_matches().first()
     page = match.contest.get_absolute_url()
