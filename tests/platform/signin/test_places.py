@@ -1,10 +1,16 @@
 """Taking one's place on a roster."""
 
+from datetime import timedelta
+from importlib import import_module
+
 import pytest
+from django.apps import apps
 from django.test import Client
 from django.urls import reverse
+from django.utils import timezone
 
 from hotel_platform.accounts.models import User
+from hotel_platform.accounts.services.addresses import make_confirmation_code
 from hotel_platform.classes.services.record import add_to_record
 from hotel_platform.classes.services.retention import erase_expired_records
 from hotel_platform.ladders.services.ladders import create_ladder
@@ -14,7 +20,7 @@ from tests.platform.accounts.helpers import PASSWORD, can_log_in, log_in_with_pa
 from tests.platform.classes.driver import ClassDriver
 from tests.platform.classes.helpers import pick, step
 from tests.platform.marks.driver import MarksDriver
-from tests.platform.signin.driver import ADA, get_user, whoami
+from tests.platform.signin.driver import ADA, START, get_user, whoami
 
 ROSTER = "name,id,email\nAda Lovelace,1815,ADA@example.edu"
 ROW = ("1815", "ADA@example.edu")
@@ -58,7 +64,8 @@ def test_an_unverified_address_gets_nothing_until_it_is_confirmed(site, course):
     typed = log_in_with_password(course.arena, "ann", email="ada@example.edu")
     for browser in (site.sign_in(claims=ADA | {"email_verified": False}), typed):
         assert (list_invitations(browser), browser.post(path).status_code) == ([], 404)
-    User.objects.filter(username="ann").update(email_is_confirmed=True)
+    typed.post(reverse("confirm-email", args=[make_confirmation_code(get_user(typed))]))
+    assert count_notices(typed) == 1
     accept(typed)
     assert course.details() == [("ann", *ROW)]
     assert list_invitations(site.sign_in()) == []
@@ -106,7 +113,6 @@ def test_a_used_account_is_not_entered_and_keeps_its_bots_and_its_sealed_work(si
     client.post(course.enrol(ROSTER)[0], {"password": PASSWORD})
     version = arena.ready("ada.l")
     step(arena, "close")
-    assert site.attempt().url == "/accounts/sign-in/new/"
     browser = site.sign_in()
     assert "has been used" in browser.get(f"/accounts/roster-invitations/{course.member('ada.l').pk}/").text
     accept(browser)
@@ -119,12 +125,59 @@ def test_a_used_account_is_not_entered_and_keeps_its_bots_and_its_sealed_work(si
     assert course.folders() == ["Ada Lovelace (ada.l)/eager v1"]
 
 
-def test_linking_a_rosters_account_ends_its_organisers_way_in(site, course, client):
+def test_linking_ends_an_organisers_way_in(site, course):
+    browser = log_in_with_password(course.arena, "ann")
+    course.join("ann", allows_reset="on")
+    link = course.link_for("ann").context["links"][0].url
+    site.link(browser, current=PASSWORD)
+    assert (Client().get(link).status_code, course.link_for("ann").status_code) == (409, 403)
+
+
+def test_a_rosters_account_is_never_linked_and_its_student_moves_with_passwords_off(site, course, client):
     client.post(course.enrol(ROSTER)[0], {"password": PASSWORD})
-    link = course.link_for("ada.l").context["links"][0].url
-    site.link(client, current=PASSWORD)
-    assert (Client().get(link).status_code, course.link_for("ada.l").status_code) == (409, 403)
-    assert list_invitations(client) == []
+    User.objects.filter(username="ada.l").update(email="ada@example.edu", email_is_confirmed=True)
+    site.configure(HOTEL_PASSWORDS="off")
+    assert f"{START}link/" in client.get(reverse("my-bots")).text
+    refusal = client.post(f"{START}link/", {"current": PASSWORD})
+    assert (refusal.status_code, "Log out, and sign in" in refusal.text) == (403, True)
+
+    arrival = site.attempt()
+    assert "Run hotel login again" in arrival.client.post(arrival.url, follow=True).text
+    assert (course.details(), list_invitations(client)) == ([("ada.l2", *ROW)], [])
+    assert "has passed to another account" in client.get("/notifications/").text
+    course.teacher.post(f"{course.path}delete/")
+    assert client.post(f"{START}link/", {"current": PASSWORD}).status_code == 403
+
+
+def test_the_upgrade_infers_which_accounts_a_roster_made(course):
+    now = timezone.now()
+
+    def add(username, seconds, last_login=now, **member):
+        at = now - timedelta(seconds=seconds)
+        user = User.objects.create(username=username, date_joined=at, last_login=last_login)
+        if member:
+            course.room.members.create(user=user, **member)
+
+    add("invited", 600, email="old@example.edu")
+    for number in range(3):
+        add(f"left{number}", 500 - number / 5000)
+    add("left3", 499.9)
+    add("pair1", 400), add("pair2", 400)
+    add("by-code", 4, name="Cy")
+    add("listed", 3, student_id="1815")
+    add("unused", 2, None, name="Di")
+    import_module("hotel_platform.signin.migrations.0002_find_roster_accounts").find_roster_accounts(
+        apps, None
+    )
+    found = User.objects.filter(is_from_roster=True).values_list("username", flat=True)
+    assert sorted(found) == ["left0", "left1", "left2", "left3", "listed", "unused"]
+
+
+def test_an_address_that_the_provider_verifies_later_gets_its_invitation_once(site, course):
+    course.enrol(ROSTER)
+    browser = site.sign_in(claims=ADA | {"email_verified": False})
+    site.sign_in(), site.sign_in()
+    assert count_notices(browser) == 1
 
 
 def test_a_place_that_only_invited_an_account_leaves_that_account_alone(site, course):

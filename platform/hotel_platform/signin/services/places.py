@@ -8,6 +8,7 @@ from copy import copy
 
 from django.db import transaction
 from django.db.models import Q
+from django.urls import reverse
 
 from hotel_platform import hooks
 from hotel_platform.accounts.models import PasswordLink, User
@@ -23,6 +24,7 @@ from hotel_platform.classes.services.retention import start_retention
 from hotel_platform.classes.services.teams import leave_teams, set_awaited, transfer_team
 from hotel_platform.core import audit
 from hotel_platform.core.errors import ConflictError, RefusedError
+from hotel_platform.hooks import Notice, NoticeKind
 from hotel_platform.ladders.models import Extension
 from hotel_platform.signin.models import DeclinedPlace
 from hotel_platform.signin.selectors import get_address_holders, get_offered_places, is_unused
@@ -78,6 +80,9 @@ def take_place(offered: Member, user: User) -> Member:
         member.refresh_from_db()
     if place.has_joined and is_unused(place.user):
         _retire(place.user, user)
+    elif place.has_joined:
+        text = f"Your place in {classroom} has passed to another account, which has the roster's address."
+        hooks.notify.call([place.user_id], Notice(NoticeKind.INVITATION, text, reverse("account")))
     audit.record(user, "class.take_place", "Took their place on the roster.", event=classroom, user=user)
     return member
 
