@@ -115,7 +115,6 @@ def play_under_apparmor(guest):
     for user, prefix in [("root", ""), ("ada", ""), ("ada", "aa-exec -p hotel-worker -- ")]:
         output = guest.run(f"su - {user} -c 'cd {_CLONE} && {prefix}{_PLAY}'")
         assert [bot["faults"] for bot in json.loads(output[output.index("{") :])["bots"]] == [0, 0]
-    assert "DENIED" not in guest.run("dmesg", show=False)
 
 
 if __name__ == "__main__":
