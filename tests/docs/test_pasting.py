@@ -11,6 +11,7 @@ from tests.docs.pages import ROOT
 # These describe the arena's own machine, which runs Linux, or scripts in sh that call the API.
 OTHER_PAGES = {"accounts", "api", "architecture", "audit", "classes", "deploy", "ladders", "operations"}
 OTHER_PAGES |= {"queue", "ratings", "reliability", "sandbox", "settings", "speed", "systemd", "tournaments"}
+OTHER_PAGES |= {"bosses", "marks"}
 PAGES = [page for page in sorted(ROOT.glob("docs/*.md")) if page.stem not in OTHER_PAGES]
 PAGES += sorted([*ROOT.glob("cli/hotel_cli/starters/**/*.md"), *ROOT.glob("examples/**/*.md")])
 SOURCES = [path for path in sorted(ROOT.glob("*/hotel_*/**/*.py")) if "migrations" not in path.parts]
