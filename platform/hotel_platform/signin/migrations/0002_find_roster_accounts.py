@@ -1,12 +1,13 @@
 """Release 0.1.0 did not record which accounts a roster made, so this infers it from when they were made."""
 
 from datetime import timedelta
+from typing import Any
 
 from django.db import migrations
 from django.db.models import F, Q
 
 
-def find_roster_accounts(apps, schema_editor):
+def find_roster_accounts(apps: Any, schema_editor: Any) -> None:
     users = apps.get_model("accounts", "User").objects
     # Signing up at a join code also makes an account with its member, but logs in and gives no id or address.
     members = apps.get_model("classes", "Member").objects.filter(
