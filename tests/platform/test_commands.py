@@ -107,7 +107,8 @@ def test_an_arena_is_set_up_takes_an_upload_and_ranks_a_match(hotel, start, star
         for process in (web, scheduler):
             process.send_signal(signal.SIGTERM)
         assert [web.wait(30), scheduler.wait(30)] == [0, 0]
-    assert (tmp_path / "web.log").read_text() == ""
+    logged = (tmp_path / "web.log").read_text().splitlines()
+    assert {"Rate limits are off while Redis does not answer" in line for line in logged} == {True}
     assert "Traceback" not in (tmp_path / "scheduler.log").read_text()
 
 

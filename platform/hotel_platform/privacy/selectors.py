@@ -133,7 +133,9 @@ def _of_classes(user: User) -> Tables:
         "class-records": (SealedMember.objects.filter(user=user), f"id {_SEASON} {details} username"),
         "class-work": (SealedWork.objects.filter(member__user=user), "member stage why uploads version"),
         "overridden-marks": (
-            Override.objects.filter(user=user, scheme__is_released=True),
+            Override.objects.filter(
+                user=user, scheme__is_released=True, scheme__season__closed_at__isnull=False
+            ),
             "scheme__classroom__name scheme__season__number points reason",
         ),
     }

@@ -128,7 +128,9 @@ def test_a_summary_stays_text(arena, events):
 
 def test_the_manage_slots_and_the_operators_organise_page_link_to_the_trails(arena, events):
     for key, event in events.items():
-        slot = Template(f'{{% slot "manage-{key.removesuffix("room")}" %}}').render(Context({key: event}))
+        kind = key.removesuffix("room")
+        context = Context({key: event, kind: event, "may_manage": True})
+        slot = Template(f'{{% slot "manage-{kind}" %}}').render(context)
         assert f'href="{event.get_absolute_url()}audit/"' in slot
     assert 'href="/audit/"' in arena.browser("operator").get("/organise/").text
     assert 'href="/audit/"' not in arena.browser("organiser").get("/organise/").text

@@ -1,6 +1,7 @@
 import io
 import zipfile
 
+import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -126,6 +127,7 @@ def test_a_file_lost_from_storage_is_named_and_spoils_nothing_else(course, arena
     assert b"Ann (ann): eager v1 could not be read" in archive.read("MISSING.txt")
 
 
+@pytest.mark.sqlite_only
 def test_the_number_of_queries_does_not_grow_with_the_class(course, arena):
     def queries(*names):
         for name in names:

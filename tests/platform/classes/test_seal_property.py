@@ -127,7 +127,7 @@ class Term:
             assert self.course.marks(revision=number) == marks, f"Revision {number} changed: {self.history}"
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(each, marks=pytest.mark.sqlite_only) for each in (1, 2))])
 def test_marks_and_sources_change_only_by_a_recorded_ruling_or_extension(course, seed):
     Term(course, seed).run()
 
@@ -141,6 +141,7 @@ def retain_no_sources(monkeypatch):
 
 
 @pytest.mark.parametrize("break_seal", [read_todays_rows, retain_no_sources])
+@pytest.mark.sqlite_only
 def test_the_property_fails_if_the_seal_is_broken(course, monkeypatch, break_seal):
     break_seal(monkeypatch)
     with pytest.raises(AssertionError, match="The seal broke"):

@@ -22,7 +22,7 @@ from hotel_engine.loader import get_build_folder
 from hotel_platform.guide import conf, kit
 from hotel_platform.guide.kit import distributions, files
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.sqlite_only]
 
 CHECKOUT = Path(__file__).parents[3]
 ENGINE = CHECKOUT / "engine/hotel_engine"

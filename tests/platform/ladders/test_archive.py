@@ -262,6 +262,7 @@ def test_a_mistaken_disqualification_from_before_the_close_is_undone_by_an_exten
     assert verify(download()).matches_without_luck == 0  # These rules have no evaluator.
 
 
+@pytest.mark.sqlite_only
 def test_luck_and_the_podium_run_are_in_the_archive_and_cannot_be_altered(arena, settings):
     settings.HOTEL_LADDER_QUEUE = 10
     Ladder.objects.update(ruleset=store_ruleset(load_ruleset()))

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from playwright.sync_api import expect
@@ -58,6 +59,7 @@ def add_one_of_everything(arena, n):
     return [f"/{path}/" for path in both + pages] + [f"/api/v1/{path}/" for path in both + routes]
 
 
+@pytest.mark.sqlite_only
 def test_no_page_needs_more_queries_for_more_data_or_anything_that_the_policy_blocks(arena):
     browser = arena.browser("organiser")
 

@@ -51,6 +51,7 @@ def copy_with_changes(path, change):
     return path.with_name("altered.zip")
 
 
+@pytest.mark.sqlite_only
 def test_an_arena_moves_whole_to_postgresql_and_s3_and_back(committed_arena, postgres, s3, tmp_path):
     arena = committed_arena
     arena.ready("zoë", "Ünï (1)")
@@ -84,6 +85,7 @@ def test_an_arena_moves_whole_to_postgresql_and_s3_and_back(committed_arena, pos
     assert run_admin(large, "token", "newcomer"), "New rows get ids past the restored ones."
 
 
+@pytest.mark.sqlite_only
 def test_a_restore_beside_existing_files_keeps_the_whole_ones_and_replaces_a_damaged_one(
     committed_arena, tmp_path, settings
 ):

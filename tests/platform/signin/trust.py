@@ -45,7 +45,7 @@ def extend_world(world):
     ids.sign_in = SocialAccount.objects.create(
         user=owner,
         provider="https://issuer.test",
-        uid=world.plant("a subject", "subject-canary"),
+        uid=world.plant("a subject", "subject-canary", OWNER),
         extra_data=data,
     ).pk
     lecturer = world.arena.user("lecturer")

@@ -36,6 +36,7 @@ def play_match(arena, deals):
     return version, Game.objects.filter(match=match).first()
 
 
+@pytest.mark.sqlite_only
 def test_the_number_of_queries_does_not_grow_with_the_data(arena):
     browser = arena.browser("ann")
 

@@ -20,7 +20,7 @@ FAST_SETTINGS = {
 def create_ready_bot(arena, owner, name, **more):
     """A bot with a ready version, made without a file or a trial game."""
     bot = Bot.objects.create(name=name, owner=arena.user(owner), **more)
-    package = StoredPackage.objects.create(digest=f"{bot.pk:064x}", size=1)
+    package = StoredPackage.objects.create(digest=f"{bot.pk:064x}", file="lost", size=1)
     bot.current = Version.objects.create(
         bot=bot, number=1, package=package, program=package, language="python", is_ready=True
     )

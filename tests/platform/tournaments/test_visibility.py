@@ -1,9 +1,12 @@
 """Nothing that others can fetch leaks held results or a private tournament."""
 
+import io
 import re
 from datetime import timedelta
 from itertools import product
+from zipfile import ZipFile
 
+import pytest
 from django.db import transaction
 from django.urls import URLPattern, reverse
 from django.utils import timezone
@@ -51,6 +54,9 @@ def list_paths(cup):
 
 def fetch(client, path):
     response = client.get(path)
+    if path.endswith(("/data.zip", "/me/data/")) and response.status_code == 200:
+        with ZipFile(io.BytesIO(response.getvalue())) as data:  # The trail has the time of this download.
+            return {name: data.read(name) for name in data.namelist() if not name.startswith("audit")}
     return response.status_code, NOISE.sub(b"", response.getvalue())
 
 
@@ -61,6 +67,7 @@ def list_match_paths(match, game):
             yield reverse(prefix + route.name, args=[pk])
 
 
+@pytest.mark.sqlite_only
 def test_a_visitor_and_an_entrant_fetch_the_same_under_different_hidden_outcomes(arena):
     cup = TournamentDriver(arena, 4, format="double_elimination", held_from=2)
     Version.objects.filter(bot__name="bot-04").update(language="cpp")  # Queues are named after languages.

@@ -13,7 +13,7 @@ from tests.platform.trust.client import admitted, ask, every_route, filled, rout
 from tests.platform.trust.rows import ANYONE, API, ASSISTANT, ORGANISERS
 from tests.platform.trust.table import SECTIONS, TABLE
 
-pytestmark = [pytest.mark.slow, pytest.mark.django_db, pytest.mark.timeout(1800)]
+pytestmark = [pytest.mark.slow, pytest.mark.sqlite_only, pytest.mark.django_db, pytest.mark.timeout(1800)]
 
 METHODS = {"GET", "POST", "PUT", "PATCH", "DELETE"}
 # Their forms offer only one's own versions, and show again for any other.

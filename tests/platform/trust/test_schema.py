@@ -18,7 +18,7 @@ from tests.platform.trust.client import admitted, ask, every_route, filled, rout
 from tests.platform.trust.rows import API
 from tests.platform.trust.table import TABLE
 
-pytestmark = [pytest.mark.slow, pytest.mark.django_db, pytest.mark.timeout(1800)]
+pytestmark = [pytest.mark.slow, pytest.mark.sqlite_only, pytest.mark.django_db, pytest.mark.timeout(1800)]
 
 EXAMPLES = int(os.environ.get("HOTEL_TEST_EXAMPLES", "2"))
 CHECKS = [

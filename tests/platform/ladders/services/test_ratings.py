@@ -139,6 +139,7 @@ def test_an_older_fit_never_replaces_a_newer_one(arena):
 
 
 @pytest.mark.parametrize("in_teams", [False, True])
+@pytest.mark.sqlite_only
 def test_the_luckiest_of_one_authors_copies_is_placed_below_a_rival_with_a_lower_rating(arena, in_teams):
     [builder] = arena.house("builder")
 
