@@ -48,11 +48,12 @@ def test_a_moodle_roster_comes_back_with_no_key_that_moodle_would_skip(course, a
         "Ana,Muñoz,00417,,,ana+hotel@example.edu,-\nBo,Li,,,,bo@example.edu,-\nCy,Wu,0,,,cy@example.edu,-\n"
     )
     arena.ready("ana.m")
+    teams.create_team("Larks", by=arena.user("ana.m"))
     close(arena)
     add_assistant(course.room, arena.user("helper"), by=arena.user("teacher"))
     assert read(arena.browser("helper").get(f"{course.path}marks/moodle.csv")) == [
         ["Email address", "ID number", "Username", "Name", "Team", "Hotel main season 1"],
-        ["ana+hotel@example.edu", "00417", "ana.m", "Ana Muñoz", "", "72.5"],
+        ["ana+hotel@example.edu", "00417", "ana.m", "Ana Muñoz", "Larks", "72.5"],
         ["bo@example.edu", "none for bo.l", "bo.l", "Bo Li", "", "0.0"],
         ["cy@example.edu", "none for cy.w", "cy.w", "Cy Wu", "", "0.0"],
     ]

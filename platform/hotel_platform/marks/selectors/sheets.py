@@ -106,7 +106,7 @@ class Sheet:
         return {*running.values_list("people", flat=True), *unrated.values_list("people", flat=True)}
 
     def _get_teams(self, rows: list[Progress], users: Mapping[int, int | None]) -> dict[int, str]:
-        """For each row, the team whose bot is marked. Without a bot, the student's teams at the deadline."""
+        """For each row, the team whose bot is marked. Without one, the student's teams at the deadline."""
         season, names = self.report.season, dict(Team.objects.values_list("pk", "name"))
         sealed = ((int(team), user) for team, people in season.sealed_teams.items() for user in people)
         joined: dict[int | None, list[str]] = defaultdict(list)
@@ -114,8 +114,8 @@ class Sheet:
             joined[user] += [names[team]] if team in names else []
 
         def get_team(row: Progress) -> str:
-            if row.version:
-                return names.get(row.version.bot.team_id or 0, "")
+            if row.version and row.version.bot.team_id:
+                return names[row.version.bot.team_id]
             return "" if row.stage is Stage.INVITED else ", ".join(sorted(joined[users.get(row.person.id)]))
 
         return {row.person.id: get_team(row) for row in rows}
