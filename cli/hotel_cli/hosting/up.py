@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import select
 import shutil
 import socket
@@ -28,15 +29,8 @@ from hotel_workers.sandbox import Sandbox
 _HOTEL: Final = (sys.executable, "-P", "-m", "hotel_cli")
 _START_TIMEOUT_SECONDS: Final = 180
 _MAX_SOCKET_PATH_BYTES: Final = 100
-_PLATFORM_SECRETS: Final = (
-    "HOTEL_DATABASE_URL",
-    "HOTEL_SECRET_KEY",
-    "HOTEL_TOKEN",
-    "HOTEL_S3_ACCESS_KEY",
-    "HOTEL_S3_SECRET_KEY",
-    "HOTEL_MAIL_URL",
-    "HOTEL_METRICS_TOKEN",
-)
+# An address may hold a password or a key, as those of the database and of a webhook do.
+_PLATFORM_SECRET: Final = re.compile(r"HOTEL_(?!BROKER_URL)\w*(KEY|SECRET|TOKEN|URL)|PGPASSWORD")
 
 
 def run_arena(data: Path, host: str, port: int, url: str | None, workers: int) -> None:
@@ -75,7 +69,7 @@ def run_arena(data: Path, host: str, port: int, url: str | None, workers: int) -
             ChildProcess("scheduler", [*_HOTEL, "scheduler"], env, [lock]),
         ]
         if workers:
-            worker_env = {name: value for name, value in env.items() if name not in _PLATFORM_SECRETS}
+            worker_env = {name: value for name, value in env.items() if not _PLATFORM_SECRET.fullmatch(name)}
             worker_env |= {"HOTEL_URL": internal_url, "HOTEL_WORKER_TOKEN": token}
             argv = [*_HOTEL, "worker", "--slots", str(workers)]
             services.append(ChildProcess("worker", argv, worker_env, [lock], quiet=True))
