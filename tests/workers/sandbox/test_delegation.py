@@ -79,6 +79,23 @@ def test_a_service_or_a_scope_with_a_limit_is_never_left(machine, path, files):
     assert machine.calls("busctl") == []
 
 
+@pytest.mark.parametrize(
+    ("uid", "limited", "moves"),
+    [
+        (1000, "user.slice/user-1000.slice/user@1000.service/small.slice", False),
+        (1000, "user.slice/user-1000.slice/user@1000.service/app.slice", True),
+        (1000, "user.slice/user-1000.slice", True),
+        (0, "user.slice/user-1000.slice", False),
+        (0, "system.slice", True),
+    ],
+)
+def test_a_scope_is_left_only_if_the_limits_of_its_slices_will_still_hold(machine, uid, limited, moves):
+    machine.uid = uid
+    write_tree(machine.folder / "sys" / limited, {"memory.max": "2147483648\n"})
+    assert not machine.takes(f"{limited}/a.scope")
+    assert bool(machine.calls("busctl")) == moves
+
+
 @pytest.mark.parametrize(("path", "manager"), [(TERMINAL, "--user"), ("system.slice/a.service", "--system")])
 def test_an_unmarked_unit_is_taken_on_the_word_of_its_systemd_which_is_asked_once(machine, path, manager):
     (machine.folder / "answer").write_text("yes\n")

@@ -1,6 +1,7 @@
 """What the referee relies on."""
 
 import stat
+import subprocess
 import sys
 import tempfile
 import threading
@@ -169,6 +170,19 @@ if IS_ROOT:
         programs = [Path(word).name for word in commands[0] if word.endswith(("/bwrap", "/setpriv"))]
         assert programs == ["setpriv", "bwrap"]
         assert Path("/proc/thread-self/mountinfo").read_text().count(" /dev/shm") == mounts.count(" /dev/shm")
+
+    def test_staging_does_not_spread_on_a_host_whose_mounts_are_shared():
+        # systemd shares every mount. Here they are shared only within a new namespace.
+        script = (
+            "import os; from pathlib import Path; from hotel_workers.sandbox.staging import Staging;"
+            "assert os.system('mount --make-rshared /') == 0;"
+            "read = Path('/proc/thread-self/mountinfo').read_text; before = read();"
+            "staging = Staging(); staged = staging.add(Path('/usr/include'));"
+            "assert str(staged) in staging.run(read); assert read() == before"
+        )
+        subprocess.run(
+            ["unshare", "--mount", "--propagation=private", sys.executable, "-c", script], check=True
+        )
 
     def test_a_source_under_the_staging_folder_is_not_covered_by_it(cgroup_host):
         with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:

@@ -6,6 +6,7 @@ manages that one, and stops everything in it when the kernel kills one process f
 
 import contextlib
 import functools
+import itertools
 import os
 import subprocess
 import time
@@ -83,7 +84,12 @@ def _may_leave(folder: Path) -> bool:
     """A service must still stop with its unit, and a limit that someone has set must still hold."""
     if not (folder.name.endswith(".scope") or folder.name.startswith("app-")):
         return False
-    limits = (folder / name for name in ("memory.max", "memory.high", "cpu.max"))
+    # The new scope will be in system.slice, or in the app.slice of the user's own systemd.
+    uid = os.geteuid()
+    shared = (f"user-{uid}.slice", f"user@{uid}.service", "app.slice") if uid else ("system.slice",)
+    left = itertools.takewhile(lambda each: each.name.endswith(_UNIT_SUFFIXES), (folder, *folder.parents))
+    left = itertools.takewhile(lambda each: each.name not in shared, left)
+    limits = (each / name for each in left for name in ("memory.max", "memory.high", "cpu.max"))
     return all(path.read_text().startswith("max") for path in limits if path.exists())
 
 
