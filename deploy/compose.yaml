@@ -84,7 +84,8 @@ services:
       - apparmor=hotel-worker
       - systempaths=unconfined
     # A container gives bots no cgroups of their own, so these are the hard limits.
-    mem_limit: 4g
+    # A build may run while a match's bots are paused.
+    mem_limit: 5g
     pids_limit: 2048
     stop_grace_period: 30s
     networks: [work]

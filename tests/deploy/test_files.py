@@ -78,6 +78,12 @@ def test_a_worker_gets_what_the_sandbox_needs():
     assert "\nDelegate=yes\n" in (DEPLOY / "systemd" / "hotel-worker.service").read_text()
 
 
+def test_a_workers_container_may_have_the_memory_that_a_slot_needs():
+    gib = re.search(r"(\d+) GiB with the default limits", (ROOT / "docs" / "queue.md").read_text())[1]
+    assert SERVICES["worker"]["mem_limit"] == f"{gib}g"
+    assert pod_of("worker")["containers"][0]["resources"]["limits"]["memory"] == f"{gib}Gi"
+
+
 def test_every_command_line_is_one_that_hotel_takes():
     app = typer.Typer()
     register(app)
