@@ -25,11 +25,8 @@ def test_a_ladders_organiser_reads_a_bot_only_once_its_author_has_joined(arena, 
     arena.worker.hello("python")
     version, unbuilt, ann = arena.ready("ann"), arena.upload("bob"), arena.browser("ann")
     assert call_api(arena, "organiser", "post", "ladders", slug="club", **admission).status_code == 201
-    assert (
-        organiser_can_read(arena, version),
-        organiser_can_read(arena, unbuilt),
-        get_message(arena, version),
-    ) == (False, False, "")
+    assert (organiser_can_read(arena, version), organiser_can_read(arena, unbuilt)) == (False, False)
+    assert ("you have not joined it" in get_message(arena, version)) == bool(admission)
     join = f"/ladders/club/places/{version.bot_id}/activate/"
     page = ann.get("/ladders/club/").text
     assert join in page

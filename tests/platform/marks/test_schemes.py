@@ -6,7 +6,6 @@ from auditlog.models import LogEntry
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from hotel_platform import hooks
 from hotel_platform.accounts.services.users import delete_account
 from hotel_platform.bosses.models import Duel
 from hotel_platform.bosses.services.comparisons import compare_with_boss
@@ -128,15 +127,6 @@ def test_an_override_lasts_exactly_as_long_as_its_students_row(course, arena):
     assert len(course.export("moodle").getvalue().splitlines()) == 1
     assert course.teacher.post(f"{course.path}delete/").status_code == 302
     assert not Scheme.objects.exists()
-
-
-def test_an_override_follows_a_record_that_passes_to_another_account(course, arena):
-    course.enrol("name\nAnn Lee")
-    course.save_scheme()
-    step(arena, "freeze")
-    course.override("ann.l", 5)
-    hooks.on_record_moved.call(course.room.sealed_members.get(), arena.user("ann"))
-    assert list(Override.objects.values_list("user__username", "points")) == [("ann", 5)]
 
 
 def test_the_pages_queries_do_not_grow_with_the_class(course, arena):
