@@ -21,6 +21,11 @@ def pytest_collection_modifyitems(items):
             item.add_marker("slow")
         if item.get_closest_marker("django_db") or "django_db_setup" in item.fixturenames:
             item.add_marker("database")
+            is_excused = item.get_closest_marker("browser") or item.get_closest_marker("sqlite_only")
+            if item.nodeid.startswith("tests/platform/") and not is_excused:
+                item.add_marker("postgresql")
+        if "transactional_db" in item.fixturenames:
+            item.add_marker("commits")
 
 
 def pytest_collection_finish():

@@ -4,6 +4,7 @@ import json
 import re
 import zipfile
 
+import httpx
 import pytest
 from playwright.sync_api import expect
 
@@ -17,6 +18,12 @@ pytestmark = pytest.mark.slow
 @pytest.fixture(scope="module")
 def arena(tmp_path_factory):
     with Arena(tmp_path_factory.mktemp("arena"), HOTEL_LIMIT_GAME_SECONDS="0.5") as running:
+        # Duels with the strong bosses would take a third of the one worker's time.
+        headers = {"Authorization": f"Token {running.token('teacher', '--organiser')}"}
+        bosses = f"{running.url}/api/v1/ladders/main/bosses/"
+        httpx.put(
+            bosses, json={"bosses": []}, headers=headers, timeout=120, trust_env=False
+        ).raise_for_status()
         yield running
     assert "Traceback" not in running.said
 

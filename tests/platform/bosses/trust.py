@@ -13,6 +13,7 @@ ROWS = [
     *form(STAFF, "/ladders/club/bosses/edit/", boss_1="house:miser"),
     *call(STAFF, "PUT", "/ladders/club/bosses/", bosses=["house:miser"]),
     *api(USERS, "/ladders/club/league/", "/ladders/club/duels/"),
+    *api(STAFF, "/versions/{boss}/package/"),
     *page(TEAM | STAFF, "/duels/{duel}/"),
     *both(TEAM | STAFF, "/matches/{duel_match}/", "/games/{duel_game}/"),
 ]
@@ -22,6 +23,7 @@ def extend_world(world):
     """The team's bot has played a match against the organiser's own boss."""
     boss, club = world.built("organiser", "guard", STAFF), Ladder.objects.get(slug="club")
     world.plant("a boss's note", f"note {boss.package_id}", STAFF)
+    world.ids.boss = boss.pk
     set_bosses(club, [str(boss.pk)], by=world.users["organiser"])
     world.arena.worker.hello("python", slots=20)  # On a busy machine, its first greeting has expired by now.
     with patch("hotel_platform.bosses.services.duels.is_first_rank_awaited", return_value=False):

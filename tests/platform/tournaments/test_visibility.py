@@ -20,7 +20,9 @@ from hotel_platform.tournaments.selectors import history
 from tests.platform.tournaments.driver import TournamentDriver, by_name
 
 # Form tokens, and what depends on the time of asking.
-NOISE = re.compile(rb'value="\w{64}"|"form_id" value=".*?"|<time.*?</time>|(?m:^hotel_\w*_seconds\S* .*)')
+NOISE = re.compile(
+    rb'value="\w{64}"|"form_id" value=".*?"|<time.*?</time>|(?m:^(DTSTAMP|hotel_\w*_seconds\S* ).*)'
+)
 UNRELATED = re.compile(r"schema|docs/|worker/|guide|kit|practice|play/|log-?out|package|source|readyz")
 ROUTES = [("", route) for route in urls.urlpatterns if isinstance(route, URLPattern)]
 ROUTES += [("api:", route) for route in urls.api]
