@@ -19,7 +19,7 @@ pytestmark = pytest.mark.slow
 def arena(tmp_path_factory):
     with Arena(tmp_path_factory.mktemp("arena"), HOTEL_LIMIT_GAME_SECONDS="0.5") as running:
         # Duels with the strong bosses would take a third of the one worker's time.
-        headers = {"Authorization": f"Token {running.token('teacher', '--organiser')}"}
+        headers = {"Authorization": f"Token {running.token('judge', '--organiser')}"}
         bosses = f"{running.url}/api/v1/ladders/main/bosses/"
         httpx.put(
             bosses, json={"bosses": []}, headers=headers, timeout=120, trust_env=False
