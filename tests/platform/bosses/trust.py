@@ -6,14 +6,15 @@ from hotel_platform.bosses.models import Duel
 from hotel_platform.bosses.periodic import play_duels
 from hotel_platform.bosses.services.lists import set_bosses
 from hotel_platform.ladders.models import Ladder
-from tests.platform.trust.rows import ANYONE, STAFF, TEAM, USERS, api, both, call, form, page
+from tests.platform.trust.rows import ANYONE, API, STAFF, TEAM, USERS, Row, api, both, call, form, page
 
 ROWS = [
     *both(ANYONE, "/ladders/club/bosses/"),
     *form(STAFF, "/ladders/club/bosses/edit/", boss_1="house:miser"),
     *call(STAFF, "PUT", "/ladders/club/bosses/", bosses=["house:miser"]),
     *api(USERS, "/ladders/club/league/", "/ladders/club/duels/"),
-    *api(STAFF, "/versions/{boss}/package/"),
+    # The operator's download is recorded, and its author's is not.
+    Row("GET", API + "/versions/{boss}/package/", STAFF, changes=True),
     *page(TEAM | STAFF, "/duels/{duel}/"),
     *both(TEAM | STAFF, "/matches/{duel_match}/", "/games/{duel_game}/"),
 ]

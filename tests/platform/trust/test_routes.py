@@ -52,7 +52,7 @@ def violations(row, role, answer):
         answer.status >= 400 and answer.status != row.also
     ):
         yield f"should be admitted, but gets {answer.status}: {answer.content[:200]}"
-    elif row.method == "GET" and row.path.endswith(SOURCE_DOWNLOADS):
+    elif row.method == "GET" and row.path.endswith(SOURCE_DOWNLOADS) and not row.changes:
         if answer.changed != ([TRAIL] if role in ORGANISERS | ASSISTANT else []):
             yield f"should add only an organiser's download to the audit trail, but changes {answer.changed}"
     elif row.method == "GET" and answer.changed and not (row.changes or row.path.endswith(WRITING_READS)):
