@@ -13,6 +13,7 @@ ROWS = [
     *form(STAFF, "/ladders/club/bosses/edit/", boss_1="house:miser"),
     *call(STAFF, "PUT", "/ladders/club/bosses/", bosses=["house:miser"]),
     *api(USERS, "/ladders/club/league/", "/ladders/club/duels/"),
+    *both(ANYONE, "/versions/{boss}/"),
     # The operator's download is recorded, and its author's is not.
     Row("GET", API + "/versions/{boss}/package/", STAFF, changes=True),
     *page(TEAM | STAFF, "/duels/{duel}/"),

@@ -96,9 +96,11 @@ def test_each_route_admits_only_its_people_and_no_secret_reaches_anyone_else(wor
 
 def test_each_secret_reaches_those_who_may_read_it(world):
     """Otherwise the test above could pass only because there was nothing to find."""
-    for canary in world.canaries:
-        seen = set().union(*(survey(world, section)[1][canary.text] for section in SECTIONS))
-        assert seen == canary.readers, canary
+    seen = {
+        canary.text: set().union(*(survey(world, section)[1][canary.text] for section in SECTIONS))
+        for canary in world.canaries
+    }
+    assert [(each, seen[each.text]) for each in world.canaries if seen[each.text] != each.readers] == []
 
 
 def test_every_route_is_in_the_table_and_other_methods_do_nothing(world):
