@@ -18,6 +18,7 @@ ROWS = [
     Row("GET", API + "/versions/{boss}/package/", STAFF, changes=True),
     *page(TEAM | STAFF, "/duels/{duel}/"),
     *both(TEAM | STAFF, "/matches/{duel_match}/", "/games/{duel_game}/"),
+    *api(TEAM | STAFF, "/games/{duel_game}/logs/"),
 ]
 
 
