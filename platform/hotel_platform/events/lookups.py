@@ -12,6 +12,7 @@ from hotel_platform.classes.models import Classroom
 from hotel_platform.classes.selectors.classes import get_own_class
 from hotel_platform.ladders.models import Ladder
 from hotel_platform.ladders.permissions import require_organiser
+from hotel_platform.ladders.selectors.ladders import get_ladder
 from hotel_platform.tournaments.models import Tournament
 from hotel_platform.tournaments.selectors.lookups import get_own_tournament
 
@@ -50,6 +51,6 @@ def get_own_event(request: HttpRequest, kind: str, **lookup: Any) -> Event:
         return get_own_tournament(request, **lookup)
     if kind == "class":
         return get_own_class(request, **lookup)
-    ladder = get_object_or_404(Ladder.objects.visible_to(request.user), **lookup)
+    ladder = get_ladder(request, **lookup)
     require_organiser(ladder, request.user)
     return ladder
